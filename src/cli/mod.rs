@@ -1,0 +1,45 @@
+//! The command line: arguments in, library calls, text out. One file a command.
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Labels the regions of landscape photos, learns new concepts, and finds photos by scene.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// How a command that ran to its end came out.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Done = 0,
+    NothingFound = 1,
+    SkippedFiles = 2,
+}
+
+fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
+    match arguments.command {}
+}
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> ExitCode {
+    match dispatch(Arguments::parse()) {
+        Ok(outcome) => ExitCode::from(outcome as u8),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,1 @@
+//! Labels the regions of landscape photos with a description-logic reasoner.

@@ -1,0 +1,7 @@
+//! The `ontopic` command.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}

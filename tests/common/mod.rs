@@ -1,0 +1,60 @@
+//! Runs the real binary in a scratch folder.
+#![allow(dead_code, reason = "each test set uses its own part of these helpers")]
+
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use tempfile::TempDir;
+
+/// A scratch folder that is the working directory and `ONTOPIC_HOME` of every command run in it.
+pub struct Sandbox(TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ontopic"));
+        command.current_dir(self.0.path()).env("ONTOPIC_HOME", self.path("home")).args(arguments);
+        command
+    }
+
+    /// Standard output of a command that must succeed.
+    pub fn run(&self, arguments: &[&str]) -> String {
+        String::from_utf8(self.command(arguments).assert().success().get_output().stdout.clone()).unwrap()
+    }
+
+    /// Each line of standard output, as JSON.
+    pub fn json(&self, arguments: &[&str]) -> Vec<serde_json::Value> {
+        self.run(arguments).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// Standard error of a command that must exit with status 2.
+    pub fn fail(&self, arguments: &[&str]) -> String {
+        String::from_utf8(self.command(arguments).assert().code(2).get_output().stderr.clone()).unwrap()
+    }
+}
+
+/// A file of this repository.
+pub fn repository(path: &str) -> String {
+    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// A file under `../shared`, which must exist.
+pub fn shared(path: &str) -> String {
+    let path = repository(&format!("../shared/{path}"));
+    assert!(Path::new(&path).exists(), "{path} is missing; the external tests need it");
+    path
+}

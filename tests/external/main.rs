@@ -1,0 +1,4 @@
+//! Tests that need `../shared`, the model or an outside program, and fail without them.
+
+#[path = "../common/mod.rs"]
+mod common;

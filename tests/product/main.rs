@@ -1,0 +1,4 @@
+//! Tests that need nothing but this repository.
+
+#[path = "../common/mod.rs"]
+mod common;
