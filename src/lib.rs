@@ -1,1 +1,4 @@
 //! Labels the regions of landscape photos with a description-logic reasoner.
+
+pub mod dataset;
+pub mod photo;
