@@ -1,5 +1,7 @@
 //! The command line: arguments in, library calls, text out. One file a command.
 
+mod reason;
+
 use std::io;
 use std::process::ExitCode;
 
@@ -14,7 +16,9 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Reason(reason::Arguments),
+}
 
 /// How a command that ran to its end came out.
 #[derive(Clone, Copy)]
@@ -25,7 +29,9 @@ enum Outcome {
 }
 
 fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
-    match arguments.command {}
+    match arguments.command {
+        Command::Reason(arguments) => reason::run(arguments),
+    }
 }
 
 /// Runs the command that the process's arguments name.
