@@ -3,3 +3,4 @@
 pub mod dataset;
 pub mod logic;
 pub mod photo;
+pub mod appearance;

@@ -1,6 +1,8 @@
 //! Runs the real binary in a scratch folder.
 #![allow(dead_code, reason = "each test set uses its own part of these helpers")]
 
+pub mod mock_hub;
+
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;

@@ -1,0 +1,231 @@
+//! The steps between matrix products. Each ends by rounding its result to bytes for the next product.
+//!
+//! A *block* is as many tokens as a vector has lanes, and is stored as one vector for each channel. A sum or maximum
+//! over a token's channels then never crosses lanes, and each token gets a scale of its own for free. That matters,
+//! because a few of DINOv2's tokens are far larger than the rest.
+
+use rten_simd::ops::{BitOps, FloatOps, IntOps, NumOps};
+use rten_simd::{Isa, Simd};
+
+use super::machine::{Floats, Machine, Words};
+
+/// A block in bytes. A channel's value is `byte * scale + offset`.
+#[derive(Clone)]
+pub struct Quantized<M: Machine> {
+    machine: M,
+    /// Four channels in each word.
+    pub words: Vec<Words<M>>,
+    pub scale: Floats<M>,
+    pub offset: Floats<M>,
+}
+
+impl<M: Machine> Quantized<M> {
+    pub fn new(machine: M) -> Self {
+        let zero = zero(machine);
+        Self { machine, words: Vec::new(), scale: zero, offset: zero }
+    }
+
+    /// Takes `block` as it is.
+    pub fn plain(&mut self, block: &[Floats<M>]) {
+        self.machine.enable(
+            #[inline(always)]
+            || {
+                let mut range = Range::new(self.machine);
+                for &four in block.as_chunks().0 {
+                    range.cover(four);
+                }
+                self.round(block, range);
+            },
+        );
+    }
+
+    /// Takes the layer norm of `block`, without gain and bias: those are part of the next matrix.
+    pub fn norm(&mut self, block: &[Floats<M>]) {
+        self.plain(block);
+        self.machine.enable(
+            #[inline(always)]
+            || {
+                let f = self.machine.isa().f32();
+                let (mean, factor) = moments(self.machine, block);
+                self.scale = f.mul(self.scale, factor);
+                self.offset = f.mul(f.sub(self.offset, mean), factor);
+            },
+        );
+    }
+
+    /// Takes the GELU of `block`, which it overwrites.
+    pub fn gelu(&mut self, block: &mut [Floats<M>]) {
+        self.machine.enable(
+            #[inline(always)]
+            || {
+                let mut range = Range::new(self.machine);
+                for four in block.as_chunks_mut::<4>().0 {
+                    for x in &mut *four {
+                        *x = gelu(self.machine, *x);
+                    }
+                    range.cover(*four);
+                }
+                self.round(block, range);
+            },
+        );
+    }
+
+    /// Takes the softmax, in base 2, of the first `count` channels of `scores`. The rest, fewer than four, are padding.
+    pub fn softmax(&mut self, scores: &mut [Floats<M>], count: usize) {
+        self.machine.enable(
+            #[inline(always)]
+            || {
+                let (machine, f) = (self.machine, self.machine.isa().f32());
+                scores[count..].fill(f.splat(f32::MIN));
+                let mut range = Range::new(machine);
+                for &four in scores.as_chunks().0 {
+                    range.cover(four);
+                }
+                let mut total = f.zero();
+                for (word, four) in self.resize(scores.len()).iter_mut().zip(scores.as_chunks::<4>().0) {
+                    let mut four = *four;
+                    for x in &mut four {
+                        *x = exp2_times_255(machine, f.sub(*x, range.high));
+                    }
+                    total = f.add(total, f.add(f.add(four[0], four[1]), f.add(four[2], four[3])));
+                    *word = pack(machine, four);
+                }
+                self.set_scale(f.reciprocal(total), f.zero());
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn round(&mut self, block: &[Floats<M>], Range { machine, low, high }: Range<M>) {
+        let f = machine.isa().f32();
+        let scale = f.max(f.div(f.sub(high, low), f.splat(255.0)), f.splat(1e-20));
+        let factor = f.reciprocal(scale);
+        for (word, four) in self.resize(block.len()).iter_mut().zip(block.as_chunks::<4>().0) {
+            let mut four = *four;
+            for x in &mut four {
+                *x = f.mul(f.sub(*x, low), factor);
+            }
+            *word = pack(machine, four);
+        }
+        self.set_scale(scale, low);
+    }
+
+    /// Makes room for `channels`. The words never shrink, so that they are cleared only once.
+    #[inline(always)]
+    fn resize(&mut self, channels: usize) -> &mut [Words<M>] {
+        self.words.resize(self.words.len().max(channels / 4), self.machine.isa().i32().zero());
+        &mut self.words
+    }
+
+    #[inline(always)]
+    fn set_scale(&mut self, scale: Floats<M>, low: Floats<M>) {
+        let f = self.machine.isa().f32();
+        self.scale = scale;
+        self.offset = if M::SIGNED { f.mul_add(scale, f.splat(128.0), low) } else { low };
+    }
+}
+
+/// The least and greatest value of each token.
+struct Range<M: Machine> {
+    machine: M,
+    low: Floats<M>,
+    high: Floats<M>,
+}
+
+impl<M: Machine> Range<M> {
+    #[inline(always)]
+    fn new(machine: M) -> Self {
+        let f = machine.isa().f32();
+        Self { machine, low: f.splat(f32::MAX), high: f.splat(f32::MIN) }
+    }
+
+    #[inline(always)]
+    fn cover(&mut self, [a, b, c, d]: [Floats<M>; 4]) {
+        let f = self.machine.isa().f32();
+        self.low = f.min(self.low, f.min(f.min(a, b), f.min(c, d)));
+        self.high = f.max(self.high, f.max(f.max(a, b), f.max(c, d)));
+    }
+}
+
+/// A vector of zeros.
+pub fn zero<M: Machine>(machine: M) -> Floats<M> {
+    machine.isa().f32().zero()
+}
+
+/// Adds `change` to `tokens`.
+pub fn add<M: Machine>(machine: M, tokens: &mut [Floats<M>], change: &[Floats<M>]) {
+    machine.enable(
+        #[inline(always)]
+        || {
+            for (x, &change) in tokens.iter_mut().zip(change) {
+                *x = machine.isa().f32().add(*x, change);
+            }
+        },
+    );
+}
+
+/// Each token's mean, and the reciprocal of its standard deviation.
+#[inline(always)]
+pub fn moments<M: Machine>(machine: M, block: &[Floats<M>]) -> (Floats<M>, Floats<M>) {
+    const EPSILON: f32 = 1e-6;
+    let f = machine.isa().f32();
+    let (mut sum, mut squares) = (f.zero(), f.zero());
+    for &[a, b, c, d] in block.as_chunks().0 {
+        sum = f.add(sum, f.add(f.add(a, b), f.add(c, d)));
+        squares = f.add(squares, f.mul_add(a, a, f.mul_add(b, b, f.mul_add(c, c, f.mul(d, d)))));
+    }
+    let count = f.splat(block.len() as f32);
+    let mean = f.div(sum, count);
+    let mut factors = f.mul_sub_from(mean, mean, f.div(squares, count)).to_array();
+    for lane in 0..f.len() {
+        factors[lane] = (factors[lane].max(0.0) + EPSILON).sqrt().recip();
+    }
+    (mean, f.load(factors.as_ref()))
+}
+
+/// Rounds four channels, each within 0 to 255, to the bytes of one word.
+#[inline(always)]
+fn pack<M: Machine>(machine: M, [a, b, c, d]: [Floats<M>; 4]) -> Words<M> {
+    let (f, i) = (machine.isa().f32(), machine.isa().i32());
+    let low = i.or(f.to_int_round(a), i.shift_left::<8>(f.to_int_round(b)));
+    let word = i.or(low, i.or(i.shift_left::<16>(f.to_int_round(c)), i.shift_left::<24>(f.to_int_round(d))));
+    if M::SIGNED { i.xor(word, i.splat(0x8080_8080_u32.cast_signed())) } else { word }
+}
+
+// The two functions below are only as exact as a byte needs, which makes them much shorter than `rten-vecmath`'s.
+
+/// `x` times the normal distribution function of `x`, within 0.002.
+#[inline(always)]
+fn gelu<M: Machine>(machine: M, x: Floats<M>) -> Floats<M> {
+    // A minimax fit of the distribution function, less a half, in odd powers. It reaches a half at `END`.
+    const END: f32 = 3.5;
+    const ODD: [f32; 5] = [0.393_487, -0.058_951_087, 0.006_444_949_7, -0.000_383_645_76, 9.308_62e-6];
+    let f = machine.isa().f32();
+    let x = f.max(x, f.splat(-END));
+    let within = f.min(x, f.splat(END));
+    f.mul(x, f.mul_add(within, polynomial(machine, f.mul(within, within), ODD), f.splat(0.5)))
+}
+
+/// 255 times 2 to the power of `x`, within 0.02 %, for `x` up to 0.
+#[inline(always)]
+fn exp2_times_255<M: Machine>(machine: M, x: Floats<M>) -> Floats<M> {
+    // A fit between -0.5 and 0.5.
+    const POWERS: [f32; 4] = [255.0, 176.795_87, 61.691_467, 13.923_258];
+    // Adding this leaves the nearest integer in a float's lowest bits.
+    const ROUND: f32 = (3 << 22) as f32;
+    let (f, i) = (machine.isa().f32(), machine.isa().i32());
+    let x = f.max(x, f.splat(-64.0));
+    let whole = f.add(x, f.splat(ROUND));
+    let power = polynomial(machine, f.sub(x, f.sub(whole, f.splat(ROUND))), POWERS);
+    i.add(power.reinterpret_cast(), i.shift_left::<23>(whole.reinterpret_cast())).reinterpret_cast()
+}
+
+#[inline(always)]
+fn polynomial<M: Machine, const N: usize>(machine: M, x: Floats<M>, coefficients: [f32; N]) -> Floats<M> {
+    let f = machine.isa().f32();
+    let mut y = f.splat(coefficients[N - 1]);
+    for &coefficient in coefficients[..N - 1].iter().rev() {
+        y = f.mul_add(y, x, f.splat(coefficient));
+    }
+    y
+}

@@ -1,0 +1,112 @@
+//! Multi-head self-attention, with both of its products in bytes.
+
+use rten_simd::ops::{BitOps, NumOps};
+use rten_simd::{Isa, Simd};
+
+use super::WIDTH;
+use super::activation::{Quantized, zero};
+use super::machine::{Floats, Machine};
+use super::matrix::{Matrix, PANEL, STRIP};
+
+/// The channels of one head.
+pub const HEAD: usize = 64;
+/// The channels of a projected token: its query, key and value.
+pub const PROJECTED: usize = 3 * WIDTH;
+
+/// The working memory of attention over a fixed number of tokens.
+pub struct Attention<M: Machine> {
+    machine: M,
+    count: usize,
+    /// A row for each token.
+    keys: Matrix,
+    /// A row for each channel.
+    values: Matrix,
+    floats: Vec<f32>,
+    scores: Vec<Floats<M>>,
+    strip: Vec<Quantized<M>>,
+}
+
+impl<M: Machine> Attention<M> {
+    pub fn new(machine: M, count: usize) -> Self {
+        Self {
+            machine,
+            count,
+            keys: Matrix::default(),
+            values: Matrix::default(),
+            floats: vec![0.0; count.next_multiple_of(machine.lanes()).max(HEAD * machine.lanes())],
+            scores: vec![zero(machine); STRIP * count.next_multiple_of(PANEL)],
+            strip: vec![Quantized::new(machine); STRIP],
+        }
+    }
+
+    /// Replaces each query in `projected`, blocks of [`PROJECTED`] channels, with the values that it attends to.
+    pub fn attend(&mut self, projected: &mut [Floats<M>]) {
+        let stride = self.count.next_multiple_of(PANEL);
+        for head in (0..WIDTH).step_by(HEAD) {
+            self.gather_keys(projected, WIDTH + head);
+            self.gather_values(projected, 2 * WIDTH + head);
+            for blocks in projected.chunks_mut(STRIP * PROJECTED) {
+                let strip = &mut self.strip[..blocks.len() / PROJECTED];
+                for (queries, block) in strip.iter_mut().zip(blocks.chunks(PROJECTED)) {
+                    queries.plain(&block[head..][..HEAD]);
+                }
+                self.keys.apply(self.machine, strip, &mut self.scores, stride);
+                for (shares, scores) in strip.iter_mut().zip(self.scores.chunks_mut(stride)) {
+                    shares.softmax(&mut scores[..self.count.next_multiple_of(4)], self.count);
+                }
+                self.values.apply(self.machine, strip, &mut blocks[head..], PROJECTED);
+            }
+        }
+    }
+
+    fn gather_keys(&mut self, projected: &[Floats<M>], first: usize) {
+        self.machine.enable(
+            #[inline(always)]
+            || {
+                let lanes = self.machine.lanes();
+                let keys = &mut self.floats.as_chunks_mut::<HEAD>().0[..lanes];
+                self.keys.clear();
+                for (index, block) in projected.chunks(PROJECTED).enumerate() {
+                    for (channel, vector) in block[first..][..HEAD].iter().enumerate() {
+                        for (key, &value) in keys.iter_mut().zip(vector.to_array().as_ref()) {
+                            key[channel] = value;
+                        }
+                    }
+                    for key in keys.iter().take(self.count - index * lanes) {
+                        self.keys.push::<M>(key, 0.0, 1.0);
+                    }
+                }
+                for _ in self.count..self.count.next_multiple_of(PANEL) {
+                    self.keys.push::<M>(&[0.0; HEAD], 0.0, 1.0);
+                }
+            },
+        );
+    }
+
+    /// Values are centred, so that the many small shares that round to nothing still count, as the mean value.
+    fn gather_values(&mut self, projected: &[Floats<M>], first: usize) {
+        self.machine.enable(
+            #[inline(always)]
+            || {
+                let f = self.machine.isa().f32();
+                self.values.clear();
+                for channel in first..first + HEAD {
+                    let row = &mut self.floats[..self.count.next_multiple_of(f.len())];
+                    for (values, block) in row.chunks_exact_mut(f.len()).zip(projected.chunks_exact(PROJECTED)) {
+                        f.store(block[channel], values);
+                    }
+                    row[self.count..].fill(0.0);
+                    let mut sum = f.zero();
+                    for values in row.chunks_exact(f.len()) {
+                        sum = f.add(sum, f.load(values));
+                    }
+                    let mean = f.sum(sum) / self.count as f32;
+                    for value in &mut row[..self.count] {
+                        *value -= mean;
+                    }
+                    self.values.push::<M>(&row[..self.count.next_multiple_of(4)], mean, 1.0);
+                }
+            },
+        );
+    }
+}
