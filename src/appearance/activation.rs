@@ -9,6 +9,11 @@ use rten_simd::{Isa, Simd};
 
 use super::machine::{Floats, Machine, Words};
 
+/// Keeps the reciprocal of a scale finite when all values are equal.
+pub const LEAST_SCALE: f32 = 1e-20;
+/// Adding this to a float leaves the nearest integer in its lowest bits.
+pub const ROUND: f32 = (3 << 22) as f32;
+
 /// A block in bytes. A channel's value is `byte * scale + offset`.
 #[derive(Clone)]
 pub struct Quantized<M: Machine> {
@@ -29,26 +34,35 @@ impl<M: Machine> Quantized<M> {
     pub fn plain(&mut self, block: &[Floats<M>]) {
         self.machine.enable(
             #[inline(always)]
-            || {
-                let mut range = Range::new(self.machine);
-                for &four in block.as_chunks().0 {
-                    range.cover(four);
-                }
-                self.round(block, range);
-            },
+            || self.round_within(block, Range::of(self.machine, block)),
         );
     }
 
-    /// Takes the layer norm of `block`, without gain and bias: those are part of the next matrix.
-    pub fn norm(&mut self, block: &[Floats<M>]) {
-        self.plain(block);
+    /// Takes `block` in the form of weights: each byte is 128 more than one within the machine's limit.
+    pub fn symmetric(&mut self, block: &[Floats<M>]) {
         self.machine.enable(
             #[inline(always)]
             || {
                 let f = self.machine.isa().f32();
+                let Range { low, high, .. } = Range::of(self.machine, block);
+                let scale = f.max(f.div(f.max(high, f.neg(low)), f.splat(M::WEIGHT_LIMIT)), f.splat(LEAST_SCALE));
+                self.round(block, scale, f.mul(scale, f.splat(-128.0)));
+            },
+        );
+    }
+
+    /// Takes the layer norm of `block`, with `gains` and no bias. `scratch` is at least as long as `block`.
+    pub fn norm(&mut self, block: &[Floats<M>], gains: &[f32], scratch: &mut [Floats<M>]) {
+        self.machine.enable(
+            #[inline(always)]
+            || {
+                let (f, centred) = (self.machine.isa().f32(), &mut scratch[..block.len()]);
                 let (mean, factor) = moments(self.machine, block);
-                self.scale = f.mul(self.scale, factor);
-                self.offset = f.mul(f.sub(self.offset, mean), factor);
+                for ((centred, &x), &gain) in centred.iter_mut().zip(block).zip(gains) {
+                    *centred = f.mul(f.sub(x, mean), f.splat(gain));
+                }
+                self.round_within(centred, Range::of(self.machine, centred));
+                (self.scale, self.offset) = (f.mul(self.scale, factor), f.mul(self.offset, factor));
             },
         );
     }
@@ -65,7 +79,7 @@ impl<M: Machine> Quantized<M> {
                     }
                     range.cover(*four);
                 }
-                self.round(block, range);
+                self.round_within(block, range);
             },
         );
     }
@@ -77,15 +91,12 @@ impl<M: Machine> Quantized<M> {
             || {
                 let (machine, f) = (self.machine, self.machine.isa().f32());
                 scores[count..].fill(f.splat(f32::MIN));
-                let mut range = Range::new(machine);
-                for &four in scores.as_chunks().0 {
-                    range.cover(four);
-                }
+                let high = Range::of(machine, scores).high;
                 let mut total = f.zero();
                 for (word, four) in self.resize(scores.len()).iter_mut().zip(scores.as_chunks::<4>().0) {
                     let mut four = *four;
                     for x in &mut four {
-                        *x = exp2_times_255(machine, f.sub(*x, range.high));
+                        *x = share(machine, f.sub(*x, high));
                     }
                     total = f.add(total, f.add(f.add(four[0], four[1]), f.add(four[2], four[3])));
                     *word = pack(machine, four);
@@ -96,9 +107,14 @@ impl<M: Machine> Quantized<M> {
     }
 
     #[inline(always)]
-    fn round(&mut self, block: &[Floats<M>], Range { machine, low, high }: Range<M>) {
+    fn round_within(&mut self, block: &[Floats<M>], Range { machine, low, high }: Range<M>) {
         let f = machine.isa().f32();
-        let scale = f.max(f.div(f.sub(high, low), f.splat(255.0)), f.splat(1e-20));
+        self.round(block, f.max(f.div(f.sub(high, low), f.splat(M::TOKEN_LIMIT)), f.splat(LEAST_SCALE)), low);
+    }
+
+    #[inline(always)]
+    fn round(&mut self, block: &[Floats<M>], scale: Floats<M>, low: Floats<M>) {
+        let (machine, f) = (self.machine, self.machine.isa().f32());
         let factor = f.reciprocal(scale);
         for (word, four) in self.resize(block.len()).iter_mut().zip(block.as_chunks::<4>().0) {
             let mut four = *four;
@@ -137,6 +153,15 @@ impl<M: Machine> Range<M> {
     fn new(machine: M) -> Self {
         let f = machine.isa().f32();
         Self { machine, low: f.splat(f32::MAX), high: f.splat(f32::MIN) }
+    }
+
+    #[inline(always)]
+    fn of(machine: M, block: &[Floats<M>]) -> Self {
+        let mut range = Self::new(machine);
+        for &four in block.as_chunks().0 {
+            range.cover(four);
+        }
+        range
     }
 
     #[inline(always)]
@@ -189,7 +214,14 @@ fn pack<M: Machine>(machine: M, [a, b, c, d]: [Floats<M>; 4]) -> Words<M> {
     let (f, i) = (machine.isa().f32(), machine.isa().i32());
     let low = i.or(f.to_int_round(a), i.shift_left::<8>(f.to_int_round(b)));
     let word = i.or(low, i.or(i.shift_left::<16>(f.to_int_round(c)), i.shift_left::<24>(f.to_int_round(d))));
-    if M::SIGNED { i.xor(word, i.splat(0x8080_8080_u32.cast_signed())) } else { word }
+    if M::SIGNED { less_128(machine, word) } else { word }
+}
+
+/// Turns each unsigned byte into the signed one that is 128 less.
+#[inline(always)]
+pub fn less_128<M: Machine>(machine: M, bytes: Words<M>) -> Words<M> {
+    let i = machine.isa().i32();
+    i.xor(bytes, i.splat(i32::from_ne_bytes([0x80; 4])))
 }
 
 // The two functions below are only as exact as a byte needs, which makes them much shorter than `rten-vecmath`'s.
@@ -206,17 +238,15 @@ fn gelu<M: Machine>(machine: M, x: Floats<M>) -> Floats<M> {
     f.mul(x, f.mul_add(within, polynomial(machine, f.mul(within, within), ODD), f.splat(0.5)))
 }
 
-/// 255 times 2 to the power of `x`, within 0.02 %, for `x` up to 0.
+/// The greatest byte times 2 to the power of `x`, within 0.02 %, for `x` up to 0.
 #[inline(always)]
-fn exp2_times_255<M: Machine>(machine: M, x: Floats<M>) -> Floats<M> {
+fn share<M: Machine>(machine: M, x: Floats<M>) -> Floats<M> {
     // A fit between -0.5 and 0.5.
-    const POWERS: [f32; 4] = [255.0, 176.795_87, 61.691_467, 13.923_258];
-    // Adding this leaves the nearest integer in a float's lowest bits.
-    const ROUND: f32 = (3 << 22) as f32;
+    const POWERS: [f32; 4] = [1.0, 0.693_317_1, 0.241_927_32, 0.054_601_01];
     let (f, i) = (machine.isa().f32(), machine.isa().i32());
     let x = f.max(x, f.splat(-64.0));
     let whole = f.add(x, f.splat(ROUND));
-    let power = polynomial(machine, f.sub(x, f.sub(whole, f.splat(ROUND))), POWERS);
+    let power = polynomial(machine, f.sub(x, f.sub(whole, f.splat(ROUND))), POWERS.map(|c| c * M::TOKEN_LIMIT));
     i.add(power.reinterpret_cast(), i.shift_left::<23>(whole.reinterpret_cast())).reinterpret_cast()
 }
 

@@ -1,12 +1,12 @@
 //! Multi-head self-attention, with both of its products in bytes.
 
+use rten_simd::Isa;
 use rten_simd::ops::{BitOps, NumOps};
-use rten_simd::{Isa, Simd};
 
 use super::WIDTH;
 use super::activation::{Quantized, zero};
 use super::machine::{Floats, Machine};
-use super::matrix::{Matrix, PANEL, STRIP};
+use super::matrix::{Matrix, PANEL};
 
 /// The channels of one head.
 pub const HEAD: usize = 64;
@@ -33,9 +33,9 @@ impl<M: Machine> Attention<M> {
             count,
             keys: Matrix::default(),
             values: Matrix::default(),
-            floats: vec![0.0; count.next_multiple_of(machine.lanes()).max(HEAD * machine.lanes())],
-            scores: vec![zero(machine); STRIP * count.next_multiple_of(PANEL)],
-            strip: vec![Quantized::new(machine); STRIP],
+            floats: vec![0.0; count.next_multiple_of(machine.lanes())],
+            scores: vec![zero(machine); M::STRIP * count.next_multiple_of(PANEL)],
+            strip: vec![Quantized::new(machine); M::STRIP],
         }
     }
 
@@ -45,7 +45,7 @@ impl<M: Machine> Attention<M> {
         for head in (0..WIDTH).step_by(HEAD) {
             self.gather_keys(projected, WIDTH + head);
             self.gather_values(projected, 2 * WIDTH + head);
-            for blocks in projected.chunks_mut(STRIP * PROJECTED) {
+            for blocks in projected.chunks_mut(M::STRIP * PROJECTED) {
                 let strip = &mut self.strip[..blocks.len() / PROJECTED];
                 for (queries, block) in strip.iter_mut().zip(blocks.chunks(PROJECTED)) {
                     queries.plain(&block[head..][..HEAD]);
@@ -63,22 +63,12 @@ impl<M: Machine> Attention<M> {
         self.machine.enable(
             #[inline(always)]
             || {
-                let lanes = self.machine.lanes();
-                let keys = &mut self.floats.as_chunks_mut::<HEAD>().0[..lanes];
                 self.keys.clear();
-                for (index, block) in projected.chunks(PROJECTED).enumerate() {
-                    for (channel, vector) in block[first..][..HEAD].iter().enumerate() {
-                        for (key, &value) in keys.iter_mut().zip(vector.to_array().as_ref()) {
-                            key[channel] = value;
-                        }
-                    }
-                    for key in keys.iter().take(self.count - index * lanes) {
-                        self.keys.push::<M>(key, 0.0, 1.0);
-                    }
+                for block in projected.chunks(PROJECTED) {
+                    self.strip[0].symmetric(&block[first..][..HEAD]);
+                    self.keys.push_tokens(self.machine, &self.strip[0], HEAD);
                 }
-                for _ in self.count..self.count.next_multiple_of(PANEL) {
-                    self.keys.push::<M>(&[0.0; HEAD], 0.0, 1.0);
-                }
+                self.keys.resize(self.count.next_multiple_of(PANEL));
             },
         );
     }

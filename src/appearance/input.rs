@@ -1,5 +1,9 @@
 //! A photo as the network takes it: a grid of patches, and where each one lies.
 
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bytemuck::{cast_slice, cast_slice_mut};
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::{F32, U8x3};
 use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
@@ -22,27 +26,17 @@ pub struct Input {
     pub rows: usize,
     pub columns: usize,
     pixels: Vec<u8>,
-    positions: Vec<f32>,
+    positions: Arc<[f32]>,
 }
 
 impl Input {
-    /// Resizes `photo`, and the `trained` position embeddings, to a grid of about `patches` patches.
-    pub fn new(photo: &RgbImage, patches: usize, trained: &[f32]) -> Self {
+    /// Resizes `photo` and `positions` to a grid of about `patches` patches.
+    pub fn new(photo: &RgbImage, patches: usize, positions: &Positions) -> Self {
         let (width, height) = (photo.width() as usize, photo.height() as usize);
         let (rows, columns) = grid(width, height, patches);
         let mut pixels = vec![0; rows * columns * PATCH_VALUES];
         resize::<U8x3>(photo, (width, height), &mut pixels, (columns * PATCH, rows * PATCH));
-
-        // Channels lie side by side, so each axis of the grid in turn is resized as the height of a grey image.
-        let line = TRAINED_GRID * WIDTH;
-        let (mut lines, mut positions) = (vec![0.0_f32; rows * line], vec![0.0_f32; rows * columns * WIDTH]);
-        let (from, to) = (bytemuck::cast_slice(trained), bytemuck::cast_slice_mut(&mut lines));
-        resize::<F32>(from, (line, TRAINED_GRID), to, (line, rows));
-        for (from, to) in lines.chunks(line).zip(positions.chunks_mut(columns * WIDTH)) {
-            let (from, to) = (bytemuck::cast_slice(from), bytemuck::cast_slice_mut(to));
-            resize::<F32>(from, (WIDTH, TRAINED_GRID), to, (WIDTH, columns));
-        }
-        Self { rows, columns, pixels, positions }
+        Self { rows, columns, pixels, positions: positions.on(rows, columns) }
     }
 
     pub fn patches(&self) -> usize {
@@ -69,6 +63,48 @@ impl Input {
                 }
             }
         }
+    }
+}
+
+/// The position embeddings.
+pub struct Positions {
+    trained: Vec<f32>,
+    /// The latest grids, since the photos of a folder have few shapes.
+    recent: Mutex<VecDeque<Resized>>,
+}
+
+struct Resized {
+    grid: (usize, usize),
+    values: Arc<[f32]>,
+}
+
+impl Positions {
+    const REMEMBERED: usize = 8;
+
+    pub fn new(trained: Vec<f32>) -> Self {
+        Self { trained, recent: Mutex::default() }
+    }
+
+    fn on(&self, rows: usize, columns: usize) -> Arc<[f32]> {
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = recent.iter().find(|known| known.grid == (rows, columns)) {
+            return Arc::clone(&known.values);
+        }
+        let values = Arc::from(self.resized(rows, columns));
+        recent.push_front(Resized { grid: (rows, columns), values: Arc::clone(&values) });
+        recent.truncate(Self::REMEMBERED);
+        values
+    }
+
+    /// Channels lie side by side, so each axis of the grid in turn is resized as the height of a grey image.
+    fn resized(&self, rows: usize, columns: usize) -> Vec<f32> {
+        let line = TRAINED_GRID * WIDTH;
+        let (mut lines, mut values) = (vec![0.0_f32; rows * line], vec![0.0_f32; rows * columns * WIDTH]);
+        resize::<F32>(cast_slice(&self.trained), (line, TRAINED_GRID), cast_slice_mut(&mut lines), (line, rows));
+        for (from, to) in lines.chunks(line).zip(values.chunks_mut(columns * WIDTH)) {
+            resize::<F32>(cast_slice(from), (WIDTH, TRAINED_GRID), cast_slice_mut(to), (WIDTH, columns));
+        }
+        values
     }
 }
 

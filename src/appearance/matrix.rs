@@ -1,13 +1,11 @@
 //! Matrices of bytes, and their products with blocks of tokens. Nearly all of the network's time is spent here.
 
-use rten_simd::Isa;
 use rten_simd::ops::{BitOps, NumOps, ToFloat};
+use rten_simd::{Isa, Simd};
 
-use super::activation::Quantized;
+use super::activation::{LEAST_SCALE, Quantized, ROUND, less_128};
 use super::machine::{Floats, Machine};
 
-/// How many blocks are multiplied at once.
-pub const STRIP: usize = 3;
 /// The number of rows is a multiple of this, by the time a matrix is used.
 pub const PANEL: usize = 8;
 
@@ -19,7 +17,7 @@ pub struct Matrix {
     rows: Vec<Row>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Row {
     scale: f32,
     /// The sum of the row's bytes, by which a token's offset is multiplied.
@@ -40,11 +38,9 @@ impl Matrix {
     /// Adds a row that maps `x` to `gain * (weights . x + bias)`. The number of weights is a multiple of four.
     #[inline(always)]
     pub fn push<M: Machine>(&mut self, weights: &[f32], bias: f32, gain: f32) {
-        // Adding this leaves the nearest integer in a float's lowest bits.
-        const ROUND: f32 = (3 << 22) as f32;
         // Magnitudes are ordered as their bits are, and the compiler vectorises a maximum only of integers.
         let greatest = f32::from_bits(weights.iter().fold(0, |greatest, x| x.abs().to_bits().max(greatest)));
-        let scale = (greatest / M::LIMIT).max(1e-20);
+        let scale = (greatest / M::WEIGHT_LIMIT).max(LEAST_SCALE);
         let (start, factor) = (self.words.len(), scale.recip());
         self.words.resize(start + weights.len() / 4, 0);
         let mut sum = 0;
@@ -56,13 +52,38 @@ impl Matrix {
         self.rows.push(Row { scale: scale * gain, sum: sum as f32, bias: bias * gain });
     }
 
-    /// Maps up to [`STRIP`] blocks. The channels of block `b` go to `output[b * stride..]`.
+    /// Adds a row for each token of `block`, which has taken `columns` channels as [`Quantized::symmetric`].
+    #[inline(always)]
+    pub fn push_tokens<M: Machine>(&mut self, machine: M, block: &Quantized<M>, columns: usize) {
+        let i = machine.isa().i32();
+        let (start, depth) = (self.words.len(), columns / 4);
+        self.words.resize(start + i.len() * depth, 0);
+        let words = &mut self.words[start..];
+        let mut sums = i.splat(if M::SIGNED { 0 } else { -128 * columns as i32 });
+        for (k, &bytes) in block.words[..depth].iter().enumerate() {
+            sums = machine.dot(sums, bytes, i32::from_ne_bytes([1; 4]));
+            let signed = if M::SIGNED { bytes } else { less_128(machine, bytes) }.to_array();
+            for lane in 0..i.len() {
+                words[lane * depth + k] = signed[lane];
+            }
+        }
+        let (scales, sums) = (block.scale.to_array(), i.to_float(sums).to_array());
+        self.rows.extend((0..i.len()).map(|lane| Row { scale: scales[lane], sum: sums[lane], bias: 0.0 }));
+    }
+
+    /// Drops rows, or adds rows of zeros, until there are `rows`.
+    pub fn resize(&mut self, rows: usize) {
+        self.words.resize(self.words.len() / self.rows.len() * rows, 0);
+        self.rows.resize(rows, Row::default());
+    }
+
+    /// Maps up to [`Machine::STRIP`] blocks. The channels of block `b` go to `output[b * stride..]`.
     pub fn apply<M: Machine>(&self, machine: M, blocks: &[Quantized<M>], output: &mut [Floats<M>], stride: usize) {
         match blocks {
             [a] => self.multiply(machine, [a], output, stride),
             [a, b] => self.multiply(machine, [a, b], output, stride),
-            [a, b, c] => self.multiply(machine, [a, b, c], output, stride),
-            _ => unreachable!("a strip has 1 to {STRIP} blocks"),
+            [a, b, c] if const { M::STRIP == 3 } => self.multiply(machine, [a, b, c], output, stride),
+            _ => unreachable!("a strip has 1 to {} blocks", M::STRIP),
         }
     }
 

@@ -7,7 +7,6 @@ use super::activation::{Quantized, add, moments, zero};
 use super::attention::{Attention, PROJECTED};
 use super::input::{Input, PATCH_VALUES};
 use super::machine::{Floats, Machine, Task};
-use super::matrix::STRIP;
 use super::weights::{HIDDEN, Layer, Weights};
 use super::{Encoding, WIDTH};
 
@@ -60,18 +59,18 @@ impl<M: Machine> Pass<M> {
             tokens: vec![zero(machine); blocks * WIDTH],
             projected: vec![zero(machine); blocks * PROJECTED],
             attention: Attention::new(machine, count),
-            strip: vec![Quantized::new(machine); STRIP],
-            product: vec![zero(machine); STRIP * HIDDEN],
+            strip: vec![Quantized::new(machine); M::STRIP],
+            product: vec![zero(machine); M::STRIP * HIDDEN],
         }
     }
 
     fn embed(&mut self, weights: &Weights, input: &Input) {
         let (machine, lanes) = (self.machine, self.machine.lanes());
         let mut rows = vec![0.0; lanes * PATCH_VALUES];
-        for (index, tokens) in self.tokens.chunks_mut(STRIP * WIDTH).enumerate() {
+        for (index, tokens) in self.tokens.chunks_mut(M::STRIP * WIDTH).enumerate() {
             let strip = &mut self.strip[..tokens.len() / WIDTH];
             for (block, (pixels, positions)) in strip.iter_mut().zip(tokens.chunks_mut(WIDTH)).enumerate() {
-                let first = (index * STRIP + block) * lanes;
+                let first = (index * M::STRIP + block) * lanes;
                 for (token, row) in (first..).zip(rows.as_chunks_mut().0) {
                     input.write_patch(token, row);
                 }
@@ -89,19 +88,29 @@ impl<M: Machine> Pass<M> {
 
     fn layer(&mut self, layer: &Layer) {
         let Self { machine, ref mut product, .. } = *self;
-        for (tokens, projected) in self.tokens.chunks(STRIP * WIDTH).zip(self.projected.chunks_mut(STRIP * PROJECTED)) {
+        for (tokens, projected) in
+            self.tokens.chunks(M::STRIP * WIDTH).zip(self.projected.chunks_mut(M::STRIP * PROJECTED))
+        {
             let strip = &mut self.strip[..tokens.len() / WIDTH];
-            strip.iter_mut().zip(tokens.chunks(WIDTH)).for_each(|(bytes, block)| bytes.norm(block));
+            strip
+                .iter_mut()
+                .zip(tokens.chunks(WIDTH))
+                .for_each(|(bytes, block)| bytes.norm(block, &layer.first_gains, product));
             layer.project.apply(machine, strip, projected, PROJECTED);
         }
         self.attention.attend(&mut self.projected);
-        for (tokens, attended) in self.tokens.chunks_mut(STRIP * WIDTH).zip(self.projected.chunks(STRIP * PROJECTED)) {
+        for (tokens, attended) in
+            self.tokens.chunks_mut(M::STRIP * WIDTH).zip(self.projected.chunks(M::STRIP * PROJECTED))
+        {
             let strip = &mut self.strip[..tokens.len() / WIDTH];
             strip.iter_mut().zip(attended.chunks(PROJECTED)).for_each(|(bytes, block)| bytes.plain(&block[..WIDTH]));
             layer.mix.apply(machine, strip, product, WIDTH);
             add(machine, tokens, product);
 
-            strip.iter_mut().zip(tokens.chunks(WIDTH)).for_each(|(bytes, block)| bytes.norm(block));
+            strip
+                .iter_mut()
+                .zip(tokens.chunks(WIDTH))
+                .for_each(|(bytes, block)| bytes.norm(block, &layer.second_gains, product));
             layer.expand.apply(machine, strip, product, HIDDEN);
             strip.iter_mut().zip(product.chunks_mut(HIDDEN)).for_each(|(bytes, block)| bytes.gelu(block));
             layer.contract.apply(machine, strip, product, WIDTH);

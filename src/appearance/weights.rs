@@ -1,7 +1,7 @@
 //! Reads the published weights, and rounds them to bytes.
 //!
-//! Whatever is linear is folded into the matrix beside it: the norms' gains and biases, the layer scales, and the
-//! scale of attention scores.
+//! Whatever is linear is folded into the matrix beside it: the layer scales, the scale of attention scores, and the
+//! norms' biases and part of their gains.
 
 use std::f32::consts::LOG2_E;
 use std::fs::File;
@@ -14,7 +14,7 @@ use safetensors::tensor::Metadata;
 
 use super::attention::{HEAD, PROJECTED};
 use super::hub::SIZE;
-use super::input::{PATCH_VALUES, TRAINED_GRID};
+use super::input::{PATCH_VALUES, Positions, TRAINED_GRID};
 use super::machine::{Instructions, Machine, Task};
 use super::matrix::{Matrix, PANEL};
 use super::{Error, LAYERS, WIDTH};
@@ -29,17 +29,20 @@ pub struct Weights {
     pub embedding: Matrix,
     /// The class token with its position, less what `embedding` makes of a patch of zeros.
     pub class: Vec<f32>,
-    /// The position embeddings of the trained grid.
-    pub positions: Vec<f32>,
+    pub positions: Positions,
     pub layers: Vec<Layer>,
     pub norm: Norm,
 }
 
 pub struct Layer {
+    /// What is left of the gains of the norm before attention.
+    pub first_gains: Vec<f32>,
     /// To queries, keys and values.
     pub project: Matrix,
     /// From the heads' results.
     pub mix: Matrix,
+    /// What is left of the gains of the norm before the perceptron.
+    pub second_gains: Vec<f32>,
     /// To the perceptron's hidden channels.
     pub expand: Matrix,
     /// And back.
@@ -90,7 +93,7 @@ impl Task for Tensors {
         if self.checksum.finalize() != CHECKSUM {
             return Err(invalid("its weights differ from the published ones"));
         }
-        Ok(Weights { embedding, class, positions, layers, norm })
+        Ok(Weights { embedding, class, positions: Positions::new(positions), layers, norm })
     }
 }
 
@@ -111,13 +114,13 @@ impl Tensors {
 
     fn layer<M: Machine>(&mut self, machine: M, name: &str) -> io::Result<Layer> {
         let mut project = Matrix::with_capacity(PROJECTED, WIDTH);
-        let norm = self.norm(&format!("{name}.norm1"))?;
+        let (first_gains, norm) = self.norm(&format!("{name}.norm1"))?.split();
         // Softmax is taken in base 2.
         for (part, gain) in [("query", LOG2_E / (HEAD as f32).sqrt()), ("key", 1.0), ("value", 1.0)] {
             let name = format!("{name}.attention.attention.{part}");
             self.linear(machine, &name, WIDTH, Some(&norm), &[gain; WIDTH], &mut project)?;
         }
-        let norm = self.norm(&format!("{name}.norm2"))?;
+        let (second_gains, norm) = self.norm(&format!("{name}.norm2"))?.split();
         let first_scale = self.vector(&format!("{name}.layer_scale1.lambda1"), WIDTH)?;
         let second_scale = self.vector(&format!("{name}.layer_scale2.lambda1"), WIDTH)?;
         let mut matrix = |part: &str, columns, norm, gains: &[f32]| {
@@ -125,6 +128,8 @@ impl Tensors {
             self.linear(machine, &format!("{name}.{part}"), columns, norm, gains, &mut matrix).map(|()| matrix)
         };
         Ok(Layer {
+            first_gains,
+            second_gains,
             project,
             mix: matrix("attention.output.dense", WIDTH, None, &first_scale)?,
             expand: matrix("mlp.fc1", WIDTH, Some(&norm), &[1.0; HIDDEN])?,
@@ -193,6 +198,14 @@ impl Tensors {
 }
 
 impl Norm {
+    /// Gains for the tokens, and the rest of the norm, for the matrix. Uneven gains cost precision on whichever side
+    /// is rounded with them, and a square root on each side costs least.
+    fn split(mut self) -> (Vec<f32>, Self) {
+        let roots: Vec<f32> = self.gain.iter().map(|gain| gain.abs().sqrt()).collect();
+        self.gain.iter_mut().zip(&roots).for_each(|(gain, root)| *gain = root.copysign(*gain));
+        (roots, self)
+    }
+
     /// Multiplies a row of weights by the gains, and returns what it makes of the biases.
     #[inline(always)]
     fn fold_into<M: Machine>(&self, machine: M, row: &mut [f32]) -> f32 {

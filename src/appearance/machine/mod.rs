@@ -15,10 +15,13 @@ pub type Words<M> = <<M as Machine>::Isa as Isa>::I32;
 /// An instruction set. A value is proof that this processor has it.
 pub trait Machine: Copy {
     type Isa: Isa;
-    /// How many matrix rows to multiply at once, so that their sums fill the registers. A divisor of 8.
+    /// How many matrix rows to multiply at once: a divisor of 8. Their sums must fit the registers.
     const ROWS: usize;
-    /// The greatest magnitude of a weight for which [`dot`](Self::dot) is exact.
-    const LIMIT: f32 = 127.0;
+    /// How many vectors of tokens to multiply at once: 1 to 3.
+    const STRIP: usize;
+    /// The greatest byte of a token, and the greatest magnitude of a weight, for which [`dot`](Self::dot) is exact.
+    const TOKEN_LIMIT: f32 = 255.0;
+    const WEIGHT_LIMIT: f32 = 127.0;
     /// Whether `dot` reads the bytes of `tokens` as signed.
     const SIGNED: bool = false;
 
@@ -134,12 +137,19 @@ macro_rules! enable {
     };
 }
 
+#[cfg(target_arch = "aarch64")]
+mod arm;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+/// For any processor.
 #[derive(Clone, Copy)]
 struct Portable;
 
 impl Machine for Portable {
     type Isa = rten_simd::isa::GenericIsa;
-    const ROWS: usize = 2;
+    const ROWS: usize = 4;
+    const STRIP: usize = 2;
 
     #[inline(always)]
     fn isa(self) -> Self::Isa {
@@ -156,134 +166,6 @@ impl Machine for Portable {
         for weight in weights.to_le_bytes() {
             sums = i.mul_add(i.and(tokens, i.splat(0xff)), i.splat(weight.cast_signed().into()), sums);
             tokens = i.shift_right::<8>(tokens);
-        }
-        sums
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-mod x86 {
-    use std::arch::x86_64::*;
-    use std::mem::transmute;
-
-    use rten_simd::isa::{Avx2Isa, Avx512Isa};
-
-    use super::{Machine, Words};
-
-    #[derive(Clone, Copy)]
-    pub struct Avx512Vnni(Avx512Isa);
-
-    impl Avx512Vnni {
-        pub fn detect() -> Option<Self> {
-            Avx512Isa::new().filter(|_| is_x86_feature_detected!("avx512vnni")).map(Self)
-        }
-    }
-
-    impl Machine for Avx512Vnni {
-        type Isa = Avx512Isa;
-        const ROWS: usize = 8;
-        enable!("avx512f,avx512vl,avx512bw,avx512dq,avx512vnni");
-
-        #[inline(always)]
-        fn dot(self, sums: Words<Self>, tokens: Words<Self>, weights: i32) -> Words<Self> {
-            // SAFETY: `self` proves the instructions, and both vector types are 16 plain integers.
-            unsafe {
-                let [sums, tokens] = transmute::<[Words<Self>; 2], [__m512i; 2]>([sums, tokens]);
-                _mm512_dpbusd_epi32(sums, tokens, _mm512_set1_epi32(weights)).into()
-            }
-        }
-    }
-
-    #[derive(Clone, Copy)]
-    pub struct AvxVnni(Avx2Isa);
-
-    impl AvxVnni {
-        pub fn detect() -> Option<Self> {
-            Avx2Isa::new().filter(|_| is_x86_feature_detected!("avxvnni")).map(Self)
-        }
-    }
-
-    impl Machine for AvxVnni {
-        type Isa = Avx2Isa;
-        const ROWS: usize = 4;
-        enable!("avx2,fma,avxvnni");
-
-        #[inline(always)]
-        fn dot(self, sums: Words<Self>, tokens: Words<Self>, weights: i32) -> Words<Self> {
-            // SAFETY: `self` proves the instructions, and both vector types are 8 plain integers.
-            unsafe {
-                let [sums, tokens] = transmute::<[Words<Self>; 2], [__m256i; 2]>([sums, tokens]);
-                _mm256_dpbusd_avx_epi32(sums, tokens, _mm256_set1_epi32(weights)).into()
-            }
-        }
-    }
-
-    #[derive(Clone, Copy)]
-    pub struct Avx2(Avx2Isa);
-
-    impl Avx2 {
-        pub fn detect() -> Option<Self> {
-            Avx2Isa::new().map(Self)
-        }
-    }
-
-    impl Machine for Avx2 {
-        type Isa = Avx2Isa;
-        const ROWS: usize = 2;
-        // `vpmaddubsw` adds two products in 16 bits and saturates: 2 * 255 * 64 just fits.
-        const LIMIT: f32 = 64.0;
-        enable!("avx2,fma");
-
-        #[inline(always)]
-        fn dot(self, sums: Words<Self>, tokens: Words<Self>, weights: i32) -> Words<Self> {
-            // SAFETY: `self` proves the instructions, and both vector types are 8 plain integers.
-            unsafe {
-                let [sums, tokens] = transmute::<[Words<Self>; 2], [__m256i; 2]>([sums, tokens]);
-                let pairs = _mm256_maddubs_epi16(tokens, _mm256_set1_epi32(weights));
-                _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1))).into()
-            }
-        }
-    }
-}
-
-#[cfg(target_arch = "aarch64")]
-mod arm {
-    use std::arch::aarch64::{int32x4_t, vdupq_n_s32};
-    use std::arch::{asm, is_aarch64_feature_detected};
-
-    use rten_simd::isa::ArmNeonIsa;
-
-    use super::{Machine, Words};
-
-    #[derive(Clone, Copy)]
-    pub struct DotProd(ArmNeonIsa);
-
-    impl DotProd {
-        pub fn detect() -> Option<Self> {
-            ArmNeonIsa::new().filter(|_| is_aarch64_feature_detected!("dotprod")).map(Self)
-        }
-    }
-
-    impl Machine for DotProd {
-        type Isa = ArmNeonIsa;
-        const ROWS: usize = 8;
-        const SIGNED: bool = true;
-        enable!("neon,dotprod");
-
-        #[inline(always)]
-        fn dot(self, sums: Words<Self>, tokens: Words<Self>, weights: i32) -> Words<Self> {
-            // SAFETY: `self` proves the instructions.
-            unsafe { sdot(sums, tokens, vdupq_n_s32(weights)) }
-        }
-    }
-
-    /// `vdotq_s32`, which stable Rust lacks.
-    #[inline]
-    #[target_feature(enable = "dotprod")]
-    fn sdot(mut sums: int32x4_t, a: int32x4_t, b: int32x4_t) -> int32x4_t {
-        // SAFETY: the instruction is enabled, and touches only these registers.
-        unsafe {
-            asm!("sdot {:v}.4s, {:v}.16b, {:v}.16b", inout(vreg) sums, in(vreg) a, in(vreg) b, options(pure, nomem, nostack));
         }
         sums
     }
