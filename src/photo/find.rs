@@ -1,16 +1,18 @@
 //! The photos among files and folders.
 
-use std::fs::File;
-use std::io::Read;
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::format::{Claim, Format};
 use super::{Error, Fault};
 
-const PHOTO: &[&str] =
-    &["jpg", "jpeg", "jpe", "jfif", "png", "tif", "tiff", "webp", "bmp", "heic", "heif", "hif", "avif"];
+/// Folders that Windows hides, and Synology's thumbnails.
+const SYSTEM_FOLDERS: [&str; 3] = ["$RECYCLE.BIN", "System Volume Information", "@eaDir"];
 
 /// A file that should be a photo. It has not been decoded.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,46 +49,71 @@ pub struct Found {
     pub errors: Vec<Error>,
 }
 
-/// Collects [`walk`].
+/// Collects [`walk`]. A path that two inputs lead to is listed once.
 pub fn find(inputs: &[PathBuf]) -> Found {
-    let mut found = Found::default();
+    let (mut found, mut seen) = (Found::default(), HashSet::new());
     for entry in walk(inputs) {
         match entry {
-            Entry::Photo(photo) => found.photos.push(photo),
-            Entry::Raw(_) => found.raw += 1,
+            Entry::Photo(photo) => found.photos.extend(seen.insert(photo.path.clone()).then_some(photo)),
+            Entry::Raw(path) => found.raw += usize::from(seen.insert(path)),
             Entry::Error(error) => found.errors.push(error),
         }
     }
     found
 }
 
-/// The photos in `inputs` and their subfolders, lazily.
+/// The photos in `inputs` and their subfolders, lazily, each folder sorted by name.
+///
+/// A file that is an input itself is taken for a photo, unless it is RAW. In folders, hidden entries, symlink loops
+/// and other kinds of file are passed over. A photo costs one `stat`, and only a file whose extension says nothing is
+/// opened, so a broken photo is still found, and decoding then names it.
 pub fn walk(inputs: &[PathBuf]) -> impl Iterator<Item = Entry> + Send + '_ {
     inputs.iter().flat_map(|input| {
-        let visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        let entries = WalkDir::new(input).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible);
-        entries.filter_map(move |entry| match entry {
-            Ok(entry) => examine(input, entry),
-            Err(error) => {
-                let path = error.path().unwrap_or(input).to_owned();
-                error.into_io_error().map(|error| Entry::Error(Fault::Io(error).at(&path)))
-            }
+        let entries = WalkDir::new(input).follow_links(true).sort_by_file_name().into_iter();
+        entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())).filter_map(move |entry| {
+            entry.and_then(|entry| examine(input, entry)).unwrap_or_else(|error| unreadable(input, error))
         })
     })
 }
 
-fn examine(input: &Path, entry: DirEntry) -> Option<Entry> {
-    let path = entry.path();
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let sniff = || {
-        let mut head = [0; 32];
-        File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok() && image::guess_format(&head).is_ok()
-    };
-    if !entry.file_type().is_file() || !(entry.depth() == 0 || PHOTO.contains(&extension.as_str()) || sniff()) {
-        return None;
+/// Whether a walk passes over this file or folder.
+pub(crate) fn is_hidden(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    name.as_encoded_bytes().starts_with(b".") || SYSTEM_FOLDERS.iter().any(|folder| name == *folder)
+}
+
+fn examine(input: &Path, entry: DirEntry) -> Result<Option<Entry>, walkdir::Error> {
+    let is_input = entry.depth() == 0;
+    if entry.file_type().is_dir() || !(is_input || entry.file_type().is_file()) {
+        return Ok(None);
     }
-    let metadata = entry.metadata().ok()?;
-    let relative = if entry.depth() == 0 { entry.file_name().into() } else { path.strip_prefix(input).ok()?.into() };
+    match Claim::of(entry.path()) {
+        Claim::Raw => return Ok(Some(Entry::Raw(entry.into_path()))),
+        Claim::Photo => {}
+        _ if is_input => {}
+        Claim::Nothing if starts_like_a_photo(entry.path()) => {}
+        _ => return Ok(None),
+    }
+    let metadata = entry.metadata()?;
+    let below = entry.path().strip_prefix(input).ok().filter(|_| !is_input);
+    let relative = below.unwrap_or(entry.file_name().as_ref()).to_owned();
     let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
-    Some(Entry::Photo(FoundPhoto { path: path.into(), relative, size: metadata.len(), modified }))
+    Ok(Some(Entry::Photo(FoundPhoto { path: entry.into_path(), relative, size: metadata.len(), modified })))
+}
+
+fn starts_like_a_photo(path: &Path) -> bool {
+    let mut head = Vec::with_capacity(Format::HEAD);
+    let read = File::open(path).and_then(|file| file.take(Format::HEAD as u64).read_to_end(&mut head));
+    read.is_ok() && Format::of_content(&head).is_some()
+}
+
+fn unreadable(input: &Path, error: walkdir::Error) -> Option<Entry> {
+    let (path, is_input) = (error.path().unwrap_or(input).to_owned(), error.depth() == 0);
+    // A link to an ancestor has no error of the system's.
+    let error = error.into_io_error()?;
+    let is_circular_link = !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied)
+        && path.is_symlink()
+        && fs::metadata(&path).is_err();
+    let matters = is_input || !(is_circular_link || is_hidden(&path) || Claim::of(&path) == Claim::Other);
+    matters.then(|| Entry::Error(Fault::Io(error).at(&path)))
 }

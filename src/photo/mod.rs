@@ -1,19 +1,40 @@
 //! A file to upright sRGB pixels, within limits.
+//!
+//! Each decoder gives a `Raster` as the file stores it. Reducing comes next, so that converting colours and turning
+//! upright cost little however large the photo is.
 
+mod color;
 mod content_id;
 mod error;
 mod find;
+mod format;
+mod heif;
+mod jpeg;
+mod limits;
+mod metadata;
+mod raster;
+mod still;
 
-use std::io::Cursor;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
-use fast_image_resize::images::{TypedImage, TypedImageRef};
-use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer, pixels::U8x3};
-use image::{DynamicImage, ImageDecoder, RgbImage};
+use image::metadata::Orientation;
+use image::{DynamicImage, GrayImage, RgbImage};
 
 pub use content_id::ContentId;
 pub use error::{Error, Fault};
 pub use find::{Entry, Found, FoundPhoto, find, walk};
+pub use limits::{MAX_FILE_BYTES, MAX_PIXELS};
+pub use metadata::Embedded;
+pub use raster::{fit, resize};
+
+pub(crate) use find::is_hidden;
+pub(crate) use limits::{check_size, zeroed};
+pub(crate) use metadata::exif_orientation;
+pub(crate) use raster::swaps_sides;
+
+use format::Format;
 
 /// A decoded photo.
 #[derive(Clone, Debug)]
@@ -26,6 +47,9 @@ pub struct Photo {
     pub height: u32,
     /// Capture time from EXIF, as `YYYY-MM-DDTHH:MM:SS` on the camera's clock.
     pub taken: Option<String>,
+    /// 255 where the photo is transparent and 0 elsewhere, at the size of `pixels`; `None` if all of it shows.
+    /// Transparent pixels are mid grey in `pixels`, whatever colour the file hides there.
+    pub transparent: Option<GrayImage>,
 }
 
 impl Photo {
@@ -36,38 +60,60 @@ impl Photo {
 
     /// Like [`Photo::open`], from a file's content. `name` is for error messages.
     pub fn decode(bytes: &[u8], name: &Path, side: u32) -> Result<Self, Error> {
-        let decode = || -> image::ImageResult<RgbImage> {
-            let mut decoder = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
-            let orientation = decoder.orientation()?;
-            let mut image = DynamicImage::from_decoder(decoder)?;
+        Self::decode_with_orientation(bytes, name, side).map(|(photo, _)| photo)
+    }
+
+    /// Also tells how the stored pixels were turned, which a mask drawn on them needs.
+    pub(crate) fn decode_with_orientation(bytes: &[u8], name: &Path, side: u32) -> Result<(Self, Orientation), Error> {
+        let raster = Format::of_file(bytes, name).and_then(|format| match format {
+            Format::Jpeg => jpeg::decode(bytes, side),
+            Format::Heif => heif::decode(bytes, side),
+            Format::Still(format) => still::decode(bytes, format, side),
+        });
+        let mut raster = raster.map_err(|fault| fault.at(name))?;
+        if let Some(profile) = &raster.profile {
+            color::to_srgb(&mut raster.pixels, profile);
+        }
+        let orientation = raster.capture.orientation;
+        let upright = |mut image: DynamicImage| {
             image.apply_orientation(orientation);
-            Ok(image.into_rgb8())
+            image
         };
-        let full = decode().map_err(|error| Fault::Damaged(error.to_string()).at(name))?;
-        let (width, height) = full.dimensions();
-        let (w, h) = fit(width, height, side);
-        Ok(Self { pixels: resize(&full, w, h), width, height, taken: None })
+        let (width, height) = raster.full_size;
+        let (width, height) = if swaps_sides(orientation) { (height, width) } else { (width, height) };
+        let pixels = upright(raster.pixels.into()).into_rgb8();
+        let transparent = raster.transparent.map(|mask| upright(mask.into()).into_luma8());
+        Ok((Self { pixels, width, height, taken: raster.capture.time, transparent }, orientation))
     }
 }
 
-/// The content of a photo's file.
+impl From<RgbImage> for Photo {
+    /// Upright sRGB pixels, taken as a photo at full size.
+    fn from(pixels: RgbImage) -> Self {
+        Self { width: pixels.width(), height: pixels.height(), pixels, taken: None, transparent: None }
+    }
+}
+
+/// The content of a photo's file, which may be at most [`MAX_FILE_BYTES`] long.
 pub fn read(path: impl AsRef<Path>) -> Result<Vec<u8>, Error> {
-    std::fs::read(path.as_ref()).map_err(|error| Fault::Io(error).at(path.as_ref()))
+    let read = || {
+        let file = File::open(path.as_ref())?;
+        let within = |length: u64| if length > MAX_FILE_BYTES { Err(Fault::FileTooLarge) } else { Ok(length as usize) };
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(within(file.metadata()?.len())?).map_err(|_| Fault::OutOfMemory)?;
+        // A pipe states no length.
+        within(file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
+        Ok(bytes)
+    };
+    read().map_err(|fault: Fault| fault.at(path.as_ref()))
 }
 
-/// The size of `width` x `height` once its longer side is at most `side`.
-pub fn fit(width: u32, height: u32, side: u32) -> (u32, u32) {
-    let scale = (f64::from(side) / f64::from(width.max(height))).min(1.0);
-    let scaled = |length: u32| ((f64::from(length) * scale).round() as u32).max(1);
-    (scaled(width), scaled(height))
-}
-
-/// Resamples with a bicubic filter that widens when reducing, so that fine texture does not alias.
-pub fn resize(image: &RgbImage, width: u32, height: u32) -> RgbImage {
-    let mut resized = RgbImage::new(width, height);
-    let source = TypedImageRef::<U8x3>::from_buffer(image.width(), image.height(), image).expect("sizes agree");
-    let mut target = TypedImage::<U8x3>::from_buffer(width, height, &mut resized).expect("sizes agree");
-    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom));
-    Resizer::new().resize_typed(&source, &mut target, &options).expect("there is no crop box to be wrong");
-    resized
+/// The XMP packet and the IPTC keywords inside a photo's file. No pixel is decoded.
+pub fn embedded(bytes: &[u8], name: &Path) -> Result<Embedded, Error> {
+    let embedded = Format::of_file(bytes, name).and_then(|format| match format {
+        Format::Jpeg => jpeg::embedded(bytes),
+        Format::Heif => heif::embedded(bytes),
+        Format::Still(format) => still::embedded(bytes, format),
+    });
+    embedded.map_err(|fault| fault.at(name))
 }

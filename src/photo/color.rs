@@ -1,0 +1,62 @@
+//! Colours under an ICC profile to sRGB.
+//!
+//! A profile that cannot be parsed, or that is for another kind of pixel, is ignored, as browsers ignore it.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use moxcms::{ColorProfile, DataColorSpace, Layout, Transform8BitExecutor, TransformOptions};
+
+/// A conversion to sRGB, and the kind of pixel that it reads.
+type Transform = (DataColorSpace, Arc<Transform8BitExecutor>);
+
+/// A folder seldom has more profiles than this, and preparing one costs more than decoding a small photo.
+const CACHED_PROFILES: usize = 8;
+
+/// Converts RGB pixels, or grey ones whose three channels are equal.
+pub(super) fn to_srgb(pixels: &mut [u8], profile: &[u8]) {
+    let (source, transform) = match cached(profile) {
+        Some((DataColorSpace::Rgb, transform)) => (pixels.to_vec(), transform),
+        Some((DataColorSpace::Gray, transform)) if pixels.chunks_exact(3).all(|rgb| rgb[1..] == rgb[..2]) => {
+            (pixels.iter().step_by(3).copied().collect(), transform)
+        }
+        _ => return,
+    };
+    transform.transform(&source, pixels).expect("both buffers hold the same number of pixels");
+}
+
+/// Converts amounts of ink. With no profile, each ink simply takes away its complement.
+pub(super) fn cmyk_to_srgb(inks: &[u8], profile: Option<&[u8]>) -> Vec<u8> {
+    if let Some((DataColorSpace::Cmyk, transform)) = profile.and_then(cached) {
+        let mut rgb = vec![0; inks.len() / 4 * 3];
+        transform.transform(inks, &mut rgb).expect("both buffers hold the same number of pixels");
+        return rgb;
+    }
+    let light = |ink: u8, black: u8| ((u16::from(!ink) * u16::from(!black) + 127) / 255) as u8;
+    inks.as_chunks().0.iter().flat_map(|&[c, m, y, k]| [c, m, y].map(|ink| light(ink, k))).collect()
+}
+
+fn cached(profile: &[u8]) -> Option<Transform> {
+    static CACHE: Mutex<Vec<(Vec<u8>, Option<Transform>)>> = Mutex::new(Vec::new());
+    let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, transform)) = cache.iter().find(|(known, _)| known == profile) {
+        return transform.clone();
+    }
+    let transform = prepare(profile);
+    cache.truncate(CACHED_PROFILES - 1);
+    cache.insert(0, (profile.to_vec(), transform.clone()));
+    transform
+}
+
+fn prepare(profile: &[u8]) -> Option<Transform> {
+    let profile = ColorProfile::new_from_slice(profile).ok()?;
+    let layout = match profile.color_space {
+        DataColorSpace::Gray => Layout::Gray,
+        DataColorSpace::Rgb => Layout::Rgb,
+        // moxcms's name for any four channels.
+        DataColorSpace::Cmyk => Layout::Rgba,
+        _ => return None,
+    };
+    let transform =
+        profile.create_transform_8bit(layout, &ColorProfile::new_srgb(), Layout::Rgb, TransformOptions::default());
+    Some((profile.color_space, transform.ok()?))
+}

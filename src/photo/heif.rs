@@ -1,0 +1,234 @@
+//! HEIC and AVIF through libheif, which is loaded at run time so that building needs no system library.
+#![allow(unsafe_code, reason = "calls a C library")]
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::marker::PhantomData;
+use std::ptr::{null, null_mut};
+use std::sync::OnceLock;
+
+use libloading::Library;
+use moxcms::ColorProfile;
+
+use super::limits::{check_size, take_turn, zeroed};
+use super::metadata::Capture;
+use super::raster::Raster;
+use super::{Embedded, Fault};
+
+const LIBRARY_NAMES: &[&str] = if cfg!(windows) {
+    &["heif.dll", "libheif.dll"]
+} else if cfg!(target_os = "macos") {
+    &["libheif.1.dylib", "/opt/homebrew/lib/libheif.1.dylib", "/opt/local/lib/libheif.1.dylib"]
+} else {
+    &["libheif.so.1"]
+};
+
+// From libheif's heif.h.
+const COLORSPACE_RGB: c_int = 1;
+const CHROMA_RGB: c_int = 10;
+const CHROMA_RGBA: c_int = 11;
+const CHANNEL_INTERLEAVED: c_int = 10;
+
+type Pointer = *mut c_void;
+
+/// `heif_error`.
+#[repr(C)]
+struct Status {
+    code: c_int,
+    subcode: c_int,
+    message: *const c_char,
+}
+
+impl Status {
+    fn check(self) -> Result<(), Fault> {
+        // SAFETY: libheif always sets a message, which lives as long as the context that the caller holds.
+        let message = || unsafe { CStr::from_ptr(self.message) }.to_string_lossy().into_owned();
+        match (self.code, self.subcode) {
+            (0, _) => Ok(()),
+            (_, 100) => Err(Fault::Truncated),
+            // An unsupported codec, or a plugin that does not load.
+            (_, 3000) | (11, _) => Err(Fault::MissingLibheif),
+            (3 | 4, _) => Err(Fault::Unsupported(message())),
+            _ => Err(Fault::damaged(message())),
+        }
+    }
+}
+
+/// The start of `heif_color_profile_nclx`.
+#[repr(C)]
+struct Nclx {
+    version: u8,
+    primaries: c_int,
+}
+
+/// libheif's functions, without their `heif_` and `heif_image_handle_` prefixes.
+struct Api {
+    context_alloc: unsafe extern "C" fn() -> Pointer,
+    context_free: unsafe extern "C" fn(Pointer),
+    read_from_memory: unsafe extern "C" fn(Pointer, *const u8, usize, *const c_void) -> Status,
+    primary_handle: unsafe extern "C" fn(Pointer, *mut Pointer) -> Status,
+    release: unsafe extern "C" fn(Pointer),
+    width: unsafe extern "C" fn(Pointer) -> c_int,
+    height: unsafe extern "C" fn(Pointer) -> c_int,
+    has_alpha: unsafe extern "C" fn(Pointer) -> c_int,
+    profile_size: unsafe extern "C" fn(Pointer) -> usize,
+    profile: unsafe extern "C" fn(Pointer, *mut u8) -> Status,
+    nclx: unsafe extern "C" fn(Pointer, *mut *mut Nclx) -> Status,
+    nclx_free: unsafe extern "C" fn(*mut Nclx),
+    metadata_ids: unsafe extern "C" fn(Pointer, *const c_char, *mut u32, c_int) -> c_int,
+    metadata_size: unsafe extern "C" fn(Pointer, u32) -> usize,
+    metadata: unsafe extern "C" fn(Pointer, u32, *mut u8) -> Status,
+    decode_image: unsafe extern "C" fn(Pointer, *mut Pointer, c_int, c_int, *const c_void) -> Status,
+    image_width: unsafe extern "C" fn(Pointer, c_int) -> c_int,
+    image_height: unsafe extern "C" fn(Pointer, c_int) -> c_int,
+    image_plane: unsafe extern "C" fn(Pointer, c_int, *mut c_int) -> *const u8,
+    image_release: unsafe extern "C" fn(Pointer),
+    _library: Library,
+}
+
+impl Api {
+    fn load() -> Option<Self> {
+        // SAFETY: the signatures are those of heif.h in ABI 1, and `_library` keeps the functions mapped.
+        unsafe {
+            let library = LIBRARY_NAMES.iter().find_map(|name| Library::new(*name).ok())?;
+            // From version 1.13 on, this loads the decoder plugins.
+            if let Ok(init) = library.get::<unsafe extern "C" fn(*const c_void) -> Status>("heif_init") {
+                init(null());
+            }
+            Some(Self {
+                context_alloc: *library.get("heif_context_alloc").ok()?,
+                context_free: *library.get("heif_context_free").ok()?,
+                read_from_memory: *library.get("heif_context_read_from_memory_without_copy").ok()?,
+                primary_handle: *library.get("heif_context_get_primary_image_handle").ok()?,
+                release: *library.get("heif_image_handle_release").ok()?,
+                width: *library.get("heif_image_handle_get_width").ok()?,
+                height: *library.get("heif_image_handle_get_height").ok()?,
+                has_alpha: *library.get("heif_image_handle_has_alpha_channel").ok()?,
+                profile_size: *library.get("heif_image_handle_get_raw_color_profile_size").ok()?,
+                profile: *library.get("heif_image_handle_get_raw_color_profile").ok()?,
+                nclx: *library.get("heif_image_handle_get_nclx_color_profile").ok()?,
+                nclx_free: *library.get("heif_nclx_color_profile_free").ok()?,
+                metadata_ids: *library.get("heif_image_handle_get_list_of_metadata_block_IDs").ok()?,
+                metadata_size: *library.get("heif_image_handle_get_metadata_size").ok()?,
+                metadata: *library.get("heif_image_handle_get_metadata").ok()?,
+                decode_image: *library.get("heif_decode_image").ok()?,
+                image_width: *library.get("heif_image_get_width").ok()?,
+                image_height: *library.get("heif_image_get_height").ok()?,
+                image_plane: *library.get("heif_image_get_plane_readonly").ok()?,
+                image_release: *library.get("heif_image_release").ok()?,
+                _library: library,
+            })
+        }
+    }
+}
+
+/// An object of libheif's, with the function that frees it.
+struct Owned(Pointer, unsafe extern "C" fn(Pointer));
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        if !self.0.is_null() {
+            // SAFETY: the pointer came from libheif, and has no other owner.
+            unsafe { self.1(self.0) }
+        }
+    }
+}
+
+/// A file's primary image. libheif reads from the borrowed bytes for as long as it lives.
+struct Primary<'a> {
+    api: &'static Api,
+    handle: Owned,
+    _context: Owned,
+    _bytes: PhantomData<&'a [u8]>,
+}
+
+impl<'a> Primary<'a> {
+    fn open(bytes: &'a [u8]) -> Result<Self, Fault> {
+        static API: OnceLock<Option<Api>> = OnceLock::new();
+        let api = API.get_or_init(Api::load).as_ref().ok_or(Fault::MissingLibheif)?;
+        let mut handle = Owned(null_mut(), api.release);
+        // SAFETY: `bytes` outlives the context, and the handle is used only after a call that succeeded.
+        unsafe {
+            let context = Owned((api.context_alloc)(), api.context_free);
+            (api.read_from_memory)(context.0, bytes.as_ptr(), bytes.len(), null()).check()?;
+            (api.primary_handle)(context.0, &raw mut handle.0).check()?;
+            Ok(Self { api, handle, _context: context, _bytes: PhantomData })
+        }
+    }
+
+    /// The ICC profile, or one for the wide primaries that the file names by their H.273 code.
+    fn profile(&self) -> Option<Vec<u8>> {
+        let (api, handle) = (self.api, self.handle.0);
+        // SAFETY: the buffer has the size that libheif asked for, and `nclx` is read only if it was set.
+        let primaries = unsafe {
+            let mut profile = vec![0; (api.profile_size)(handle)];
+            if !profile.is_empty() {
+                return (api.profile)(handle, profile.as_mut_ptr()).check().ok().map(|()| profile);
+            }
+            let mut nclx = null_mut();
+            (api.nclx)(handle, &raw mut nclx).check().ok()?;
+            let primaries = nclx.as_ref()?.primaries;
+            (api.nclx_free)(nclx);
+            primaries
+        };
+        match primaries {
+            9 => ColorProfile::new_bt2020().encode().ok(),
+            12 => ColorProfile::new_display_p3().encode().ok(),
+            _ => None,
+        }
+    }
+
+    /// The first metadata item of a type.
+    fn metadata(&self, item_type: &CStr) -> Option<Vec<u8>> {
+        let (api, handle, mut id) = (self.api, self.handle.0, 0);
+        // SAFETY: there is room for the one id that is asked for, and the buffer has the size that libheif asked for.
+        unsafe {
+            if (api.metadata_ids)(handle, item_type.as_ptr(), &raw mut id, 1) < 1 {
+                return None;
+            }
+            let mut item = vec![0; (api.metadata_size)(handle, id)];
+            (api.metadata)(handle, id, item.as_mut_ptr()).check().ok().map(|()| item)
+        }
+    }
+
+    fn pixels(&self, side: u32) -> Result<Raster, Fault> {
+        let (api, handle) = (self.api, self.handle.0);
+        // SAFETY: the handle is alive. The plane has `height` rows, `stride` apart, while `image` lives.
+        unsafe {
+            let (width, height) = ((api.width)(handle) as u32, (api.height)(handle) as u32);
+            check_size(width, height)?;
+            let _turn = take_turn(u64::from(width) * u64::from(height) * 6);
+            let (chroma, channels) = if (api.has_alpha)(handle) == 0 { (CHROMA_RGB, 3) } else { (CHROMA_RGBA, 4) };
+            let mut image = Owned(null_mut(), api.image_release);
+            (api.decode_image)(handle, &raw mut image.0, COLORSPACE_RGB, chroma, null()).check()?;
+
+            let width = (api.image_width)(image.0, CHANNEL_INTERLEAVED) as u32;
+            let height = (api.image_height)(image.0, CHANNEL_INTERLEAVED) as u32;
+            check_size(width, height)?;
+            let (mut stride, row_length) = (0, width as usize * channels);
+            let plane = (api.image_plane)(image.0, CHANNEL_INTERLEAVED, &raw mut stride);
+            let stride = usize::try_from(stride).ok().filter(|&stride| !plane.is_null() && stride >= row_length);
+            let stride = stride.ok_or_else(|| Fault::damaged("it has no pixels"))?;
+            let mut samples = zeroed(row_length as u64 * u64::from(height))?;
+            for (y, row) in samples.chunks_exact_mut(row_length).enumerate() {
+                row.copy_from_slice(std::slice::from_raw_parts(plane.add(y * stride), row_length));
+            }
+            drop(image);
+            Raster::reduce(samples, channels, (width, height), side)
+        }
+    }
+}
+
+pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
+    let primary = Primary::open(bytes)?;
+    let item = primary.metadata(c"Exif").unwrap_or_default();
+    // The item starts with the offset of its TIFF header.
+    let exif = item.split_first_chunk().and_then(|(offset, rest)| rest.get(u32::from_be_bytes(*offset) as usize..));
+    // libheif has applied the container's rotation, which EXIF only repeats.
+    let capture = Capture { time: Capture::read(exif).time, ..Capture::default() };
+    Ok(Raster { profile: primary.profile(), capture, ..primary.pixels(side)? })
+}
+
+pub(super) fn embedded(bytes: &[u8]) -> Result<Embedded, Fault> {
+    let xmp = Primary::open(bytes)?.metadata(c"mime").filter(|item| memchr::memmem::find(item, b"rdf:RDF").is_some());
+    Ok(Embedded { xmp, iptc_keywords: Vec::new() })
+}

@@ -1,0 +1,107 @@
+//! JPEG, decoded at the smallest DCT scale that still has the working size.
+
+mod dc;
+mod entropy;
+mod segments;
+
+use fast_image_resize::pixels::{U8, U8x3};
+use libjpeg_turbo_rs::{ColorSpace, DecodeWarning, Decoder, JpegError, PixelFormat, ScalingFactor};
+
+use super::limits::{check_size, take_turn};
+use super::metadata::{self, Capture};
+use super::raster::{Raster, fit, grey_to_rgb, resample, rgb_image};
+use super::{Embedded, Fault, color};
+
+pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
+    let has_end = segments::has_end(bytes);
+    let mut decoder = Decoder::new(bytes).map_err(|error| match error {
+        JpegError::CorruptData(_) if !has_end => Fault::Truncated,
+        error => error.into(),
+    })?;
+    let size = (u32::from(decoder.header().width), u32::from(decoder.header().height));
+    check_size(size.0, size.1)?;
+    // Some cameras leave out the end marker. That is harmless if the one scan is whole, which decoding will show,
+    // unless a failed copy has left zeros, since those decode too.
+    let cut_short = !has_end && (decoder.has_multiple_scans() || bytes.ends_with(&[0; 64]));
+    let blocks = u64::from(size.0 / 8) * u64::from(size.1 / 8);
+    let under_a_bit_a_block = !decoder.is_arithmetic() && (bytes.len() as u64) < blocks / 8;
+    if cut_short || under_a_bit_a_block {
+        return Err(Fault::Truncated);
+    }
+
+    let target = fit(size.0, size.1, side);
+    let divisor = [8, 4, 2].into_iter().find(|divisor| size.0.max(size.1) / divisor >= side).unwrap_or(1);
+    let mut profile = decoder.icc_profile().ok().flatten();
+    let dc_suffices = divisor == 8 && matches!(decoder.jpeg_color_space(), ColorSpace::YCbCr | ColorSpace::Grayscale);
+    let rgb = match dc_suffices.then(|| dc::decode(bytes)).flatten() {
+        Some(planes) => planes_to_rgb(&planes, target),
+        None => decode_scaled(&mut decoder, divisor, target, &mut profile)?,
+    };
+    Ok(Raster { profile, capture: Capture::read(decoder.exif_data()), ..Raster::opaque(rgb_image(rgb, target), size) })
+}
+
+pub(super) fn embedded(bytes: &[u8]) -> Result<Embedded, Fault> {
+    let decoder = Decoder::new(bytes)?;
+    let iptc_keywords = metadata::iptc_keywords(decoder.iptc_data().unwrap_or_default());
+    Ok(Embedded { xmp: decoder.xmp_data().map(<[u8]>::to_vec), iptc_keywords })
+}
+
+/// The general decoder. A CMYK `profile` is used up here.
+fn decode_scaled(
+    decoder: &mut Decoder,
+    divisor: u32,
+    target: (u32, u32),
+    profile: &mut Option<Vec<u8>>,
+) -> Result<Vec<u8>, Fault> {
+    let is_cmyk = matches!(decoder.jpeg_color_space(), ColorSpace::Cmyk | ColorSpace::Ycck);
+    let (width, height) = (u32::from(decoder.header().width), u32::from(decoder.header().height));
+    // A file of several scans keeps every coefficient, at any scale.
+    let reduction = if decoder.has_multiple_scans() { 1 } else { divisor * divisor };
+    let _turn = take_turn(u64::from(width) * u64::from(height) * 6 / u64::from(reduction));
+    decoder.set_output_format(if is_cmyk { PixelFormat::Cmyk } else { PixelFormat::Rgb });
+    decoder.set_scale(ScalingFactor::try_new(1, divisor)?);
+    let mut image = decoder.decode_image()?;
+    match image.warnings.iter().find(|warning| !matches!(warning, DecodeWarning::ExtraneousData { .. })) {
+        Some(DecodeWarning::TruncatedData { .. }) => return Err(Fault::Truncated),
+        Some(warning) => return Err(Fault::damaged(warning)),
+        None => {}
+    }
+    if is_cmyk {
+        // JPEG follows Photoshop, where 255 is no ink.
+        image.data.iter_mut().for_each(|ink| *ink = !*ink);
+        image.data = color::cmyk_to_srgb(&image.data, profile.take().as_deref());
+    }
+    let size = (image.width as u32, image.height as u32);
+    if image.data.len() != image.width * image.height * 3 {
+        return Err(Fault::Unsupported("its channels are neither grey, colour nor CMYK".into()));
+    }
+    // Lossless JPEG ignores the scale.
+    let divisor = if size == (width, height) { 1.0 } else { f64::from(divisor) };
+    let extent = (f64::from(width) / divisor, f64::from(height) / divisor);
+    Ok(if size == target { image.data } else { resample::<U8x3>(&image.data, size, Some(extent), target) })
+}
+
+/// Brings each plane straight to the target size, which also undoes chroma subsampling, and converts as JFIF says.
+fn planes_to_rgb(planes: &[dc::Plane], target: (u32, u32)) -> Vec<u8> {
+    let resampled = |plane: &dc::Plane| resample::<U8>(&plane.samples, plane.size, Some(plane.extent), target);
+    let planes: Vec<_> = planes.iter().map(resampled).collect();
+    let [luma, blue, red] = planes.as_slice() else { return grey_to_rgb(&planes[0]) };
+    let convert = |((&y, &cb), &cr): ((&u8, &u8), &u8)| {
+        let (y, cb, cr) = ((i32::from(y) << 16) + (1 << 15), i32::from(cb) - 128, i32::from(cr) - 128);
+        [y + 91_881 * cr, y - 22_554 * cb - 46_802 * cr, y + 116_130 * cb]
+            .map(|value| (value >> 16).clamp(0, 255) as u8)
+    };
+    luma.iter().zip(blue).zip(red).map(convert).collect::<Vec<_>>().into_flattened()
+}
+
+impl From<JpegError> for Fault {
+    fn from(error: JpegError) -> Self {
+        match error {
+            JpegError::UnexpectedEof => Self::Truncated,
+            JpegError::AllocationFailed { .. } => Self::OutOfMemory,
+            JpegError::Unsupported(feature) => Self::Unsupported(feature),
+            JpegError::LimitExceeded { .. } => Self::Unsupported(error.to_string()),
+            error => Self::damaged(error),
+        }
+    }
+}

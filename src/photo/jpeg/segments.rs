@@ -1,0 +1,36 @@
+//! The marker segments of a JPEG file (ITU-T T.81, annex B).
+
+pub const START_OF_SCAN: u8 = 0xDA;
+const END_OF_IMAGE: u8 = 0xD9;
+
+pub struct Segment<'a> {
+    pub marker: u8,
+    pub parameters: &'a [u8],
+    /// The entropy-coded data that follows a scan's header, with its stuffing and restart markers.
+    pub coded: &'a [u8],
+}
+
+/// Where the next marker starts, passing over stuffed bytes, fill bytes and restart markers.
+fn next_marker(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(0xFF, bytes).find(|&at| matches!(bytes.get(at + 1), Some(0xC0..=0xCF | 0xD9..=0xFE)))
+}
+
+/// The segments up to the end marker, which is included. What follows it, such as a motion photo's video, is not.
+pub fn segments(mut rest: &[u8]) -> impl Iterator<Item = Segment<'_>> {
+    std::iter::from_fn(move || {
+        let (&marker, after) = rest[next_marker(rest)? + 1..].split_first()?;
+        if marker == END_OF_IMAGE {
+            rest = &[];
+            return Some(Segment { marker, parameters: &[], coded: &[] });
+        }
+        let (body, after) = after.split_at_checked(u16::from_be_bytes(*after.first_chunk()?).into())?;
+        let coded_length = if marker == START_OF_SCAN { next_marker(after).unwrap_or(after.len()) } else { 0 };
+        rest = &after[coded_length..];
+        Some(Segment { marker, parameters: body.get(2..)?, coded: &after[..coded_length] })
+    })
+}
+
+/// Whether the image has its end marker. That of an embedded thumbnail does not count.
+pub fn has_end(bytes: &[u8]) -> bool {
+    segments(bytes).any(|segment| segment.marker == END_OF_IMAGE)
+}
