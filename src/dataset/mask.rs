@@ -1,5 +1,8 @@
 //! A label for each pixel.
 
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageBuffer};
+
 /// A label for each pixel, row by row.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LabelMask {
@@ -32,5 +35,13 @@ impl LabelMask {
             values.extend(columns.iter().map(|&x| row[x]));
         }
         Self { width, height, values }
+    }
+
+    /// The mask, turned as a photo with this EXIF orientation is turned upright.
+    pub(super) fn oriented(self, orientation: Orientation) -> Self {
+        let buffer = ImageBuffer::from_raw(self.width, self.height, self.values).expect("sizes agree");
+        let mut image = DynamicImage::ImageLuma16(buffer);
+        image.apply_orientation(orientation);
+        Self { width: image.width(), height: image.height(), values: image.into_luma16().into_raw() }
     }
 }
