@@ -137,8 +137,12 @@ impl Hub {
         #[cfg(unix)]
         {
             fs::rename(partial, partial.with_file_name(SHA256))?;
-            std::os::unix::fs::symlink(Path::new("../../blobs").join(SHA256), partial)?;
+            if path.symlink_metadata().is_ok() {
+                fs::remove_file(&path)?;
+            }
+            std::os::unix::fs::symlink(Path::new("../../blobs").join(SHA256), path)
         }
+        #[cfg(not(unix))]
         fs::rename(partial, path)
     }
 

@@ -101,7 +101,9 @@ proptest! {
     })]
 
     #[test]
-    fn any_photo_gives_a_full_grid_of_finite_features(width in 1..400_u32, height in 1..60_u32, patches in 0..70_usize, grey: u8) {
+    fn any_photo_gives_a_full_grid_of_finite_features(
+        width in 1..400_u32, height in 1..60_u32, patches in 0..70_usize, grey: u8,
+    ) {
         let encoding = NETWORK.encode(&RgbImage::from_pixel(width, height, Rgb([grey; 3])), patches);
         let count = encoding.rows * encoding.columns;
         prop_assert!((patches / 2).max(1) <= count && count <= patches + patches / 10 + 1);
@@ -135,8 +137,9 @@ fn two_loads_at_once_share_one_download_which_python_can_use() {
     });
     assert_eq!((mock.requests().len(), received.into_inner()), (1, fs::metadata(model()).unwrap().len()));
     let script = "from huggingface_hub import hf_hub_download, scan_cache_dir
+revision = 'ed25f3a31f01632728cabb09d1542f84ab7b0056'
 assert not scan_cache_dir().warnings
-print(hf_hub_download('facebook/dinov2-small', 'model.safetensors', revision='ed25f3a31f01632728cabb09d1542f84ab7b0056'))";
+print(hf_hub_download('facebook/dinov2-small', 'model.safetensors', revision=revision))";
     let mut python = Command::new("python3");
     python.args(["-c", script]).env("HF_HUB_CACHE", sandbox.path("cache")).env("HF_HUB_OFFLINE", "1");
     python.assert().success().stdout(format!("{}\n", hub.path().display()));
