@@ -1,0 +1,227 @@
+//! Everything that is measured of a photo, and that no knowledge base changes: regions, facts and appearance.
+//!
+//! An [`Analysis`] is all that labelling needs. The library stores it, so relabelling takes no pixels and no network.
+
+use std::borrow::Cow;
+
+use image::RgbImage;
+use serde::{Deserialize, Serialize};
+
+use crate::appearance::{Encoding, Network, WIDTH};
+use crate::features::{self, Facts};
+use crate::photo::{self, Photo};
+use crate::segment::{self, Granularity, Grid, RegionMap};
+use crate::{files, vector};
+
+/// Changes whenever the same photo would be measured differently, so that stored analyses are made again.
+pub const VERSION: u32 = 1;
+
+/// The longer side at which regions are found and measured.
+pub const WORKING_SIDE: u32 = 320;
+
+/// How much time goes into a photo. Both qualities work with the same knowledge base.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Quality {
+    /// One pass of the network, and 80 regions.
+    #[default]
+    Fast,
+    /// Three passes at different scales, and 200 regions.
+    Best,
+}
+
+impl Quality {
+    /// The longer side at which to decode a photo.
+    pub fn side(self) -> u32 {
+        match self {
+            Self::Fast => WORKING_SIDE,
+            Self::Best => 2 * WORKING_SIDE,
+        }
+    }
+
+    /// How many regions a photo is divided into.
+    pub fn regions(self) -> usize {
+        match self {
+            Self::Fast => 80,
+            Self::Best => 200,
+        }
+    }
+
+    /// The number of patches of each pass, and whether it sees the photo mirrored.
+    fn passes(self) -> &'static [(usize, bool)] {
+        match self {
+            Self::Fast => &[(256, false)],
+            Self::Best => &[(256, false), (500, true), (1000, false)],
+        }
+    }
+
+    fn granularity(self) -> Granularity {
+        match self {
+            Self::Fast => Granularity { scale: 200.0, least_area: 20, greatest_area: 3000 },
+            Self::Best => Granularity { scale: 150.0, least_area: 10, greatest_area: 3000 },
+        }
+    }
+}
+
+/// The direction of a region's mean patch features, in 6 bits a number: that costs no accuracy, and fits the library.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Look(Vec<i8>);
+
+impl Look {
+    /// Rounds a vector.
+    pub fn of(vector: &[f32]) -> Self {
+        let factor = 31.0 / vector.iter().fold(1e-9f32, |top, value| top.max(value.abs()));
+        Self(vector.iter().map(|value| (value * factor + 0.5f32.copysign(*value)) as i8).collect())
+    }
+
+    /// The vector, with length 1.
+    pub fn unit(&self) -> Vec<f32> {
+        let mut unit: Vec<f32> = self.0.iter().map(|&value| f32::from(value)).collect();
+        vector::normalise(&mut unit);
+        unit
+    }
+}
+
+/// What was measured of one region.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Measures {
+    /// Its discrete facts.
+    pub facts: Facts,
+    /// Its mean sRGB colour.
+    pub colour: [u8; 3],
+    /// Its appearance, unless it was analysed without the network.
+    pub look: Option<Look>,
+}
+
+/// A photo's regions and what was measured of them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Analysis {
+    /// Width of the upright photo at full size.
+    pub width: u32,
+    /// Height of the upright photo at full size.
+    pub height: u32,
+    /// The regions, at the working size.
+    pub map: RegionMap,
+    /// One entry a region.
+    pub regions: Vec<Measures>,
+}
+
+impl Analysis {
+    /// The stored form, for this [`VERSION`].
+    pub fn to_bytes(&self) -> Vec<u8> {
+        files::pack(self)
+    }
+
+    /// Reads the stored form; `None` if it is damaged.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        files::unpack(bytes).filter(|analysis: &Self| analysis.regions.len() == analysis.map.count())
+    }
+
+    /// The region at a pixel of the full-size photo, if it is within the photo.
+    pub fn region_at(&self, x: u32, y: u32) -> Option<usize> {
+        let scaled = |at: u32, full: u32, working: usize| ((f64::from(at) + 0.5) * working as f64 / f64::from(full)) as usize;
+        (x < self.width && y < self.height)
+            .then(|| self.map.at(scaled(x, self.width, self.map.width()), scaled(y, self.height, self.map.height())))
+    }
+
+    /// Splits the regions along a mask of the map's size. Both parts keep the measures of the whole.
+    pub fn cut(&self, inside: &[bool]) -> Self {
+        let (map, parents) = self.map.cut(inside);
+        Self { map, regions: parents.into_iter().map(|parent| self.regions[parent].clone()).collect(), ..*self }
+    }
+}
+
+/// Measures photos.
+#[derive(Clone, Copy)]
+pub struct Analyser<'a> {
+    /// `None` leaves appearance out, as the paper does.
+    pub network: Option<&'a Network>,
+    /// How much time to take.
+    pub quality: Quality,
+}
+
+/// What a step of colour counts for beside the network's features, when pieces join.
+const COLOUR_WEIGHT: f32 = 0.3;
+
+impl Analyser<'_> {
+    /// Analyses a photo that was decoded at [`Quality::side`].
+    pub fn analyse(&self, photo: &Photo) -> Analysis {
+        self.survey(photo).analysis(self.quality.regions(), None)
+    }
+
+    /// Does the costly part of an analysis, from which regions of any fineness follow quickly.
+    pub fn survey<'p>(&self, photo: &'p Photo) -> Survey<'p> {
+        let (width, height) = photo::fit(photo.width, photo.height, WORKING_SIDE);
+        let pixels = if photo.pixels.dimensions() == (width, height) {
+            Cow::Borrowed(&photo.pixels)
+        } else {
+            Cow::Owned(photo::resize(&photo.pixels, width, height))
+        };
+        let passes = |network| self.quality.passes().iter().map(move |&pass| encode(network, &photo.pixels, pass));
+        let encodings = self.network.into_iter().flat_map(passes).collect();
+        let pieces = segment::by_colour(&pixels, width as usize, height as usize, self.quality.granularity());
+        Survey { photo, pixels, encodings, pieces }
+    }
+}
+
+fn encode(network: &Network, pixels: &RgbImage, (patches, mirrored): (usize, bool)) -> Encoding {
+    if !mirrored {
+        return network.encode(pixels, patches);
+    }
+    let mut encoding = network.encode(&image::imageops::flip_horizontal(pixels), patches);
+    let cells = encoding.patches.as_chunks_mut::<WIDTH>().0;
+    cells.chunks_exact_mut(encoding.columns).for_each(<[_]>::reverse);
+    encoding
+}
+
+/// A photo's pieces of one colour, and the network's view of it.
+pub struct Survey<'a> {
+    photo: &'a Photo,
+    pixels: Cow<'a, RgbImage>,
+    encodings: Vec<Encoding>,
+    pieces: RegionMap,
+}
+
+impl Survey<'_> {
+    /// Joins the pieces into at most `count` regions, splits those along `mask` (of the working size), and measures them.
+    pub fn analysis(&self, count: usize, mask: Option<&[bool]>) -> Analysis {
+        let mut map = self.pieces.joined(&segment::by_likeness(&self.pieces, &self.likenesses(), count)).0;
+        if let Some(mask) = mask {
+            map = map.cut(mask).0;
+        }
+        let pooled = self.pooled(&map);
+        let mut looks = pooled.chunks_exact(WIDTH).map(Look::of);
+        let measured = features::measure(&self.pixels, &map).into_iter().zip(features::mean_colours(&self.pixels, &map));
+        let regions = measured.map(|(facts, colour)| Measures { facts, colour, look: looks.next() }).collect();
+        Analysis { width: self.photo.width, height: self.photo.height, map, regions }
+    }
+
+    /// Each region's patch features, averaged over the passes; empty without the network.
+    fn pooled(&self, map: &RegionMap) -> Vec<f32> {
+        let pool = |pass: &Encoding| segment::pool(map, &Grid { rows: pass.rows, columns: pass.columns, values: &pass.patches });
+        let add = |mut sum: Vec<f32>, term: Vec<f32>| {
+            vector::add_scaled(&mut sum, 1.0, &term);
+            sum
+        };
+        let mut mean = self.encodings.iter().map(pool).reduce(add).unwrap_or_default();
+        vector::scale(&mut mean, 1.0 / self.encodings.len() as f32);
+        mean
+    }
+
+    /// The vectors by which pieces join: colour, with appearance if there is any, and otherwise with contrast.
+    fn likenesses(&self) -> Vec<f32> {
+        let colours = features::mean_colours(&self.pixels, &self.pieces).into_iter().map(|colour| colour.map(f32::from));
+        let mut vectors = Vec::new();
+        if self.encodings.is_empty() {
+            for ([red, green, blue], gradients) in colours.zip(features::gradients(&self.pixels, &self.pieces)) {
+                let roughness = 20.0 * gradients.contrast().ln_1p();
+                vectors.extend([(red + green + blue) / 3.0, 2.0 * (red - green), 2.0 * (green - blue), roughness]);
+            }
+        } else {
+            for (colour, look) in colours.zip(self.pooled(&self.pieces).chunks_exact(WIDTH)) {
+                vectors.extend_from_slice(look);
+                vectors.extend(colour.map(|channel| COLOUR_WEIGHT * channel));
+            }
+        }
+        vectors
+    }
+}

@@ -1,0 +1,41 @@
+//! A region to discrete facts: colour, texture, place in the frame, and relations to other regions.
+//!
+//! No source gives thresholds for the names. Ours are beside the code that applies them, and in docs/ontology.md.
+
+mod colour;
+mod frame;
+mod spatial;
+mod texture;
+mod vocabulary;
+
+use image::RgbImage;
+use serde::{Deserialize, Serialize};
+
+pub use colour::{colour_name, mean_colours};
+pub use spatial::{Link, Relation, links};
+pub use texture::gradients;
+pub use vocabulary::{Evidence, Feature, Value};
+
+use crate::segment::RegionMap;
+
+/// What was measured of one region: a value for each [`Feature`], in the order of [`Feature::ALL`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Facts(pub [Value; Feature::ALL.len()]);
+
+impl Facts {
+    /// The value of one feature.
+    pub fn get(&self, feature: Feature) -> Value {
+        self.0[feature as usize]
+    }
+}
+
+/// Measures each region of a picture that has the map's size.
+pub fn measure(pixels: &RgbImage, map: &RegionMap) -> Vec<Facts> {
+    let looks = mean_colours(pixels, map).into_iter().zip(gradients(pixels, map));
+    (looks.zip(frame::measure(map)))
+        .map(|((colour, gradients), [background, height, top, bottom, size, shape])| {
+            let [texture, contrast, grain, edges] = gradients.values();
+            Facts([colour_name(colour), texture, contrast, grain, edges, background, height, top, bottom, size, shape])
+        })
+        .collect()
+}

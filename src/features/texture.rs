@@ -1,0 +1,108 @@
+//! Kinds of texture, from the gradients of brightness inside a region.
+
+use image::RgbImage;
+
+use super::{Feature, Value};
+use crate::segment::RegionMap;
+
+/// A region whose mean gradient, in 8-bit steps across two pixels, is below this is homogeneous.
+const HOMOGENEOUS_LIMIT: f32 = 5.0;
+/// A texture is speckled when its second differences reach this share of its gradients: it changes at every pixel.
+/// Otherwise it has several areas, with edges between them.
+const SPECKLED_LIMIT: f32 = 1.15;
+/// Lines count as running one way from this coherence on.
+const DIRECTED_LIMIT: f32 = 0.3;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Homogeneous,
+    Speckled,
+    HatchedSpeckled,
+    Multiarea,
+    RippledMultiarea,
+    HatchedMultiarea,
+}
+
+/// In the order of [`Kind`], each with its superclasses.
+pub(super) fn names() -> Vec<(String, Vec<String>)> {
+    let kinds: [&[&str]; 6] = [
+        &["Homogeneous"],
+        &["Speckled"],
+        &["Hatched", "Speckled"],
+        &["Multiarea"],
+        &["Rippled", "Multiarea"],
+        &["Hatched", "Multiarea"],
+    ];
+    let superclasses = |parts: &[&str]| parts.iter().filter(|_| parts.len() > 1).map(|&part| part.to_owned()).collect();
+    kinds.into_iter().map(|parts| (parts.concat(), superclasses(parts))).collect()
+}
+
+/// Sums over the pixels of a region. Directions are weighted by the gradient's length.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Gradients {
+    pixels: f32,
+    length: f32,
+    curvature: f32,
+    /// The cosine and sine of twice the angle, so that opposite gradients agree.
+    cos2: f32,
+    sin2: f32,
+    /// The cosine of four times the angle: 1 for horizontal and vertical edges.
+    cos4: f32,
+}
+
+impl Gradients {
+    /// The mean gradient.
+    pub fn contrast(&self) -> f32 {
+        self.length / self.pixels.max(1.0)
+    }
+
+    /// The texture, contrast, grain and edges.
+    pub(super) fn values(&self) -> [Value; 4] {
+        let share = |sum: f32| sum / self.length.max(1e-3);
+        let (level, slant) = (-share(self.cos2), share(self.sin2));
+        let directed = level.hypot(slant) >= DIRECTED_LIMIT;
+        let horizontal = level > slant.abs();
+        let kind = match (share(self.curvature) >= SPECKLED_LIMIT, directed) {
+            _ if self.contrast() < HOMOGENEOUS_LIMIT => Kind::Homogeneous,
+            (_, true) if horizontal => Kind::RippledMultiarea,
+            (true, true) => Kind::HatchedSpeckled,
+            (true, false) => Kind::Speckled,
+            (false, true) => Kind::HatchedMultiarea,
+            (false, false) => Kind::Multiarea,
+        };
+        [
+            Feature::Texture.value(kind as usize),
+            Feature::Contrast.grade(self.contrast(), &[1.6, 3.0, 5.0, 8.0, 13.0, 20.0, 32.0]),
+            Feature::Grain.grade(level, &[-0.25, -0.05, 0.15, 0.35, 0.6]),
+            Feature::Edges.grade(share(self.cos4), &[-0.04, 0.1, 0.25, 0.5]),
+        ]
+    }
+}
+
+/// Measures each region's gradients. Pixels at its border are left out, for that edge is not its texture.
+pub fn gradients(pixels: &RgbImage, map: &RegionMap) -> Vec<Gradients> {
+    let luma = |&[red, green, blue]: &[u8; 3]| 0.299 * f32::from(red) + 0.587 * f32::from(green) + 0.114 * f32::from(blue);
+    let brightness: Vec<f32> = pixels.as_chunks().0.iter().map(luma).collect();
+    let (width, ids) = (map.width(), map.ids());
+    let mut sums = vec![Gradients::default(); map.count()];
+    for run in map.runs().filter(|run| run.y > 0 && run.y + 1 < map.height()) {
+        let mut sum = sums[run.region];
+        for at in run.y * width + run.columns.start + 1..run.y * width + run.columns.end - 1 {
+            if ids[at - width] != ids[at] || ids[at + width] != ids[at] {
+                continue;
+            }
+            let [left, right, up, down] = [at - 1, at + 1, at - width, at + width].map(|pixel| brightness[pixel]);
+            let (dx, dy, twice) = (right - left, down - up, 2.0 * brightness[at]);
+            let length = (dx * dx + dy * dy + 1e-6).sqrt();
+            let (cos2, sin2) = ((dx * dx - dy * dy) / length, 2.0 * dx * dy / length);
+            sum.pixels += 1.0;
+            sum.length += length;
+            sum.curvature += (left + right - twice).abs() + (up + down - twice).abs();
+            sum.cos2 += cos2;
+            sum.sin2 += sin2;
+            sum.cos4 += (cos2 * cos2 - sin2 * sin2) / length;
+        }
+        sums[run.region] = sum;
+    }
+    sums
+}

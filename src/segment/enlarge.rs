@@ -1,0 +1,84 @@
+//! Carries labels from the working size to the full size, along the photo's real edges.
+
+use image::RgbImage;
+
+use crate::{photo, vector};
+
+/// Labels, row by row.
+struct Plane {
+    width: usize,
+    height: usize,
+    labels: Vec<u16>,
+}
+
+/// How many coarse pixels to each side may vote when there is a guide.
+const REACH: usize = 2;
+/// The squared colour distance at which a vote has a quarter of its strength.
+const COLOUR_TOLERANCE: f32 = 150.0;
+
+/// Enlarges `labels`, of size `from`, to size `to`.
+///
+/// Near a border, each pixel of `guide` (the photo, at any size between the two) takes the label of the coarse pixels
+/// that are near it in place and in colour: joint bilateral upsampling. From there on, borders are interpolated.
+pub fn enlarge(labels: Vec<u16>, from: (u32, u32), to: (u32, u32), guide: Option<&RgbImage>) -> Vec<u16> {
+    let mut plane = Plane { width: from.0 as usize, height: from.1 as usize, labels };
+    if let Some(guide) = guide.filter(|guide| guide.width() > from.0 || guide.height() > from.1) {
+        let coarse = photo::resize(guide, from.0, from.1);
+        let colour = |image: &RgbImage, pixel: usize| [0, 1, 2].map(|c| f32::from(image.as_raw()[3 * pixel + c]));
+        plane = vote(&plane, guide.dimensions(), REACH, |fine, voter| {
+            let distance = vector::squared_distance(&colour(guide, fine), &colour(&coarse, voter));
+            (1.0 + distance / COLOUR_TOLERANCE).powi(-2)
+        });
+    }
+    if (plane.width, plane.height) != (to.0 as usize, to.1 as usize) {
+        plane = vote(&plane, to, 1, |_, _| 1.0);
+    }
+    plane.labels
+}
+
+/// Each fine pixel's place along one axis of the coarse plane.
+fn places(fine: usize, coarse: usize) -> Vec<f32> {
+    (0..fine).map(|pixel| ((pixel as f32 + 0.5) * coarse as f32 / fine as f32 - 0.5).max(0.0)).collect()
+}
+
+/// Gives each fine pixel the label with most votes among the coarse pixels within `reach`.
+fn vote(coarse: &Plane, size: (u32, u32), reach: usize, affinity: impl Fn(usize, usize) -> f32) -> Plane {
+    let (width, height) = (size.0 as usize, size.1 as usize);
+    let (across, down) = (places(width, coarse.width), places(height, coarse.height));
+    let window = |place: f32, end: usize| (place as usize + 1).saturating_sub(reach)..end.min(place as usize + reach + 1);
+    let mut labels = vec![0; width * height];
+    let mut votes: Vec<(u16, f32)> = Vec::new();
+    let mut top = 0;
+    // Fine pixels between the same coarse ones share their voters, who mostly agree.
+    for band in down.chunk_by(|a, b| *a as usize == *b as usize) {
+        let (rows, mut left) = (window(band[0], coarse.height), 0);
+        for cell in across.chunk_by(|a, b| *a as usize == *b as usize) {
+            let columns = window(cell[0], coarse.width);
+            let voters = || rows.clone().flat_map(|y| columns.clone().map(move |x| (x, y, y * coarse.width + x)));
+            let first = coarse.labels[rows.start * coarse.width + columns.start];
+            let unanimous = voters().all(|(.., voter)| coarse.labels[voter] == first);
+            for (row, &v) in band.iter().enumerate() {
+                let start = (top + row) * width + left;
+                if unanimous {
+                    labels[start..start + cell.len()].fill(first);
+                    continue;
+                }
+                for (fine, &u) in (start..).zip(cell) {
+                    votes.clear();
+                    for (x, y, voter) in voters() {
+                        let nearness = (reach as f32 - (x as f32 - u).abs()) * (reach as f32 - (y as f32 - v).abs());
+                        let (label, strength) = (coarse.labels[voter], nearness * affinity(fine, voter));
+                        match votes.iter_mut().find(|vote| vote.0 == label) {
+                            Some(vote) => vote.1 += strength,
+                            None => votes.push((label, strength)),
+                        }
+                    }
+                    labels[fine] = vector::argmax(votes.iter().map(|vote| vote.1)).map_or(first, |best| votes[best].0);
+                }
+            }
+            left += cell.len();
+        }
+        top += band.len();
+    }
+    Plane { width, height, labels }
+}

@@ -1,0 +1,179 @@
+//! Which region each pixel belongs to.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// A partition of a picture into regions, numbered from 0 in reading order of their first pixels.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
+pub struct RegionMap {
+    width: usize,
+    height: usize,
+    count: usize,
+    ids: Vec<u16>,
+}
+
+/// Pixels of one region that follow each other in a row.
+pub struct Run {
+    /// The region.
+    pub region: usize,
+    /// The row.
+    pub y: usize,
+    /// The columns.
+    pub columns: Range<usize>,
+}
+
+/// The smallest rectangle around a region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    /// The first column.
+    pub left: usize,
+    /// The first row.
+    pub top: usize,
+    /// The column after the last.
+    pub right: usize,
+    /// The row after the last.
+    pub bottom: usize,
+}
+
+impl RegionMap {
+    /// Gives pixels with equal keys one region. Keys are small numbers, one a pixel, row by row.
+    /// Past 65,535 regions, the rest share the last one.
+    pub fn from_keys(width: usize, height: usize, keys: impl IntoIterator<Item = usize>) -> Self {
+        const UNSEEN: u16 = u16::MAX;
+        let (mut numbers, mut count) = (Vec::new(), 0);
+        let number = |key: usize| {
+            if key >= numbers.len() {
+                numbers.resize(key + 1, UNSEEN);
+            }
+            if numbers[key] == UNSEEN {
+                count = (count + 1).min(usize::from(UNSEEN));
+                numbers[key] = (count - 1) as u16;
+            }
+            numbers[key]
+        };
+        let ids: Vec<u16> = keys.into_iter().map(number).collect();
+        assert_eq!(ids.len(), width * height, "one key a pixel");
+        Self { width, height, count, ids }
+    }
+
+    /// Joins the regions that have equal keys. Also returns the new region of each old one.
+    pub fn joined(&self, keys: &[usize]) -> (Self, Vec<usize>) {
+        // Regions are in reading order, so numbering their keys in turn keeps that order.
+        let groups = Self::from_keys(keys.len(), 1, keys.iter().copied());
+        let ids = self.ids.iter().map(|&id| groups.ids[usize::from(id)]).collect();
+        (Self { ids, count: groups.count, ..*self }, groups.ids.into_iter().map(usize::from).collect())
+    }
+
+    /// Splits each region into its pixels inside and outside a mask. Also returns the old region of each new one.
+    pub fn cut(&self, inside: &[bool]) -> (Self, Vec<usize>) {
+        let keys = self.ids.iter().zip(inside).map(|(&id, &inside)| 2 * usize::from(id) + usize::from(inside));
+        let map = Self::from_keys(self.width, self.height, keys);
+        let mut parents = vec![0; map.count];
+        map.runs().for_each(|run| parents[run.region] = self.at(run.columns.start, run.y));
+        (map, parents)
+    }
+
+    /// Columns.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Rows.
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    /// How many regions there are.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Each pixel's region, row by row.
+    pub fn ids(&self) -> &[u16] {
+        &self.ids
+    }
+
+    /// The region of a pixel.
+    pub fn at(&self, x: usize, y: usize) -> usize {
+        usize::from(self.ids[y * self.width + x])
+    }
+
+    /// Every run, in reading order.
+    pub fn runs(&self) -> impl Iterator<Item = Run> {
+        self.ids.chunks_exact(self.width).enumerate().flat_map(|(y, row)| {
+            let mut end = 0;
+            row.chunk_by(|a, b| a == b).map(move |run| {
+                end += run.len();
+                Run { region: usize::from(run[0]), y, columns: end - run.len()..end }
+            })
+        })
+    }
+
+    /// Each region's bounding box.
+    pub fn bounds(&self) -> Vec<Bounds> {
+        let mut bounds = vec![Bounds { left: self.width, top: self.height, right: 0, bottom: 0 }; self.count];
+        for Run { region, y, columns } in self.runs() {
+            let Bounds { left, top, right, .. } = bounds[region];
+            let (left, right) = (left.min(columns.start), right.max(columns.end));
+            bounds[region] = Bounds { left, top: top.min(y), right, bottom: y + 1 };
+        }
+        bounds
+    }
+
+    /// Each region's pixel count.
+    pub fn areas(&self) -> Vec<u32> {
+        let mut areas = vec![0; self.count];
+        self.runs().for_each(|run| areas[run.region] += run.columns.len() as u32);
+        areas
+    }
+
+    /// Calls `visit(first, second, stacked)` for each two touching pixels of different regions. The first is above
+    /// the second if `stacked`, and to its left otherwise.
+    pub fn for_each_border(&self, mut visit: impl FnMut(usize, usize, bool)) {
+        let mut above: &[u16] = &[];
+        for row in self.ids.chunks_exact(self.width) {
+            for (firsts, seconds, stacked) in [(row, &row[1..], false), (above, row, true)] {
+                for (&first, &second) in firsts.iter().zip(seconds).filter(|(first, second)| first != second) {
+                    visit(first.into(), second.into(), stacked);
+                }
+            }
+            above = row;
+        }
+    }
+}
+
+/// A map as 0 for each pixel that continues the region above it, and its region plus 1 otherwise. That deflates well.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    width: usize,
+    changes: Vec<u16>,
+}
+
+impl From<RegionMap> for Stored {
+    fn from(map: RegionMap) -> Self {
+        let continues = |pixel: usize| pixel >= map.width && map.ids[pixel - map.width] == map.ids[pixel];
+        let changes = (0..map.ids.len()).map(|pixel| if continues(pixel) { 0 } else { map.ids[pixel] + 1 }).collect();
+        Self { width: map.width, changes }
+    }
+}
+
+impl TryFrom<Stored> for RegionMap {
+    type Error = &'static str;
+
+    fn try_from(Stored { width, changes: mut ids }: Stored) -> Result<Self, Self::Error> {
+        if width == 0 || ids.is_empty() || ids.len() % width != 0 || ids[..width].contains(&0) {
+            return Err("the region map is not a whole picture");
+        }
+        let mut above = vec![0; width];
+        for row in ids.chunks_exact_mut(width) {
+            for (id, above) in row.iter_mut().zip(&mut above) {
+                *above = if *id == 0 { *above } else { *id - 1 };
+                *id = *above;
+            }
+        }
+        let count = ids.iter().max().map_or(0, |&last| usize::from(last) + 1);
+        Ok(Self { width, height: ids.len() / width, count, ids })
+    }
+}

@@ -1,0 +1,18 @@
+//! Regions and their neighbour graph.
+//!
+//! Colour finds the edges, in several hundred small pieces. The pieces then join by likeness into a fixed number of
+//! regions, which bounds the cost of everything that follows.
+
+mod colour;
+mod enlarge;
+mod graph;
+mod map;
+mod pool;
+mod ward;
+
+pub use colour::{Granularity, by_colour};
+pub use enlarge::enlarge;
+pub use graph::{Border, Neighbours, neighbours};
+pub use map::{Bounds, RegionMap, Run};
+pub use pool::{Grid, pool};
+pub use ward::by_likeness;
