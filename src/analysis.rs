@@ -118,7 +118,8 @@ impl Analysis {
 
     /// The region at a pixel of the full-size photo, if it is within the photo.
     pub fn region_at(&self, x: u32, y: u32) -> Option<usize> {
-        let scaled = |at: u32, full: u32, working: usize| ((f64::from(at) + 0.5) * working as f64 / f64::from(full)) as usize;
+        let scaled =
+            |at: u32, full: u32, working: usize| ((f64::from(at) + 0.5) * working as f64 / f64::from(full)) as usize;
         (x < self.width && y < self.height)
             .then(|| self.map.at(scaled(x, self.width, self.map.width()), scaled(y, self.height, self.map.height())))
     }
@@ -190,14 +191,17 @@ impl Survey<'_> {
         }
         let pooled = self.pooled(&map);
         let mut looks = pooled.chunks_exact(WIDTH).map(Look::of);
-        let measured = features::measure(&self.pixels, &map).into_iter().zip(features::mean_colours(&self.pixels, &map));
+        let measured =
+            features::measure(&self.pixels, &map).into_iter().zip(features::mean_colours(&self.pixels, &map));
         let regions = measured.map(|(facts, colour)| Measures { facts, colour, look: looks.next() }).collect();
         Analysis { width: self.photo.width, height: self.photo.height, map, regions }
     }
 
     /// Each region's patch features, averaged over the passes; empty without the network.
     fn pooled(&self, map: &RegionMap) -> Vec<f32> {
-        let pool = |pass: &Encoding| segment::pool(map, &Grid { rows: pass.rows, columns: pass.columns, values: &pass.patches });
+        let pool = |pass: &Encoding| {
+            segment::pool(map, &Grid { rows: pass.rows, columns: pass.columns, values: &pass.patches })
+        };
         let add = |mut sum: Vec<f32>, term: Vec<f32>| {
             vector::add_scaled(&mut sum, 1.0, &term);
             sum
@@ -209,7 +213,8 @@ impl Survey<'_> {
 
     /// The vectors by which pieces join: colour, with appearance if there is any, and otherwise with contrast.
     fn likenesses(&self) -> Vec<f32> {
-        let colours = features::mean_colours(&self.pixels, &self.pieces).into_iter().map(|colour| colour.map(f32::from));
+        let colours =
+            features::mean_colours(&self.pixels, &self.pieces).into_iter().map(|colour| colour.map(f32::from));
         let mut vectors = Vec::new();
         if self.encodings.is_empty() {
             for ([red, green, blue], gradients) in colours.zip(features::gradients(&self.pixels, &self.pieces)) {

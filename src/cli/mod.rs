@@ -1,5 +1,7 @@
 //! The command line: arguments in, library calls, text out. One file a command.
 
+mod options;
+mod progress;
 mod reason;
 
 use std::io;
@@ -13,6 +15,8 @@ use clap::{Parser, Subcommand};
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    options: options::Options,
 }
 
 #[derive(Subcommand)]
@@ -29,6 +33,10 @@ enum Outcome {
 }
 
 fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
+    let options = &arguments.options;
+    if let Some(threads) = options.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    }
     match arguments.command {
         Command::Reason(arguments) => reason::run(arguments),
     }

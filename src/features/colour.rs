@@ -95,5 +95,7 @@ pub fn mean_colours(pixels: &RgbImage, map: &RegionMap) -> Vec<[u8; 3]> {
         let sum = &mut sums[usize::from(id)];
         sum.iter_mut().zip([red, green, blue, 1]).for_each(|(sum, term)| *sum += u32::from(term));
     }
-    sums.into_iter().map(|[red, green, blue, area]| [red, green, blue].map(|sum| ((sum + area / 2) / area) as u8)).collect()
+    sums.into_iter()
+        .map(|[red, green, blue, area]| [red, green, blue].map(|sum| ((sum + area / 2) / area) as u8))
+        .collect()
 }

@@ -12,7 +12,8 @@ pub(super) fn measure(map: &RegionMap) -> Vec<[Value; 6]> {
     let (height, frame) = (map.height() as f32, map.ids().len() as f32);
     (map.bounds().into_iter().zip(map.areas()).zip(depths))
         .map(|((bounds, area), depth)| {
-            let border = bounds.left == 0 || bounds.top == 0 || bounds.right == map.width() || bounds.bottom == map.height();
+            let border =
+                bounds.left == 0 || bounds.top == 0 || bounds.right == map.width() || bounds.bottom == map.height();
             let aspect = (bounds.right - bounds.left) as f32 / (bounds.bottom - bounds.top) as f32;
             [
                 Feature::Background.value(border.into()),

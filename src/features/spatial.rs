@@ -91,7 +91,11 @@ pub fn links(map: &RegionMap, neighbours: &Neighbours) -> Vec<Link> {
     }
     for edge in neighbours.edge_references() {
         let border = edge.weight();
-        let ways = [(Relation::LiesOn, border.over), (Relation::LiesBeneath, border.under), (Relation::LiesBeside, border.beside)];
+        let ways = [
+            (Relation::LiesOn, border.over),
+            (Relation::LiesBeneath, border.under),
+            (Relation::LiesBeside, border.beside),
+        ];
         // Three shares sum to 1, so touching regions always get a relation.
         for (relation, _) in ways.into_iter().filter(|way| way.1 as f32 >= BORDER_SHARE * border.length() as f32) {
             add(edge.source().index(), relation, edge.target().index());

@@ -81,7 +81,8 @@ impl Gradients {
 
 /// Measures each region's gradients. Pixels at its border are left out, for that edge is not its texture.
 pub fn gradients(pixels: &RgbImage, map: &RegionMap) -> Vec<Gradients> {
-    let luma = |&[red, green, blue]: &[u8; 3]| 0.299 * f32::from(red) + 0.587 * f32::from(green) + 0.114 * f32::from(blue);
+    let luma =
+        |&[red, green, blue]: &[u8; 3]| 0.299 * f32::from(red) + 0.587 * f32::from(green) + 0.114 * f32::from(blue);
     let brightness: Vec<f32> = pixels.as_chunks().0.iter().map(luma).collect();
     let (width, ids) = (map.width(), map.ids());
     let mut sums = vec![Gradients::default(); map.count()];

@@ -45,7 +45,8 @@ fn places(fine: usize, coarse: usize) -> Vec<f32> {
 fn vote(coarse: &Plane, size: (u32, u32), reach: usize, affinity: impl Fn(usize, usize) -> f32) -> Plane {
     let (width, height) = (size.0 as usize, size.1 as usize);
     let (across, down) = (places(width, coarse.width), places(height, coarse.height));
-    let window = |place: f32, end: usize| (place as usize + 1).saturating_sub(reach)..end.min(place as usize + reach + 1);
+    let window =
+        |place: f32, end: usize| (place as usize + 1).saturating_sub(reach)..end.min(place as usize + reach + 1);
     let mut labels = vec![0; width * height];
     let mut votes: Vec<(u16, f32)> = Vec::new();
     let mut top = 0;

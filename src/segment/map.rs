@@ -58,6 +58,18 @@ impl RegionMap {
         Self { width, height, count, ids }
     }
 
+    /// The connected components of equal labels, given row by row.
+    pub fn components(width: usize, labels: &[u16]) -> Self {
+        let mut sets = petgraph::unionfind::UnionFind::new(labels.len());
+        for pixel in 0..labels.len() {
+            let earlier = [(pixel % width > 0).then(|| pixel - 1), pixel.checked_sub(width)];
+            for other in earlier.into_iter().flatten().filter(|&other| labels[other] == labels[pixel]) {
+                sets.union(other, pixel);
+            }
+        }
+        Self::from_keys(width, labels.len() / width, sets.into_labeling())
+    }
+
     /// Joins the regions that have equal keys. Also returns the new region of each old one.
     pub fn joined(&self, keys: &[usize]) -> (Self, Vec<usize>) {
         // Regions are in reading order, so numbering their keys in turn keeps that order.
