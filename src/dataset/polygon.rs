@@ -18,8 +18,10 @@ pub type Point = [f64; 2];
 /// Which pixels along an edge belong to a shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rule {
-    /// Those whose centre is inside, as in COCO, CVAT and Label Studio.
+    /// Those whose centre is inside, as in CVAT and Label Studio.
     Centre,
+    /// The same on COCO's grid of fifths of a pixel, whose rounding lifts a slanted edge by up to a tenth.
+    Coco,
     /// A point names the pixel that it lies in, and the outline through those pixels is included, as in labelme.
     Inclusive,
 }
@@ -68,16 +70,19 @@ pub fn fill(points: &[Point], rule: Rule, height: u32, mut paint: impl FnMut(i64
     if points.iter().all(|[x, y]| (x - x0) * (y1 - y0) == (y - y0) * (x1 - x0)) {
         return;
     }
+    let column = |x: f64| (x - 0.5).ceil() as i64;
     match rule {
-        Rule::Centre => {
-            let column = |x: f64| (x - 0.5).ceil() as i64;
-            scan(points, 0.5, height, |y, from, to| paint(y, column(from)..column(to)));
+        Rule::Centre => scan(points, 0.5, 0.0, height, |y, from, to| paint(y, column(from)..column(to))),
+        Rule::Coco => {
+            let fifths: Vec<Point> =
+                points.iter().map(|point| point.map(|at| (at * 5.0 + 0.5).trunc() / 5.0)).collect();
+            scan(&fifths, 0.5, 0.1 - 1e-7, height, |y, from, to| paint(y, column(from)..column(to)));
         }
         Rule::Inclusive => {
             let pixels: Vec<Point> = points.iter().map(|point| point.map(f64::trunc)).collect();
             // Just above and just below each row, to catch both the tops and the bottoms of the outline.
             for offset in [-1e-7, 1e-7] {
-                scan(&pixels, offset, height, |y, from, to| {
+                scan(&pixels, offset, 0.0, height, |y, from, to| {
                     paint(y, (from + 0.501).floor() as i64..(to - 0.501).ceil() as i64 + 1);
                 });
             }
@@ -86,7 +91,8 @@ pub fn fill(points: &[Point], rule: Rule, height: u32, mut paint: impl FnMut(i64
 }
 
 /// Calls `span(y, from, to)` for each stretch inside the polygon of the line at `y + offset`.
-fn scan(points: &[Point], offset: f64, height: u32, mut span: impl FnMut(i64, f64, f64)) {
+/// Edges are raised by `lift` times their steepness, up to `lift`.
+fn scan(points: &[Point], offset: f64, lift: f64, height: u32, mut span: impl FnMut(i64, f64, f64)) {
     let row = |y: f64| ((y - offset).ceil() as i64).clamp(0, height.into());
     let downward = edges(points).map(|(a, b)| if a[1] < b[1] { (a, b) } else { (b, a) });
     let mut waiting: Vec<_> = downward
@@ -100,7 +106,9 @@ fn scan(points: &[Point], offset: f64, height: u32, mut span: impl FnMut(i64, f6
     while !(waiting.is_empty() && active.is_empty()) {
         active.extend(std::iter::from_fn(|| waiting.pop_if(|(rows, ..)| rows.start == y)));
         crossings.clear();
-        crossings.extend(active.iter().map(|(_, [x0, y0], slope)| x0 + (y as f64 + offset - y0) * slope));
+        let crossing =
+            |[x0, y0]: Point, slope: f64| x0 + (y as f64 + offset - y0) * slope + lift * slope.clamp(-1.0, 1.0);
+        crossings.extend(active.iter().map(|&(_, top, slope)| crossing(top, slope)));
         crossings.sort_unstable_by(f64::total_cmp);
         crossings.as_chunks().0.iter().for_each(|&[from, to]| span(y, from, to));
         y += 1;

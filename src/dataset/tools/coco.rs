@@ -120,11 +120,10 @@ fn shape(segmentation: Option<Segmentation>, bbox: Option<Vec<f64>>) -> Result<S
         return Ok(Shape::polygon(polygon::rectangle([x, y], [x + width, y + height]), Rule::Centre));
     }
     let points = |coordinates: &Vec<f64>| match coordinates.as_chunks::<2>() {
-        // COCO's own masks are made on a grid of fifths of a pixel.
-        (points, []) => Ok(points.iter().map(|point| point.map(|at| (at * 5.0).round() / 5.0)).collect()),
+        (points, []) => Ok(points.to_vec()),
         _ => Err(Fault::malformed("a polygon has an odd number of coordinates")),
     };
-    Ok(Shape::Polygons(polygons.iter().map(points).collect::<Result<_, _>>()?, Rule::Centre))
+    Ok(Shape::Polygons(polygons.iter().map(points).collect::<Result<_, _>>()?, Rule::Coco))
 }
 
 fn area(shape: &Shape) -> u64 {
