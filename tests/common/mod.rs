@@ -60,3 +60,14 @@ pub fn shared(path: &str) -> String {
     assert!(Path::new(&path).exists(), "{path} is missing; the external tests need it");
     path
 }
+
+/// Settings for a property test that tries the same cases on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(0);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+/// An EXIF block that holds only an orientation.
+pub fn exif_orientation(code: u8) -> Vec<u8> {
+    [&b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0"[..], &[code], &[0; 7]].concat()
+}
