@@ -9,3 +9,4 @@ pub mod logic;
 pub mod photo;
 pub mod segment;
 mod vector;
+pub mod sia;

@@ -1,7 +1,11 @@
 //! The command line: arguments in, library calls, text out. One file a command.
 
+mod convert;
+mod cutout;
+mod gallery;
 mod options;
 mod progress;
+mod rank;
 mod reason;
 
 use std::io;
@@ -22,6 +26,10 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Reason(reason::Arguments),
+    Gallery(gallery::Arguments),
+    Rank(rank::Arguments),
+    Cutout(cutout::Arguments),
+    Convert(convert::Arguments),
 }
 
 /// How a command that ran to its end came out.
@@ -39,6 +47,10 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
     }
     match arguments.command {
         Command::Reason(arguments) => reason::run(arguments),
+        Command::Gallery(arguments) => gallery::run(arguments, options),
+        Command::Rank(arguments) => rank::run(arguments, options),
+        Command::Cutout(arguments) => cutout::run(arguments),
+        Command::Convert(arguments) => convert::run(arguments),
     }
 }
 

@@ -1,0 +1,179 @@
+//! One distance from several: the paper's equations 1 to 3.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Descriptor, Descriptors, Pair, Tree};
+
+/// The most similar pairs that the tree learns from. There are half as many again of dissimilar ones, as in the paper.
+const SIMILAR_PAIRS: usize = 4000;
+/// The most pairs that a mean and a deviation are taken over.
+const SPREAD_PAIRS: usize = 20_000;
+/// The most photos that are left out in turn, to choose between weights and to see how near is near.
+const TRIALS: usize = 500;
+/// The share that the embedding is given ahead of the tree, unless the tree's own weights rank better.
+const HEAD_START: f32 = 0.8;
+/// With the embedding, the least and the most that [`Metric::reach`] may be, whatever the references are like.
+const EMBEDDING_REACH: (f32, f32) = (0.55, 0.75);
+
+/// A mean and a standard deviation.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Spread {
+    pub mean: f32,
+    pub deviation: f32,
+}
+
+impl Spread {
+    pub fn of(values: impl Iterator<Item = f32> + Clone) -> Self {
+        let count = values.clone().count().max(1) as f32;
+        let mean = values.clone().sum::<f32>() / count;
+        Self { mean, deviation: (values.map(|value| (value - mean).powi(2)).sum::<f32>() / count).sqrt() }
+    }
+
+    /// Equation 2, not clipped: the nearest references lie beyond three deviations, and must stay in order.
+    fn normalise(self, distance: f32) -> f32 {
+        // A few references may be all equally far apart, or all alike.
+        let deviation = if self.mean > 1e-6 { self.deviation.max(self.mean / 20.0) } else { 1.0 };
+        0.5 * (1.0 + (distance - self.mean) / (3.0 * deviation))
+    }
+}
+
+/// How the decision tree fared.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Training {
+    /// The number of similar pairs.
+    pub similar: usize,
+    /// The number of dissimilar pairs.
+    pub dissimilar: usize,
+    /// The share told rightly in stratified ten-fold cross-validation.
+    pub accuracy: f32,
+    /// Equation 3, in the order of [`Descriptor::ALL`].
+    pub weights: Vec<f32>,
+}
+
+/// How a gallery weighs its descriptors.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Metric {
+    spreads: Vec<Spread>,
+    /// The weights in use, in the order of [`Descriptor::ALL`]. They sum to 1.
+    pub weights: Vec<f32>,
+    /// `None` if there were too few pairs for a tree with any test.
+    pub training: Option<Training>,
+    /// The greatest [`Metric::gap`] that counts as near.
+    pub(super) reach: f32,
+}
+
+impl Metric {
+    /// Learns from `references`, and from `classes`, which are those and any further photos by class.
+    /// `plain` are the references before whitening.
+    pub(super) fn learn(references: &[&Descriptors], plain: &[&Descriptors], classes: &[Vec<&Descriptors>]) -> Self {
+        let features = references[0].iter().count();
+        let distances =
+            |pairs: Vec<[&Descriptors; 2]>| pairs.par_iter().map(|[a, b]| a.distances(b)).collect::<Vec<_>>();
+        let all = distances(sample(pairs_within(references), SPREAD_PAIRS));
+        let spreads = (0..features).map(|feature| Spread::of(all.iter().map(|distances| distances[feature]))).collect();
+        let mut metric =
+            Self { spreads, weights: vec![1.0 / features as f32; features], training: None, reach: f32::MAX };
+
+        let similar = sample(classes.iter().flat_map(|class| pairs_within(class)), SIMILAR_PAIRS);
+        let dissimilar = sample(pairs_across(classes), similar.len() * 3 / 2);
+        let counts = (similar.len(), dissimilar.len());
+        let pairs: Vec<Pair> = [(similar, true), (dissimilar, false)]
+            .into_iter()
+            .flat_map(|(pairs, is_similar)| distances(pairs).into_iter().map(move |distances| (distances, is_similar)))
+            .map(|(distances, is_similar)| Pair { distances: metric.normalise(&distances).collect(), is_similar })
+            .collect();
+        if let Some(weights) = Tree::learn(&pairs).weights(features) {
+            metric.weights.clone_from(&weights);
+            metric.training = Some(Training {
+                similar: counts.0,
+                dissimilar: counts.1,
+                accuracy: Tree::cross_validate(&pairs),
+                weights,
+            });
+        }
+
+        if features > Descriptor::CLASSIC {
+            // Equation 3 counts tests, not what they gain, so it overrates weak descriptors beside a strong one.
+            let mut favoured: Vec<f32> = metric.weights.iter().map(|weight| weight * (1.0 - HEAD_START)).collect();
+            favoured[Descriptor::Embedding as usize] += HEAD_START;
+            let [by_tree, by_favoured] = metric.right_when_left_out(classes, [&metric.weights, &favoured]);
+            if by_favoured >= by_tree {
+                metric.weights = favoured;
+            }
+        }
+        metric.reach = metric.learn_reach(plain);
+        metric
+    }
+
+    fn normalise(&self, distances: &[f32]) -> impl Iterator<Item = f32> {
+        self.spreads.iter().zip(distances).map(|(spread, &distance)| spread.normalise(distance))
+    }
+
+    /// Equation 1, less the constant that puts a photo at 0 from itself.
+    pub(super) fn combine(&self, distances: &[f32], weights: &[f32]) -> f32 {
+        let origin = self.spreads.iter().map(|spread| spread.normalise(0.0));
+        self.normalise(distances)
+            .zip(origin)
+            .zip(weights)
+            .map(|((distance, origin), weight)| weight * (distance - origin))
+            .sum()
+    }
+
+    /// How unlike two subjects are, for telling that nothing is near. Whitening draws the very photos that it learned
+    /// from together, so this takes the embedding as the network gave it.
+    pub(super) fn gap(&self, a: &Descriptors, b: &Descriptors) -> f32 {
+        match a.get(Descriptor::Embedding) {
+            [] => self.combine(&a.distances(b), &self.weights),
+            embedding => Descriptor::Embedding.distance(embedding, b.get(Descriptor::Embedding)),
+        }
+    }
+
+    /// Three deviations beyond the usual gap between a reference and the nearest other one.
+    fn learn_reach(&self, references: &[&Descriptors]) -> f32 {
+        let nearest =
+            |&a: &&Descriptors| references.iter().filter(|&&b| a != b).map(|b| self.gap(a, b)).reduce(f32::min);
+        let gaps: Vec<f32> = sample(references.iter().copied(), TRIALS).par_iter().filter_map(nearest).collect();
+        let Spread { mean, deviation } = Spread::of(gaps.iter().copied());
+        let reach = if gaps.is_empty() { f32::MAX } else { mean + 3.0 * deviation.max(mean / 6.0) };
+        if self.weights.len() > Descriptor::CLASSIC { reach.clamp(EMBEDDING_REACH.0, EMBEDDING_REACH.1) } else { reach }
+    }
+
+    /// For each choice of weights, how many photos are nearest to the mean of the rest of their class.
+    fn right_when_left_out(&self, classes: &[Vec<&Descriptors>], choices: [&[f32]; 2]) -> [usize; 2] {
+        let means: Vec<_> = classes.iter().map(|class| Descriptors::mean(class.iter().copied())).collect();
+        let members = classes.iter().enumerate().filter(|(_, members)| members.len() > 1);
+        let trials =
+            sample(members.flat_map(|(class, members)| (0..members.len()).map(move |member| (class, member))), TRIALS);
+        let outcomes: Vec<[bool; 2]> = (trials.into_par_iter())
+            .map(|(class, member)| {
+                let (photo, members) = (classes[class][member], &classes[class]);
+                let own = photo
+                    .distances(&Descriptors::mean(members[..member].iter().chain(&members[member + 1..]).copied()));
+                let others: Vec<_> = (0..means.len())
+                    .filter(|&other| other != class)
+                    .map(|other| photo.distances(&means[other]))
+                    .collect();
+                choices.map(|weights| {
+                    others.iter().all(|other| self.combine(&own, weights) < self.combine(other, weights))
+                })
+            })
+            .collect();
+        [0, 1].map(|choice| outcomes.iter().filter(|right| right[choice]).count())
+    }
+}
+
+/// At most `count` of the items, the same ones each time.
+fn sample<T>(items: impl Iterator<Item = T>, count: usize) -> Vec<T> {
+    fastrand::Rng::with_seed(0).choose_multiple(items, count)
+}
+
+fn pairs_within<T: Copy>(items: &[T]) -> impl Iterator<Item = [T; 2]> {
+    items.iter().enumerate().flat_map(|(at, &a)| items[..at].iter().map(move |&b| [a, b]))
+}
+
+fn pairs_across<T: Copy>(classes: &[Vec<T>]) -> impl Iterator<Item = [T; 2]> {
+    classes.iter().enumerate().flat_map(move |(at, class)| {
+        class.iter().flat_map(move |&a| classes[..at].iter().flatten().map(move |&b| [a, b]))
+    })
+}

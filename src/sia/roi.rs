@@ -1,0 +1,79 @@
+//! The rectangle that a user draws around a subject.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::Error;
+
+/// A region of interest, in pixels of the upright, full-size photo. It reads and prints as `X,Y,W,H`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Roi {
+    /// The left edge.
+    pub x: u32,
+    /// The top edge.
+    pub y: u32,
+    /// The width.
+    pub width: u32,
+    /// The height.
+    pub height: u32,
+}
+
+impl Roi {
+    pub(super) fn between([left, top]: [u32; 2], [right, bottom]: [u32; 2]) -> Self {
+        Self { x: left, y: top, width: right.saturating_sub(left), height: bottom.saturating_sub(top) }
+    }
+
+    /// The corner just beyond the bottom right pixel.
+    pub(super) fn end(self) -> [u32; 2] {
+        [self.x.saturating_add(self.width), self.y.saturating_add(self.height)]
+    }
+
+    pub(super) fn area(self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+
+    pub(super) fn contains(self, x: u32, y: u32) -> bool {
+        x.wrapping_sub(self.x) < self.width && y.wrapping_sub(self.y) < self.height
+    }
+
+    /// The part that lies in an image of this size, with `margin` more on each side.
+    pub(super) fn within(self, (width, height): (u32, u32), margin: u32) -> Self {
+        let [right, bottom] = self.end().map(|end| end.saturating_add(margin));
+        Self::between(
+            [self.x, self.y].map(|start| start.saturating_sub(margin)),
+            [right.min(width), bottom.min(height)],
+        )
+    }
+
+    /// The pixels that it covers once its image is resized. There is at least one.
+    pub(super) fn scaled(self, from: (u32, u32), to: (u32, u32)) -> Self {
+        let axis = |start: u32, end: u32, from: u32, to: u32| {
+            let scale = |at: u32| (f64::from(at) * f64::from(to) / f64::from(from)).round() as u32;
+            let start = scale(start).min(to - 1);
+            (start, scale(end).max(start + 1))
+        };
+        let (across, down) = (axis(self.x, self.end()[0], from.0, to.0), axis(self.y, self.end()[1], from.1, to.1));
+        Self::between([across.0, down.0], [across.1, down.1])
+    }
+}
+
+impl FromStr for Roi {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        // Drawing tools give fractions of a pixel.
+        let number = |part: &str| part.trim().parse::<f64>().ok().filter(|number| (0.0..1e9).contains(number));
+        match text.split(',').map(|part| Some(number(part)?.round() as u32)).collect::<Option<Vec<_>>>().as_deref() {
+            Some(&[x, y, width, height]) if width > 0 && height > 0 => Ok(Self { x, y, width, height }),
+            _ => Err(Error::NotARectangle(text.into())),
+        }
+    }
+}
+
+impl fmt::Display for Roi {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{},{},{}", self.x, self.y, self.width, self.height)
+    }
+}

@@ -1,0 +1,72 @@
+//! The pixels that descriptors see.
+
+use image::{GrayImage, Rgb, RgbImage, imageops};
+
+use super::Roi;
+use super::cutout::{crop, resize_mask};
+use crate::photo;
+
+/// A larger subject is reduced to this longer side.
+pub(super) const SIDE: u32 = 384;
+/// What stands in for the background: the colour that the network takes as zero.
+const BLANK: Rgb<u8> = Rgb([124, 116, 104]);
+
+/// A subject cut to its bounding box, with nothing of the background left.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pixels: RgbImage,
+    mask: GrayImage,
+}
+
+impl Subject {
+    /// The pixels at which `mask` is not 0. With a mask that is empty or of another size, all of them.
+    pub fn new(image: &RgbImage, mask: &GrayImage) -> Self {
+        let (mut start, mut end) = ([u32::MAX; 2], [0; 2]);
+        for (x, y, _) in mask.enumerate_pixels().filter(|(_, _, value)| value.0 != [0]) {
+            (start, end) = ([start[0].min(x), start[1].min(y)], [end[0].max(x + 1), end[1].max(y + 1)]);
+        }
+        let bounds = Roi::between(start, end);
+        if bounds.area() == 0 || mask.dimensions() != image.dimensions() {
+            return Self::whole(image);
+        }
+        let mut pixels = crop(image, bounds);
+        let mask = imageops::crop_imm(mask, bounds.x, bounds.y, bounds.width, bounds.height).to_image();
+        pixels.pixels_mut().zip(mask.iter()).filter(|(_, value)| **value == 0).for_each(|(pixel, _)| *pixel = BLANK);
+        let pixels = reduced(&pixels, SIDE);
+        let mask = resize_mask(&mask, pixels.width(), pixels.height());
+        // A hair-thin subject can vanish when reduced.
+        if mask.contains(&255) { Self { pixels, mask } } else { Self::whole(&pixels) }
+    }
+
+    /// All of an image.
+    pub fn whole(image: &RgbImage) -> Self {
+        let pixels = reduced(image, SIDE);
+        Self { mask: GrayImage::from_pixel(pixels.width(), pixels.height(), [255].into()), pixels }
+    }
+
+    /// The subject on a blank background.
+    pub fn pixels(&self) -> &RgbImage {
+        &self.pixels
+    }
+
+    pub(super) fn size(&self) -> [usize; 2] {
+        [self.pixels.width() as usize, self.pixels.height() as usize]
+    }
+
+    /// A pixel's colour, if it is on the subject.
+    #[inline]
+    pub(super) fn color(&self, x: usize, y: usize) -> Option<[u8; 3]> {
+        let at = y * self.pixels.width() as usize + x;
+        (self.mask.as_raw()[at] != 0).then(|| self.pixels.as_chunks().0[at])
+    }
+
+    /// The same of each pixel, in reading order.
+    pub(super) fn colors(&self) -> impl Iterator<Item = Option<[u8; 3]>> {
+        self.pixels.pixels().zip(self.mask.iter()).map(|(pixel, &value)| (value != 0).then_some(pixel.0))
+    }
+}
+
+pub(super) fn reduced(image: &RgbImage, side: u32) -> RgbImage {
+    let (width, height) = photo::fit(image.width(), image.height(), side);
+    if (width, height) == image.dimensions() { image.clone() } else { photo::resize(image, width, height) }
+}
