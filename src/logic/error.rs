@@ -13,17 +13,19 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     #[error("cannot read {file}: {source}")]
     Read { file: String, source: io::Error },
+    #[error("{file} is not UTF-8 text. Save it as UTF-8")]
+    Encoding { file: String },
     #[error("{file} is not valid {syntax}: {problem}")]
     Syntax { file: String, syntax: &'static str, problem: String },
     #[error("{file} is not an ontology in functional syntax, OWL/XML, RDF/XML, Turtle or Manchester syntax")]
     UnknownSyntax { file: String },
-    #[error("{file} is cut short: {evidence}. Restore it, or save it again")]
+    #[error("{file} seems cut short: {evidence}. Complete it, or restore it from a copy")]
     Truncated { file: String, evidence: String },
     #[error("{file} nests more than {NESTING_LIMIT} levels deep. Give the inner expressions names of their own")]
     TooDeep { file: String },
     #[error(
-        "{file} imports <{import}>, which is not a local file, and nothing is downloaded. \
-         Save it in the same folder, or list it in catalog-v001.xml there"
+        "{file} imports <{import}>, which no local file holds, and nothing is downloaded. \
+         Save it in the same folder under the last part of that IRI, or list it in catalog-v001.xml there"
     )]
     Import { file: String, import: String },
     #[error("{file}: {construct} is outside the supported part of OWL 2 EL. Remove or rewrite this axiom:\n  {axiom}")]

@@ -18,4 +18,7 @@ pub use error::{Error, Result};
 pub use ontology::Ontology;
 pub use proof::{Conclusion, Proof, Rule, Step, Subject};
 pub use reasoner::Reasoner;
-pub use syntax::{FunctionalWriter, NESTING_LIMIT, local_name, render_axiom, render_expression};
+pub use syntax::{
+    ExpressionError, FunctionalWriter, NESTING_LIMIT, NameKind, Problem, local_name, parse_expression, render_axiom,
+    render_expression,
+};

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test set uses its own part of these helpers")]
 
 pub mod mock_hub;
+pub mod owl;
 
 use std::path::{Path, PathBuf};
 

@@ -4,3 +4,4 @@
 mod common;
 
 mod appearance;
+mod reasoners;

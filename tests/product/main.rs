@@ -4,3 +4,5 @@
 mod common;
 
 mod model;
+mod ontologies;
+mod reasoning;

@@ -218,7 +218,9 @@ impl Graph {
             // x : r Self  =>  x -r-> x
             Concept::Loop(role) => {
                 let link = Link { from: node, role, to: node };
-                self.assert_link(index, link, || Inference::new(Rule::SelfLink, [premise]));
+                self.agenda.record(Claim::Link(link), || Inference::new(Rule::SelfLink, [premise]));
+                self.add_ranges(index, node, role, Some(premise));
+                self.link(index, link);
                 self.add_loops(index, node, role, &[premise]);
             }
             Concept::Nominal(individual) => self.merge(index, node, individual, premise),

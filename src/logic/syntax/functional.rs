@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::tokens::{Token, Tokens};
-use super::{NESTING_LIMIT, STANDARD_PREFIXES, Sink, Source};
+use super::{Document, NESTING_LIMIT, STANDARD_PREFIXES, Sink, Source, Syntax};
 use crate::logic::model::*;
 use crate::logic::{Error, Result};
 
@@ -28,15 +28,15 @@ const EXCERPT: usize = 400;
 /// Errors are boxed so that the result of each small step stays small.
 type Parsed<T> = std::result::Result<T, Box<Error>>;
 
-pub fn read(text: &str, name: &str, sink: &mut Sink) -> Result<Arc<Source>> {
+pub fn read(document: Document, sink: &mut Sink) -> Result<Arc<Source>> {
     let prefixes = STANDARD_PREFIXES.into_iter().collect();
-    let tokens = Tokens::new(text, 0);
-    let mut reader = Reader { name, tokens, prefixes, iris: FxHashMap::default(), depth: 0, axiom_start: 0 };
-    reader.document(sink).map_err(|error| *error)
+    let tokens = Tokens::new(document.text, 0);
+    let mut reader = Reader { document, tokens, prefixes, iris: FxHashMap::default(), depth: 0, axiom_start: 0 };
+    reader.ontology(sink).map_err(|error| *error)
 }
 
 struct Reader<'t> {
-    name: &'t str,
+    document: Document<'t>,
     tokens: Tokens<'t>,
     prefixes: FxHashMap<&'t str, &'t str>,
     /// Each IRI, by the way it is written.
@@ -46,8 +46,8 @@ struct Reader<'t> {
 }
 
 impl<'t> Reader<'t> {
-    fn document(&mut self, sink: &mut Sink) -> Parsed<Arc<Source>> {
-        let mut source = Source { name: self.name.into(), ..Source::default() };
+    fn ontology(&mut self, sink: &mut Sink) -> Parsed<Arc<Source>> {
+        let mut source = Source { name: self.document.name.into(), ..Source::default() };
         while self.accept(Token::Open("Prefix")) {
             let name = self.word("a prefix name and a colon", |word| word.strip_suffix(':'))?;
             self.expect(Token::Equals, "`=`")?;
@@ -57,10 +57,9 @@ impl<'t> Reader<'t> {
             source.prefixes.push((name.into(), iri.into()));
         }
         self.expect(Token::Open("Ontology"), "`Prefix(` or `Ontology(`")?;
-        // The ontology's IRI, and its version's.
-        for _ in 0..2 {
+        for name in [&mut source.iri, &mut source.version] {
             if let Token::Word(_) = self.tokens.current {
-                source.iri.get_or_insert(self.iri()?.to_string());
+                *name = Some(self.iri()?.to_string());
             }
         }
         let source = Arc::new(source);
@@ -246,7 +245,7 @@ impl<'t> Reader<'t> {
     fn bracketed<T>(&mut self, what: &str, inside: impl FnOnce(&mut Self, &str) -> Parsed<Option<T>>) -> Parsed<T> {
         let Token::Open(keyword) = self.tokens.current else { return Err(self.expected(what)) };
         if self.depth > NESTING_LIMIT {
-            return Err(Error::TooDeep { file: self.name.into() }.into());
+            return Err(self.document.too_deep().into());
         }
         let start = self.tokens.start;
         self.tokens.advance();
@@ -293,33 +292,42 @@ impl<'t> Reader<'t> {
     #[cold]
     fn expected(&self, what: &str) -> Box<Error> {
         if self.tokens.current == Token::End {
-            let evidence = format!("it ends at line {} with a bracket or a quote still open", self.line());
-            return Error::Truncated { file: self.name.into(), evidence }.into();
+            let evidence = if self.tokens.text.is_empty() { "it is empty" } else { "it ends before its last bracket" };
+            return self.document.truncated(evidence).into();
         }
         self.invalid(format!("expected {what}, found `{}`", self.excerpt(self.tokens.start, self.tokens.end)))
     }
 
     #[cold]
     fn invalid(&self, problem: String) -> Box<Error> {
-        let problem = format!("line {}: {problem}", self.line());
-        Error::Syntax { file: self.name.into(), syntax: "functional syntax", problem }.into()
+        self.document
+            .invalid(match self.line() {
+                Some(line) => format!("line {line}: {problem}"),
+                None => format!("{problem}, in {}", self.axiom_text()),
+            })
+            .into()
     }
 
     #[cold]
     fn refuse(&self, construct: &str) -> Box<Error> {
+        let name = self.document.name;
+        let file = self.line().map_or(name.into(), |line| format!("{name}, line {line}"));
+        Error::Unsupported { file, construct: construct.into(), axiom: self.axiom_text() }.into()
+    }
+
+    /// The current line, unless the text is a translation whose lines the user never sees.
+    fn line(&self) -> Option<usize> {
+        (self.document.syntax == Syntax::Functional).then(|| self.document.line(self.tokens.start))
+    }
+
+    fn axiom_text(&self) -> String {
         let mut tokens = Tokens::new(self.tokens.text, self.axiom_start);
         let mut depth = 1;
         while depth > 0 && tokens.current != Token::End {
             tokens.advance();
             depth += i32::from(tokens.text[..tokens.end].ends_with('(')) - i32::from(tokens.current == Token::Close);
         }
-        let file = format!("{}, line {}", self.name, self.line());
-        Error::Unsupported { file, construct: construct.into(), axiom: self.excerpt(self.axiom_start, tokens.end) }
-            .into()
-    }
-
-    fn line(&self) -> usize {
-        self.tokens.text[..self.tokens.start].matches('\n').count() + 1
+        self.excerpt(self.axiom_start, tokens.end)
     }
 
     /// A part of the text on one line.

@@ -1,13 +1,22 @@
 //! Reading and writing OWL's syntaxes.
+//!
+//! The other four syntaxes are turned into functional syntax first, so that one reader applies the limits and refuses
+//! what is outside the profile.
 
 mod functional;
+mod horned;
+mod load;
+mod manchester;
+mod rdf;
 mod render;
 mod tokens;
 mod writer;
+mod xml;
 
-use std::path::Path;
 use std::sync::Arc;
 
+pub(super) use load::{read_file, read_text};
+pub use manchester::{ExpressionError, NameKind, Problem, parse_expression};
 pub use render::{local_name, render_axiom, render_expression};
 pub use writer::FunctionalWriter;
 pub(super) use writer::{full_iri, keyword};
@@ -15,7 +24,7 @@ pub(super) use writer::{full_iri, keyword};
 use super::model::Axiom;
 use super::{Error, Result};
 
-/// How deep expressions and annotations may nest in an ontology or a query.
+/// How deep expressions, annotations and imports may nest in an ontology or a query.
 pub const NESTING_LIMIT: usize = 100;
 
 /// The prefixes that every document may use without declaring them.
@@ -32,18 +41,53 @@ pub(super) struct Source {
     /// What messages call it.
     pub name: String,
     pub iri: Option<String>,
+    pub version: Option<String>,
     pub prefixes: Vec<(String, String)>,
 }
 
 /// Takes the axioms of a document as they are read.
 pub(super) type Sink<'a> = dyn FnMut(Axiom, &Arc<Source>) -> Result<()> + 'a;
 
-pub(super) fn read_file(path: &Path, sink: &mut Sink) -> Result<Arc<Source>> {
-    let file = path.display().to_string();
-    let text = std::fs::read_to_string(path).map_err(|source| Error::Read { file: file.clone(), source })?;
-    read_text(&text, &file, sink)
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Syntax {
+    Functional,
+    OwlXml,
+    RdfXml,
+    Turtle,
+    Manchester,
 }
 
-pub(super) fn read_text(text: &str, name: &str, sink: &mut Sink) -> Result<Arc<Source>> {
-    functional::read(text, name, sink)
+/// A text that is being read.
+#[derive(Clone, Copy)]
+struct Document<'t> {
+    text: &'t str,
+    name: &'t str,
+    /// The syntax of the user's file, which `text` may have been translated from.
+    syntax: Syntax,
+}
+
+impl Document<'_> {
+    fn invalid(&self, problem: impl ToString) -> Error {
+        let syntax = match self.syntax {
+            Syntax::Functional => "functional syntax",
+            Syntax::OwlXml => "OWL/XML",
+            Syntax::RdfXml => "RDF/XML",
+            Syntax::Turtle => "Turtle",
+            Syntax::Manchester => "Manchester syntax",
+        };
+        Error::Syntax { file: self.name.into(), syntax, problem: problem.to_string() }
+    }
+
+    fn truncated(&self, evidence: impl Into<String>) -> Error {
+        Error::Truncated { file: self.name.into(), evidence: evidence.into() }
+    }
+
+    fn too_deep(&self) -> Error {
+        Error::TooDeep { file: self.name.into() }
+    }
+
+    /// The line that has the byte at `offset`, counted from 1.
+    fn line(&self, offset: usize) -> usize {
+        self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+    }
 }

@@ -93,7 +93,7 @@ impl<'t> Tokens<'t> {
 }
 
 /// Where the string that begins at `from` ends.
-fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
+pub fn closing_quote(bytes: &[u8], mut from: usize) -> Option<usize> {
     loop {
         match bytes.get(from)? {
             b'"' => return Some(from),

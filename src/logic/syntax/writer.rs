@@ -1,10 +1,12 @@
 //! Writes functional syntax, axiom by axiom.
 
+use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use horned_owl::curie::PrefixMapping;
 use horned_owl::io::ofn::writer::AsFunctional;
 
+use super::tokens::{Token, Tokens};
 use super::{STANDARD_PREFIXES, Source};
 use crate::logic::Ontology;
 use crate::logic::model::{Axiom, Component, iri};
@@ -14,16 +16,14 @@ use crate::logic::model::{Axiom, Component, iri};
 pub struct FunctionalWriter<W> {
     out: W,
     prefixes: PrefixMapping,
+    line: String,
 }
 
 impl<W: Write> FunctionalWriter<W> {
     pub(in crate::logic) fn begin(mut out: W, ontology: &Ontology) -> io::Result<Self> {
-        let prefixes = mapping(&ontology.prefixes);
-        for (name, namespace) in prefixes.mappings() {
-            writeln!(out, "Prefix({name}:={})", full_iri(namespace))?;
-        }
-        writeln!(out, "Ontology({}", ontology.iri.as_deref().map(full_iri).unwrap_or_default())?;
-        let mut writer = Self { out, prefixes };
+        let source = Source { iri: ontology.iri.clone(), prefixes: ontology.prefixes.clone(), ..Source::default() };
+        out.write_all(header(&source).as_bytes())?;
+        let mut writer = Self { out, prefixes: mapping(&source.prefixes), line: String::new() };
         // The grammar wants the ontology's own annotations before any axiom.
         let is_header = |axiom: &&Axiom| matches!(axiom.component, Component::OntologyAnnotation(_));
         let axioms = || ontology.axioms().iter();
@@ -35,7 +35,12 @@ impl<W: Write> FunctionalWriter<W> {
 
     /// Writes one axiom on a line of its own.
     pub fn write(&mut self, axiom: &Axiom) -> io::Result<()> {
-        writeln!(self.out, "{}", axiom.as_functional_with_prefixes(&self.prefixes))
+        self.line.clear();
+        writeln!(self.line, "{}", axiom.as_functional_with_prefixes(&self.prefixes)).map_err(io::Error::other)?;
+        if has_illegal_abbreviation(&self.line) {
+            return writeln!(self.out, "{}", axiom.as_functional());
+        }
+        self.out.write_all(self.line.as_bytes())
     }
 
     /// Closes the document and flushes it.
@@ -53,7 +58,34 @@ impl Source {
     }
 }
 
-fn mapping(prefixes: &[(String, String)]) -> PrefixMapping {
+/// horned-owl abbreviates some names that the grammar does not allow to be, such as `St.` and `m²`.
+fn has_illegal_abbreviation(line: &str) -> bool {
+    if line.is_ascii() && !line.contains(". ") && !line.contains(".)") {
+        return false;
+    }
+    let is_name_character = |character: char| matches!(character, '\0'..='\x7f' | '\u{c0}'..='\u{1fff}' | '\u{3001}'..);
+    let mut tokens = Tokens::new(line, 0);
+    while tokens.current != Token::End {
+        if let Token::Word(word) = tokens.current
+            && !word.starts_with('<')
+            && (word.ends_with('.') || !word.chars().all(is_name_character))
+        {
+            return true;
+        }
+        tokens.advance();
+    }
+    false
+}
+
+/// A document up to its first axiom.
+pub fn header(source: &Source) -> String {
+    let prefixes = mapping(&source.prefixes);
+    let prefixes = prefixes.mappings().map(|(name, namespace)| format!("Prefix({name}:={})\n", full_iri(namespace)));
+    let names: Vec<_> = source.iri.iter().chain(&source.version).map(|iri| full_iri(iri)).collect();
+    format!("{}Ontology({}\n", prefixes.collect::<String>(), names.join(" "))
+}
+
+pub fn mapping(prefixes: &[(String, String)]) -> PrefixMapping {
     let mut mapping = PrefixMapping::default();
     for (name, namespace) in prefixes.iter().map(|(name, iri)| (name.as_str(), iri.as_str())).chain(STANDARD_PREFIXES) {
         // Only `_` is refused, which is no prefix.
