@@ -116,14 +116,6 @@ impl Analysis {
         files::unpack(bytes).filter(|analysis: &Self| analysis.regions.len() == analysis.map.count())
     }
 
-    /// The region at a pixel of the full-size photo, if it is within the photo.
-    pub fn region_at(&self, x: u32, y: u32) -> Option<usize> {
-        let scaled =
-            |at: u32, full: u32, working: usize| ((f64::from(at) + 0.5) * working as f64 / f64::from(full)) as usize;
-        (x < self.width && y < self.height)
-            .then(|| self.map.at(scaled(x, self.width, self.map.width()), scaled(y, self.height, self.map.height())))
-    }
-
     /// Splits the regions along a mask of the map's size. Both parts keep the measures of the whole.
     pub fn cut(&self, inside: &[bool]) -> Self {
         let (map, parents) = self.map.cut(inside);
@@ -183,6 +175,11 @@ pub struct Survey<'a> {
 }
 
 impl Survey<'_> {
+    /// The pieces, at the working size.
+    pub fn pieces(&self) -> &RegionMap {
+        &self.pieces
+    }
+
     /// Joins the pieces into at most `count` regions, splits those along `mask` (of the working size), and measures them.
     pub fn analysis(&self, count: usize, mask: Option<&[bool]>) -> Analysis {
         let mut map = self.pieces.joined(&segment::by_likeness(&self.pieces, &self.likenesses(), count)).0;

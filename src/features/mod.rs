@@ -12,6 +12,7 @@ use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
 pub use colour::{colour_name, mean_colours};
+pub use frame::frame;
 pub use spatial::{Link, Relation, links};
 pub use texture::gradients;
 pub use vocabulary::{Evidence, Feature, Value};
@@ -32,7 +33,7 @@ impl Facts {
 /// Measures each region of a picture that has the map's size.
 pub fn measure(pixels: &RgbImage, map: &RegionMap) -> Vec<Facts> {
     let looks = mean_colours(pixels, map).into_iter().zip(gradients(pixels, map));
-    (looks.zip(frame::measure(map)))
+    (looks.zip(frame(map)))
         .map(|((colour, gradients), [background, height, top, bottom, size, shape])| {
             let [texture, contrast, grain, edges] = gradients.values();
             Facts([colour_name(colour), texture, contrast, grain, edges, background, height, top, bottom, size, shape])

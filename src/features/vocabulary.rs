@@ -175,6 +175,11 @@ impl Value {
         VOCABULARY.entries[self.index()].feature
     }
 
+    /// Itself, and then its superclasses.
+    pub fn with_superclasses(self) -> impl Iterator<Item = Self> {
+        [self].into_iter().chain(self.superclasses().iter().copied())
+    }
+
     /// All its superclasses, direct or not.
     pub fn superclasses(self) -> &'static [Self] {
         &VOCABULARY.entries[self.index()].superclasses

@@ -82,8 +82,7 @@ impl RegionMap {
     pub fn cut(&self, inside: &[bool]) -> (Self, Vec<usize>) {
         let keys = self.ids.iter().zip(inside).map(|(&id, &inside)| 2 * usize::from(id) + usize::from(inside));
         let map = Self::from_keys(self.width, self.height, keys);
-        let mut parents = vec![0; map.count];
-        map.runs().for_each(|run| parents[run.region] = self.at(run.columns.start, run.y));
+        let parents = map.sample(&self.ids).into_iter().map(usize::from).collect();
         (map, parents)
     }
 
@@ -110,6 +109,19 @@ impl RegionMap {
     /// The region of a pixel.
     pub fn at(&self, x: usize, y: usize) -> usize {
         usize::from(self.ids[y * self.width + x])
+    }
+
+    /// The region at a pixel of the same picture at another size, if the pixel is within it.
+    pub fn at_scale(&self, (x, y): (u32, u32), (width, height): (u32, u32)) -> Option<usize> {
+        let scaled = |at: u32, full: u32, own: usize| ((f64::from(at) + 0.5) * own as f64 / f64::from(full)) as usize;
+        (x < width && y < height).then(|| self.at(scaled(x, width, self.width), scaled(y, height, self.height)))
+    }
+
+    /// Each region's value in a picture of the same size that is the same all over each region.
+    pub fn sample<T: Copy + Default>(&self, picture: &[T]) -> Vec<T> {
+        let mut values = vec![T::default(); self.count];
+        self.runs().for_each(|run| values[run.region] = picture[run.y * self.width + run.columns.start]);
+        values
     }
 
     /// Every run, in reading order.

@@ -1,0 +1,121 @@
+//! From an analysis to an annotation: degrees, constraints, merged regions, logical concepts and scenes.
+//!
+//! Who does what: measurement and the appearance scorer supply facts, and the reasoner derives types from them.
+//! Choosing a winner and withdrawing one are not deductions, so they happen here, between calls to the reasoner.
+
+mod annotation;
+mod explain;
+mod merge;
+mod report;
+mod resolve;
+mod segments;
+
+use std::path::{Path, PathBuf};
+
+pub use annotation::{Annotation, Region, Segment, Withdrawal};
+pub use explain::{Derived, Explanation, Piece, Standing, Withdrawn};
+pub use merge::assert_regions;
+pub use report::{RegionReport, Report};
+pub use resolve::Reasoned;
+
+use crate::analysis::{Analyser, Analysis};
+use crate::dataset::LabelMask;
+use crate::knowledge::{self, Knowledge, KnowledgeBase, Setup};
+use crate::photo::{self, ContentId, Photo};
+
+/// The longer side at which a large photo guides the edges of its masks.
+pub const GUIDE_SIDE: u32 = 1280;
+
+/// Why a photo cannot be annotated.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum Error {
+    #[error(transparent)]
+    Photo(#[from] photo::Error),
+    #[error(transparent)]
+    Network(#[from] crate::appearance::Error),
+    #[error(transparent)]
+    Knowledge(#[from] knowledge::Error),
+    #[error(
+        "{}: its labels contradict the ontology. Let a constraint end in a non-concept, so that a label can be \
+         withdrawn, and not in owl:Nothing or disjointness:\n  {}", photo.display(), causes.join("\n  ")
+    )]
+    Inconsistent { photo: PathBuf, causes: Vec<String> },
+    #[error("{}: it is {} x {} pixels, and the mask of the plot {} x {}. Paint the mask on a photo from the same camera", photo.display(), size.0, size.1, mask.0, mask.1)]
+    PlotShape { photo: PathBuf, size: (u32, u32), mask: (u32, u32) },
+    #[error("{}: the mask of the plot marks nothing of it. Paint the plot white on black", .0.display())]
+    EmptyPlot(PathBuf),
+}
+
+/// A photo that has been measured.
+#[derive(Clone, Debug)]
+pub struct Analysed {
+    /// Its file.
+    pub path: PathBuf,
+    /// Its content, by which the user's corrections find it.
+    pub id: ContentId,
+    /// When it was taken, as `YYYY-MM-DDTHH:MM:SS`.
+    pub taken: Option<String>,
+    /// What was measured.
+    pub analysis: Analysis,
+}
+
+/// Labels photos with one state of a knowledge base. Threads share it.
+pub struct Annotator {
+    knowledge: Knowledge,
+    setup: Setup,
+}
+
+impl Annotator {
+    /// Loads a knowledge base. The network is loaded by [`Annotator::warm_up`], or by the first photo that needs it.
+    pub fn new(base: &KnowledgeBase, setup: &Setup) -> Result<Self, Error> {
+        Ok(Self { knowledge: base.load(setup)?, setup: setup.clone() })
+    }
+
+    /// Loads the network if it will be needed. Call it before many photos, so that a missing model is one error.
+    pub fn warm_up(&self) -> Result<(), Error> {
+        if !self.knowledge.is_classic() {
+            self.setup.network()?;
+        }
+        Ok(())
+    }
+
+    /// The loaded knowledge base.
+    pub fn knowledge(&self) -> &Knowledge {
+        &self.knowledge
+    }
+
+    /// The choices that it works with.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// Measures a photo that was decoded at its quality's [`side`](crate::analysis::Quality::side).
+    pub fn analyse(&self, photo: &Photo) -> Result<Analysis, Error> {
+        let network = (!self.knowledge.is_classic()).then(|| self.setup.network()).transpose()?;
+        Ok(Analyser { network: network.as_deref(), quality: self.setup.quality }.analyse(photo))
+    }
+
+    /// Decodes and measures a photo's file, given its content.
+    pub fn analyse_bytes(&self, path: &Path, id: ContentId, bytes: &[u8]) -> Result<Analysed, Error> {
+        let photo = Photo::decode(bytes, path, self.setup.quality.side())?;
+        Ok(Analysed { path: path.to_owned(), id, analysis: self.analyse(&photo)?, taken: photo.taken })
+    }
+
+    /// Reads and measures a photo.
+    pub fn analyse_file(&self, path: impl AsRef<Path>) -> Result<Analysed, Error> {
+        let bytes = photo::read(path.as_ref())?;
+        self.analyse_bytes(path.as_ref(), ContentId::of(&bytes), &bytes)
+    }
+
+    /// Labels a measured photo. With a `plot`, only the pixels that it marks count.
+    pub fn reason(&self, photo: &Analysed, plot: Option<&LabelMask>) -> Result<Reasoned<'_>, Error> {
+        resolve::resolve(&self.knowledge, photo, plot)
+    }
+
+    /// Reads, measures and labels a photo.
+    pub fn annotate(&self, path: impl AsRef<Path>) -> Result<Annotation, Error> {
+        Ok(self.reason(&self.analyse_file(path)?, None)?.annotation)
+    }
+}

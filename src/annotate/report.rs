@@ -1,0 +1,90 @@
+//! An annotation with names in place of ids: what `--json` prints, and the summary for people.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Annotation;
+use crate::knowledge::{ConceptId, Domain, Kind};
+
+/// A merged region, by name.
+#[derive(Clone, Debug, Serialize)]
+pub struct RegionReport {
+    /// Its number in the photo.
+    pub id: usize,
+    /// Its label.
+    pub concept: String,
+    /// Every class of the domain that it is in.
+    pub types: Vec<String>,
+    /// Its degree of membership.
+    pub degree: f32,
+    /// Left, top, width and height.
+    pub bbox: [u32; 4],
+    /// Its share of the photo.
+    pub cover: f32,
+    /// Whether the user taught it.
+    pub taught: bool,
+}
+
+/// An annotation, by name. It serialises as the line of `annotate --json`, and displays as the summary.
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    /// The photo's file.
+    pub photo: String,
+    /// Its upright width.
+    pub width: u32,
+    /// Its upright height.
+    pub height: u32,
+    /// Its merged regions, the largest first.
+    pub regions: Vec<RegionReport>,
+    /// Its scenes.
+    pub scenes: Vec<String>,
+    /// Each label's share, which sum to 1 with Unknown.
+    pub cover: BTreeMap<String, f32>,
+    /// How many labels constraints withdrew.
+    pub withdrawn: usize,
+    /// For each label, the logical concepts of its regions.
+    #[serde(skip)]
+    logical: BTreeMap<String, std::collections::BTreeSet<String>>,
+}
+
+impl Annotation {
+    /// The annotation by name.
+    pub fn report(&self, domain: &Domain) -> Report {
+        let name = |concept: &ConceptId| domain.name(*concept).to_owned();
+        let mut regions: Vec<RegionReport> = (self.regions.iter().enumerate().filter(|(_, region)| region.cover > 0.0))
+            .map(|(id, region)| RegionReport {
+                id,
+                concept: name(&region.concept),
+                types: region.types.iter().map(name).collect(),
+                degree: (region.degree * 1e4).round() / 1e4,
+                bbox: region.bbox,
+                cover: region.cover,
+                taught: region.taught.is_some(),
+            })
+            .collect();
+        regions.sort_by(|a, b| b.cover.total_cmp(&a.cover));
+        let (mut cover, mut logical) = (BTreeMap::new(), BTreeMap::<_, std::collections::BTreeSet<_>>::new());
+        self.cover().iter().for_each(|(concept, share)| *cover.entry(name(concept)).or_insert(0.0) += share);
+        for region in self.regions.iter().filter(|region| region.counts) {
+            let types = region.types.iter().filter(|&&concept| domain.concept(concept).kind == Kind::Logical);
+            logical.entry(name(&region.concept)).or_default().extend(types.map(name));
+        }
+        let (photo, scenes) = (self.path.to_string_lossy().into_owned(), self.scenes.iter().map(name).collect());
+        Report { photo, width: self.width, height: self.height, regions, scenes, cover, withdrawn: self.withdrawals.len(), logical }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "{}: {}", self.photo, if self.scenes.is_empty() { "no scene".to_owned() } else { self.scenes.join(", ") })?;
+        let mut cover: Vec<(&String, &f32)> = self.cover.iter().filter(|(_, share)| **share >= 0.0005).collect();
+        cover.sort_by(|a, b| b.1.total_cmp(a.1));
+        for (name, share) in cover {
+            let logical = self.logical.get(name).into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(", ");
+            writeln!(out, "  {:5.1} %  {name}{}", 100.0 * share, if logical.is_empty() { logical } else { format!(" ({logical})") })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,137 @@
+//! A photo's segments as individuals of an ABox, and the scores that their types give.
+
+use super::{Analysed, Error};
+use crate::analysis::Analysis;
+use crate::dataset::LabelMask;
+use crate::features::{self, Link, Value};
+use crate::knowledge::{self, ConceptId, Correction, Knowledge, Role};
+use crate::logic::{ABox, ClassId, IndividualId};
+use crate::segment::{self, Neighbours};
+
+/// What stays the same while labels are chosen.
+pub(super) struct Segments<'k> {
+    pub knowledge: &'k Knowledge,
+    /// The photo's analysis, split along the user's corrections and the plot.
+    pub analysis: Analysis,
+    pub neighbours: Neighbours,
+    pub areas: Vec<u32>,
+    pub in_plot: Vec<bool>,
+    pub taught: Vec<Option<ConceptId>>,
+    pub individuals: Vec<IndividualId>,
+    /// All facts and no labels, saturated.
+    facts: ABox<'k>,
+    /// What the facts alone give each segment for each label.
+    pub first_scores: Vec<Vec<f32>>,
+}
+
+/// The segments with one choice of labels.
+pub(super) struct Labelled<'k> {
+    /// Positions in [`Knowledge::labels`].
+    pub labels: Vec<usize>,
+    pub abox: ABox<'k>,
+    /// For each segment and label, the sum of the weights of its entailed types.
+    pub scores: Vec<Vec<f32>>,
+}
+
+/// Adds a region with its facts to an ABox.
+pub(super) fn assert_region(knowledge: &Knowledge, abox: &mut ABox, facts: &[Value]) -> IndividualId {
+    let (individual, words) = (abox.individual(), &knowledge.words);
+    abox.assert_type(individual, words.region);
+    for value in facts {
+        abox.assert_some(individual, words.features[value.feature() as usize], words.values[value.index()]);
+    }
+    individual
+}
+
+pub(super) fn assert_links(knowledge: &Knowledge, abox: &mut ABox, individuals: &[IndividualId], links: &[Link]) {
+    for link in links {
+        abox.assert_link(individuals[link.from], knowledge.words.relations[link.relation as usize], individuals[link.to]);
+    }
+}
+
+fn add_weights(knowledge: &Knowledge, scores: &mut [f32], types: impl Iterator<Item = ClassId>) {
+    types.filter_map(|class| knowledge.weight(class)).for_each(|(label, weight)| scores[label] += weight);
+}
+
+impl<'k> Segments<'k> {
+    pub fn new(knowledge: &'k Knowledge, photo: &Analysed, plot: Option<&LabelMask>) -> Result<Self, Error> {
+        let corrections = knowledge.corrections(photo.id);
+        let marked = |mask: &LabelMask| knowledge::marked(mask, &photo.analysis.map);
+        let corrected: Vec<(&Correction, Vec<bool>)> =
+            corrections.iter().filter_map(|correction| Some((correction, marked(&correction.example.mask()?)))).collect();
+        let plot = plot.map(|mask| check_plot(photo, mask, marked(mask))).transpose()?;
+        let masks = corrected.iter().map(|(_, mask)| mask).chain(&plot);
+        let analysis = masks.fold(photo.analysis.clone(), |analysis, mask| analysis.cut(mask));
+        let (map, areas) = (&analysis.map, analysis.map.areas());
+
+        let mut abox = knowledge.reasoner().abox();
+        let individuals: Vec<_> = analysis.regions.iter().map(|region| assert_region(knowledge, &mut abox, &region.facts.0)).collect();
+        let looks: Vec<_> = analysis.regions.iter().filter_map(|region| region.look.as_ref()).collect();
+        for (&individual, facts) in individuals.iter().zip(knowledge.graded_facts(&looks, &areas)) {
+            facts.into_iter().for_each(|fact| abox.assert_type(individual, fact));
+        }
+        let covered: Vec<Vec<bool>> = corrected.iter().map(|(_, mask)| map.sample(mask)).collect();
+        let mut taught = vec![None; map.count()];
+        for (segment, &individual) in individuals.iter().enumerate() {
+            let here: Vec<&Correction> = corrected.iter().zip(&covered).filter(|(_, covered)| covered[segment]).map(|(pair, _)| pair.0).collect();
+            for (index, correction) in here.iter().enumerate() {
+                if here[index + 1..].iter().any(|later| knowledge::overrules(&later.example, &correction.example)) {
+                    continue;
+                }
+                let rejected = correction.example.role == Role::Rejected;
+                taught[segment] = if rejected { taught[segment] } else { Some(correction.concept) };
+                for candidate in correction.candidates.iter().map(|&candidate| &knowledge.candidates[candidate]) {
+                    abox.assert_type(individual, if rejected { candidate.rejected } else { candidate.taught });
+                }
+            }
+        }
+        let neighbours = segment::neighbours(map);
+        assert_links(knowledge, &mut abox, &individuals, &features::links(map, &neighbours));
+        abox.saturate();
+
+        let mut first_scores = vec![vec![0.0; knowledge.candidates.len()]; map.count()];
+        first_scores.iter_mut().zip(&individuals).for_each(|(scores, &individual)| add_weights(knowledge, scores, abox.types(individual)));
+        let in_plot = plot.map_or_else(|| vec![true; map.count()], |plot| map.sample(&plot));
+        Ok(Self { knowledge, neighbours, areas, in_plot, taught, individuals, facts: abox, first_scores, analysis })
+    }
+
+    /// Asserts the labels, and reasons.
+    pub fn labelled(&self, labels: Vec<usize>) -> Labelled<'k> {
+        let mut abox = self.facts.clone();
+        for (&individual, &label) in self.individuals.iter().zip(&labels) {
+            abox.assert_type(individual, self.knowledge.class(self.concept(label)));
+        }
+        abox.saturate();
+        let mut scores = self.first_scores.clone();
+        for (scores, &individual) in scores.iter_mut().zip(&self.individuals) {
+            add_weights(self.knowledge, scores, abox.types_since(individual, &self.facts));
+        }
+        Labelled { labels, abox, scores }
+    }
+
+    pub fn concept(&self, label: usize) -> ConceptId {
+        self.knowledge.candidates[label].concept
+    }
+
+    /// A segment's degree for each label.
+    pub fn degrees(&self, state: &Labelled, segment: usize) -> Vec<f32> {
+        let mut degrees = state.scores[segment].clone();
+        self.knowledge.degrees(&mut degrees);
+        degrees
+    }
+
+    /// A segment's degree for the label that it has.
+    pub fn degree(&self, state: &Labelled, segment: usize) -> f32 {
+        self.degrees(state, segment)[state.labels[segment]]
+    }
+}
+
+/// A plot may be painted at any size, but on a picture of the photo's shape.
+fn check_plot(photo: &Analysed, mask: &LabelMask, marked: Vec<bool>) -> Result<Vec<bool>, Error> {
+    let (size, mask) = ((photo.analysis.width, photo.analysis.height), (mask.width, mask.height));
+    let aspect = |(width, height): (u32, u32)| f64::from(width) / f64::from(height);
+    if (aspect(size) / aspect(mask)).ln().abs() > 0.02 {
+        return Err(Error::PlotShape { photo: photo.path.clone(), size, mask });
+    }
+    if marked.contains(&true) { Ok(marked) } else { Err(Error::EmptyPlot(photo.path.clone())) }
+}

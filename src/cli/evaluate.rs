@@ -1,0 +1,32 @@
+//! `ontopic evaluate`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use ontopic::dataset::Dataset;
+use ontopic::evaluate::evaluate;
+
+use super::{Options, Outcome, progress, train};
+
+/// Measure accuracy on photos with labelled regions
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ontopic evaluate held-out/")]
+pub struct Arguments {
+    /// A folder or annotation file, as for `train`
+    dataset: PathBuf,
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
+    let (dataset, annotator) = (Dataset::open(&arguments.dataset)?, options.annotator()?);
+    let bar = progress::bar(dataset.len(), "Evaluating");
+    let evaluation = evaluate(&annotator, &dataset, || bar.inc(1))?;
+    drop(bar);
+    anyhow::ensure!(!evaluation.concepts.is_empty(), "{} has no labelled pixel. Check its masks and labels", arguments.dataset.display());
+    train::warn_of_empty_shapes(evaluation.empty_shapes);
+    let text = if arguments.json { serde_json::to_string(&evaluation)? + "\n" } else { evaluation.to_string() };
+    std::io::stdout().write_all(text.as_bytes())?;
+    Ok(Outcome::Done)
+}

@@ -1,0 +1,60 @@
+//! `ontopic teach`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use ontopic::dataset;
+use ontopic::knowledge::{KnowledgeBase, Lesson, Selection};
+
+use super::options::numbers;
+use super::{Options, Outcome, counted};
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+struct Part {
+    /// The region at this pixel of the upright photo
+    #[arg(long, value_name = "X,Y", value_parser = numbers::<2>)]
+    at: Option<[u32; 2]>,
+    /// What lies in this box
+    #[arg(long = "box", value_name = "X,Y,W,H", value_parser = numbers::<4>)]
+    within: Option<[u32; 4]>,
+    /// The white pixels of a picture of the photo's size
+    #[arg(long, value_name = "FILE")]
+    mask: Option<PathBuf>,
+}
+
+/// Show one region of a concept, old or new
+///
+/// Two regions from different photos are usually enough for a new concept. On this photo, the label always holds.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ontopic teach Heather moor.jpg --at 1200,1500 --parent Vegetation\n  ontopic teach Boat bay.jpg --box 410,620,180,90")]
+pub struct Arguments {
+    /// Any name; letter case does not matter
+    concept: String,
+    /// The photo, which may later be moved or deleted
+    photo: PathBuf,
+    #[command(flatten)]
+    part: Part,
+    /// Put the concept under this one
+    #[arg(long, value_name = "CONCEPT")]
+    parent: Option<String>,
+}
+
+pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
+    let Arguments { concept, photo, part, parent } = arguments;
+    let selection = match (part.at, part.within) {
+        (Some([x, y]), _) => Selection::At(x, y),
+        (_, Some([x, y, width, height])) => Selection::Box(x, y, width, height),
+        _ => Selection::Mask(dataset::read_binary_mask(part.mask.unwrap_or_default())?),
+    };
+    let lesson = Lesson { concept, parent, photo, selection, rejected: false };
+    let taught = KnowledgeBase::at(options.kb()).teach(&lesson, &options.setup())?;
+    let done = match (taught.new_concept, taught.new_example) {
+        (true, _) => "Learned the new concept",
+        (_, true) => "Learned",
+        _ => "Had already learned",
+    };
+    let (cover, photo, examples) = (100.0 * taught.cover, lesson.photo.display(), counted(taught.examples, "example"));
+    writeln!(std::io::stdout(), "{done} {} from {cover:.1} % of {photo}. You have given it {examples}.", taught.concept)?;
+    Ok(Outcome::Done)
+}

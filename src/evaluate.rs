@@ -1,0 +1,177 @@
+//! Annotations against the truth, pixel by pixel.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::annotate::{Analysed, Annotator, Error, GUIDE_SIDE, Region};
+use crate::dataset::{Dataset, label_key};
+use crate::knowledge::{self, ConceptId, Domain};
+
+/// How many confusions the text shows.
+const SHOWN_CONFUSIONS: usize = 10;
+
+/// How well one label is found, in percent.
+#[derive(Clone, Debug, Serialize)]
+pub struct Score {
+    /// The dataset's label.
+    pub concept: String,
+    /// Of the pixels given this label, how many have it; `None` if none was given it.
+    pub precision: Option<f64>,
+    /// Of the pixels that have it, how many were given it.
+    pub recall: f64,
+    /// Intersection over union.
+    pub iou: f64,
+    /// Its share of the labelled pixels.
+    pub share: f64,
+}
+
+/// One label taken for another.
+#[derive(Clone, Debug, Serialize)]
+pub struct Confusion {
+    /// The dataset's label.
+    pub truth: String,
+    /// What was given.
+    pub predicted: String,
+    /// The share of all labelled pixels, in percent.
+    pub share: f64,
+}
+
+/// Accuracy on a dataset, in percent. Unlabelled pixels are left out, and Unknown counts as wrong.
+#[derive(Clone, Debug, Serialize)]
+pub struct Evaluation {
+    /// How many photos were scored.
+    pub photos: usize,
+    /// Pixel accuracy.
+    pub pixel: f64,
+    /// Mean recall over the labels that occur.
+    pub class: f64,
+    /// Mean intersection over union, over the labels that occur.
+    pub miou: f64,
+    /// How many labels constraints withdrew.
+    pub withdrawn: usize,
+    /// How many shapes of the dataset cover no pixel.
+    pub empty_shapes: usize,
+    /// Each label that occurs.
+    pub concepts: Vec<Score>,
+    /// Every confusion, the greatest first.
+    pub confusions: Vec<Confusion>,
+}
+
+/// Pixels by true and given label, as positions in [`Labels::names`].
+#[derive(Default)]
+struct Tally {
+    pixels: BTreeMap<(usize, usize), u64>,
+    withdrawn: usize,
+    empty_shapes: usize,
+}
+
+/// The dataset's labels, and after them the domain's concepts for what matches none of those.
+struct Labels<'a> {
+    domain: &'a Domain,
+    names: Vec<&'a str>,
+    concepts: Vec<Option<ConceptId>>,
+    /// For each label, the first that means the same.
+    canonical: Vec<usize>,
+}
+
+impl<'a> Labels<'a> {
+    fn new(labels: &'a [String], domain: &'a Domain) -> Self {
+        let concepts: Vec<_> = labels.iter().map(|label| domain.find(label).filter(|&id| id != ConceptId::UNKNOWN)).collect();
+        let same = |a: usize, b: usize| concepts[a].is_some() && concepts[a] == concepts[b] || label_key(&labels[a]) == label_key(&labels[b]);
+        let canonical = (0..labels.len()).map(|label| (0..label).find(|&other| same(label, other)).unwrap_or(label)).collect();
+        let names = labels.iter().map(String::as_str).chain(domain.ids().map(|id| domain.name(id))).collect();
+        Self { domain, names, concepts, canonical }
+    }
+
+    /// The most specific label that a region is in: Sea is right where the truth says water.
+    fn of(&self, region: &Region) -> usize {
+        let held = self.concepts.iter().enumerate().filter_map(|(label, concept)| Some((label, concept.filter(|concept| region.types.contains(concept))?)));
+        let best = held.reduce(|best, next| if next.1 != best.1 && self.domain.is_a(next.1, best.1) { next } else { best });
+        best.map_or(self.concepts.len() + region.concept.index(), |(label, _)| label)
+    }
+}
+
+/// Annotates each photo of a dataset as `annotate --export masks` would, and compares. `tick` is called for each.
+pub fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) -> Result<Evaluation, Error> {
+    annotator.warm_up()?;
+    let labels = Labels::new(dataset.labels(), annotator.knowledge().domain());
+    let tally = |index| -> Result<Tally, Error> {
+        let load = |side| dataset.load(index, side).map_err(knowledge::Error::from);
+        let truth = load(annotator.setup().quality.side())?;
+        let analysed = Analysed { analysis: annotator.analyse(&truth.photo)?, path: truth.path, id: truth.id, taken: None };
+        let annotation = annotator.reason(&analysed, None)?.annotation;
+        let guide = annotation.needs_guide().then(|| load(GUIDE_SIDE)).transpose()?;
+        let regions = annotation.enlarged((annotation.width, annotation.height), guide.as_ref().map(|guide| &guide.photo.pixels));
+        let given: Vec<usize> = annotation.regions.iter().map(|region| labels.of(region)).collect();
+        let (mut pixels, mut done) = (BTreeMap::new(), 0);
+        for run in regions.chunk_by(|a, b| a == b) {
+            for part in truth.mask.values[done..][..run.len()].chunk_by(|a, b| a == b).filter(|part| part[0] != 0) {
+                *pixels.entry((labels.canonical[usize::from(part[0]) - 1], given[usize::from(run[0])])).or_insert(0) += part.len() as u64;
+            }
+            done += run.len();
+        }
+        tick();
+        Ok(Tally { pixels, withdrawn: annotation.withdrawals.len(), empty_shapes: truth.empty_shapes })
+    };
+    let total = (0..dataset.len()).into_par_iter().map(tally).try_reduce(Tally::default, |mut sum, one| {
+        one.pixels.into_iter().for_each(|(pair, count)| *sum.pixels.entry(pair).or_insert(0) += count);
+        Ok(Tally { withdrawn: sum.withdrawn + one.withdrawn, empty_shapes: sum.empty_shapes + one.empty_shapes, ..sum })
+    })?;
+    Ok(score(&total, &labels.names, dataset.len()))
+}
+
+fn score(tally: &Tally, names: &[&str], photos: usize) -> Evaluation {
+    let count = |wanted: &dyn Fn(usize, usize) -> bool| {
+        tally.pixels.iter().filter(|((truth, given), _)| wanted(*truth, *given)).map(|(_, &count)| count).sum::<u64>() as f64
+    };
+    let percent = |part: f64, whole: f64| (1e4 * part / whole.max(1.0)).round() / 100.0;
+    let all = count(&|_, _| true);
+    let concept = |label: usize| {
+        let (actual, claimed) = (count(&|truth, _| truth == label), count(&|_, given| given == label));
+        let right = count(&|truth, given| truth == label && given == label);
+        (actual > 0.0).then(|| Score {
+            concept: names[label].to_owned(),
+            precision: (claimed > 0.0).then(|| percent(right, claimed)),
+            recall: percent(right, actual),
+            iou: percent(right, actual + claimed - right),
+            share: percent(actual, all),
+        })
+    };
+    let concepts: Vec<Score> = (0..names.len()).filter_map(concept).collect();
+    let mean = |of: fn(&Score) -> f64| percent(concepts.iter().map(of).sum::<f64>() / 100.0, concepts.len() as f64);
+    let mut wrong: Vec<_> = tally.pixels.iter().filter(|((truth, given), _)| truth != given).collect();
+    wrong.sort_by_key(|&(_, &count)| std::cmp::Reverse(count));
+    let confusion = |(&(truth, given), &count): (&(usize, usize), &u64)| Confusion {
+        truth: names[truth].to_owned(),
+        predicted: names[given].to_owned(),
+        share: percent(count as f64, all),
+    };
+    Evaluation {
+        photos,
+        pixel: percent(count(&|truth, given| truth == given), all),
+        class: mean(|score| score.recall),
+        miou: mean(|score| score.iou),
+        withdrawn: tally.withdrawn,
+        empty_shapes: tally.empty_shapes,
+        confusions: wrong.into_iter().map(confusion).collect(),
+        concepts,
+    }
+}
+
+impl fmt::Display for Evaluation {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "Photos          {:5}", self.photos)?;
+        writeln!(out, "Pixel accuracy  {:5.1} %\nClass accuracy  {:5.1} %\nMean IoU        {:5.1} %", self.pixel, self.class, self.miou)?;
+        writeln!(out, "Withdrawn       {:5} labels\n\nPrecision  Recall     IoU   Share  Concept", self.withdrawn)?;
+        for Score { concept, precision, recall, iou, share } in &self.concepts {
+            let precision = precision.map_or("-".to_owned(), |precision| format!("{precision:.1}"));
+            writeln!(out, "{precision:>9} {recall:7.1} {iou:7.1} {share:7.1}  {concept}")?;
+        }
+        writeln!(out, "\nConfusions, as a share of all labelled pixels")?;
+        let mut shown = self.confusions.iter().take(SHOWN_CONFUSIONS);
+        shown.try_for_each(|Confusion { truth, predicted, share }| writeln!(out, "{share:7.2} %  {truth} taken for {predicted}"))
+    }
+}

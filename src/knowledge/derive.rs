@@ -1,0 +1,156 @@
+//! From what the user stored to the layer that labels photos, reusing whatever is still up to date.
+//!
+//! There are up to three layers, each made from the one before: the shipped one, the one trained on datasets, and the
+//! one with the taught regions. So teaching never waits for training, and forgetting restores the earlier results.
+
+use rayon::prelude::*;
+
+use super::example::{self, Example, Role};
+use super::learn::{self, Effort, Layer, Studied};
+use super::store::{Settings, Store};
+use super::tbox::Domain;
+use super::{Result, Setup, shipped};
+use crate::analysis::{self, Analyser, Analysis, Quality};
+use crate::files;
+use crate::logic::Ontology;
+
+/// How many photos are held in memory at once while their analyses are made.
+const BATCH: usize = 256;
+
+/// Everything that people made.
+pub struct Sources {
+    pub settings: Settings,
+    pub examples: Vec<Example>,
+    pub ontologies: Vec<Ontology>,
+}
+
+/// One round of training.
+struct Stage<'a> {
+    slot: String,
+    /// Identifies all its input, the earlier stages included.
+    key: blake3::Hash,
+    examples: Vec<&'a Example>,
+    effort: Effort,
+}
+
+impl Sources {
+    /// The domain, with the concepts that only `layer` and the examples name.
+    pub fn domain(&self, layer: &Layer) -> Result<Domain> {
+        Domain::new(&self.ontologies, layer.terms().chain(self.examples.iter().flat_map(|example| &example.terms)))
+    }
+
+    /// The layer below the user's examples.
+    pub fn base(&self, classic: bool) -> Layer {
+        let mut layer = if self.settings.scratch.is_some() { Layer::empty(classic) } else { shipped::layer(classic) };
+        self.settings.hidden.iter().for_each(|iri| layer.hide(iri));
+        layer
+    }
+
+    /// The stages that have examples, and a key for all the input of the last layer.
+    fn stages(&self, classic: bool) -> (Vec<Stage<'_>>, blake3::Hash) {
+        let Settings { scratch, weighing, hidden, .. } = &self.settings;
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(format!("{} {} {classic} {weighing:?} {hidden:?}", analysis::VERSION, learn::VERSION).as_bytes());
+        hasher.update(if scratch.is_some() { &[] } else { shipped::bytes(classic) });
+        let (mut trained, taught): (Vec<_>, Vec<_>) = self.examples.iter().partition(|example| example.role == Role::Trained);
+        // The order in which datasets came must not matter. That of lessons does, for a later one overrules.
+        trained.sort_by_key(|example| example.photo);
+        let mut stages = Vec::new();
+        for (name, examples, effort) in [("trained", trained, Effort::Train), ("taught", taught, Effort::Teach)] {
+            examples.iter().for_each(|example| drop(hasher.update(example.digest().as_bytes())));
+            let slot = format!("{name} {}", if classic { "classic" } else { "with appearance" });
+            stages.extend((!examples.is_empty()).then(|| Stage { slot, key: hasher.finalize(), examples, effort }));
+        }
+        (stages, hasher.finalize())
+    }
+
+    /// A short name for everything that labels depend on.
+    pub fn version(&self, classic: bool) -> String {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(env!("CARGO_PKG_VERSION").as_bytes()).update(self.stages(classic).1.as_bytes());
+        self.ontologies.iter().for_each(|ontology| drop(hasher.update(ontology.to_functional().as_bytes())));
+        hasher.finalize().to_hex()[..12].to_owned()
+    }
+
+    /// The last layer, unless it has to be made first.
+    pub fn stored_layer(&self, store: Option<&Store>, classic: bool) -> Result<Option<Layer>> {
+        match (self.stages(classic).0.last(), store) {
+            (Some(stage), Some(store)) => stage.stored(store),
+            _ => Ok(Some(self.base(classic))),
+        }
+    }
+
+    /// The last layer. Whatever is missing or out of date is made and stored.
+    pub fn layer(&self, store: &Store, classic: bool, setup: &Setup) -> Result<Layer> {
+        let mut layer = self.base(classic);
+        for stage in self.stages(classic).0 {
+            if let Some(stored) = stage.stored(store)? {
+                layer = stored;
+                continue;
+            }
+            let domain = self.domain(&layer)?;
+            let studied = study(store, &stage.examples, classic, setup)?;
+            layer = learn::extend(&layer, &domain, &studied, stage.effort, self.settings.weighing);
+            store.put_layer(&stage.slot, stage.key, &files::pack(&layer))?;
+        }
+        Ok(layer)
+    }
+}
+
+impl Stage<'_> {
+    fn stored(&self, store: &Store) -> Result<Option<Layer>> {
+        Ok(store.layer(&self.slot, self.key)?.and_then(|bytes| files::unpack(&bytes)))
+    }
+}
+
+/// Pairs each example with its analysis, which is made from the stored photo if need be.
+fn study<'a>(store: &Store, examples: &[&'a Example], classic: bool, setup: &Setup) -> Result<Vec<Studied<'a>>> {
+    let (mut studied, tick) = (Vec::new(), setup.counter(examples.len()));
+    for (batch, examples_now) in examples.chunks(BATCH).enumerate() {
+        let mut jobs = Vec::new();
+        for (index, &example) in examples_now.iter().enumerate() {
+            let mut mask = example.mask().ok_or_else(|| store.damaged(format!("the mask of example {}", example.id)))?;
+            let whole = mask.clone();
+            // What a later lesson says of the same pixels overrules this one.
+            let later = examples[batch * BATCH + index + 1..].iter().take_while(|_| example.role != Role::Trained);
+            for later in later.filter(|later| later.photo == example.photo && overrules(later, example)) {
+                let covered = later.mask().map(|later| later.resized(mask.width, mask.height).values).unwrap_or_default();
+                mask.values.iter_mut().zip(covered).filter(|(_, covered)| *covered != 0).for_each(|(value, _)| *value = 0);
+            }
+            let source = match store.analysis(example.id, classic)?.and_then(|bytes| Analysis::from_bytes(&bytes)) {
+                Some(analysis) => Ok(analysis),
+                None => Err(store.photo(example.photo)?),
+            };
+            jobs.push((example, whole, mask, source));
+        }
+        let network = (!classic && jobs.iter().any(|job| job.3.is_err())).then(|| setup.network()).transpose()?;
+        let analyser = Analyser { network: network.as_deref(), quality: Quality::Fast };
+        let done = jobs.into_par_iter().map(|(example, whole, mask, source)| {
+            let (analysis, fresh) = match source {
+                Ok(analysis) => (analysis, None),
+                Err(stored) => {
+                    // A taught region is measured exactly. A dataset's photo is divided as new photos will be.
+                    let photo = stored.decode()?;
+                    let survey = analyser.survey(&photo);
+                    let cut = (example.role != Role::Trained).then(|| example::marked(&whole, survey.pieces()));
+                    let analysis = survey.analysis(Quality::Fast.regions(), cut.as_deref());
+                    let bytes = analysis.to_bytes();
+                    (analysis, Some(bytes))
+                }
+            };
+            tick();
+            Ok((Studied { example, pixels: example::tally(&mask, &analysis.map), analysis }, fresh))
+        });
+        for (one, fresh) in done.collect::<Result<Vec<_>>>()? {
+            fresh.map(|bytes| store.put_analysis(one.example.id, classic, &bytes)).transpose()?;
+            studied.push(one);
+        }
+    }
+    Ok(studied)
+}
+
+/// Whether `later` takes back what `earlier` said of the pixels that they share.
+pub(crate) fn overrules(later: &Example, earlier: &Example) -> bool {
+    let same_concept = later.terms[0].iri == earlier.terms[0].iri;
+    if later.role == earlier.role { later.role == Role::Taught && !same_concept } else { same_concept }
+}

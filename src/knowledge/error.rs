@@ -1,0 +1,60 @@
+//! What can go wrong with a knowledge base.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::{appearance, dataset, logic, photo};
+
+/// The result of reading or changing a knowledge base.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a knowledge base cannot be read or changed. After an error it is as it was.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum Error {
+    #[error(transparent)]
+    Logic(#[from] logic::Error),
+    #[error(transparent)]
+    Photo(#[from] photo::Error),
+    #[error(transparent)]
+    Dataset(#[from] dataset::Error),
+    #[error(transparent)]
+    Network(#[from] appearance::Error),
+    #[error("cannot write {}: {source}. Check that the folder is writable and the disk is not full", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    #[error("{}: {source}. Check that it is a knowledge base, that it is writable, and that the disk is not full", path.display())]
+    Database { path: PathBuf, source: rusqlite::Error },
+    #[error("{} is damaged: {part} cannot be read. Restore it from a backup", path.display())]
+    Damaged { path: PathBuf, part: String },
+    #[error("{} has format {found}, and this ontopic reads up to {supported}. Upgrade ontopic", path.display())]
+    TooNew { path: PathBuf, found: u32, supported: u32 },
+    #[error("{} is already a knowledge base, and nothing was changed. Leave out --from-scratch to add to it, or name another folder with --kb", .0.display())]
+    Exists(PathBuf),
+    #[error("there is no knowledge base in {}. Check the path, or create one there with `ontopic init --kb`", .0.display())]
+    Missing(PathBuf),
+    #[error("{} and {} are both domain ontologies. Keep the one that you mean, and move the other away", .0.display(), .1.display())]
+    TwoDomains(PathBuf, PathBuf),
+    #[error("the domain ontology gives <{class}> the {property} \"{value}\". It must be {expected}")]
+    Annotation { class: String, property: &'static str, value: String, expected: &'static str },
+    #[error("there is no concept \"{name}\". {}`ontopic concepts` lists them", nearest.as_ref().map_or(String::new(), |name| format!("Did you mean {name}? ")))]
+    UnknownConcept { name: String, nearest: Option<String> },
+    #[error("\"{name}\" cannot label a region, for it is {what}. Choose another name")]
+    NotALabel { name: String, what: &'static str },
+    #[error("{parent} cannot be the parent of {concept}, for {why}. Choose another parent")]
+    Parent { concept: String, parent: String, why: &'static str },
+    #[error("{} has no labelled region to learn from. Check its masks and labels", .0.display())]
+    NoLabels(PathBuf),
+    #[error("{}: {what} is outside the photo, which is {width} x {height} pixels when upright", photo.display())]
+    Outside { photo: PathBuf, what: String, width: u32, height: u32 },
+    #[error("{}: the mask is {} x {} pixels and the upright photo {} x {}. Paint the mask at the photo's size", photo.display(), mask.0, mask.1, size.0, size.1)]
+    MaskSize { photo: PathBuf, mask: (u32, u32), size: (u32, u32) },
+    #[error("{}: the marked region is empty, or too small to learn from. Mark a larger one", .0.display())]
+    EmptySelection(PathBuf),
+    #[error("there is no example of {concept}{}, so there is nothing to forget. `ontopic concepts` counts the examples", photo.as_ref().map_or(String::new(), |photo| format!(" on {}", photo.display())))]
+    NothingToForget { concept: String, photo: Option<PathBuf> },
+    #[error("several photos with examples were named {}. Give the path of the photo itself", .0.display())]
+    AmbiguousPhoto(PathBuf),
+    #[error("there is no example number {0}. It may have been removed already")]
+    NoSuchExample(i64),
+}

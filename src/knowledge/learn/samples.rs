@@ -1,0 +1,161 @@
+//! Examples as the regions that training fits to.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::layer::{Layer, Token};
+use crate::analysis::{Analysis, Look};
+use crate::features::{self, Facts, Link};
+use crate::knowledge::example::{Example, Role};
+use crate::{segment, vector};
+
+/// The most that the exemplars of an earlier layer count for, in photos, beside the user's own.
+const REPLAY_PHOTOS: f32 = 150.0;
+/// Rare concepts count for more, by this power of their rarity. It trades a little pixel accuracy for mean IoU.
+const BALANCE: f32 = 0.25;
+
+/// An example with its photo's analysis.
+pub struct Studied<'a> {
+    pub example: &'a Example,
+    pub analysis: Analysis,
+    /// For each region, how many pixels have each of the example's terms.
+    pub pixels: Vec<BTreeMap<usize, u32>>,
+}
+
+/// Part of a region that is one of some concepts. There are several when its label is a superclass.
+#[derive(Clone)]
+pub struct Target<'a> {
+    pub concepts: &'a [usize],
+    pub weight: f32,
+}
+
+/// A region to learn from.
+#[derive(Clone)]
+pub struct Sample<'a> {
+    pub facts: Facts,
+    pub look: Option<&'a Look>,
+    /// Empty for a region without a label.
+    pub targets: Vec<Target<'a>>,
+    /// The relations to its neighbours' concepts.
+    pub near: Vec<Token>,
+    /// Which example it is from; `None` for an exemplar of the earlier layer.
+    pub example: Option<usize>,
+}
+
+impl Sample<'_> {
+    pub fn weight(&self) -> f32 {
+        self.targets.iter().map(|target| target.weight).sum()
+    }
+
+    /// The weight of the targets that name this concept and no other.
+    pub fn weight_of(&self, concept: usize) -> f32 {
+        self.targets.iter().filter(|target| target.concepts == [concept]).map(|target| target.weight).sum()
+    }
+
+    /// The concept that most of its labelled pixels have, if that is a single one.
+    pub fn concept(&self) -> Option<usize> {
+        let main = self.targets.iter().find(|target| target.weight > 0.7 * self.weight())?;
+        (main.concepts.len() == 1).then(|| main.concepts[0])
+    }
+
+    /// The tokens of its own facts.
+    pub fn tokens(&self) -> impl Iterator<Item = Token> + use<> {
+        let values = self.facts.0.into_iter().flat_map(features::Value::with_superclasses);
+        [Token::Prior].into_iter().chain(values.map(Token::Value))
+    }
+}
+
+/// Replaces `scores` by the gradient of the targets' cross-entropy, and returns that.
+pub fn cross_entropy(scores: &mut [f32], targets: &[Target]) -> f32 {
+    vector::softmax(scores);
+    let likelihood = |target: &Target| target.concepts.iter().map(|&concept| scores[concept]).sum::<f32>();
+    let (mut loss, mut total, mut pulls) = (0.0, 0.0, Vec::with_capacity(targets.len()));
+    for target in targets {
+        let likelihood = likelihood(target);
+        loss -= target.weight * likelihood.ln();
+        total += target.weight;
+        pulls.extend(target.concepts.iter().map(|&concept| (concept, target.weight * scores[concept] / likelihood)));
+    }
+    vector::scale(scores, total);
+    pulls.into_iter().for_each(|(concept, pull)| scores[concept] -= pull);
+    loss
+}
+
+/// Every region of the examples, example by example, and then the labelled exemplars of the earlier layer.
+pub struct Samples<'a> {
+    pub all: Vec<Sample<'a>>,
+    pub studied: &'a [Studied<'a>],
+    /// Where each example's regions start in `all`, and last where the exemplars do.
+    starts: Vec<usize>,
+    links: Vec<Vec<Link>>,
+}
+
+impl<'a> Samples<'a> {
+    /// `meanings[example][term]` are the concepts that a term stands for, and `singles[concept]` is `concept`.
+    pub fn new(studied: &'a [Studied], meanings: &'a [Vec<Vec<usize>>], base: &'a Layer, singles: &'a [usize]) -> Self {
+        let (mut all, mut starts) = (Vec::new(), Vec::new());
+        for (index, Studied { example, analysis, pixels }) in studied.iter().enumerate() {
+            starts.push(all.len());
+            for (measures, pixels) in analysis.regions.iter().zip(pixels) {
+                // By the root of its area, a fully labelled photo weighs about 1, and small things still count.
+                let labelled = pixels.values().sum::<u32>() as f32;
+                let per_pixel = (labelled * analysis.map.ids().len() as f32 * 60.0).sqrt().recip();
+                let targets = (pixels.iter().filter(|_| example.role != Role::Rejected))
+                    .map(|(&term, &count)| Target { concepts: &meanings[index][term], weight: count as f32 * per_pixel })
+                    .filter(|target| !target.concepts.is_empty());
+                let (facts, look) = (measures.facts, measures.look.as_ref());
+                all.push(Sample { facts, look, targets: targets.collect(), near: Vec::new(), example: Some(index) });
+            }
+        }
+        starts.push(all.len());
+        balance(&mut all, singles.len());
+        let shrink = (REPLAY_PHOTOS / base.exemplars.iter().map(|exemplar| exemplar.mass).sum::<f32>()).min(1.0);
+        all.extend(base.exemplars.iter().filter(|exemplar| exemplar.mass > 0.0).map(|exemplar| Sample {
+            facts: exemplar.facts,
+            look: exemplar.look.as_ref(),
+            targets: vec![Target { concepts: &singles[exemplar.concept..][..1], weight: exemplar.mass * shrink }],
+            near: exemplar.near.clone(),
+            example: None,
+        }));
+        let links = |studied: &Studied| features::links(&studied.analysis.map, &segment::neighbours(&studied.analysis.map));
+        Self { all, studied, starts, links: studied.par_iter().map(links).collect() }
+    }
+
+    /// The regions of one example.
+    pub fn of(&self, example: usize) -> &[Sample<'a>] {
+        &self.all[self.starts[example]..self.starts[example + 1]]
+    }
+
+    /// The regions of all the examples.
+    pub fn own(&self) -> &[Sample<'a>] {
+        &self.all[..self.starts[self.studied.len()]]
+    }
+
+    /// Sets each own sample's relations, given a concept for each; 0 for none.
+    pub fn relate(&mut self, concepts: &[usize]) {
+        for (links, range) in self.links.iter().zip(self.starts.windows(2)) {
+            let (samples, concepts) = (&mut self.all[range[0]..range[1]], &concepts[range[0]..range[1]]);
+            samples.iter_mut().for_each(|sample| sample.near.clear());
+            for link in links.iter().filter(|link| concepts[link.to] != 0) {
+                let (near, token) = (&mut samples[link.from].near, Token::Near(link.relation, concepts[link.to]));
+                if let Err(place) = near.binary_search(&token) {
+                    near.insert(place, token);
+                }
+            }
+        }
+    }
+}
+
+fn balance(samples: &mut [Sample], concepts: usize) {
+    let total = |samples: &[Sample]| samples.iter().map(Sample::weight).sum::<f32>();
+    let (before, mut masses) = (total(samples), vec![0.0; concepts]);
+    for target in samples.iter().flat_map(|sample| &sample.targets) {
+        target.concepts.iter().for_each(|&concept| masses[concept] += target.weight / target.concepts.len() as f32);
+    }
+    for target in samples.iter_mut().flat_map(|sample| &mut sample.targets) {
+        target.weight /= target.concepts.iter().map(|&concept| masses[concept]).sum::<f32>().powf(BALANCE);
+    }
+    let factor = before / total(samples);
+    samples.iter_mut().flat_map(|sample| &mut sample.targets).for_each(|target| target.weight *= factor);
+}

@@ -1,0 +1,251 @@
+//! The knowledge base: a folder with the domain ontology, the user's examples, and what was learned from them.
+//!
+//! Invariant: what people make (the ontology, the examples) is never changed by training, and all else can be made
+//! again from it. Each change is one transaction, and writers take turns.
+
+mod derive;
+mod error;
+mod example;
+mod forget;
+mod learn;
+mod setup;
+mod shipped;
+mod store;
+mod tbox;
+mod teach;
+mod train;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use derive::overrules;
+pub use error::{Error, Result};
+pub(crate) use example::marked;
+pub use example::{Example, Role};
+pub use forget::{Forgotten, Removed};
+pub use learn::{GRADES, Weighing};
+pub(crate) use tbox::Correction;
+pub use setup::{Progress, Setup};
+pub use tbox::{Concept, ConceptId, Domain, Kind, Knowledge, Resemblance, Term, vocabulary};
+pub use teach::{Lesson, Selection, Taught};
+pub use train::{Sampling, Trained};
+
+use crate::files;
+use crate::logic::Ontology;
+use crate::photo::{ContentId, Photo};
+use derive::Sources;
+use store::{Settings, Store};
+
+const DATABASE: &str = "knowledge.db";
+/// The names that the domain ontology may have. Its syntax is recognised by content.
+const DOMAIN_FILES: [&str; 6] = ["domain.ofn", "domain.owl", "domain.owx", "domain.rdf", "domain.ttl", "domain.omn"];
+/// Further axioms beside the domain ontology: scenes that were saved from a search.
+pub const SCENES_FILE: &str = "scenes.ofn";
+
+/// A knowledge base's folder. Until something is stored there, it stands for the shipped knowledge base.
+#[derive(Clone, Debug)]
+pub struct KnowledgeBase {
+    folder: PathBuf,
+    /// The domain ontology to begin with, if it is to be made from scratch.
+    scratch: Option<String>,
+}
+
+/// The concepts of a knowledge base, and how many examples each has.
+pub struct Census {
+    /// The concepts.
+    pub domain: Domain,
+    /// For each concept, in how many photos of the shipped knowledge base it was learned.
+    pub shipped: Vec<usize>,
+    /// The user's examples, oldest first.
+    pub examples: Vec<Example>,
+    /// The shipped concepts that were forgotten.
+    pub hidden: Vec<ConceptId>,
+}
+
+impl Census {
+    /// The user's examples that show a concept.
+    pub fn examples_of(&self, concept: ConceptId) -> impl Iterator<Item = &Example> {
+        let shows = move |example: &&Example| example.terms.iter().any(|term| self.domain.resolve(term) == Some(concept));
+        self.examples.iter().filter(|example| example.role != Role::Rejected).filter(shows)
+    }
+}
+
+impl KnowledgeBase {
+    /// The knowledge base in a folder. The first change creates it, on top of the shipped one.
+    pub fn at(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into(), scratch: None }
+    }
+
+    /// A knowledge base that knows nothing but `ontology`. The first change creates it. An existing one is refused.
+    pub fn from_scratch(folder: impl Into<PathBuf>, ontology: Option<&Path>) -> Result<Self> {
+        let mut base = Self::at(folder);
+        if Store::read(&base.folder.join(DATABASE))?.is_some() {
+            return Err(Error::Exists(base.folder));
+        }
+        let own = base.domain_file()?;
+        if let Some(own) = &own
+            && ontology.is_some_and(|given| given.canonicalize().ok() != own.canonicalize().ok())
+        {
+            return Err(Error::Exists(base.folder));
+        }
+        base.scratch = Some(match ontology.or(own.as_deref()) {
+            Some(path) => self_contained(path)?,
+            None => include_str!("../../tbox/empty.ofn").to_owned(),
+        });
+        Ok(base)
+    }
+
+    /// Its folder.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Creates it if need be, with a domain ontology to edit.
+    pub fn init(&self, setup: &Setup) -> Result<()> {
+        self.change(setup, |_, _| Ok(()))
+    }
+
+    /// Loads it for labelling. If what was learned is out of date, as after an upgrade, that is made again first.
+    pub fn load(&self, setup: &Setup) -> Result<Knowledge> {
+        let (store, sources) = self.snapshot()?;
+        let classic = setup.classic || sources.settings.classic;
+        let layer = sources.stored_layer(store.as_ref(), classic)?;
+        drop(store);
+        match layer {
+            Some(layer) => sources.into_knowledge(layer, classic),
+            None => self.transact(setup, |_, _| Ok(())).map(|((), knowledge)| knowledge),
+        }
+    }
+
+    /// What [`Knowledge::version`] would be if it were loaded now. This takes far less time than loading.
+    pub fn version(&self, setup: &Setup) -> Result<String> {
+        let (_, sources) = self.snapshot()?;
+        Ok(sources.version(setup.classic || sources.settings.classic))
+    }
+
+    /// Its concepts and examples. This checks the domain ontology, and needs no network.
+    pub fn census(&self) -> Result<Census> {
+        let (_, sources) = self.snapshot()?;
+        let base = sources.base(true);
+        let domain = sources.domain(&base)?;
+        let mut shipped = vec![0; domain.concepts().len()];
+        base.resolve(&domain).into_iter().zip(&base.concepts).for_each(|(id, learned)| shipped[id.index()] += learned.photos);
+        let hidden: Vec<ConceptId> = sources.settings.hidden.iter().filter_map(|iri| domain.by_iri(iri)).collect();
+        let mut census = Census { domain, shipped, examples: sources.examples, hidden: Vec::new() };
+        census.hidden = hidden.into_iter().filter(|&id| census.examples_of(id).next().is_none()).collect();
+        Ok(census)
+    }
+
+    /// The stored photo of an example, at the working size.
+    pub fn photo(&self, id: ContentId) -> Result<Photo> {
+        let store = Store::read(&self.folder.join(DATABASE))?.ok_or_else(|| Error::Missing(self.folder.clone()))?;
+        store.photo(id)?.decode()
+    }
+
+    /// What was learned, without the examples, in the form in which `tbox/` ships it.
+    pub fn frozen_layer(&self, setup: &Setup) -> Result<Vec<u8>> {
+        let mut layer = self.load(setup)?.into_layer();
+        layer.exemplars.iter_mut().for_each(|exemplar| exemplar.example = None);
+        Ok(files::pack(&layer))
+    }
+
+    fn domain_file(&self) -> Result<Option<PathBuf>> {
+        let mut found = DOMAIN_FILES.iter().map(|name| self.folder.join(name)).filter(|path| path.exists());
+        match (found.next(), found.next()) {
+            (Some(one), Some(other)) => Err(Error::TwoDomains(one, other)),
+            (one, _) => Ok(one),
+        }
+    }
+
+    fn snapshot(&self) -> Result<(Option<Store>, Sources)> {
+        let store = Store::read(&self.folder.join(DATABASE))?;
+        let sources = self.sources(store.as_ref())?;
+        Ok((store, sources))
+    }
+
+    fn first_settings(&self) -> Settings {
+        Settings { scratch: self.scratch.clone(), ..Settings::default() }
+    }
+
+    fn sources(&self, store: Option<&Store>) -> Result<Sources> {
+        let settings = store.map_or_else(|| Ok(self.first_settings()), Store::settings)?;
+        let examples = store.map(Store::examples).transpose()?.unwrap_or_default();
+        let mut ontologies = vec![match self.domain_file()? {
+            Some(path) => Ontology::read(&path)?,
+            None => Ontology::parse(first_domain(&settings), DOMAIN_FILES[0])?,
+        }];
+        let scenes = self.folder.join(SCENES_FILE);
+        ontologies.extend(scenes.exists().then(|| Ontology::read(&scenes)).transpose()?);
+        Ok(Sources { settings, examples, ontologies })
+    }
+
+    /// Lets `edit` change the store and the settings, learns from the result, and commits all of it or nothing.
+    fn change<T>(&self, setup: &Setup, edit: impl FnOnce(&Store, &mut Sources) -> Result<T>) -> Result<T> {
+        self.transact(setup, edit).map(|(result, _)| result)
+    }
+
+    fn transact<T>(&self, setup: &Setup, edit: impl FnOnce(&Store, &mut Sources) -> Result<T>) -> Result<(T, Knowledge)> {
+        let _turn = self.take_turn()?;
+        let (store, is_new) = Store::write(&self.folder.join(DATABASE))?;
+        if is_new {
+            store.set_settings(&Settings { classic: setup.classic && self.scratch.is_some(), ..self.first_settings() })?;
+        } else if self.scratch.is_some() && store.settings()?.scratch != self.scratch {
+            return Err(Error::Exists(self.folder.clone()));
+        }
+        let mut sources = self.sources(Some(&store))?;
+        let result = edit(&store, &mut sources)?;
+        store.set_settings(&sources.settings)?;
+        sources.examples = store.examples()?;
+        let (classic, usual) = (setup.classic || sources.settings.classic, sources.settings.classic);
+        let layer = sources.layer(&store, classic, setup)?;
+        let domain = first_domain(&sources.settings).to_owned();
+        let knowledge = sources.into_knowledge(layer, classic)?;
+        store.commit()?;
+        if self.domain_file()?.is_none() {
+            self.write(DOMAIN_FILES[0], &domain)?;
+        }
+        // Copies for people and their tools to read. They can wait for the next change if the disk is full now.
+        if classic == usual {
+            let _ = self.write("core.ofn", &vocabulary::ontology().to_functional());
+            let _ = self.write("learned.ofn", &knowledge.learned_text());
+        }
+        Ok((result, knowledge))
+    }
+
+    /// Waits until no other command is changing the knowledge base. The turn ends when the file is dropped.
+    pub fn take_turn(&self) -> Result<std::fs::File> {
+        let path = self.folder.join(".lock");
+        let lock = || {
+            std::fs::create_dir_all(&self.folder)?;
+            let file = std::fs::File::create(&path)?;
+            file.lock().map(|()| file)
+        };
+        lock().map_err(|source| Error::Write { path: self.folder.clone(), source })
+    }
+
+    fn write(&self, name: &str, text: &str) -> Result<()> {
+        let path = self.folder.join(name);
+        files::write_atomically(&path, text).map_err(|source| Error::Write { path, source })
+    }
+}
+
+impl Sources {
+    fn into_knowledge(self, layer: learn::Layer, classic: bool) -> Result<Knowledge> {
+        let (domain, version) = (self.domain(&layer)?, self.version(classic));
+        Knowledge::new(domain, layer, self.examples, version)
+    }
+}
+
+fn first_domain(settings: &Settings) -> &str {
+    settings.scratch.as_deref().unwrap_or(shipped::DOMAIN)
+}
+
+/// An ontology's own text, comments and all, if that is in functional syntax and imports nothing. Otherwise its axioms
+/// and those of its imports, in that syntax.
+fn self_contained(path: &Path) -> Result<String> {
+    let ontology = Ontology::read(path)?;
+    Domain::new(std::slice::from_ref(&ontology), [])?;
+    let own = std::fs::read_to_string(path).ok().filter(|text| {
+        path.extension().is_some_and(|extension| extension == "ofn") && Ontology::parse(text, DOMAIN_FILES[0]).is_ok()
+    });
+    Ok(own.unwrap_or_else(|| ontology.to_functional()))
+}

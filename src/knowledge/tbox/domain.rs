@@ -1,0 +1,276 @@
+//! What people have said about a domain: its concepts, their names and their hierarchy.
+
+use std::collections::BTreeSet;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::vocabulary::{self, CORE, LABEL, TAUGHT, Write, annotations, class, core, text, value_text};
+use crate::dataset::label_key;
+use crate::knowledge::{Error, Result};
+use crate::logic::{ClassId, Ontology, Reasoner, local_name};
+
+const PREFERRED_LABEL: &str = "http://www.w3.org/2004/02/skos/core#prefLabel";
+const SYNONYM: &str = "http://www.w3.org/2004/02/skos/core#altLabel";
+/// The least cover of a concept for which the ontology states none.
+const DEFAULT_LEAST_COVER: f32 = 0.005;
+
+/// A class of the domain, as its position in [`Domain::concepts`]. It holds for one loaded domain only.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConceptId(usize);
+
+impl ConceptId {
+    /// What a region is when nothing speaks for another concept.
+    pub const UNKNOWN: Self = Self(0);
+
+    /// Its position.
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
+/// The part that a class plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Recognised by its looks: Sand.
+    Base,
+    /// A base concept in a context: Beach.
+    Logical,
+    /// A kind of photo: BeachScene.
+    Scene,
+    /// Marks a contradiction, and denies a concept: NonWater.
+    NonConcept(ConceptId),
+    /// Any other, such as a superclass: Water.
+    General,
+}
+
+/// A class of the domain.
+#[derive(Clone, Debug)]
+pub struct Concept {
+    /// Its IRI.
+    pub iri: String,
+    /// What it is called in results.
+    pub name: String,
+    /// Its other names.
+    pub synonyms: Vec<String>,
+    /// Its part.
+    pub kind: Kind,
+    /// The share of a photo below which it counts for no scene and no search.
+    pub least_cover: f32,
+    /// Its colour in masks and overlays.
+    pub colour: [u8; 3],
+    /// Its direct superclasses.
+    pub parents: Vec<ConceptId>,
+}
+
+/// How examples and learned layers refer to a concept. It is found by its IRI, or else by its name, so that neither
+/// renaming it nor adding it to the domain ontology later loses what was learned.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Term {
+    /// Its IRI.
+    pub iri: String,
+    /// Its name, as typed.
+    pub name: String,
+    /// The superclass that it was given when taught.
+    pub parent: Option<Box<Term>>,
+}
+
+impl Term {
+    /// The term for a label that no ontology has.
+    pub(crate) fn new(label: &str) -> Self {
+        const UNSAFE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_');
+        let name = label.trim().to_owned();
+        let local = utf8_percent_encode(&name.replace([' ', '-'], "_"), UNSAFE).to_string();
+        Self { iri: format!("{TAUGHT}{local}"), name, parent: None }
+    }
+}
+
+/// The domain's concepts, from the user's ontologies and from the labels of examples.
+pub struct Domain {
+    /// The vocabulary, the user's ontologies, and last the concepts that only examples name.
+    ontologies: Vec<Ontology>,
+    reasoner: Reasoner,
+    concepts: Vec<Concept>,
+    classes: Vec<ClassId>,
+    by_iri: FxHashMap<String, ConceptId>,
+    by_key: FxHashMap<String, ConceptId>,
+}
+
+impl Domain {
+    /// Checks the ontologies, and adds a base concept for each term that they lack.
+    pub(crate) fn new<'t>(written: &[Ontology], terms: impl IntoIterator<Item = &'t Term>) -> Result<Self> {
+        let mut ontologies = vec![vocabulary::ontology()];
+        ontologies.extend_from_slice(written);
+        let domain = Self::classify(ontologies)?;
+        let mut taught = vocabulary::empty("taught");
+        let (mut added, mut parents) = (FxHashMap::default(), std::collections::BTreeMap::new());
+        let mut place = |term: &Term| match domain.resolve(term) {
+            Some(known) => domain.concept(known).iri.clone(),
+            None => (added.entry(label_key(&term.name)))
+                .or_insert_with(|| {
+                    taught.declare(&term.iri);
+                    taught.annotate(&term.iri, LABEL, text(&term.name));
+                    taught.annotate(&term.iri, &core("kind"), text("base"));
+                    term.iri.clone()
+                })
+                .clone(),
+        };
+        for term in terms {
+            let child = place(term);
+            parents.extend(term.parent.as_ref().map(|parent| (child, place(parent))));
+        }
+        parents.iter().for_each(|(child, parent)| taught.subsume(class(child), parent));
+        if taught.axioms().is_empty() {
+            return Ok(domain);
+        }
+        let mut ontologies = domain.ontologies;
+        ontologies.push(taught);
+        Self::classify(ontologies)
+    }
+
+    fn classify(ontologies: Vec<Ontology>) -> Result<Self> {
+        let reasoner = Reasoner::new(&ontologies.iter().collect::<Vec<_>>())?;
+        reasoner.check()?;
+        let own: BTreeSet<&str> = reasoner.classes().map(|class| reasoner.class_iri(class)).collect();
+        let unknown = core("Unknown");
+        let iris: Vec<&str> = [unknown.as_str()].into_iter().chain(own.into_iter().filter(|iri| !iri.starts_with(CORE))).collect();
+        let classes = iris.iter().filter_map(|iri| reasoner.class(iri)).collect();
+        let by_iri = iris.iter().enumerate().map(|(index, &iri)| (iri.to_owned(), ConceptId(index))).collect();
+        let mut domain = Self { ontologies, reasoner, concepts: Vec::new(), classes, by_iri, by_key: FxHashMap::default() };
+        domain.concepts = domain.describe()?;
+        // Earlier entries win: a name before a synonym, and both before the end of an IRI.
+        let ids = || (0..).map(ConceptId).zip(&domain.concepts);
+        let names = ids().map(|(id, concept)| (concept.name.as_str(), id));
+        let synonyms = ids().flat_map(|(id, concept)| concept.synonyms.iter().map(move |name| (name.as_str(), id)));
+        let locals = ids().map(|(id, concept)| (local_name(&concept.iri), id));
+        for (name, id) in names.chain(synonyms).chain(locals) {
+            domain.by_key.entry(label_key(name)).or_insert(id);
+        }
+        Ok(domain)
+    }
+
+    /// Reads each class's annotations.
+    fn describe(&self) -> Result<Vec<Concept>> {
+        let mut notes = vec![Vec::new(); self.classes.len()];
+        for (subject, property, value) in self.ontologies.iter().flat_map(annotations) {
+            if let Some(id) = self.by_iri.get(subject) {
+                notes[id.0].push((property, value_text(value)));
+            }
+        }
+        let values = |id: ConceptId, wanted: &str| -> Vec<&str> {
+            notes[id.0].iter().filter(|(property, _)| *property == wanted).map(|&(_, value)| value.trim()).collect()
+        };
+        let photo = self.reasoner.class(&core("Photo")).expect("the vocabulary has it");
+        let describe = |id: ConceptId| {
+            let class = self.classes[id.0];
+            let iri = self.reasoner.class_iri(class);
+            let invalid = |property, value: &str, expected| Error::Annotation { class: iri.to_owned(), property, value: value.to_owned(), expected };
+            let kind = match (values(id, &core("denies")).first(), values(id, &core("kind")).first()) {
+                (Some(denied), _) => {
+                    let by_name = || self.by_iri.iter().filter(|(iri, _)| label_key(local_name(iri)) == label_key(denied)).map(|(_, id)| id).min();
+                    let found = self.by_iri.get(*denied).or_else(by_name);
+                    Kind::NonConcept(*found.ok_or_else(|| invalid("denies", denied, "the IRI of a class"))?)
+                }
+                (_, Some(kind)) => match kind.to_lowercase().as_str() {
+                    "base" => Kind::Base,
+                    "logical" => Kind::Logical,
+                    "scene" => Kind::Scene,
+                    _ => return Err(invalid("kind", kind, "\"base\", \"logical\" or \"scene\"")),
+                },
+                _ if self.reasoner.subsumes(photo, class) => Kind::Scene,
+                _ => Kind::General,
+            };
+            // A class inherits the least cover of the nearest superclass that states one.
+            let mut above: Vec<ConceptId> = self.ids().filter(|&other| self.is_a(id, other)).collect();
+            above.sort_by_key(|other| std::cmp::Reverse(self.reasoner.superclasses(self.classes[other.0]).count()));
+            let least_cover = match above.into_iter().flat_map(|other| values(other, &core("leastCover"))).next() {
+                Some(cover) => (cover.parse().ok().filter(|cover| (0.0..=1.0).contains(cover)))
+                    .ok_or_else(|| invalid("leastCover", cover, "a number from 0 to 1, such as 0.02"))?,
+                None => DEFAULT_LEAST_COVER,
+            };
+            let mut names = [PREFERRED_LABEL, LABEL].map(|property| values(id, property));
+            names[1].sort_by_key(|label| label_key(label) != label_key(local_name(iri)));
+            let mut names = names.concat().into_iter().map(String::from);
+            let name = names.next().unwrap_or_else(|| local_name(iri).to_owned());
+            let colour = match values(id, &core("overlayColor")).first() {
+                Some(colour) => (colour.parse::<palette::Srgb<u8>>().map(Into::into))
+                    .map_err(|_| invalid("overlayColor", colour, "a colour such as \"#3a7bd5\""))?,
+                None if id == ConceptId::UNKNOWN => [0; 3],
+                None => colour_of(&name),
+            };
+            let synonyms = names.chain(values(id, SYNONYM).into_iter().map(String::from)).collect();
+            let parents = self.reasoner.direct_superclasses(class).filter_map(|parent| self.by_iri(self.reasoner.class_iri(parent)));
+            Ok(Concept { iri: iri.to_owned(), name, synonyms, kind, least_cover, colour, parents: parents.collect() })
+        };
+        self.ids().map(describe).collect()
+    }
+
+    /// Every concept, with Unknown first.
+    pub fn concepts(&self) -> &[Concept] {
+        &self.concepts
+    }
+
+    /// Every concept's id, with Unknown first.
+    pub fn ids(&self) -> impl Iterator<Item = ConceptId> + use<> {
+        (0..self.classes.len()).map(ConceptId)
+    }
+
+    /// One concept.
+    pub fn concept(&self, id: ConceptId) -> &Concept {
+        &self.concepts[id.0]
+    }
+
+    /// A concept's name.
+    pub fn name(&self, id: ConceptId) -> &str {
+        &self.concepts[id.0].name
+    }
+
+    /// Whether every `sub` is a `sup`.
+    pub fn is_a(&self, sub: ConceptId, sup: ConceptId) -> bool {
+        self.reasoner.subsumes(self.classes[sup.0], self.classes[sub.0])
+    }
+
+    /// The concept with this IRI.
+    pub fn by_iri(&self, iri: &str) -> Option<ConceptId> {
+        self.by_iri.get(iri).copied()
+    }
+
+    /// The concept with this name or synonym, whatever its case, spaces and hyphens.
+    pub fn find(&self, name: &str) -> Option<ConceptId> {
+        self.by_key.get(&label_key(name)).copied()
+    }
+
+    /// Like [`Domain::find`], with an error that suggests the nearest name.
+    pub fn require(&self, name: &str) -> Result<ConceptId> {
+        self.find(name).ok_or_else(|| {
+            let key = label_key(name);
+            let near = self.by_key.iter().map(|(known, &id)| (strsim::damerau_levenshtein(known, &key), id));
+            let nearest = near.min().filter(|&(distance, _)| 3 * distance <= key.chars().count() + 1);
+            Error::UnknownConcept { name: name.to_owned(), nearest: nearest.map(|(_, id)| self.name(id).to_owned()) }
+        })
+    }
+
+    /// The concept that a stored term means.
+    pub fn resolve(&self, term: &Term) -> Option<ConceptId> {
+        self.by_iri(&term.iri).or_else(|| self.find(&term.name))
+    }
+
+    /// How to refer to a concept in what is stored.
+    pub(crate) fn term(&self, id: ConceptId) -> Term {
+        Term { iri: self.concept(id).iri.clone(), name: self.name(id).to_owned(), parent: None }
+    }
+
+    /// The vocabulary first, then the user's ontologies, then the concepts that only examples name.
+    pub fn ontologies(&self) -> &[Ontology] {
+        &self.ontologies
+    }
+}
+
+/// A clear colour that depends on the name alone, so that it stays the same as concepts come and go.
+fn colour_of(name: &str) -> [u8; 3] {
+    use palette::FromColor;
+    let [hue, saturation, value, ..] = blake3::hash(label_key(name).as_bytes()).as_bytes().map(|byte| f32::from(byte) / 256.0);
+    let colour = palette::Hsv::new(360.0 * hue, 0.5 + 0.45 * saturation, 0.65 + 0.35 * value);
+    palette::Srgb::from_color(colour).into_format().into()
+}

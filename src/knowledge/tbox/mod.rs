@@ -1,0 +1,246 @@
+//! A knowledge base as the reasoner sees it: the vocabulary, the domain and the learned axioms, classified once.
+
+mod axioms;
+mod domain;
+pub mod vocabulary;
+
+use rustc_hash::FxHashMap;
+
+pub use domain::{Concept, ConceptId, Domain, Kind, Term};
+
+use super::example::{Example, Role};
+use super::learn::{GRADES, Layer, Weighing, grade_of};
+use super::Result;
+use crate::analysis::Look;
+use crate::features::{Feature, Relation, Value};
+use crate::logic::{ClassId, Ontology, Reasoner, RoleId};
+use crate::photo::ContentId;
+use crate::vector;
+use axioms::Names;
+use vocabulary::{annotations, core, value_text};
+
+/// A concept that a region can be labelled with, and the classes that state graded and taught facts about it.
+pub(crate) struct Candidate {
+    pub concept: ConceptId,
+    /// Its position in the layer.
+    learned: usize,
+    pub mu_concepts: Vec<ClassId>,
+    pub grades: Vec<ClassId>,
+    pub taught: ClassId,
+    pub rejected: ClassId,
+}
+
+/// What the user said of part of one photo.
+pub(crate) struct Correction {
+    pub concept: ConceptId,
+    /// The candidates that it speaks for, or against.
+    pub candidates: Vec<usize>,
+    pub example: Example,
+}
+
+/// The classes and properties of the vocabulary, in one reasoner.
+pub(crate) struct Words {
+    pub photo: ClassId,
+    pub region: ClassId,
+    pub has_region: RoleId,
+    pub features: [RoleId; Feature::ALL.len()],
+    pub relations: [RoleId; Relation::ALL.len()],
+    pub values: Vec<ClassId>,
+}
+
+/// A stored example that a region resembles.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Resemblance {
+    /// The example's concept.
+    pub concept: String,
+    /// The name of its photo.
+    pub photo: String,
+    /// The user's example, or `None` for one of the shipped knowledge base.
+    pub example: Option<i64>,
+    /// The cosine of their appearances.
+    pub similarity: f32,
+}
+
+/// A loaded knowledge base. It does not change, and threads share it.
+pub struct Knowledge {
+    domain: Domain,
+    layer: Layer,
+    learned: Ontology,
+    reasoner: Reasoner,
+    version: String,
+    classes: Vec<ClassId>,
+    concept_of: Vec<Option<ConceptId>>,
+    /// For each class that is evidence, the candidate that it is for and its weight.
+    weights: Vec<Option<(u32, f32)>>,
+    /// Unknown comes first.
+    pub(crate) candidates: Vec<Candidate>,
+    pub(crate) words: Words,
+    corrections: FxHashMap<ContentId, Vec<Correction>>,
+}
+
+impl Knowledge {
+    pub(super) fn new(domain: Domain, layer: Layer, examples: Vec<Example>, version: String) -> Result<Self> {
+        let concepts: Vec<ConceptId> = layer.resolve(&domain);
+        let names = Names::of(&domain, &concepts);
+        let learned = axioms::write(&layer, &domain, &concepts, &names);
+        let reasoner = Reasoner::new(&domain.ontologies().iter().chain([&learned]).collect::<Vec<_>>())?;
+        reasoner.check()?;
+        let class = |iri: &str| reasoner.class(iri).expect("it was declared");
+        let role = |name: &str| reasoner.role(&core(name)).expect("the vocabulary has it");
+        let grades = if layer.scorer.is_some() { GRADES.len() } else { 0 };
+        let candidates: Vec<Candidate> = (layer.active())
+            .map(|learned| Candidate {
+                concept: concepts[learned],
+                learned,
+                grades: (0..grades).map(|grade| class(&names[learned].grade(grade))).collect(),
+                mu_concepts: names[learned].plain().map(|name| class(&name)).collect(),
+                taught: class(&names[learned].correction(false)),
+                rejected: class(&names[learned].correction(true)),
+            })
+            .collect();
+        let classes: Vec<ClassId> = domain.concepts().iter().map(|concept| class(&concept.iri)).collect();
+        let mut concept_of = vec![None; reasoner.class_count()];
+        domain.ids().for_each(|id| concept_of[classes[id.index()].index()] = Some(id));
+        let words = Words {
+            photo: class(&core("Photo")),
+            region: class(&core("Region")),
+            has_region: role("hasRegion"),
+            features: Feature::ALL.map(|feature| role(feature.property())),
+            relations: Relation::ALL.map(|relation| role(relation.property())),
+            values: Value::all().map(|value| class(&core(value.name()))).collect(),
+        };
+        let (weights, corrections) = Default::default();
+        let mut knowledge = Self { domain, layer, learned, reasoner, version, classes, concept_of, weights, candidates, words, corrections };
+        knowledge.weights = knowledge.read_weights();
+        knowledge.corrections = knowledge.gather_corrections(examples);
+        Ok(knowledge)
+    }
+
+    /// Weights come from annotations alone, so evidence that the domain ontology states counts like learned evidence.
+    fn read_weights(&self) -> Vec<Option<(u32, f32)>> {
+        let (evidence_for, weight) = (core("evidenceFor"), core("weight"));
+        let mut parts = vec![(None, None); self.reasoner.class_count()];
+        for (subject, property, value) in self.ontologies().flat_map(annotations) {
+            let Some(class) = self.reasoner.class(subject) else { continue };
+            if property == evidence_for {
+                let concept = self.domain.by_iri(value_text(value));
+                parts[class.index()].0 = self.candidates.iter().position(|candidate| Some(candidate.concept) == concept);
+            } else if property == weight {
+                parts[class.index()].1 = value_text(value).parse().ok().filter(|weight: &f32| weight.is_finite());
+            }
+        }
+        parts.into_iter().map(|(candidate, weight)| Some((candidate? as u32, weight?))).collect()
+    }
+
+    fn gather_corrections(&self, examples: Vec<Example>) -> FxHashMap<ContentId, Vec<Correction>> {
+        let trained: Vec<ConceptId> = self.labels().collect();
+        let mut corrections: FxHashMap<ContentId, Vec<Correction>> = FxHashMap::default();
+        for example in examples.into_iter().filter(|example| example.role != Role::Trained) {
+            let Some(concept) = self.domain.resolve(&example.terms[0]) else { continue };
+            let meant = super::learn::meant_by(&self.domain, concept, &trained);
+            let candidates = (0..trained.len()).filter(|&candidate| meant.contains(&trained[candidate])).collect();
+            corrections.entry(example.photo).or_default().push(Correction { concept, candidates, example });
+        }
+        corrections
+    }
+
+    /// The domain's concepts.
+    pub fn domain(&self) -> &Domain {
+        &self.domain
+    }
+
+    /// The whole TBox, classified.
+    pub fn reasoner(&self) -> &Reasoner {
+        &self.reasoner
+    }
+
+    /// The parts of the TBox: the vocabulary, the domain, and last the learned axioms.
+    pub fn ontologies(&self) -> impl Iterator<Item = &Ontology> {
+        self.domain.ontologies().iter().chain([&self.learned])
+    }
+
+    /// What training added to the domain, in functional syntax: the concepts that only examples name, and the axioms.
+    pub fn learned_text(&self) -> String {
+        let mut all = vocabulary::empty("learned");
+        let is_taught = |ontology: &&Ontology| ontology.iri == vocabulary::empty("taught").iri;
+        all.prefixes.extend(self.domain.ontologies()[1].prefixes.iter().filter(|(name, _)| name.is_empty()).cloned());
+        let parts = self.domain.ontologies().iter().filter(is_taught).chain([&self.learned]);
+        parts.flat_map(Ontology::axioms).for_each(|axiom| all.push(axiom.clone()));
+        all.to_functional()
+    }
+
+    pub(super) fn into_layer(self) -> Layer {
+        self.layer
+    }
+
+    /// Changes whenever the same analysis could be labelled differently.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// Whether it labels without appearance.
+    pub fn is_classic(&self) -> bool {
+        self.layer.scorer.is_none()
+    }
+
+    /// The concepts that a region can be labelled with, Unknown first.
+    pub fn labels(&self) -> impl Iterator<Item = ConceptId> {
+        self.candidates.iter().map(|candidate| candidate.concept)
+    }
+
+    /// A concept's class in [`Knowledge::reasoner`].
+    pub fn class(&self, concept: ConceptId) -> ClassId {
+        self.classes[concept.index()]
+    }
+
+    /// The concept that a class is, unless it belongs to the vocabulary or was learned.
+    pub fn concept_of(&self, class: ClassId) -> Option<ConceptId> {
+        self.concept_of[class.index()]
+    }
+
+    /// If a class is evidence, the position in [`Knowledge::labels`] that it counts for, and its weight.
+    pub fn weight(&self, class: ClassId) -> Option<(usize, f32)> {
+        self.weights[class.index()].map(|(candidate, weight)| (candidate as usize, weight))
+    }
+
+    /// Turns each label's sum of weights into its degree of membership.
+    pub fn degrees(&self, scores: &mut [f32]) {
+        match self.layer.weighing {
+            Weighing::Learned => drop(vector::softmax(scores)),
+            Weighing::Fixed => scores.iter_mut().for_each(|score| *score = score.clamp(0.0, 1.0)),
+        }
+    }
+
+    /// The graded facts, such as `Water_A>=0.7`, of each region of one photo.
+    pub(crate) fn graded_facts(&self, looks: &[&Look], areas: &[u32]) -> Vec<Vec<ClassId>> {
+        let Some(scorer) = &self.layer.scorer else { return Vec::new() };
+        let shares = scorer.shares(looks, areas, self.layer.concepts.len());
+        let facts = |shares: Vec<f32>| {
+            self.candidates.iter().filter_map(|candidate| Some(candidate.grades[grade_of(shares[candidate.learned])?])).collect()
+        };
+        shares.into_iter().map(facts).collect()
+    }
+
+    /// What the user said of a photo, oldest first.
+    pub(crate) fn corrections(&self, photo: ContentId) -> &[Correction] {
+        self.corrections.get(&photo).map_or(&[], Vec::as_slice)
+    }
+
+    /// The stored examples that are most like a region, best first and one a photo.
+    pub fn resemblances(&self, look: &Look, count: usize) -> Vec<Resemblance> {
+        let (look, concepts) = (look.unit(), self.layer.resolve(&self.domain));
+        let mut ranked: Vec<_> = (self.layer.exemplars.iter().filter(|exemplar| exemplar.concept != 0))
+            .filter_map(|exemplar| Some((vector::dot(&look, &exemplar.look.as_ref()?.unit()), exemplar)))
+            .collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut seen = rustc_hash::FxHashSet::default();
+        (ranked.into_iter().filter(|(_, exemplar)| seen.insert(&exemplar.photo)).take(count))
+            .map(|(similarity, exemplar)| Resemblance {
+                concept: self.domain.name(concepts[exemplar.concept]).to_owned(),
+                photo: exemplar.photo.clone(),
+                example: exemplar.example,
+                similarity,
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,195 @@
+//! `teach`: one marked region becomes an example.
+
+use std::path::PathBuf;
+
+use petgraph::visit::{Dfs, NodeFiltered, Walker};
+
+use super::example::{Example, Role};
+use super::store::StoredPhoto;
+use super::{ConceptId, Domain, Error, Kind, KnowledgeBase, Result, Setup, Term};
+use crate::analysis::{Analyser, Analysis, Quality, WORKING_SIDE};
+use crate::dataset::{LabelMask, label_key};
+use crate::photo::{self, ContentId, Photo};
+use crate::{segment, vector};
+
+/// A point selects its region, and the connected ones whose appearance has at least this cosine to it.
+const ALIKE: f32 = 0.85;
+/// A box selects the regions that have this share of their area inside it.
+const INSIDE: f32 = 0.6;
+/// The longest name of a concept, in characters.
+const LONGEST_NAME: usize = 200;
+
+/// Part of a photo. Coordinates are pixels of the upright, full-size photo.
+#[derive(Clone, Debug)]
+pub enum Selection {
+    /// The region at a point.
+    At(u32, u32),
+    /// What lies in a box, given as left, top, width and height.
+    Box(u32, u32, u32, u32),
+    /// The pixels that are not 0, in a mask of the photo's full size or of its working size.
+    Mask(LabelMask),
+}
+
+/// What the user says of part of a photo.
+#[derive(Clone, Debug)]
+pub struct Lesson {
+    /// The name of a concept, old or new.
+    pub concept: String,
+    /// The name of a concept to put it under.
+    pub parent: Option<String>,
+    /// The photo's file.
+    pub photo: PathBuf,
+    /// The part.
+    pub selection: Selection,
+    /// Whether to say that the part is not this concept.
+    pub rejected: bool,
+}
+
+/// What a lesson did.
+#[derive(Clone, Debug)]
+pub struct Taught {
+    /// The example's id.
+    pub example: i64,
+    /// The concept's name.
+    pub concept: String,
+    /// Whether the concept is new.
+    pub new_concept: bool,
+    /// Whether the example is new. The same lesson twice is one example.
+    pub new_example: bool,
+    /// The share of the photo that was marked.
+    pub cover: f32,
+    /// How many examples the concept now has from the user.
+    pub examples: usize,
+}
+
+/// The term for a label, which may be new.
+pub(super) fn term_for(domain: &Domain, label: &str) -> Result<Term> {
+    let refuse = |what| Err(Error::NotALabel { name: label.chars().take(LONGEST_NAME).collect(), what });
+    match domain.find(label).map(|id| (id, domain.concept(id).kind)) {
+        _ if label_key(label).is_empty() => refuse("empty"),
+        _ if label.chars().count() > LONGEST_NAME => refuse("longer than 200 characters"),
+        _ if label.trim().chars().any(char::is_control) => refuse("not a single line of text"),
+        Some((ConceptId::UNKNOWN, _)) => refuse("what a region without a label is called"),
+        Some((_, Kind::Scene)) => refuse("a scene, which describes a whole photo"),
+        Some((_, Kind::NonConcept(_))) => refuse("a non-concept, which marks a contradiction"),
+        Some((id, _)) => Ok(domain.term(id)),
+        None => Ok(Term::new(label)),
+    }
+}
+
+impl Lesson {
+    fn term(&self, domain: &Domain) -> Result<Term> {
+        if self.rejected {
+            domain.require(&self.concept)?;
+        }
+        let mut term = term_for(domain, &self.concept)?;
+        if let Some(name) = &self.parent {
+            let parent = domain.require(name)?;
+            let refuse = |why| Err(Error::Parent { concept: term.name.clone(), parent: domain.name(parent).to_owned(), why });
+            if term_for(domain, name).is_err() {
+                return refuse("it is not a kind of region");
+            } else if domain.resolve(&term).is_some_and(|concept| domain.is_a(parent, concept)) {
+                return refuse("it is that concept, or lies below it");
+            }
+            term.parent = Some(Box::new(domain.term(parent)));
+        }
+        Ok(term)
+    }
+
+    /// The marked pixels at the working size.
+    fn mask(&self, photo: &Photo, analyse: impl FnOnce() -> Result<Analysis>) -> Result<LabelMask> {
+        let (size, (width, height)) = ((photo.width, photo.height), photo.pixels.dimensions());
+        let outside = |what| Error::Outside { photo: self.photo.clone(), what, width: size.0, height: size.1 };
+        let values = match self.selection {
+            Selection::Mask(ref mask) if [size, (width, height)].contains(&(mask.width, mask.height)) => {
+                mask.resized(width, height).values.into_iter().map(|value| value != 0).collect()
+            }
+            Selection::Mask(ref mask) => return Err(Error::MaskSize { photo: self.photo.clone(), mask: (mask.width, mask.height), size }),
+            Selection::At(x, y) => {
+                let analysis = analyse()?;
+                grown(&analysis, analysis.map.at_scale((x, y), size).ok_or_else(|| outside(format!("the point {x},{y}")))?)
+            }
+            Selection::Box(x, y, w, h) if x >= size.0 || y >= size.1 => return Err(outside(format!("the box {x},{y},{w},{h}"))),
+            Selection::Box(_, _, w, h) if w == 0 || h == 0 => Vec::new(),
+            Selection::Box(x, y, w, h) => boxed(&analyse()?, [x, y, x.saturating_add(w).min(size.0), y.saturating_add(h).min(size.1)]),
+        };
+        if !values.contains(&true) {
+            return Err(Error::EmptySelection(self.photo.clone()));
+        }
+        Ok(LabelMask { width, height, values: values.into_iter().map(u16::from).collect() })
+    }
+}
+
+/// A region, with the connected ones that look like it.
+fn grown(analysis: &Analysis, seed: usize) -> Vec<bool> {
+    let unit = |region: usize| analysis.regions[region].look.as_ref().map(|look| look.unit());
+    let (graph, look) = (segment::neighbours(&analysis.map), unit(seed));
+    let alike = NodeFiltered::from_fn(&graph, |node| {
+        node.index() == seed || unit(node.index()).zip(look.as_ref()).is_some_and(|(a, b)| vector::dot(&a, b) >= ALIKE)
+    });
+    let mut chosen = vec![false; analysis.map.count()];
+    Dfs::new(&alike, (seed as u32).into()).iter(&alike).for_each(|node| chosen[node.index()] = true);
+    analysis.map.ids().iter().map(|&id| chosen[usize::from(id)]).collect()
+}
+
+/// The part of a box that belongs to regions mostly inside it, or to the one at its centre. That leaves out the
+/// background around a thing. If little remains, the box lies within larger regions, and all of it is meant.
+fn boxed(analysis: &Analysis, [left, top, right, bottom]: [u32; 4]) -> Vec<bool> {
+    let map = &analysis.map;
+    let span = |from: u32, to: u32, full: u32, working: usize| {
+        from as usize * working / full as usize..(to as usize * working).div_ceil(full as usize)
+    };
+    let (columns, rows) = (span(left, right, analysis.width, map.width()), span(top, bottom, analysis.height, map.height()));
+    let inside: Vec<bool> = (0..map.ids().len()).map(|at| columns.contains(&(at % map.width())) && rows.contains(&(at / map.width()))).collect();
+    let mut within = vec![0; map.count()];
+    map.ids().iter().zip(&inside).for_each(|(&id, &inside)| within[usize::from(id)] += u32::from(inside));
+    let mut chosen: Vec<bool> = within.iter().zip(map.areas()).map(|(&within, area)| within as f32 >= INSIDE * area as f32).collect();
+    chosen[map.at(columns.start.midpoint(columns.end), rows.start.midpoint(rows.end))] = true;
+    let kept: u32 = within.iter().zip(&chosen).map(|(&within, &chosen)| within * u32::from(chosen)).sum();
+    let whole = 3 * (kept as usize) < columns.len() * rows.len();
+    map.ids().iter().zip(inside).map(|(&id, inside)| inside && (whole || chosen[usize::from(id)])).collect()
+}
+
+impl KnowledgeBase {
+    /// Stores a lesson as an example and learns from it. A shipped concept that was forgotten comes back.
+    pub fn teach(&self, lesson: &Lesson, setup: &Setup) -> Result<Taught> {
+        let bytes = photo::read(&lesson.photo)?;
+        let (id, photo) = (ContentId::of(&bytes), Photo::decode(&bytes, &lesson.photo, WORKING_SIDE)?);
+        self.change(setup, |store, sources| {
+            let domain = sources.domain(&sources.base(true))?;
+            let term = lesson.term(&domain)?;
+            let mask = lesson.mask(&photo, || {
+                let network = (!setup.classic && !sources.settings.classic).then(|| setup.network()).transpose()?;
+                Ok(Analyser { network: network.as_deref(), quality: Quality::Fast }.analyse(&photo))
+            })?;
+            let (stored, role) = (StoredPhoto::new(id, &lesson.photo, &photo), if lesson.rejected { Role::Rejected } else { Role::Taught });
+            let mut example = Example { id: 0, photo: id, name: stored.name.clone(), role, terms: vec![term.clone()], packed_mask: Example::pack(&mask) };
+
+            // The same lesson again is the same example, unless others on that photo came between: then it moves last.
+            let on_photo = || sources.examples.iter().filter(|other| other.photo == id && other.role != Role::Trained);
+            let same = on_photo().find(|other| other.role == role && other.terms[0].iri == term.iri && other.packed_mask == example.packed_mask);
+            if let Some(same) = same {
+                example.terms[0].parent = term.parent.clone().or(same.terms[0].parent.clone());
+                if on_photo().any(|other| other.id > same.id && super::overrules(other, same)) {
+                    store.remove_example(same.id)?;
+                } else {
+                    example.id = same.id;
+                }
+            }
+            store.add_photo(&stored)?;
+            let shows = |other: &&Example| other.role != Role::Rejected && other.terms.iter().any(|other| other.iri == term.iri);
+            let taught = Taught {
+                example: store.put_example(&example)?,
+                new_concept: domain.resolve(&term).is_none(),
+                new_example: same.is_none(),
+                cover: mask.values.iter().filter(|&&value| value != 0).count() as f32 / mask.values.len() as f32,
+                examples: sources.examples.iter().filter(shows).count() + usize::from(same.is_none() && !lesson.rejected),
+                concept: term.name,
+            };
+            if !lesson.rejected {
+                sources.settings.hidden.remove(&term.iri);
+            }
+            Ok(taught)
+        })
+    }
+}

@@ -1,0 +1,164 @@
+//! `train`: datasets become examples.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::example::{self, Example, Role};
+use super::store::{Store, StoredPhoto};
+use super::{Error, KnowledgeBase, Result, Setup, Term, Weighing, teach};
+use crate::analysis::WORKING_SIDE;
+use crate::dataset::{Dataset, LabelMask, label_key};
+use crate::segment::RegionMap;
+
+/// Learn from a few regions of each concept only, as in the paper's experiment.
+#[derive(Clone, Copy, Debug)]
+pub struct Sampling {
+    /// How many connected regions of the true masks to take. Large ones are preferred.
+    pub regions_per_concept: usize,
+    /// Decides which.
+    pub seed: u64,
+}
+
+/// What training did.
+#[derive(Clone, Debug, Default)]
+pub struct Trained {
+    /// Photos that gave new examples, or new labels.
+    pub added: usize,
+    /// Photos whose labels were all known already.
+    pub known: usize,
+    /// Photos with no labelled pixel.
+    pub unlabelled: usize,
+    /// Shapes that cover no pixel, such as points and lines.
+    pub empty_shapes: usize,
+    /// The concepts that the photos show.
+    pub concepts: BTreeSet<String>,
+}
+
+/// A dataset's photo, with its mask at the working size.
+struct Item {
+    photo: StoredPhoto,
+    mask: LabelMask,
+    /// Where its dataset's labels start among all the labels.
+    first_label: usize,
+    empty_shapes: usize,
+}
+
+impl KnowledgeBase {
+    /// Adds the datasets' photos to the examples, and learns from all of them. A photo that is an example already gains
+    /// the new labels. `weighing` stays as it was if it is `None`.
+    pub fn train(&self, datasets: &[PathBuf], weighing: Option<Weighing>, sampling: Option<Sampling>, setup: &Setup) -> Result<Trained> {
+        let opened = datasets.iter().map(Dataset::open).collect::<std::result::Result<Vec<_>, _>>()?;
+        if !setup.classic {
+            // Before the long part, so that a missing model is reported at once.
+            setup.network()?;
+        }
+        let (mut items, mut labels) = (Vec::new(), Vec::new());
+        for (dataset, path) in opened.iter().zip(datasets) {
+            let loaded = load(dataset, labels.len(), setup)?;
+            if loaded.iter().all(|item| item.mask.values.iter().all(|&value| value == 0)) {
+                return Err(Error::NoLabels(path.clone()));
+            }
+            items.extend(loaded);
+            labels.extend_from_slice(dataset.labels());
+        }
+        self.change(setup, |store, sources| {
+            sources.settings.classic = setup.classic;
+            sources.settings.weighing = weighing.unwrap_or(sources.settings.weighing);
+            let domain = sources.domain(&sources.base(true))?;
+            // Labels that differ only in case or spacing are one concept, named as it was first typed.
+            let mut by_key: FxHashMap<String, Option<Term>> = FxHashMap::default();
+            let mut terms = Vec::new();
+            for label in &labels {
+                let term = match teach::term_for(&domain, label) {
+                    Err(Error::NotALabel { .. }) if label_key(label).is_empty() || label_key(label) == "unknown" => None,
+                    term => Some(term?),
+                };
+                terms.push(by_key.entry(label_key(label)).or_insert(term).clone());
+            }
+            let mut report = Trained { empty_shapes: items.iter().map(|item| item.empty_shapes).sum(), ..Trained::default() };
+            let tidy = |item: &mut Item| example::tidy(&mut item.mask, &terms[item.first_label..]);
+            let mut labelled: Vec<Vec<Term>> = items.par_iter_mut().map(tidy).collect();
+            report.unlabelled = labelled.iter().filter(|terms| terms.is_empty()).count();
+            if let Some(sampling) = sampling {
+                keep_sample(&mut items, &mut labelled, sampling);
+            }
+            store_all(store, &sources.examples, items.into_iter().zip(labelled), &mut report)?;
+            Ok(report)
+        })
+    }
+}
+
+fn load(dataset: &Dataset, first_label: usize, setup: &Setup) -> Result<Vec<Item>> {
+    let tick = setup.counter(dataset.len());
+    let load = |index| {
+        let labelled = dataset.load(index, WORKING_SIDE)?;
+        let mask = labelled.mask.resized(labelled.photo.pixels.width(), labelled.photo.pixels.height());
+        let photo = StoredPhoto::new(labelled.id, &labelled.path, &labelled.photo);
+        tick();
+        Ok(Item { photo, mask, first_label, empty_shapes: labelled.empty_shapes })
+    };
+    (0..dataset.len()).into_par_iter().map(load).collect()
+}
+
+fn store_all(store: &Store, examples: &[Example], items: impl Iterator<Item = (Item, Vec<Term>)>, report: &mut Trained) -> Result<()> {
+    let trained = examples.iter().filter(|example| example.role == Role::Trained);
+    let mut known: FxHashMap<_, Example> = trained.map(|example| (example.photo, example.clone())).collect();
+    for (Item { photo, mut mask, .. }, mut terms) in items.filter(|(_, terms)| !terms.is_empty()) {
+        report.concepts.extend(terms.iter().map(|term| term.name.clone()));
+        let earlier = known.get(&photo.id);
+        if let Some(earlier) = earlier {
+            // Where the new mask says nothing, the earlier label stays.
+            let old = earlier.mask().ok_or_else(|| store.damaged(format!("the mask of example {}", earlier.id)))?;
+            let pairs = mask.values.iter_mut().zip(old.resized(mask.width, mask.height).values);
+            pairs.filter(|(new, old)| **new == 0 && *old != 0).for_each(|(new, old)| *new = old + terms.len() as u16);
+            terms = example::tidy(&mut mask, &terms.into_iter().chain(earlier.terms.clone()).map(Some).collect::<Vec<_>>());
+        }
+        let (id, packed_mask) = (earlier.map_or(0, |earlier| earlier.id), Example::pack(&mask));
+        let mut example = Example { id, photo: photo.id, name: photo.name.clone(), role: Role::Trained, terms, packed_mask };
+        if earlier.is_some_and(|earlier| earlier.digest() == example.digest()) {
+            report.known += 1;
+            continue;
+        }
+        store.add_photo(&photo)?;
+        example.id = store.put_example(&example)?;
+        known.insert(photo.id, example);
+        report.added += 1;
+    }
+    Ok(())
+}
+
+/// Clears the masks but for a few connected regions of each concept, drawn from its largest.
+fn keep_sample(items: &mut [Item], labelled: &mut [Vec<Term>], sampling: Sampling) {
+    let components = |mask: &LabelMask| RegionMap::components(mask.width as usize, &mask.values);
+    let regions_of = |item: &Item| {
+        let map = components(&item.mask);
+        map.sample(&item.mask.values).into_iter().zip(map.areas()).enumerate().filter(|(_, (value, _))| *value != 0).collect::<Vec<_>>()
+    };
+    let mut by_concept: BTreeMap<String, Vec<(u32, usize, usize)>> = BTreeMap::new();
+    for (photo, regions) in items.par_iter().map(regions_of).collect::<Vec<_>>().into_iter().enumerate() {
+        for (region, (value, area)) in regions {
+            by_concept.entry(labelled[photo][usize::from(value) - 1].iri.clone()).or_default().push((area, photo, region));
+        }
+    }
+    let (mut random, mut chosen) = (fastrand::Rng::with_seed(sampling.seed), BTreeSet::new());
+    for mut regions in by_concept.into_values() {
+        let photos = regions.iter().map(|region| region.1).collect::<BTreeSet<_>>().len();
+        regions.sort_by_key(|&region| std::cmp::Reverse(region));
+        regions.truncate(sampling.regions_per_concept.max(photos / 3));
+        random.shuffle(&mut regions);
+        chosen.extend(regions.into_iter().take(sampling.regions_per_concept).map(|(_, photo, region)| (photo, region)));
+    }
+    for (photo, (item, terms)) in items.iter_mut().zip(labelled).enumerate() {
+        if chosen.range((photo, 0)..(photo + 1, 0)).next().is_none() {
+            terms.clear();
+            continue;
+        }
+        let map = components(&item.mask);
+        let pixels = item.mask.values.iter_mut().zip(map.ids());
+        pixels.filter(|(_, id)| !chosen.contains(&(photo, usize::from(**id)))).for_each(|(value, _)| *value = 0);
+        *terms = example::tidy(&mut item.mask, &terms.drain(..).map(Some).collect::<Vec<_>>());
+    }
+}
