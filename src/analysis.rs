@@ -90,6 +90,8 @@ pub struct Measures {
     pub colour: [u8; 3],
     /// Its appearance, unless it was analysed without the network.
     pub look: Option<Look>,
+    /// Whether it is the transparent part of the picture, which shows nothing.
+    pub transparent: bool,
 }
 
 /// A photo's regions and what was measured of them.
@@ -186,11 +188,23 @@ impl Survey<'_> {
         if let Some(mask) = mask {
             map = map.cut(mask).0;
         }
+        let mut transparent = vec![false; map.count()];
+        if let Some(alpha) = &self.photo.transparent {
+            let alpha =
+                image::imageops::resize(alpha, map.width() as u32, map.height() as u32, image::imageops::Nearest);
+            let clear: Vec<bool> = alpha.iter().map(|&value| value != 0).collect();
+            let keys = map.ids().iter().zip(&clear).map(|(&id, &clear)| if clear { 0 } else { usize::from(id) + 1 });
+            map = RegionMap::from_keys(map.width(), map.height(), keys);
+            transparent = map.sample(&clear);
+        }
         let pooled = self.pooled(&map);
         let mut looks = pooled.chunks_exact(WIDTH).map(Look::of);
         let measured =
             features::measure(&self.pixels, &map).into_iter().zip(features::mean_colours(&self.pixels, &map));
-        let regions = measured.map(|(facts, colour)| Measures { facts, colour, look: looks.next() }).collect();
+        let regions = measured
+            .zip(transparent)
+            .map(|((facts, colour), transparent)| Measures { facts, colour, look: looks.next(), transparent })
+            .collect();
         Analysis { width: self.photo.width, height: self.photo.height, map, regions }
     }
 

@@ -79,17 +79,25 @@ struct Labels<'a> {
 
 impl<'a> Labels<'a> {
     fn new(labels: &'a [String], domain: &'a Domain) -> Self {
-        let concepts: Vec<_> = labels.iter().map(|label| domain.find(label).filter(|&id| id != ConceptId::UNKNOWN)).collect();
-        let same = |a: usize, b: usize| concepts[a].is_some() && concepts[a] == concepts[b] || label_key(&labels[a]) == label_key(&labels[b]);
-        let canonical = (0..labels.len()).map(|label| (0..label).find(|&other| same(label, other)).unwrap_or(label)).collect();
+        let concepts: Vec<_> =
+            labels.iter().map(|label| domain.find(label).filter(|&id| id != ConceptId::UNKNOWN)).collect();
+        let same = |a: usize, b: usize| {
+            concepts[a].is_some() && concepts[a] == concepts[b] || label_key(&labels[a]) == label_key(&labels[b])
+        };
+        let canonical =
+            (0..labels.len()).map(|label| (0..label).find(|&other| same(label, other)).unwrap_or(label)).collect();
         let names = labels.iter().map(String::as_str).chain(domain.ids().map(|id| domain.name(id))).collect();
         Self { domain, names, concepts, canonical }
     }
 
     /// The most specific label that a region is in: Sea is right where the truth says water.
     fn of(&self, region: &Region) -> usize {
-        let held = self.concepts.iter().enumerate().filter_map(|(label, concept)| Some((label, concept.filter(|concept| region.types.contains(concept))?)));
-        let best = held.reduce(|best, next| if next.1 != best.1 && self.domain.is_a(next.1, best.1) { next } else { best });
+        let held =
+            self.concepts.iter().enumerate().filter_map(|(label, concept)| {
+                Some((label, concept.filter(|concept| region.types.contains(concept))?))
+            });
+        let best =
+            held.reduce(|best, next| if next.1 != best.1 && self.domain.is_a(next.1, best.1) { next } else { best });
         best.map_or(self.concepts.len() + region.concept.index(), |(label, _)| label)
     }
 }
@@ -101,15 +109,18 @@ pub fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync
     let tally = |index| -> Result<Tally, Error> {
         let load = |side| dataset.load(index, side).map_err(knowledge::Error::from);
         let truth = load(annotator.setup().quality.side())?;
-        let analysed = Analysed { analysis: annotator.analyse(&truth.photo)?, path: truth.path, id: truth.id, taken: None };
+        let analysed =
+            Analysed { analysis: annotator.analyse(&truth.photo)?, path: truth.path, id: truth.id, taken: None };
         let annotation = annotator.reason(&analysed, None)?.annotation;
         let guide = annotation.needs_guide().then(|| load(GUIDE_SIDE)).transpose()?;
-        let regions = annotation.enlarged((annotation.width, annotation.height), guide.as_ref().map(|guide| &guide.photo.pixels));
+        let regions =
+            annotation.enlarged((annotation.width, annotation.height), guide.as_ref().map(|guide| &guide.photo.pixels));
         let given: Vec<usize> = annotation.regions.iter().map(|region| labels.of(region)).collect();
         let (mut pixels, mut done) = (BTreeMap::new(), 0);
         for run in regions.chunk_by(|a, b| a == b) {
             for part in truth.mask.values[done..][..run.len()].chunk_by(|a, b| a == b).filter(|part| part[0] != 0) {
-                *pixels.entry((labels.canonical[usize::from(part[0]) - 1], given[usize::from(run[0])])).or_insert(0) += part.len() as u64;
+                *pixels.entry((labels.canonical[usize::from(part[0]) - 1], given[usize::from(run[0])])).or_insert(0) +=
+                    part.len() as u64;
             }
             done += run.len();
         }
@@ -125,7 +136,8 @@ pub fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync
 
 fn score(tally: &Tally, names: &[&str], photos: usize) -> Evaluation {
     let count = |wanted: &dyn Fn(usize, usize) -> bool| {
-        tally.pixels.iter().filter(|((truth, given), _)| wanted(*truth, *given)).map(|(_, &count)| count).sum::<u64>() as f64
+        tally.pixels.iter().filter(|((truth, given), _)| wanted(*truth, *given)).map(|(_, &count)| count).sum::<u64>()
+            as f64
     };
     let percent = |part: f64, whole: f64| (1e4 * part / whole.max(1.0)).round() / 100.0;
     let all = count(&|_, _| true);
@@ -164,7 +176,11 @@ fn score(tally: &Tally, names: &[&str], photos: usize) -> Evaluation {
 impl fmt::Display for Evaluation {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "Photos          {:5}", self.photos)?;
-        writeln!(out, "Pixel accuracy  {:5.1} %\nClass accuracy  {:5.1} %\nMean IoU        {:5.1} %", self.pixel, self.class, self.miou)?;
+        writeln!(
+            out,
+            "Pixel accuracy  {:5.1} %\nClass accuracy  {:5.1} %\nMean IoU        {:5.1} %",
+            self.pixel, self.class, self.miou
+        )?;
         writeln!(out, "Withdrawn       {:5} labels\n\nPrecision  Recall     IoU   Share  Concept", self.withdrawn)?;
         for Score { concept, precision, recall, iou, share } in &self.concepts {
             let precision = precision.map_or("-".to_owned(), |precision| format!("{precision:.1}"));
@@ -172,6 +188,8 @@ impl fmt::Display for Evaluation {
         }
         writeln!(out, "\nConfusions, as a share of all labelled pixels")?;
         let mut shown = self.confusions.iter().take(SHOWN_CONFUSIONS);
-        shown.try_for_each(|Confusion { truth, predicted, share }| writeln!(out, "{share:7.2} %  {truth} taken for {predicted}"))
+        shown.try_for_each(|Confusion { truth, predicted, share }| {
+            writeln!(out, "{share:7.2} %  {truth} taken for {predicted}")
+        })
     }
 }

@@ -1,12 +1,16 @@
 //! Labels the regions of landscape photos with a description-logic reasoner.
 
 pub mod analysis;
+pub mod annotate;
 pub mod appearance;
 pub mod dataset;
+pub mod evaluate;
 pub mod features;
 pub mod files;
+pub mod knowledge;
 pub mod logic;
+pub mod parallel;
 pub mod photo;
 pub mod segment;
-mod vector;
 pub mod sia;
+mod vector;

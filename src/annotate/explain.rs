@@ -100,7 +100,11 @@ fn axioms(knowledge: &Knowledge, proof: &Proof) -> Vec<String> {
 
 /// `liesBeneath` as "lies beneath".
 fn spaced(name: &str) -> String {
-    name.chars().flat_map(|letter| letter.is_uppercase().then_some(' ').into_iter().chain(letter.to_lowercase())).collect::<String>().trim().to_owned()
+    name.chars()
+        .flat_map(|letter| letter.is_uppercase().then_some(' ').into_iter().chain(letter.to_lowercase()))
+        .collect::<String>()
+        .trim()
+        .to_owned()
 }
 
 /// The asserted facts about `subject` that a proof starts from: "lies beneath Sky", "has color light vivid blue".
@@ -113,7 +117,9 @@ fn facts(knowledge: &Knowledge, proof: &Proof, subject: IndividualId) -> Vec<Str
         })
     };
     let words = |assertion| match assertion {
-        Assertion::Type(individual, class) if individual == subject => Some(format!("is {}", class_name(knowledge, class))),
+        Assertion::Type(individual, class) if individual == subject => {
+            Some(format!("is {}", class_name(knowledge, class)))
+        }
         Assertion::Some(individual, property, class) if individual == subject => {
             Some(format!("{} {}", role(property), spaced(&class_name(knowledge, class))))
         }
@@ -136,30 +142,38 @@ impl Reasoned<'_> {
     pub fn explain(&self, segment: usize) -> Explanation {
         let (knowledge, annotation) = (self.segments.knowledge, &self.annotation);
         let (domain, measures) = (knowledge.domain(), &self.segments.analysis.regions[segment]);
-        let withdrawals: Vec<&Withdrawal> = annotation.withdrawals.iter().filter(|withdrawal| withdrawal.segment == segment).collect();
+        let withdrawals: Vec<&Withdrawal> =
+            annotation.withdrawals.iter().filter(|withdrawal| withdrawal.segment == segment).collect();
         let (label, scores) = (self.state.labels[segment], &self.state.scores[segment]);
-        let lost = |other: usize| withdrawals.iter().any(|withdrawal| withdrawal.concept == self.segments.concept(other));
+        let lost =
+            |other: usize| withdrawals.iter().any(|withdrawal| withdrawal.concept == self.segments.concept(other));
         let others = (1..scores.len()).filter(|&other| other != label && !lost(other));
         let runner_up = others.rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b]));
         let region = annotation.segments[segment].region;
-        let logical = annotation.regions[region].types.iter().filter(|&&concept| domain.concept(concept).kind == Kind::Logical);
+        let logical =
+            annotation.regions[region].types.iter().filter(|&&concept| domain.concept(concept).kind == Kind::Logical);
         Explanation {
             segment,
             region,
             cover: annotation.regions[region].cover,
             bbox: annotation.regions[region].bbox,
-            facts: Feature::ALL.map(|feature| (format!("{feature:?}").to_lowercase(), measures.facts.get(feature).words())).into(),
+            facts: Feature::ALL
+                .map(|feature| (format!("{feature:?}").to_lowercase(), measures.facts.get(feature).words()))
+                .into(),
             label: self.standing(segment, label),
             runner_up: runner_up.map(|other| self.standing(segment, other)),
             withdrawn: withdrawals.iter().map(|withdrawal| self.withdrawn(withdrawal)).collect(),
-            logical: logical.map(|&concept| derived(knowledge, &self.merged.abox, self.merged.individuals[region], concept)).collect(),
+            logical: logical
+                .map(|&concept| derived(knowledge, &self.merged.abox, self.merged.individuals[region], concept))
+                .collect(),
             resembles: measures.look.as_ref().map(|look| knowledge.resemblances(look, 3)).unwrap_or_default(),
         }
     }
 
     /// Why the photo is each of its scenes.
     pub fn explain_scenes(&self) -> Vec<Derived> {
-        let explain = |&scene: &ConceptId| derived(self.segments.knowledge, &self.merged.abox, self.merged.photo, scene);
+        let explain =
+            |&scene: &ConceptId| derived(self.segments.knowledge, &self.merged.abox, self.merged.photo, scene);
         self.annotation.scenes.iter().map(explain).collect()
     }
 
@@ -167,10 +181,16 @@ impl Reasoned<'_> {
     /// then those that lost a label.
     pub fn telling_segments(&self) -> Vec<usize> {
         let Self { annotation, segments, .. } = self;
-        let mut regions: Vec<usize> = (0..annotation.regions.len()).filter(|&region| annotation.regions[region].counts).collect();
+        let mut regions: Vec<usize> =
+            (0..annotation.regions.len()).filter(|&region| annotation.regions[region].counts).collect();
         regions.sort_by(|&a, &b| annotation.regions[b].cover.total_cmp(&annotation.regions[a].cover));
-        let members = |region| (0..annotation.segments.len()).filter(move |&segment| annotation.segments[segment].region == region);
-        let mut telling: Vec<usize> = regions.into_iter().filter_map(|region| members(region).max_by_key(|&segment| segments.areas[segment])).collect();
+        let members = |region| {
+            (0..annotation.segments.len()).filter(move |&segment| annotation.segments[segment].region == region)
+        };
+        let mut telling: Vec<usize> = regions
+            .into_iter()
+            .filter_map(|region| members(region).max_by_key(|&segment| segments.areas[segment]))
+            .collect();
         for withdrawal in &annotation.withdrawals {
             telling.extend((!telling.contains(&withdrawal.segment)).then_some(withdrawal.segment));
         }
@@ -178,10 +198,14 @@ impl Reasoned<'_> {
     }
 
     fn standing(&self, segment: usize, label: usize) -> Standing {
-        let (knowledge, abox, individual) = (self.segments.knowledge, &self.state.abox, self.segments.individuals[segment]);
-        let (candidate, concept) = (&knowledge.candidates[label], knowledge.domain().name(self.segments.concept(label)));
-        let weighed = |class| knowledge.weight(class).filter(|weight| weight.0 == label).map(|weight| (class, weight.1));
-        let (grades, others): (Vec<_>, Vec<_>) = abox.types(individual).filter_map(weighed).partition(|(class, _)| candidate.grades.contains(class));
+        let (knowledge, abox, individual) =
+            (self.segments.knowledge, &self.state.abox, self.segments.individuals[segment]);
+        let (candidate, concept) =
+            (&knowledge.candidates[label], knowledge.domain().name(self.segments.concept(label)));
+        let weighed =
+            |class| knowledge.weight(class).filter(|weight| weight.0 == label).map(|weight| (class, weight.1));
+        let (grades, others): (Vec<_>, Vec<_>) =
+            abox.types(individual).filter_map(weighed).partition(|(class, _)| candidate.grades.contains(class));
         let mut evidence = Vec::new();
         // The grades imply each other, so they are told as one.
         if let Some(grade) = candidate.grades.iter().rposition(|&grade| abox.has_type(individual, grade)) {
@@ -196,6 +220,7 @@ impl Reasoned<'_> {
             let proof = abox.prove(individual, class).unwrap_or_default();
             let axiom = axioms(knowledge, &proof).pop().unwrap_or_else(|| class_name(knowledge, class));
             let fact = match facts(knowledge, &proof, individual).join(" and ") {
+                _ if class == candidate.taught && label == 0 => "is transparent".to_owned(),
                 _ if class == candidate.taught => format!("was taught as {concept}"),
                 _ if class == candidate.rejected => format!("was rejected as {concept}"),
                 fact if fact == "is Region" => format!("starts from how common {concept} is"),
@@ -204,8 +229,11 @@ impl Reasoned<'_> {
             evidence.push(Piece { fact, axiom, weight });
         }
         evidence.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
-        let held: Vec<ClassId> = candidate.mu_concepts.iter().copied().filter(|&class| abox.has_type(individual, class)).collect();
-        let is_direct = |&&class: &&ClassId| !held.iter().any(|&other| other != class && knowledge.reasoner().subsumes(class, other));
+        let held: Vec<ClassId> =
+            candidate.mu_concepts.iter().copied().filter(|&class| abox.has_type(individual, class)).collect();
+        let is_direct = |&&class: &&ClassId| {
+            !held.iter().any(|&other| other != class && knowledge.reasoner().subsumes(class, other))
+        };
         let mu_concepts = held.iter().filter(is_direct).map(|&class| class_name(knowledge, class)).collect();
         Standing { concept: concept.to_owned(), degree: self.degrees(segment)[label], mu_concepts, evidence }
     }
@@ -214,7 +242,12 @@ impl Reasoned<'_> {
         let (knowledge, then) = (self.segments.knowledge, self.segments.labelled(withdrawal.labels.clone()));
         let cause = if withdrawal.merged {
             let merged = merge::merge(&self.segments, &then);
-            derived(knowledge, &merged.abox, merged.individuals[merged.region_of[withdrawal.segment]], withdrawal.non_concept)
+            derived(
+                knowledge,
+                &merged.abox,
+                merged.individuals[merged.region_of[withdrawal.segment]],
+                withdrawal.non_concept,
+            )
         } else {
             derived(knowledge, &then.abox, self.segments.individuals[withdrawal.segment], withdrawal.non_concept)
         };
@@ -225,7 +258,9 @@ impl Reasoned<'_> {
 impl Standing {
     fn write_evidence(&self, out: &mut fmt::Formatter, shown: usize) -> fmt::Result {
         let (first, rest) = self.evidence.split_at(shown.min(self.evidence.len()));
-        first.iter().try_for_each(|piece| writeln!(out, "    {:+6.2}  It {}.  [{}]", piece.weight, piece.fact, piece.axiom))?;
+        first
+            .iter()
+            .try_for_each(|piece| writeln!(out, "    {:+6.2}  It {}.  [{}]", piece.weight, piece.fact, piece.axiom))?;
         match rest.iter().map(|piece| piece.weight).sum::<f32>() {
             _ if rest.is_empty() => Ok(()),
             sum => writeln!(out, "    {sum:+6.2}  from {} slighter ones", rest.len()),
@@ -243,18 +278,34 @@ impl fmt::Display for Derived {
 impl fmt::Display for Explanation {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { region, segment, label, bbox: [x, y, width, height], .. } = self;
-        writeln!(out, "Region {region} is {}. It covers {:.1} % of the photo, within {x},{y},{width},{height}.", label.concept, 100.0 * self.cover)?;
+        writeln!(
+            out,
+            "Region {region} is {}. It covers {:.1} % of the photo, within {x},{y},{width},{height}.",
+            label.concept,
+            100.0 * self.cover
+        )?;
         let facts: Vec<String> = self.facts.iter().map(|(feature, value)| format!("{feature} {value}")).collect();
         writeln!(out, "  Its segment {segment} has these facts: {}.", facts.join(", "))?;
-        let direct = if label.mu_concepts.is_empty() { String::new() } else { format!(" It is a {}.", label.mu_concepts.join(", a ")) };
-        writeln!(out, "  Its degree for {} is {:.2}.{direct} The evidence, with its weights:", label.concept, label.degree)?;
+        let direct = if label.mu_concepts.is_empty() {
+            String::new()
+        } else {
+            format!(" It is a {}.", label.mu_concepts.join(", a "))
+        };
+        writeln!(
+            out,
+            "  Its degree for {} is {:.2}.{direct} The evidence, with its weights:",
+            label.concept, label.degree
+        )?;
         label.write_evidence(out, SHOWN[0])?;
         if let Some(other) = &self.runner_up {
             writeln!(out, "  The runner-up is {}, with a degree of {:.2}.", other.concept, other.degree)?;
             other.write_evidence(out, SHOWN[1])?;
         }
         for Withdrawn { concept, degree, cause } in &self.withdrawn {
-            write!(out, "  A constraint withdrew {concept}, whose degree of {degree:.2} was the lowest in conflict: it was a {cause}")?;
+            write!(
+                out,
+                "  A constraint withdrew {concept}, whose degree of {degree:.2} was the lowest in conflict: it was a {cause}"
+            )?;
         }
         self.logical.iter().try_for_each(|logical| write!(out, "  The region is also a {logical}"))?;
         let example = |like: &Resemblance| {
@@ -262,7 +313,11 @@ impl fmt::Display for Explanation {
             format!("{whose} {} in {} ({:.2})", like.concept, like.photo, like.similarity)
         };
         if !self.resembles.is_empty() {
-            writeln!(out, "  It most resembles {}.", self.resembles.iter().map(example).collect::<Vec<_>>().join(", "))?;
+            writeln!(
+                out,
+                "  It most resembles {}.",
+                self.resembles.iter().map(example).collect::<Vec<_>>().join(", ")
+            )?;
         }
         Ok(())
     }

@@ -29,13 +29,22 @@ pub(super) struct Merged<'k> {
 
 /// Adds a photo and its merged regions to an ABox of `knowledge`'s reasoner, or of one that extends its ontologies and
 /// has the same ids. Returns the individuals of the photo and of the regions. Their `types` are not used.
-pub fn assert_regions(knowledge: &Knowledge, abox: &mut ABox, regions: &[Region], links: &[Link]) -> (IndividualId, Vec<IndividualId>) {
+pub fn assert_regions(
+    knowledge: &Knowledge,
+    abox: &mut ABox,
+    regions: &[Region],
+    links: &[Link],
+) -> (IndividualId, Vec<IndividualId>) {
     let photo = abox.individual();
     abox.assert_type(photo, knowledge.words.photo);
     let assert = |region: &Region| {
         let individual = assert_region(knowledge, abox, &region.facts);
-        let taught = region.taught.filter(|&taught| taught != region.concept && knowledge.domain().is_a(taught, region.concept));
-        taught.into_iter().chain([region.concept]).for_each(|concept| abox.assert_type(individual, knowledge.class(concept)));
+        let taught =
+            region.taught.filter(|&taught| taught != region.concept && knowledge.domain().is_a(taught, region.concept));
+        taught
+            .into_iter()
+            .chain([region.concept])
+            .for_each(|concept| abox.assert_type(individual, knowledge.class(concept)));
         if region.counts {
             abox.assert_link(photo, knowledge.words.has_region, individual);
         }
@@ -65,13 +74,18 @@ pub(super) fn merge<'k>(segments: &Segments<'k>, state: &Labelled) -> Merged<'k>
     let mut members = vec![Vec::new(); map.count()];
     region_of.iter().enumerate().for_each(|(segment, &region)| members[region].push(segment));
     let shapes = map.bounds().into_iter().zip(features::frame(&map));
-    let mut regions: Vec<Region> = members.iter().zip(shapes).map(|(members, (bounds, frame))| describe(segments, state, members, bounds, frame)).collect();
+    let mut regions: Vec<Region> = members
+        .iter()
+        .zip(shapes)
+        .map(|(members, (bounds, frame))| describe(segments, state, members, bounds, frame))
+        .collect();
 
     let mut covers = vec![0.0; knowledge.domain().concepts().len()];
     regions.iter().for_each(|region| covers[region.concept.index()] += region.cover);
     for region in &mut regions {
         let least = knowledge.domain().concept(region.concept).least_cover;
-        region.counts = region.cover > 0.0 && covers[region.concept.index()] >= least && region.cover >= PIECE_SHARE * least;
+        region.counts =
+            region.cover > 0.0 && covers[region.concept.index()] >= least && region.cover >= PIECE_SHARE * least;
     }
     let mut links = features::links(&map, &segment::neighbours(&map));
     links.retain(|link| regions[link.from].counts && regions[link.to].counts);
@@ -79,22 +93,28 @@ pub(super) fn merge<'k>(segments: &Segments<'k>, state: &Labelled) -> Merged<'k>
     let mut abox = knowledge.reasoner().abox();
     let (photo, individuals) = assert_regions(knowledge, &mut abox, &regions, &links);
     abox.saturate();
-    regions.iter_mut().zip(&individuals).for_each(|(region, &individual)| region.types = concepts_of(knowledge, &abox, individual));
+    regions
+        .iter_mut()
+        .zip(&individuals)
+        .for_each(|(region, &individual)| region.types = concepts_of(knowledge, &abox, individual));
     Merged { map, region_of, regions, links, abox, photo, individuals }
 }
 
 fn describe(segments: &Segments, state: &Labelled, members: &[usize], bounds: Bounds, frame: [Value; 6]) -> Region {
     let (analysis, in_plot) = (&segments.analysis, segments.in_plot[members[0]]);
     let area: u32 = members.iter().map(|&member| segments.areas[member]).sum();
-    let plot_area: u32 = segments.areas.iter().zip(&segments.in_plot).map(|(&area, &inside)| area * u32::from(inside)).sum();
+    let plot_area: u32 =
+        segments.areas.iter().zip(&segments.in_plot).map(|(&area, &inside)| area * u32::from(inside)).sum();
     let share = |member: usize| segments.areas[member] as f32 / area as f32;
     let (mut shares, mut taught) = (FxHashMap::default(), FxHashMap::default());
     for &member in members {
-        let looks = analysis.regions[member].facts.0.into_iter().filter(|value| value.feature().evidence() <= Evidence::T);
+        let looks =
+            analysis.regions[member].facts.0.into_iter().filter(|value| value.feature().evidence() <= Evidence::T);
         looks.flat_map(Value::with_superclasses).for_each(|value| *shares.entry(value).or_insert(0.0) += share(member));
         segments.taught[member].into_iter().for_each(|concept| *taught.entry(concept).or_insert(0.0) += share(member));
     }
-    let mut facts: Vec<Value> = shares.into_iter().filter(|&(_, share)| share >= FACT_SHARE).map(|(value, _)| value).chain(frame).collect();
+    let mut facts: Vec<Value> =
+        shares.into_iter().filter(|&(_, share)| share >= FACT_SHARE).map(|(value, _)| value).chain(frame).collect();
     facts.sort_unstable();
     let scale = |at: usize, full: u32, working: usize| (at as f64 * f64::from(full) / working as f64).round() as u32;
     let [left, right] = [bounds.left, bounds.right].map(|x| scale(x, analysis.width, analysis.map.width()));

@@ -72,18 +72,38 @@ impl Annotation {
             logical.entry(name(&region.concept)).or_default().extend(types.map(name));
         }
         let (photo, scenes) = (self.path.to_string_lossy().into_owned(), self.scenes.iter().map(name).collect());
-        Report { photo, width: self.width, height: self.height, regions, scenes, cover, withdrawn: self.withdrawals.len(), logical }
+        Report {
+            photo,
+            width: self.width,
+            height: self.height,
+            regions,
+            scenes,
+            cover,
+            withdrawn: self.withdrawals.len(),
+            logical,
+        }
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(out, "{}: {}", self.photo, if self.scenes.is_empty() { "no scene".to_owned() } else { self.scenes.join(", ") })?;
+        writeln!(
+            out,
+            "{}: {}",
+            self.photo,
+            if self.scenes.is_empty() { "no scene".to_owned() } else { self.scenes.join(", ") }
+        )?;
         let mut cover: Vec<(&String, &f32)> = self.cover.iter().filter(|(_, share)| **share >= 0.0005).collect();
         cover.sort_by(|a, b| b.1.total_cmp(a.1));
         for (name, share) in cover {
-            let logical = self.logical.get(name).into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(", ");
-            writeln!(out, "  {:5.1} %  {name}{}", 100.0 * share, if logical.is_empty() { logical } else { format!(" ({logical})") })?;
+            let logical =
+                self.logical.get(name).into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(", ");
+            writeln!(
+                out,
+                "  {:5.1} %  {name}{}",
+                100.0 * share,
+                if logical.is_empty() { logical } else { format!(" ({logical})") }
+            )?;
         }
         Ok(())
     }

@@ -55,17 +55,29 @@ struct Constraints<'a, 'k> {
 
 impl Constraints<'_, '_> {
     /// The violation of an individual, if it has one. What the user taught, and Unknown, cannot be withdrawn.
-    fn violated(&self, abox: &ABox, individual: IndividualId, state: &Labelled, members: impl Iterator<Item = usize>) -> Option<Violation> {
+    fn violated(
+        &self,
+        abox: &ABox,
+        individual: IndividualId,
+        state: &Labelled,
+        members: impl Iterator<Item = usize>,
+    ) -> Option<Violation> {
         let has = |concept| abox.has_type(individual, self.segments.knowledge.class(concept));
-        let &(non_concept, denied) = self.denials.iter().find(|&&(non_concept, denied)| has(non_concept) && has(denied))?;
-        let segments: Vec<usize> = members.filter(|&member| self.segments.taught[member].is_none() && state.labels[member] != 0).collect();
+        let &(non_concept, denied) =
+            self.denials.iter().find(|&&(non_concept, denied)| has(non_concept) && has(denied))?;
+        let segments: Vec<usize> =
+            members.filter(|&member| self.segments.taught[member].is_none() && state.labels[member] != 0).collect();
         let degree = self.segments.degree(state, *segments.first()?);
         Some(Violation { segments, degree, non_concept, denied, merged: false })
     }
 
     fn weakest_segment(&self, state: &Labelled) -> Option<Violation> {
         let individuals = self.segments.individuals.iter().enumerate();
-        self.weakest(individuals.filter_map(|(segment, &individual)| self.violated(&state.abox, individual, state, [segment].into_iter())))
+        self.weakest(
+            individuals.filter_map(|(segment, &individual)| {
+                self.violated(&state.abox, individual, state, [segment].into_iter())
+            }),
+        )
     }
 
     /// Merging makes new relations and logical concepts, so the constraints are checked on its result too.
@@ -79,18 +91,24 @@ impl Constraints<'_, '_> {
 
     /// The lowest degree; among equals, the smallest area.
     fn weakest(&self, violations: impl Iterator<Item = Violation>) -> Option<Violation> {
-        let area = |violation: &Violation| violation.segments.iter().map(|&segment| self.segments.areas[segment]).sum::<u32>();
+        let area =
+            |violation: &Violation| violation.segments.iter().map(|&segment| self.segments.areas[segment]).sum::<u32>();
         violations.min_by(|a, b| a.degree.total_cmp(&b.degree).then_with(|| area(a).cmp(&area(b))))
     }
 }
 
 /// The label with the highest score that is not barred. Unknown wins a tie, and is never barred.
 fn winner(scores: &[f32], barred: impl Fn(usize) -> bool) -> usize {
-    let open = scores.iter().enumerate().map(|(label, &score)| if label > 0 && barred(label) { f32::MIN } else { score });
+    let open =
+        scores.iter().enumerate().map(|(label, &score)| if label > 0 && barred(label) { f32::MIN } else { score });
     vector::argmax(open).unwrap_or(0)
 }
 
-pub(super) fn resolve<'k>(knowledge: &'k Knowledge, photo: &Analysed, plot: Option<&LabelMask>) -> Result<Reasoned<'k>, Error> {
+pub(super) fn resolve<'k>(
+    knowledge: &'k Knowledge,
+    photo: &Analysed,
+    plot: Option<&LabelMask>,
+) -> Result<Reasoned<'k>, Error> {
     let (segments, domain) = (Segments::new(knowledge, photo, plot)?, knowledge.domain());
     let winners = |scores: &[Vec<f32>]| scores.iter().map(|scores| winner(scores, |_| false)).collect::<Vec<_>>();
     let mut state = segments.labelled(winners(&segments.first_scores));
@@ -101,7 +119,9 @@ pub(super) fn resolve<'k>(knowledge: &'k Knowledge, photo: &Analysed, plot: Opti
         }
     }
 
-    let denial = |concept| if let Kind::NonConcept(denied) = domain.concept(concept).kind { Some((concept, denied)) } else { None };
+    let denial = |concept| {
+        if let Kind::NonConcept(denied) = domain.concept(concept).kind { Some((concept, denied)) } else { None }
+    };
     let constraints = Constraints { segments: &segments, denials: domain.ids().filter_map(denial).collect() };
     let mut barred = vec![vec![false; knowledge.candidates.len()]; state.labels.len()];
     let mut withdrawals = Vec::new();
@@ -119,7 +139,14 @@ pub(super) fn resolve<'k>(knowledge: &'k Knowledge, photo: &Analysed, plot: Opti
         for segment in violation.segments {
             let (concept, degree) = (segments.concept(labels[segment]), segments.degree(&state, segment));
             let Violation { non_concept, denied, merged, .. } = violation;
-            withdrawals.push(Withdrawal { segment, concept, degree, non_concept, merged, labels: state.labels.clone() });
+            withdrawals.push(Withdrawal {
+                segment,
+                concept,
+                degree,
+                non_concept,
+                merged,
+                labels: state.labels.clone(),
+            });
             for (label, other) in knowledge.labels().enumerate() {
                 barred[segment][label] |= other == concept || domain.is_a(other, denied);
             }
@@ -134,7 +161,13 @@ pub(super) fn resolve<'k>(knowledge: &'k Knowledge, photo: &Analysed, plot: Opti
     Ok(Reasoned { annotation, segments, state, merged })
 }
 
-fn summarise(photo: &Analysed, segments: &Segments, state: &Labelled, merged: &Merged, withdrawals: Vec<Withdrawal>) -> Annotation {
+fn summarise(
+    photo: &Analysed,
+    segments: &Segments,
+    state: &Labelled,
+    merged: &Merged,
+    withdrawals: Vec<Withdrawal>,
+) -> Annotation {
     let segment = |(segment, &label): (usize, &usize)| Segment {
         concept: segments.concept(label),
         degree: segments.degree(state, segment),
@@ -142,7 +175,8 @@ fn summarise(photo: &Analysed, segments: &Segments, state: &Labelled, merged: &M
         taught: segments.taught[segment],
     };
     // A non-concept can remain only against the user's word, or where it denies nothing that holds.
-    let is_result = |concept: &ConceptId| !matches!(segments.knowledge.domain().concept(*concept).kind, Kind::NonConcept(_));
+    let is_result =
+        |concept: &ConceptId| !matches!(segments.knowledge.domain().concept(*concept).kind, Kind::NonConcept(_));
     let mut regions = merged.regions.clone();
     regions.iter_mut().for_each(|region| region.types.retain(is_result));
     Annotation {
@@ -156,7 +190,10 @@ fn summarise(photo: &Analysed, segments: &Segments, state: &Labelled, merged: &M
         map: merged.map.clone(),
         regions,
         links: merged.links.clone(),
-        scenes: merge::concepts_of(segments.knowledge, &merged.abox, merged.photo).into_iter().filter(is_result).collect(),
+        scenes: merge::concepts_of(segments.knowledge, &merged.abox, merged.photo)
+            .into_iter()
+            .filter(is_result)
+            .collect(),
         withdrawals,
     }
 }

@@ -45,7 +45,11 @@ pub(super) fn assert_region(knowledge: &Knowledge, abox: &mut ABox, facts: &[Val
 
 pub(super) fn assert_links(knowledge: &Knowledge, abox: &mut ABox, individuals: &[IndividualId], links: &[Link]) {
     for link in links {
-        abox.assert_link(individuals[link.from], knowledge.words.relations[link.relation as usize], individuals[link.to]);
+        abox.assert_link(
+            individuals[link.from],
+            knowledge.words.relations[link.relation as usize],
+            individuals[link.to],
+        );
     }
 }
 
@@ -57,15 +61,18 @@ impl<'k> Segments<'k> {
     pub fn new(knowledge: &'k Knowledge, photo: &Analysed, plot: Option<&LabelMask>) -> Result<Self, Error> {
         let corrections = knowledge.corrections(photo.id);
         let marked = |mask: &LabelMask| knowledge::marked(mask, &photo.analysis.map);
-        let corrected: Vec<(&Correction, Vec<bool>)> =
-            corrections.iter().filter_map(|correction| Some((correction, marked(&correction.example.mask()?)))).collect();
+        let corrected: Vec<(&Correction, Vec<bool>)> = corrections
+            .iter()
+            .filter_map(|correction| Some((correction, marked(&correction.example.mask()?))))
+            .collect();
         let plot = plot.map(|mask| check_plot(photo, mask, marked(mask))).transpose()?;
         let masks = corrected.iter().map(|(_, mask)| mask).chain(&plot);
         let analysis = masks.fold(photo.analysis.clone(), |analysis, mask| analysis.cut(mask));
         let (map, areas) = (&analysis.map, analysis.map.areas());
 
         let mut abox = knowledge.reasoner().abox();
-        let individuals: Vec<_> = analysis.regions.iter().map(|region| assert_region(knowledge, &mut abox, &region.facts.0)).collect();
+        let individuals: Vec<_> =
+            analysis.regions.iter().map(|region| assert_region(knowledge, &mut abox, &region.facts.0)).collect();
         let looks: Vec<_> = analysis.regions.iter().filter_map(|region| region.look.as_ref()).collect();
         for (&individual, facts) in individuals.iter().zip(knowledge.graded_facts(&looks, &areas)) {
             facts.into_iter().for_each(|fact| abox.assert_type(individual, fact));
@@ -73,7 +80,16 @@ impl<'k> Segments<'k> {
         let covered: Vec<Vec<bool>> = corrected.iter().map(|(_, mask)| map.sample(mask)).collect();
         let mut taught = vec![None; map.count()];
         for (segment, &individual) in individuals.iter().enumerate() {
-            let here: Vec<&Correction> = corrected.iter().zip(&covered).filter(|(_, covered)| covered[segment]).map(|(pair, _)| pair.0).collect();
+            if analysis.regions[segment].transparent {
+                abox.assert_type(individual, knowledge.candidates[0].taught);
+                continue;
+            }
+            let here: Vec<&Correction> = corrected
+                .iter()
+                .zip(&covered)
+                .filter(|(_, covered)| covered[segment])
+                .map(|(pair, _)| pair.0)
+                .collect();
             for (index, correction) in here.iter().enumerate() {
                 if here[index + 1..].iter().any(|later| knowledge::overrules(&later.example, &correction.example)) {
                     continue;
@@ -90,7 +106,10 @@ impl<'k> Segments<'k> {
         abox.saturate();
 
         let mut first_scores = vec![vec![0.0; knowledge.candidates.len()]; map.count()];
-        first_scores.iter_mut().zip(&individuals).for_each(|(scores, &individual)| add_weights(knowledge, scores, abox.types(individual)));
+        first_scores
+            .iter_mut()
+            .zip(&individuals)
+            .for_each(|(scores, &individual)| add_weights(knowledge, scores, abox.types(individual)));
         let in_plot = plot.map_or_else(|| vec![true; map.count()], |plot| map.sample(&plot));
         Ok(Self { knowledge, neighbours, areas, in_plot, taught, individuals, facts: abox, first_scores, analysis })
     }

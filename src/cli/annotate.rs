@@ -9,7 +9,9 @@ use super::{Options, Outcome, counted, progress};
 
 /// Label the regions of photos, and name their scenes
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  ontopic annotate bay.jpg\n  ontopic annotate holiday/ --export masks,overlay --out labelled/")]
+#[command(
+    after_help = "Examples:\n  ontopic annotate bay.jpg\n  ontopic annotate holiday/ --export masks,overlay --out labelled/"
+)]
 pub struct Arguments {
     /// Photos, or folders to search for them
     #[arg(required = true, value_name = "PHOTO|DIR")]
@@ -28,10 +30,17 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     found.errors.iter().for_each(|error| eprintln!("error: {error}"));
     let mut outcome = if found.errors.is_empty() { Outcome::Done } else { Outcome::SkippedFiles };
     if found.raw > 0 {
-        eprintln!("warning: passed over {}; export them as JPEG or TIFF to have them labelled", counted(found.raw, "camera RAW file"));
+        eprintln!(
+            "warning: passed over {}; export them as JPEG or TIFF to have them labelled",
+            counted(found.raw, "camera RAW file")
+        );
     }
     if found.photos.is_empty() {
-        anyhow::ensure!(found.raw > 0 || !found.errors.is_empty(), "found no photo in {}", arguments.inputs[0].display());
+        anyhow::ensure!(
+            found.raw > 0 || !found.errors.is_empty(),
+            "found no photo in {}",
+            arguments.inputs[0].display()
+        );
         return Ok(outcome);
     }
     let annotator = options.annotator()?;

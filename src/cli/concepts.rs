@@ -20,7 +20,8 @@ pub fn run(options: &Options) -> anyhow::Result<Outcome> {
         _ => "Concepts",
     };
     for title in ["Concepts", "Scenes", "Non-concepts"] {
-        let mut listed: Vec<ConceptId> = domain.ids().skip(1).filter(|&id| heading(id) == title && !census.hidden.contains(&id)).collect();
+        let mut listed: Vec<ConceptId> =
+            domain.ids().skip(1).filter(|&id| heading(id) == title && !census.hidden.contains(&id)).collect();
         listed.sort_by_key(|&id| domain.name(id).to_lowercase());
         if !listed.is_empty() || title == "Concepts" {
             writeln!(out, "{title}")?;
@@ -31,16 +32,30 @@ pub fn run(options: &Options) -> anyhow::Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-fn write_tree(out: &mut impl Write, census: &Census, listed: &[ConceptId], id: ConceptId, depth: usize) -> io::Result<()> {
+fn write_tree(
+    out: &mut impl Write,
+    census: &Census,
+    listed: &[ConceptId],
+    id: ConceptId,
+    depth: usize,
+) -> io::Result<()> {
     let concept = census.domain.concept(id);
     let notes = [
         (concept.kind == Kind::Logical).then(|| "logical".to_owned()),
-        if let Kind::NonConcept(denied) = concept.kind { Some(format!("denies {}", census.domain.name(denied))) } else { None },
+        if let Kind::NonConcept(denied) = concept.kind {
+            Some(format!("denies {}", census.domain.name(denied)))
+        } else {
+            None
+        },
         Some(census.examples_of(id).count()).filter(|&count| count > 0).map(|count| counted(count, "example")),
         Some(census.shipped[id.index()]).filter(|&count| count > 0).map(|count| format!("{count} shipped")),
         (!concept.synonyms.is_empty()).then(|| format!("also {}", concept.synonyms.join(", "))),
     ];
-    let line = format!("{:<26}  {}", "  ".repeat(depth) + &concept.name, notes.into_iter().flatten().collect::<Vec<_>>().join("; "));
+    let line = format!(
+        "{:<26}  {}",
+        "  ".repeat(depth) + &concept.name,
+        notes.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    );
     writeln!(out, "{}", line.trim_end())?;
     let mut children = listed.iter().filter(|&&child| census.domain.concept(child).parents.contains(&id));
     children.try_for_each(|&child| write_tree(out, census, listed, child, depth + 1))

@@ -24,7 +24,11 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     let bar = progress::bar(dataset.len(), "Evaluating");
     let evaluation = evaluate(&annotator, &dataset, || bar.inc(1))?;
     drop(bar);
-    anyhow::ensure!(!evaluation.concepts.is_empty(), "{} has no labelled pixel. Check its masks and labels", arguments.dataset.display());
+    anyhow::ensure!(
+        !evaluation.concepts.is_empty(),
+        "{} has no labelled pixel. Check its masks and labels",
+        arguments.dataset.display()
+    );
     train::warn_of_empty_shapes(evaluation.empty_shapes);
     let text = if arguments.json { serde_json::to_string(&evaluation)? + "\n" } else { evaluation.to_string() };
     std::io::stdout().write_all(text.as_bytes())?;

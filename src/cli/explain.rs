@@ -30,7 +30,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
         })?;
         write!(out, "{}", reasoned.explain(segment))?;
     } else {
-        reasoned.telling_segments().into_iter().try_for_each(|segment| writeln!(out, "{}", reasoned.explain(segment)))?;
+        reasoned
+            .telling_segments()
+            .into_iter()
+            .try_for_each(|segment| writeln!(out, "{}", reasoned.explain(segment)))?;
         reasoned.explain_scenes().iter().try_for_each(|scene| write!(out, "The photo is a {scene}"))?;
     }
     Ok(Outcome::Done)

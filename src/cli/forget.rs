@@ -18,7 +18,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
-    let forgotten = options.knowledge_base()?.forget(&arguments.concept, arguments.photo.as_deref(), &options.setup())?;
+    let forgotten =
+        options.knowledge_base()?.forget(&arguments.concept, arguments.photo.as_deref(), &options.setup())?;
     let (mut out, concept) = (std::io::stdout(), &forgotten.concept);
     match forgotten.examples {
         0 => writeln!(out, "Hid the shipped concept {concept}. Teaching it brings it back.")?,

@@ -20,7 +20,11 @@ pub struct Origin {
 
 impl Origin {
     pub fn knowledge_base(&self, options: &Options) -> anyhow::Result<KnowledgeBase> {
-        if self.from_scratch { Ok(KnowledgeBase::from_scratch(options.kb(), self.ontology.as_deref())?) } else { Ok(KnowledgeBase::at(options.kb())) }
+        if self.from_scratch {
+            Ok(KnowledgeBase::from_scratch(options.kb(), self.ontology.as_deref())?)
+        } else {
+            Ok(KnowledgeBase::at(options.kb()))
+        }
     }
 }
 
@@ -35,6 +39,10 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
     let base = arguments.origin.knowledge_base(options)?;
     base.init(&options.setup())?;
-    writeln!(std::io::stdout(), "The knowledge base is in {}. Edit domain.ofn there; changes take effect at once.", base.folder().display())?;
+    writeln!(
+        std::io::stdout(),
+        "The knowledge base is in {}. Edit domain.ofn there; changes take effect at once.",
+        base.folder().display()
+    )?;
     Ok(Outcome::Done)
 }

@@ -1,17 +1,27 @@
 //! The command line: arguments in, library calls, text out. One file a command.
 
+mod annotate;
+mod concepts;
 mod convert;
 mod cutout;
+mod evaluate;
+mod explain;
+mod forget;
 mod gallery;
+mod init;
 mod options;
 mod progress;
 mod rank;
 mod reason;
+mod teach;
+mod train;
 
 use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+use options::Options;
 
 /// Labels the regions of landscape photos, learns new concepts, and finds photos by scene.
 #[derive(Parser)]
@@ -20,12 +30,21 @@ struct Arguments {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    options: options::Options,
+    options: Options,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    Annotate(annotate::Arguments),
+    Explain(explain::Arguments),
+    Init(init::Arguments),
+    Train(train::Arguments),
+    Teach(teach::Arguments),
+    Forget(forget::Arguments),
+    Concepts(concepts::Arguments),
+    Evaluate(evaluate::Arguments),
     Reason(reason::Arguments),
+
     Gallery(gallery::Arguments),
     Rank(rank::Arguments),
     Cutout(cutout::Arguments),
@@ -46,6 +65,14 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
     match arguments.command {
+        Command::Annotate(arguments) => annotate::run(&arguments, options),
+        Command::Explain(arguments) => explain::run(&arguments, options),
+        Command::Init(arguments) => init::run(&arguments, options),
+        Command::Train(arguments) => train::run(&arguments, options),
+        Command::Forget(arguments) => forget::run(&arguments, options),
+        Command::Evaluate(arguments) => evaluate::run(&arguments, options),
+        Command::Teach(arguments) => teach::run(arguments, options),
+        Command::Concepts(_) => concepts::run(options),
         Command::Reason(arguments) => reason::run(arguments),
         Command::Gallery(arguments) => gallery::run(arguments, options),
         Command::Rank(arguments) => rank::run(arguments, options),
@@ -64,6 +91,11 @@ pub fn run() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// "1 photo", "2 photos".
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

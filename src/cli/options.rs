@@ -1,11 +1,14 @@
 //! The options that go with any command.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::ValueEnum;
 use ontopic::analysis::Quality;
+use ontopic::annotate::Annotator;
 use ontopic::appearance::Network;
 use ontopic::files;
+use ontopic::knowledge::{self, KnowledgeBase, Setup};
 
 use super::progress;
 
@@ -54,8 +57,36 @@ impl Options {
         }
     }
 
+    pub fn setup(&self) -> Setup {
+        let mut setup = Setup::default();
+        (setup.classic, setup.quality, setup.model) = (self.classic, self.quality(), self.model.clone());
+        setup.on_download = Some(Arc::new(progress::download()));
+        setup.on_examples = Some(Arc::new(progress::photos("Studying examples")));
+        setup
+    }
+
+    /// The knowledge base to read. A mistyped `--kb` must not give the shipped one's answers.
+    pub fn knowledge_base(&self) -> anyhow::Result<KnowledgeBase> {
+        match &self.kb {
+            Some(folder) if !folder.is_dir() => Err(knowledge::Error::Missing(folder.clone()).into()),
+            _ => Ok(KnowledgeBase::at(self.kb())),
+        }
+    }
+
+    pub fn annotator(&self) -> anyhow::Result<Annotator> {
+        Ok(Annotator::new(&self.knowledge_base()?, &self.setup())?)
+    }
+
     /// Loads the network, with a progress bar if it has to be downloaded.
     pub fn network(&self) -> anyhow::Result<Network> {
         Ok(Network::load(self.model.as_deref(), &progress::download())?)
     }
+}
+
+/// Parses whole numbers with commas between them.
+pub fn numbers<const N: usize>(text: &str) -> Result<[u32; N], String> {
+    let parsed: Option<Vec<u32>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    parsed
+        .and_then(|numbers| numbers.try_into().ok())
+        .ok_or_else(|| format!("give {N} whole numbers of pixels, with commas between them"))
 }

@@ -27,7 +27,9 @@ struct Part {
 ///
 /// Two regions from different photos are usually enough for a new concept. On this photo, the label always holds.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  ontopic teach Heather moor.jpg --at 1200,1500 --parent Vegetation\n  ontopic teach Boat bay.jpg --box 410,620,180,90")]
+#[command(
+    after_help = "Examples:\n  ontopic teach Heather moor.jpg --at 1200,1500 --parent Vegetation\n  ontopic teach Boat bay.jpg --box 410,620,180,90"
+)]
 pub struct Arguments {
     /// Any name; letter case does not matter
     concept: String,
@@ -55,6 +57,10 @@ pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
         _ => "Had already learned",
     };
     let (cover, photo, examples) = (100.0 * taught.cover, lesson.photo.display(), counted(taught.examples, "example"));
-    writeln!(std::io::stdout(), "{done} {} from {cover:.1} % of {photo}. You have given it {examples}.", taught.concept)?;
+    writeln!(
+        std::io::stdout(),
+        "{done} {} from {cover:.1} % of {photo}. You have given it {examples}.",
+        taught.concept
+    )?;
     Ok(Outcome::Done)
 }

@@ -20,7 +20,9 @@ enum Weights {
 ///
 /// A dataset is a folder with images/, masks/ and labels.txt, or an export of labelme, COCO, CVAT or Label Studio.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  ontopic train labelled/\n  ontopic train labelled/ --kb mine --from-scratch --classic")]
+#[command(
+    after_help = "Examples:\n  ontopic train labelled/\n  ontopic train labelled/ --kb mine --from-scratch --classic"
+)]
 pub struct Arguments {
     /// Folders or annotation files
     #[arg(required = true, value_name = "DATASET")]
@@ -44,7 +46,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
         Weights::Learned => Weighing::Learned,
         Weights::Fixed => Weighing::Fixed,
     });
-    let sampling = arguments.regions_per_concept.map(|count| Sampling { regions_per_concept: count.get(), seed: arguments.seed });
+    let sampling =
+        arguments.regions_per_concept.map(|count| Sampling { regions_per_concept: count.get(), seed: arguments.seed });
     let trained = base.train(&arguments.datasets, weighing, sampling, &options.setup())?;
     warn_of_empty_shapes(trained.empty_shapes);
     if trained.unlabelled > 0 {
@@ -52,7 +55,12 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     }
     let known = if trained.known > 0 { format!(", beside {} known already", trained.known) } else { String::new() };
     let concepts = trained.concepts.into_iter().collect::<Vec<_>>().join(", ");
-    writeln!(std::io::stdout(), "Trained {} on {}{known}: {concepts}", base.folder().display(), counted(trained.added, "new photo"))?;
+    writeln!(
+        std::io::stdout(),
+        "Trained {} on {}{known}: {concepts}",
+        base.folder().display(),
+        counted(trained.added, "new photo")
+    )?;
     Ok(Outcome::Done)
 }
 

@@ -52,12 +52,15 @@ impl Sources {
         let mut hasher = blake3::Hasher::new();
         hasher.update(format!("{} {} {classic} {weighing:?} {hidden:?}", analysis::VERSION, learn::VERSION).as_bytes());
         hasher.update(if scratch.is_some() { &[] } else { shipped::bytes(classic) });
-        let (mut trained, taught): (Vec<_>, Vec<_>) = self.examples.iter().partition(|example| example.role == Role::Trained);
+        let (mut trained, taught): (Vec<_>, Vec<_>) =
+            self.examples.iter().partition(|example| example.role == Role::Trained);
         // The order in which datasets came must not matter. That of lessons does, for a later one overrules.
         trained.sort_by_key(|example| example.photo);
         let mut stages = Vec::new();
         for (name, examples, effort) in [("trained", trained, Effort::Train), ("taught", taught, Effort::Teach)] {
-            examples.iter().for_each(|example| drop(hasher.update(example.digest().as_bytes())));
+            for example in &examples {
+                hasher.update(example.digest().as_bytes());
+            }
             let slot = format!("{name} {}", if classic { "classic" } else { "with appearance" });
             stages.extend((!examples.is_empty()).then(|| Stage { slot, key: hasher.finalize(), examples, effort }));
         }
@@ -68,7 +71,9 @@ impl Sources {
     pub fn version(&self, classic: bool) -> String {
         let mut hasher = blake3::Hasher::new();
         hasher.update(env!("CARGO_PKG_VERSION").as_bytes()).update(self.stages(classic).1.as_bytes());
-        self.ontologies.iter().for_each(|ontology| drop(hasher.update(ontology.to_functional().as_bytes())));
+        for ontology in &self.ontologies {
+            hasher.update(ontology.to_functional().as_bytes());
+        }
         hasher.finalize().to_hex()[..12].to_owned()
     }
 
@@ -109,13 +114,19 @@ fn study<'a>(store: &Store, examples: &[&'a Example], classic: bool, setup: &Set
     for (batch, examples_now) in examples.chunks(BATCH).enumerate() {
         let mut jobs = Vec::new();
         for (index, &example) in examples_now.iter().enumerate() {
-            let mut mask = example.mask().ok_or_else(|| store.damaged(format!("the mask of example {}", example.id)))?;
+            let mut mask =
+                example.mask().ok_or_else(|| store.damaged(format!("the mask of example {}", example.id)))?;
             let whole = mask.clone();
             // What a later lesson says of the same pixels overrules this one.
             let later = examples[batch * BATCH + index + 1..].iter().take_while(|_| example.role != Role::Trained);
             for later in later.filter(|later| later.photo == example.photo && overrules(later, example)) {
-                let covered = later.mask().map(|later| later.resized(mask.width, mask.height).values).unwrap_or_default();
-                mask.values.iter_mut().zip(covered).filter(|(_, covered)| *covered != 0).for_each(|(value, _)| *value = 0);
+                let covered =
+                    later.mask().map(|later| later.resized(mask.width, mask.height).values).unwrap_or_default();
+                mask.values
+                    .iter_mut()
+                    .zip(covered)
+                    .filter(|(_, covered)| *covered != 0)
+                    .for_each(|(value, _)| *value = 0);
             }
             let source = match store.analysis(example.id, classic)?.and_then(|bytes| Analysis::from_bytes(&bytes)) {
                 Some(analysis) => Ok(analysis),

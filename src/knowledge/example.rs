@@ -47,7 +47,11 @@ impl Example {
     pub fn mask(&self) -> Option<LabelMask> {
         let (width, height, values): (u32, u32, Vec<u16>) = files::unpack(&self.packed_mask)?;
         let whole = values.len() == width as usize * height as usize && !values.is_empty();
-        (whole && values.iter().all(|&value| usize::from(value) <= self.terms.len())).then_some(LabelMask { width, height, values })
+        (whole && values.iter().all(|&value| usize::from(value) <= self.terms.len())).then_some(LabelMask {
+            width,
+            height,
+            values,
+        })
     }
 
     /// Identifies everything about it that matters to training.
@@ -68,7 +72,8 @@ pub(super) fn tally(mask: &LabelMask, map: &RegionMap) -> Vec<BTreeMap<usize, u3
     let mask = mask.resized(map.width() as u32, map.height() as u32);
     let mut pixels = vec![BTreeMap::new(); map.count()];
     for run in map.runs() {
-        for part in mask.values[run.y * map.width()..][run.columns].chunk_by(|a, b| a == b).filter(|part| part[0] != 0) {
+        for part in mask.values[run.y * map.width()..][run.columns].chunk_by(|a, b| a == b).filter(|part| part[0] != 0)
+        {
             *pixels[run.region].entry(usize::from(part[0]) - 1).or_insert(0) += part.len() as u32;
         }
     }
@@ -80,10 +85,13 @@ pub(super) fn tally(mask: &LabelMask, map: &RegionMap) -> Vec<BTreeMap<usize, u3
 pub(super) fn tidy(mask: &mut LabelMask, terms: &[Option<Term>]) -> Vec<Term> {
     let mut used = vec![false; terms.len() + 1];
     mask.values.iter().for_each(|&value| used[usize::from(value)] = true);
-    let mut kept: Vec<Term> = terms.iter().zip(&used[1..]).filter(|(_, used)| **used).filter_map(|(term, _)| term.clone()).collect();
+    let mut kept: Vec<Term> =
+        terms.iter().zip(&used[1..]).filter(|(_, used)| **used).filter_map(|(term, _)| term.clone()).collect();
     kept.sort_by(|a, b| a.iri.cmp(&b.iri));
     kept.dedup_by(|a, b| a.iri == b.iri);
-    let value_of = |term: &Option<Term>| Some(kept.iter().position(|kept| Some(&kept.iri) == term.as_ref().map(|term| &term.iri))? as u16 + 1);
+    let value_of = |term: &Option<Term>| {
+        Some(kept.iter().position(|kept| Some(&kept.iri) == term.as_ref().map(|term| &term.iri))? as u16 + 1)
+    };
     let values: Vec<u16> = [0].into_iter().chain(terms.iter().map(|term| value_of(term).unwrap_or(0))).collect();
     mask.values.iter_mut().for_each(|value| *value = values[usize::from(*value)]);
     kept

@@ -34,17 +34,24 @@ impl KnowledgeBase {
             let domain = sources.domain(&base)?;
             let concept = domain.require(name)?;
             let is_it = |term: &Term| domain.resolve(term) == Some(concept);
-            let mut examples: Vec<&Example> = sources.examples.iter().filter(|example| example.terms.iter().any(is_it)).collect();
+            let mut examples: Vec<&Example> =
+                sources.examples.iter().filter(|example| example.terms.iter().any(is_it)).collect();
             if let Some(path) = photo {
                 let id = identify(path, &examples)?;
                 examples.retain(|example| Some(example.photo) == id);
             }
             for &example in &examples {
-                let mut mask = example.mask().ok_or_else(|| store.damaged(format!("the mask of example {}", example.id)))?;
-                let others: Vec<Option<Term>> = example.terms.iter().map(|term| (!is_it(term)).then(|| term.clone())).collect();
+                let mut mask =
+                    example.mask().ok_or_else(|| store.damaged(format!("the mask of example {}", example.id)))?;
+                let others: Vec<Option<Term>> =
+                    example.terms.iter().map(|term| (!is_it(term)).then(|| term.clone())).collect();
                 match example::tidy(&mut mask, &others) {
                     terms if terms.is_empty() => store.remove_example(example.id)?,
-                    terms => drop(store.put_example(&Example { terms, packed_mask: Example::pack(&mask), ..example.clone() })?),
+                    terms => drop(store.put_example(&Example {
+                        terms,
+                        packed_mask: Example::pack(&mask),
+                        ..example.clone()
+                    })?),
                 }
             }
             let (concept, shipped) = (domain.name(concept).to_owned(), base.terms().skip(1).find(|term| is_it(term)));
@@ -53,7 +60,11 @@ impl KnowledgeBase {
                 Some(term) => drop(sources.settings.hidden.insert(term.iri.clone())),
                 None => return Err(Error::NothingToForget { concept, photo: photo.map(Path::to_owned) }),
             }
-            Ok(Forgotten { concept, examples: examples.len(), still_shipped: shipped.is_some() && !examples.is_empty() })
+            Ok(Forgotten {
+                concept,
+                examples: examples.len(),
+                still_shipped: shipped.is_some() && !examples.is_empty(),
+            })
         })
     }
 
@@ -81,6 +92,7 @@ fn identify(path: &Path, examples: &[&Example]) -> Result<Option<ContentId>> {
         return Ok(Some(ContentId::of(&photo::read(path)?)));
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let named: BTreeSet<ContentId> = examples.iter().filter(|example| example.name == name).map(|example| example.photo).collect();
+    let named: BTreeSet<ContentId> =
+        examples.iter().filter(|example| example.name == name).map(|example| example.photo).collect();
     if named.len() > 1 { Err(Error::AmbiguousPhoto(path.to_owned())) } else { Ok(named.first().copied()) }
 }

@@ -23,8 +23,8 @@ pub(crate) use example::marked;
 pub use example::{Example, Role};
 pub use forget::{Forgotten, Removed};
 pub use learn::{GRADES, Weighing};
-pub(crate) use tbox::Correction;
 pub use setup::{Progress, Setup};
+pub(crate) use tbox::Correction;
 pub use tbox::{Concept, ConceptId, Domain, Kind, Knowledge, Resemblance, Term, vocabulary};
 pub use teach::{Lesson, Selection, Taught};
 pub use train::{Sampling, Trained};
@@ -64,7 +64,8 @@ pub struct Census {
 impl Census {
     /// The user's examples that show a concept.
     pub fn examples_of(&self, concept: ConceptId) -> impl Iterator<Item = &Example> {
-        let shows = move |example: &&Example| example.terms.iter().any(|term| self.domain.resolve(term) == Some(concept));
+        let shows =
+            move |example: &&Example| example.terms.iter().any(|term| self.domain.resolve(term) == Some(concept));
         self.examples.iter().filter(|example| example.role != Role::Rejected).filter(shows)
     }
 }
@@ -128,7 +129,10 @@ impl KnowledgeBase {
         let base = sources.base(true);
         let domain = sources.domain(&base)?;
         let mut shipped = vec![0; domain.concepts().len()];
-        base.resolve(&domain).into_iter().zip(&base.concepts).for_each(|(id, learned)| shipped[id.index()] += learned.photos);
+        base.resolve(&domain)
+            .into_iter()
+            .zip(&base.concepts)
+            .for_each(|(id, learned)| shipped[id.index()] += learned.photos);
         let hidden: Vec<ConceptId> = sources.settings.hidden.iter().filter_map(|iri| domain.by_iri(iri)).collect();
         let mut census = Census { domain, shipped, examples: sources.examples, hidden: Vec::new() };
         census.hidden = hidden.into_iter().filter(|&id| census.examples_of(id).next().is_none()).collect();
@@ -183,11 +187,18 @@ impl KnowledgeBase {
         self.transact(setup, edit).map(|(result, _)| result)
     }
 
-    fn transact<T>(&self, setup: &Setup, edit: impl FnOnce(&Store, &mut Sources) -> Result<T>) -> Result<(T, Knowledge)> {
+    fn transact<T>(
+        &self,
+        setup: &Setup,
+        edit: impl FnOnce(&Store, &mut Sources) -> Result<T>,
+    ) -> Result<(T, Knowledge)> {
         let _turn = self.take_turn()?;
         let (store, is_new) = Store::write(&self.folder.join(DATABASE))?;
         if is_new {
-            store.set_settings(&Settings { classic: setup.classic && self.scratch.is_some(), ..self.first_settings() })?;
+            store.set_settings(&Settings {
+                classic: setup.classic && self.scratch.is_some(),
+                ..self.first_settings()
+            })?;
         } else if self.scratch.is_some() && store.settings()?.scratch != self.scratch {
             return Err(Error::Exists(self.folder.clone()));
         }

@@ -38,7 +38,9 @@ impl Setup {
             return Ok(network);
         }
         // Not under the lock: loading may use the thread pool, whose other jobs may be waiting here.
-        let network = Network::load(self.model.as_deref(), &|done, total| self.on_download.iter().for_each(|tell| tell(done, total)))?;
+        let network = Network::load(self.model.as_deref(), &|done, total| {
+            self.on_download.iter().for_each(|tell| tell(done, total))
+        })?;
         Ok(slot().get_or_insert(Arc::new(network)).clone())
     }
 

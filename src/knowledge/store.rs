@@ -91,7 +91,10 @@ impl Store {
     /// A transaction that writes. Also tells whether it is the first.
     pub fn write(path: &Path) -> Result<(Self, bool)> {
         // Changes stay in memory until the commit, so readers are held up for that moment only.
-        let store = Self::open(path, "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA cache_spill = OFF; BEGIN IMMEDIATE")?;
+        let store = Self::open(
+            path,
+            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA cache_spill = OFF; BEGIN IMMEDIATE",
+        )?;
         let is_new = store.format()? == 0;
         if is_new {
             store.checked(store.connection.execute_batch(&format!("{SCHEMA} PRAGMA user_version = {FORMAT}")))?;
@@ -124,8 +127,18 @@ impl Store {
         self.checked(self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(parameters)))
     }
 
-    fn one<T>(&self, sql: &str, parameters: impl Params, read: impl FnOnce(&Row) -> rusqlite::Result<T>) -> Result<Option<T>> {
-        self.checked(self.connection.prepare_cached(sql).and_then(|mut statement| statement.query_row(parameters, read)).optional())
+    fn one<T>(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        self.checked(
+            self.connection
+                .prepare_cached(sql)
+                .and_then(|mut statement| statement.query_row(parameters, read))
+                .optional(),
+        )
     }
 
     pub fn damaged(&self, part: impl Into<String>) -> Error {
@@ -138,7 +151,8 @@ impl Store {
     }
 
     pub fn settings(&self) -> Result<Settings> {
-        self.one("SELECT json FROM settings", [], |row| parse(&row.get::<_, String>(0)?))?.ok_or_else(|| self.damaged("its settings"))
+        self.one("SELECT json FROM settings", [], |row| parse(&row.get::<_, String>(0)?))?
+            .ok_or_else(|| self.damaged("its settings"))
     }
 
     pub fn set_settings(&self, settings: &Settings) -> Result<()> {
@@ -158,7 +172,8 @@ impl Store {
                 packed_mask: row.get(5)?,
             })
         };
-        let examples: Vec<Example> = self.checked(self.connection.prepare(sql).and_then(|mut query| query.query_map([], read)?.collect()))?;
+        let examples: Vec<Example> =
+            self.checked(self.connection.prepare(sql).and_then(|mut query| query.query_map([], read)?.collect()))?;
         match examples.iter().find(|example| example.terms.is_empty()) {
             Some(example) => Err(self.damaged(format!("example {}", example.id))),
             None => Ok(examples),
@@ -171,7 +186,9 @@ impl Store {
     }
 
     pub fn photo(&self, id: ContentId) -> Result<StoredPhoto> {
-        let read = |row: &Row| Ok(StoredPhoto { id, name: row.get(0)?, width: row.get(1)?, height: row.get(2)?, jpeg: row.get(3)? });
+        let read = |row: &Row| {
+            Ok(StoredPhoto { id, name: row.get(0)?, width: row.get(1)?, height: row.get(2)?, jpeg: row.get(3)? })
+        };
         let photo = self.one("SELECT name, width, height, jpeg FROM photos WHERE id = ?", [id.as_bytes()], read)?;
         photo.ok_or_else(|| self.damaged("the photo of an example"))
     }
@@ -182,7 +199,8 @@ impl Store {
         let sql = "INSERT INTO examples VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5)
                    ON CONFLICT DO UPDATE SET terms = ?4, mask = ?5 RETURNING id";
         let role: &Role = role;
-        let id = self.one(sql, params![id, photo.as_bytes(), json(role), json(terms), packed_mask], |row| row.get(0))?;
+        let id =
+            self.one(sql, params![id, photo.as_bytes(), json(role), json(terms), packed_mask], |row| row.get(0))?;
         id.ok_or_else(|| self.damaged("a new example"))
     }
 
@@ -196,7 +214,11 @@ impl Store {
     }
 
     pub fn put_analysis(&self, example: i64, classic: bool, bytes: &[u8]) -> Result<()> {
-        self.run("REPLACE INTO analyses VALUES (?, ?, ?, ?)", params![example, classic, crate::analysis::VERSION, bytes]).map(drop)
+        self.run(
+            "REPLACE INTO analyses VALUES (?, ?, ?, ?)",
+            params![example, classic, crate::analysis::VERSION, bytes],
+        )
+        .map(drop)
     }
 
     /// The layer in a slot, if it was made from the input that `key` identifies.

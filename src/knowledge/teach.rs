@@ -85,7 +85,8 @@ impl Lesson {
         let mut term = term_for(domain, &self.concept)?;
         if let Some(name) = &self.parent {
             let parent = domain.require(name)?;
-            let refuse = |why| Err(Error::Parent { concept: term.name.clone(), parent: domain.name(parent).to_owned(), why });
+            let refuse =
+                |why| Err(Error::Parent { concept: term.name.clone(), parent: domain.name(parent).to_owned(), why });
             if term_for(domain, name).is_err() {
                 return refuse("it is not a kind of region");
             } else if domain.resolve(&term).is_some_and(|concept| domain.is_a(parent, concept)) {
@@ -104,14 +105,23 @@ impl Lesson {
             Selection::Mask(ref mask) if [size, (width, height)].contains(&(mask.width, mask.height)) => {
                 mask.resized(width, height).values.into_iter().map(|value| value != 0).collect()
             }
-            Selection::Mask(ref mask) => return Err(Error::MaskSize { photo: self.photo.clone(), mask: (mask.width, mask.height), size }),
+            Selection::Mask(ref mask) => {
+                return Err(Error::MaskSize { photo: self.photo.clone(), mask: (mask.width, mask.height), size });
+            }
             Selection::At(x, y) => {
                 let analysis = analyse()?;
-                grown(&analysis, analysis.map.at_scale((x, y), size).ok_or_else(|| outside(format!("the point {x},{y}")))?)
+                grown(
+                    &analysis,
+                    analysis.map.at_scale((x, y), size).ok_or_else(|| outside(format!("the point {x},{y}")))?,
+                )
             }
-            Selection::Box(x, y, w, h) if x >= size.0 || y >= size.1 => return Err(outside(format!("the box {x},{y},{w},{h}"))),
+            Selection::Box(x, y, w, h) if x >= size.0 || y >= size.1 => {
+                return Err(outside(format!("the box {x},{y},{w},{h}")));
+            }
             Selection::Box(_, _, w, h) if w == 0 || h == 0 => Vec::new(),
-            Selection::Box(x, y, w, h) => boxed(&analyse()?, [x, y, x.saturating_add(w).min(size.0), y.saturating_add(h).min(size.1)]),
+            Selection::Box(x, y, w, h) => {
+                boxed(&analyse()?, [x, y, x.saturating_add(w).min(size.0), y.saturating_add(h).min(size.1)])
+            }
         };
         if !values.contains(&true) {
             return Err(Error::EmptySelection(self.photo.clone()));
@@ -139,11 +149,15 @@ fn boxed(analysis: &Analysis, [left, top, right, bottom]: [u32; 4]) -> Vec<bool>
     let span = |from: u32, to: u32, full: u32, working: usize| {
         from as usize * working / full as usize..(to as usize * working).div_ceil(full as usize)
     };
-    let (columns, rows) = (span(left, right, analysis.width, map.width()), span(top, bottom, analysis.height, map.height()));
-    let inside: Vec<bool> = (0..map.ids().len()).map(|at| columns.contains(&(at % map.width())) && rows.contains(&(at / map.width()))).collect();
+    let (columns, rows) =
+        (span(left, right, analysis.width, map.width()), span(top, bottom, analysis.height, map.height()));
+    let inside: Vec<bool> = (0..map.ids().len())
+        .map(|at| columns.contains(&(at % map.width())) && rows.contains(&(at / map.width())))
+        .collect();
     let mut within = vec![0; map.count()];
     map.ids().iter().zip(&inside).for_each(|(&id, &inside)| within[usize::from(id)] += u32::from(inside));
-    let mut chosen: Vec<bool> = within.iter().zip(map.areas()).map(|(&within, area)| within as f32 >= INSIDE * area as f32).collect();
+    let mut chosen: Vec<bool> =
+        within.iter().zip(map.areas()).map(|(&within, area)| within as f32 >= INSIDE * area as f32).collect();
     chosen[map.at(columns.start.midpoint(columns.end), rows.start.midpoint(rows.end))] = true;
     let kept: u32 = within.iter().zip(&chosen).map(|(&within, &chosen)| within * u32::from(chosen)).sum();
     let whole = 3 * (kept as usize) < columns.len() * rows.len();
@@ -162,12 +176,24 @@ impl KnowledgeBase {
                 let network = (!setup.classic && !sources.settings.classic).then(|| setup.network()).transpose()?;
                 Ok(Analyser { network: network.as_deref(), quality: Quality::Fast }.analyse(&photo))
             })?;
-            let (stored, role) = (StoredPhoto::new(id, &lesson.photo, &photo), if lesson.rejected { Role::Rejected } else { Role::Taught });
-            let mut example = Example { id: 0, photo: id, name: stored.name.clone(), role, terms: vec![term.clone()], packed_mask: Example::pack(&mask) };
+            let (stored, role) = (
+                StoredPhoto::new(id, &lesson.photo, &photo),
+                if lesson.rejected { Role::Rejected } else { Role::Taught },
+            );
+            let mut example = Example {
+                id: 0,
+                photo: id,
+                name: stored.name.clone(),
+                role,
+                terms: vec![term.clone()],
+                packed_mask: Example::pack(&mask),
+            };
 
             // The same lesson again is the same example, unless others on that photo came between: then it moves last.
             let on_photo = || sources.examples.iter().filter(|other| other.photo == id && other.role != Role::Trained);
-            let same = on_photo().find(|other| other.role == role && other.terms[0].iri == term.iri && other.packed_mask == example.packed_mask);
+            let same = on_photo().find(|other| {
+                other.role == role && other.terms[0].iri == term.iri && other.packed_mask == example.packed_mask
+            });
             if let Some(same) = same {
                 example.terms[0].parent = term.parent.clone().or(same.terms[0].parent.clone());
                 if on_photo().any(|other| other.id > same.id && super::overrules(other, same)) {
@@ -177,13 +203,16 @@ impl KnowledgeBase {
                 }
             }
             store.add_photo(&stored)?;
-            let shows = |other: &&Example| other.role != Role::Rejected && other.terms.iter().any(|other| other.iri == term.iri);
+            let shows = |other: &&Example| {
+                other.role != Role::Rejected && other.terms.iter().any(|other| other.iri == term.iri)
+            };
             let taught = Taught {
                 example: store.put_example(&example)?,
                 new_concept: domain.resolve(&term).is_none(),
                 new_example: same.is_none(),
                 cover: mask.values.iter().filter(|&&value| value != 0).count() as f32 / mask.values.len() as f32,
-                examples: sources.examples.iter().filter(shows).count() + usize::from(same.is_none() && !lesson.rejected),
+                examples: sources.examples.iter().filter(shows).count()
+                    + usize::from(same.is_none() && !lesson.rejected),
                 concept: term.name,
             };
             if !lesson.rejected {

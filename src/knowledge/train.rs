@@ -49,7 +49,13 @@ struct Item {
 impl KnowledgeBase {
     /// Adds the datasets' photos to the examples, and learns from all of them. A photo that is an example already gains
     /// the new labels. `weighing` stays as it was if it is `None`.
-    pub fn train(&self, datasets: &[PathBuf], weighing: Option<Weighing>, sampling: Option<Sampling>, setup: &Setup) -> Result<Trained> {
+    pub fn train(
+        &self,
+        datasets: &[PathBuf],
+        weighing: Option<Weighing>,
+        sampling: Option<Sampling>,
+        setup: &Setup,
+    ) -> Result<Trained> {
         let opened = datasets.iter().map(Dataset::open).collect::<std::result::Result<Vec<_>, _>>()?;
         if !setup.classic {
             // Before the long part, so that a missing model is reported at once.
@@ -73,12 +79,15 @@ impl KnowledgeBase {
             let mut terms = Vec::new();
             for label in &labels {
                 let term = match teach::term_for(&domain, label) {
-                    Err(Error::NotALabel { .. }) if label_key(label).is_empty() || label_key(label) == "unknown" => None,
+                    Err(Error::NotALabel { .. }) if label_key(label).is_empty() || label_key(label) == "unknown" => {
+                        None
+                    }
                     term => Some(term?),
                 };
                 terms.push(by_key.entry(label_key(label)).or_insert(term).clone());
             }
-            let mut report = Trained { empty_shapes: items.iter().map(|item| item.empty_shapes).sum(), ..Trained::default() };
+            let mut report =
+                Trained { empty_shapes: items.iter().map(|item| item.empty_shapes).sum(), ..Trained::default() };
             let tidy = |item: &mut Item| example::tidy(&mut item.mask, &terms[item.first_label..]);
             let mut labelled: Vec<Vec<Term>> = items.par_iter_mut().map(tidy).collect();
             report.unlabelled = labelled.iter().filter(|terms| terms.is_empty()).count();
@@ -103,7 +112,12 @@ fn load(dataset: &Dataset, first_label: usize, setup: &Setup) -> Result<Vec<Item
     (0..dataset.len()).into_par_iter().map(load).collect()
 }
 
-fn store_all(store: &Store, examples: &[Example], items: impl Iterator<Item = (Item, Vec<Term>)>, report: &mut Trained) -> Result<()> {
+fn store_all(
+    store: &Store,
+    examples: &[Example],
+    items: impl Iterator<Item = (Item, Vec<Term>)>,
+    report: &mut Trained,
+) -> Result<()> {
     let trained = examples.iter().filter(|example| example.role == Role::Trained);
     let mut known: FxHashMap<_, Example> = trained.map(|example| (example.photo, example.clone())).collect();
     for (Item { photo, mut mask, .. }, mut terms) in items.filter(|(_, terms)| !terms.is_empty()) {
@@ -114,10 +128,12 @@ fn store_all(store: &Store, examples: &[Example], items: impl Iterator<Item = (I
             let old = earlier.mask().ok_or_else(|| store.damaged(format!("the mask of example {}", earlier.id)))?;
             let pairs = mask.values.iter_mut().zip(old.resized(mask.width, mask.height).values);
             pairs.filter(|(new, old)| **new == 0 && *old != 0).for_each(|(new, old)| *new = old + terms.len() as u16);
-            terms = example::tidy(&mut mask, &terms.into_iter().chain(earlier.terms.clone()).map(Some).collect::<Vec<_>>());
+            terms =
+                example::tidy(&mut mask, &terms.into_iter().chain(earlier.terms.clone()).map(Some).collect::<Vec<_>>());
         }
         let (id, packed_mask) = (earlier.map_or(0, |earlier| earlier.id), Example::pack(&mask));
-        let mut example = Example { id, photo: photo.id, name: photo.name.clone(), role: Role::Trained, terms, packed_mask };
+        let mut example =
+            Example { id, photo: photo.id, name: photo.name.clone(), role: Role::Trained, terms, packed_mask };
         if earlier.is_some_and(|earlier| earlier.digest() == example.digest()) {
             report.known += 1;
             continue;
@@ -135,12 +151,20 @@ fn keep_sample(items: &mut [Item], labelled: &mut [Vec<Term>], sampling: Samplin
     let components = |mask: &LabelMask| RegionMap::components(mask.width as usize, &mask.values);
     let regions_of = |item: &Item| {
         let map = components(&item.mask);
-        map.sample(&item.mask.values).into_iter().zip(map.areas()).enumerate().filter(|(_, (value, _))| *value != 0).collect::<Vec<_>>()
+        map.sample(&item.mask.values)
+            .into_iter()
+            .zip(map.areas())
+            .enumerate()
+            .filter(|(_, (value, _))| *value != 0)
+            .collect::<Vec<_>>()
     };
     let mut by_concept: BTreeMap<String, Vec<(u32, usize, usize)>> = BTreeMap::new();
     for (photo, regions) in items.par_iter().map(regions_of).collect::<Vec<_>>().into_iter().enumerate() {
         for (region, (value, area)) in regions {
-            by_concept.entry(labelled[photo][usize::from(value) - 1].iri.clone()).or_default().push((area, photo, region));
+            by_concept
+                .entry(labelled[photo][usize::from(value) - 1].iri.clone())
+                .or_default()
+                .push((area, photo, region));
         }
     }
     let (mut random, mut chosen) = (fastrand::Rng::with_seed(sampling.seed), BTreeSet::new());

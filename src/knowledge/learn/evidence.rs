@@ -19,7 +19,9 @@ pub struct Restraint {
     pub pieces: usize,
 }
 
-pub fn knob(name: &str, default: f32) -> f32 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
+pub fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
 
 /// The part of the weight that goes to regions as they are in the first round, before any neighbour has a label.
 const FIRST_ROUND: f32 = 0.25;
@@ -54,7 +56,10 @@ impl Table {
     pub fn of(layer: &Layer) -> Self {
         let concepts = layer.concepts.len();
         let mut weights = vec![0.0; Token::count(concepts) * concepts];
-        layer.evidence.iter().for_each(|weight| weights[weight.token.index() * concepts + weight.concept] = weight.weight);
+        layer
+            .evidence
+            .iter()
+            .for_each(|weight| weights[weight.token.index() * concepts + weight.concept] = weight.weight);
         let mut active = vec![false; concepts];
         layer.active().for_each(|concept| active[concept] = true);
         Self { concepts, weights, appearance_weight: layer.appearance_weight, active }
@@ -62,10 +67,13 @@ impl Table {
 
     /// The weights that are not zero once rounded, concept by concept.
     pub fn evidence(&self) -> Vec<Weight> {
-        let weight = |concept, token: Token| {
-            Weight { concept, token, weight: (self.weights[token.index() * self.concepts + concept] * 1e3).round() / 1e3 }
+        let weight = |concept, token: Token| Weight {
+            concept,
+            token,
+            weight: (self.weights[token.index() * self.concepts + concept] * 1e3).round() / 1e3,
         };
-        let all = (0..self.concepts).flat_map(|concept| Token::all(self.concepts).map(move |token| weight(concept, token)));
+        let all =
+            (0..self.concepts).flat_map(|concept| Token::all(self.concepts).map(move |token| weight(concept, token)));
         all.filter(|weight| weight.weight != 0.0).collect()
     }
 
@@ -83,7 +91,10 @@ impl Table {
     pub fn predict(&self, samples: &Samples, appearances: &[Vec<f32>], with_neighbours: bool) -> Vec<usize> {
         let best = |(index, sample): (usize, &Sample)| {
             let mut scores = vec![0.0; self.concepts];
-            self.score(&Case::new(sample, appearances.get(index).map_or(&[], Vec::as_slice), with_neighbours, 1.0), &mut scores);
+            self.score(
+                &Case::new(sample, appearances.get(index).map_or(&[], Vec::as_slice), with_neighbours, 1.0),
+                &mut scores,
+            );
             vector::argmax(scores).unwrap_or(0)
         };
         samples.own().par_iter().enumerate().map(best).collect()
@@ -93,7 +104,13 @@ impl Table {
     ///
     /// Relations are learned from the labels that the neighbours would really get, and not from the true ones, which
     /// would be trusted too much.
-    pub fn fit(&self, samples: &mut Samples, appearances: &[Vec<f32>], trainable: &BTreeSet<usize>, restraint: Restraint) -> Self {
+    pub fn fit(
+        &self,
+        samples: &mut Samples,
+        appearances: &[Vec<f32>],
+        trainable: &BTreeSet<usize>,
+        restraint: Restraint,
+    ) -> Self {
         let free: Vec<bool> = (0..self.weights.len()).map(|at| trainable.contains(&(at % self.concepts))).collect();
         let alone = self.descend(&cases(samples, appearances, &[(false, 1.0)]), &free, restraint.penalty, 25).0;
         samples.relate(&alone.predict(samples, appearances, false));
@@ -103,7 +120,8 @@ impl Table {
         let mut ranked = importances.clone();
         ranked.sort_by(|a, b| b.total_cmp(a));
         let least = ranked.get(restraint.pieces * trainable.len()).copied().unwrap_or(0.0);
-        let kept: Vec<bool> = (0..free.len()).map(|at| free[at] && (at < self.concepts || importances[at] > least)).collect();
+        let kept: Vec<bool> =
+            (0..free.len()).map(|at| free[at] && (at < self.concepts || importances[at] > least)).collect();
         self.descend(&cases, &kept, restraint.penalty, 35).0
     }
 
@@ -120,12 +138,18 @@ impl Table {
         // Each weight is scaled by its expected curvature. The prior is nearly free, for it stands for no single region.
         let total = token_masses[0].max(1e-6);
         let penalty_at = |at: usize| if at < self.concepts { 0.01 * penalty } else { penalty };
-        let curvature = |at: usize| token_masses[at / self.concepts] * concept_masses[at % self.concepts] / total + penalty_at(at);
-        let mut scales: Vec<f32> = (0..size).map(|at| if free[at] { curvature(at).sqrt().recip() } else { 0.0 }).collect();
+        let curvature =
+            |at: usize| token_masses[at / self.concepts] * concept_masses[at % self.concepts] / total + penalty_at(at);
+        let mut scales: Vec<f32> =
+            (0..size).map(|at| if free[at] { curvature(at).sqrt().recip() } else { 0.0 }).collect();
         scales.push(0.5 / total.sqrt());
         let moved = |point: &[f32]| {
             let mut table = self.clone();
-            table.weights.iter_mut().zip(point.iter().zip(&scales)).for_each(|(weight, (x, scale))| *weight += x * scale);
+            table
+                .weights
+                .iter_mut()
+                .zip(point.iter().zip(&scales))
+                .for_each(|(weight, (x, scale))| *weight += x * scale);
             table.appearance_weight += point[size] * scales[size];
             table
         };
@@ -148,7 +172,9 @@ impl Table {
         for case in cases {
             self.score(case, &mut scores);
             value += f64::from(case.share * cross_entropy(&mut scores, case.targets));
-            case.tokens.iter().for_each(|&token| vector::add_scaled(&mut gradient[self.row(token)], case.share, &scores));
+            case.tokens
+                .iter()
+                .for_each(|&token| vector::add_scaled(&mut gradient[self.row(token)], case.share, &scores));
             if !case.appearance.is_empty() {
                 gradient[self.weights.len()] += case.share * vector::dot(&scores, case.appearance);
             }
@@ -179,13 +205,22 @@ pub fn observed(samples: &Samples, concept: usize) -> Vec<Weight> {
         for sample in regions.iter().filter(|sample| sample.weight_of(concept) > 0.0) {
             // Squared, a sample's weight is its area again.
             let area = sample.weight_of(concept).powi(2);
-            let values = [Feature::Colour, Feature::Texture, Feature::Background].map(|feature| Token::Value(sample.facts.get(feature)));
-            let touching = sample.near.iter().filter(|token| matches!(token, Token::Near(relation, _) if relation.is_touching()));
+            let values = [Feature::Colour, Feature::Texture, Feature::Background]
+                .map(|feature| Token::Value(sample.facts.get(feature)));
+            let touching =
+                sample.near.iter().filter(|token| matches!(token, Token::Near(relation, _) if relation.is_touching()));
             values.into_iter().chain(touching.copied()).for_each(|token| *masses.entry(token).or_insert(0.0) += area);
             total += area;
         }
-        let commonest = |kind| masses.iter().filter(|(token, _)| evidence_of(**token) == kind).map(|(_, &mass)| mass).fold(0.0, f32::max);
-        tokens.extend(masses.iter().filter(|&(&token, &mass)| mass >= f32::min(0.25 * total, commonest(evidence_of(token)))).map(|(&token, _)| token));
+        let commonest = |kind| {
+            masses.iter().filter(|(token, _)| evidence_of(**token) == kind).map(|(_, &mass)| mass).fold(0.0, f32::max)
+        };
+        tokens.extend(
+            masses
+                .iter()
+                .filter(|&(&token, &mass)| mass >= f32::min(0.25 * total, commonest(evidence_of(token))))
+                .map(|(&token, _)| token),
+        );
     }
     let weight = |token| match (token, evidence_of(token)) {
         (Token::Near(_, other), _) if other == concept => 0.2,

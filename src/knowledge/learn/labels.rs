@@ -33,7 +33,9 @@ pub fn meant_by(domain: &Domain, label: ConceptId, trained: &[ConceptId]) -> Vec
 
 /// Adds the examples' concepts to the layer. Returns, for each term of each example, the concepts that it means.
 pub fn enrol(layer: &mut Layer, domain: &Domain, studied: &[Studied]) -> Vec<Vec<Vec<usize>>> {
-    let labels = |studied: &Studied| studied.example.terms.iter().map(|term| domain.resolve(term).unwrap_or(ConceptId::UNKNOWN)).collect::<Vec<_>>();
+    let labels = |studied: &Studied| {
+        studied.example.terms.iter().map(|term| domain.resolve(term).unwrap_or(ConceptId::UNKNOWN)).collect::<Vec<_>>()
+    };
     let mut concepts = layer.resolve(domain);
     let mut trained: Vec<ConceptId> = layer.active().map(|concept| concepts[concept]).collect();
     let shown = studied.iter().filter(|studied| studied.example.role != Role::Rejected).flat_map(labels);
@@ -58,7 +60,11 @@ pub fn enrol(layer: &mut Layer, domain: &Domain, studied: &[Studied]) -> Vec<Vec
         };
         let meaning: Vec<Vec<usize>> = labels(studied).into_iter().map(meaning).collect();
         let alone = meaning.iter().filter(|concepts| concepts.len() == 1 && studied.example.role != Role::Rejected);
-        alone.map(|concepts| concepts[0]).collect::<BTreeSet<_>>().into_iter().for_each(|concept| layer.concepts[concept].photos += 1);
+        alone
+            .map(|concepts| concepts[0])
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .for_each(|concept| layer.concepts[concept].photos += 1);
         meanings.push(meaning);
     }
     meanings
@@ -73,8 +79,11 @@ pub fn contexts(layer: &Layer, domain: &Domain, samples: &Samples, concepts: &[u
     for studied in samples.studied {
         let concepts = &concepts[first..][..studied.pixels.len()];
         first += studied.pixels.len();
-        for (index, term) in studied.example.terms.iter().enumerate().filter(|_| studied.example.role != Role::Rejected) {
-            let Some(logical) = domain.resolve(term).filter(|&label| looks_of(domain, label) != label) else { continue };
+        for (index, term) in studied.example.terms.iter().enumerate().filter(|_| studied.example.role != Role::Rejected)
+        {
+            let Some(logical) = domain.resolve(term).filter(|&label| looks_of(domain, label) != label) else {
+                continue;
+            };
             let is_other = |concept: usize| concept != 0 && !domain.is_a(ids[concept], looks_of(domain, logical));
             let neighbours = touched(studied, index, concepts, is_other);
             seen.entry(logical).or_default().extend((!neighbours.is_empty()).then_some(neighbours));
@@ -97,7 +106,9 @@ fn touched(studied: &Studied, term: usize, concepts: &[usize], is_other: impl Fn
     let (map, mut borders) = (&studied.analysis.map, std::collections::BTreeMap::new());
     let (graph, areas) = (segment::neighbours(map), map.areas());
     let marked = |region: usize| studied.pixels[region].get(&term).is_some_and(|&pixels| 2 * pixels > areas[region]);
-    let own_kind = NodeFiltered::from_fn(&graph, |node| marked(node.index()) || (concepts[node.index()] != 0 && !is_other(concepts[node.index()])));
+    let own_kind = NodeFiltered::from_fn(&graph, |node| {
+        marked(node.index()) || (concepts[node.index()] != 0 && !is_other(concepts[node.index()]))
+    });
     let starts = graph.node_indices().filter(|node| marked(node.index()));
     let body: BTreeSet<_> = starts.flat_map(|start| Dfs::new(&own_kind, start).iter(&own_kind)).collect();
     for edge in body.iter().flat_map(|&node| graph.edges(node)).filter(|edge| !body.contains(&edge.target())) {
@@ -105,5 +116,9 @@ fn touched(studied: &Studied, term: usize, concepts: &[usize], is_other: impl Fn
     }
     borders.retain(|&concept, _| is_other(concept));
     let total: u32 = borders.values().sum();
-    borders.into_iter().filter(|&(_, length)| length as f32 >= NEIGHBOUR_SHARE * total as f32).map(|(concept, _)| concept).collect()
+    borders
+        .into_iter()
+        .filter(|&(_, length)| length as f32 >= NEIGHBOUR_SHARE * total as f32)
+        .map(|(concept, _)| concept)
+        .collect()
 }

@@ -104,7 +104,8 @@ pub struct Layer {
 impl Layer {
     /// A layer that knows nothing.
     pub fn empty(classic: bool) -> Self {
-        let unknown = Term { iri: crate::knowledge::vocabulary::core("Unknown"), name: "Unknown".to_owned(), parent: None };
+        let unknown =
+            Term { iri: crate::knowledge::vocabulary::core("Unknown"), name: "Unknown".to_owned(), parent: None };
         Self {
             weighing: Weighing::Learned,
             concepts: vec![Learned { term: unknown, photos: 0 }],

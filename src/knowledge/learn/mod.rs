@@ -55,7 +55,8 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
     let meanings = labels::enrol(&mut layer, domain, studied);
     let singles: Vec<usize> = (0..layer.concepts.len()).collect();
     let mut samples = Samples::new(studied, &meanings, base, &singles);
-    let shown: BTreeSet<usize> = samples.own().iter().flat_map(|sample| &sample.targets).flat_map(|target| target.concepts).copied().collect();
+    let shown: BTreeSet<usize> =
+        samples.own().iter().flat_map(|sample| &sample.targets).flat_map(|target| target.concepts).copied().collect();
     let is_new = |concept: &usize| base.concepts.get(*concept).is_none_or(|learned| learned.photos == 0);
 
     let mut appearances = Vec::new();
@@ -69,26 +70,44 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
     let mut table = Table::of(&layer);
     if weighing == Weighing::Learned && layer.scorer.is_none() {
         let trainable = prepare_classic(&mut samples, &layer, &shown, effort, is_new, &singles);
-        table = table.fit(&mut samples, &[], &trainable, Restraint { penalty: knob("CP", CLASSIC.penalty), pieces: knob("CN", CLASSIC.pieces as f32) as usize });
+        table = table.fit(
+            &mut samples,
+            &[],
+            &trainable,
+            Restraint { penalty: knob("CP", CLASSIC.penalty), pieces: knob("CN", CLASSIC.pieces as f32) as usize },
+        );
     } else if weighing == Weighing::Learned && stacking {
         // Without the concepts that have prototypes: no fold could score them fairly.
         let kept: Vec<_> = samples.all.iter().map(|sample| sample.targets.clone()).collect();
-        samples.all.iter_mut().for_each(|sample| sample.targets.retain(|target| target.concepts.iter().any(|concept| probed.contains(concept))));
+        samples.all.iter_mut().for_each(|sample| {
+            sample.targets.retain(|target| target.concepts.iter().any(|concept| probed.contains(concept)))
+        });
         let unseen = cross_validated(&samples, &probed, layer.concepts.len());
-        table = table.fit(&mut samples, &unseen, &probed, Restraint { penalty: knob("AP", WITH_APPEARANCE.penalty), pieces: knob("AN", WITH_APPEARANCE.pieces as f32) as usize });
+        table = table.fit(
+            &mut samples,
+            &unseen,
+            &probed,
+            Restraint {
+                penalty: knob("AP", WITH_APPEARANCE.penalty),
+                pieces: knob("AN", WITH_APPEARANCE.pieces as f32) as usize,
+            },
+        );
         samples.all.iter_mut().zip(kept).for_each(|(sample, targets)| sample.targets = targets);
     }
 
     // From here on, neighbours have their true concept where the example gives one.
     let guessed = table.predict(&samples, &appearances, false);
     let guess = |concept: usize| if weighing == Weighing::Fixed && layer.scorer.is_none() { 0 } else { concept };
-    let concepts: Vec<usize> = samples.own().iter().zip(guessed).map(|(sample, best)| sample.concept().unwrap_or(guess(best))).collect();
+    let concepts: Vec<usize> =
+        samples.own().iter().zip(guessed).map(|(sample, best)| sample.concept().unwrap_or(guess(best))).collect();
     let exemplars = pick_exemplars(&mut samples, &concepts, effort);
     layer.contexts.extend(labels::contexts(&layer, domain, &samples, &concepts));
     (layer.evidence, layer.appearance_weight) = (table.evidence(), table.appearance_weight);
     if weighing == Weighing::Fixed {
         layer.evidence.retain(|_| base.weighing == Weighing::Fixed);
-        layer.evidence.extend(layer.active().flat_map(|concept| evidence::observed(&samples, concept)).collect::<Vec<_>>());
+        layer
+            .evidence
+            .extend(layer.active().flat_map(|concept| evidence::observed(&samples, concept)).collect::<Vec<_>>());
         layer.evidence.sort_by_key(|weight| (weight.concept, weight.token));
         layer.evidence.dedup_by_key(|weight| (weight.concept, weight.token));
     } else if layer.scorer.is_some() {
@@ -101,7 +120,13 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
     layer
 }
 
-fn fit_scorer(mut scorer: Scorer, layer: &Layer, samples: &Samples, meanings: &[Vec<Vec<usize>>], effort: Effort) -> Scorer {
+fn fit_scorer(
+    mut scorer: Scorer,
+    layer: &Layer,
+    samples: &Samples,
+    meanings: &[Vec<Vec<usize>>],
+    effort: Effort,
+) -> Scorer {
     if scorer.centre.is_empty() {
         scorer.centre = prototypes::centre(samples, layer.concepts.len());
     }
@@ -111,7 +136,10 @@ fn fit_scorer(mut scorer: Scorer, layer: &Layer, samples: &Samples, meanings: &[
         return scorer;
     }
     let has_prototype = |concept: &usize| scorer.prototypes.iter().any(|prototype| prototype.concepts == [*concept]);
-    let many: Vec<usize> = layer.active().filter(|concept| layer.concepts[*concept].photos >= MANY_PHOTOS && !has_prototype(concept)).collect();
+    let many: Vec<usize> = layer
+        .active()
+        .filter(|concept| layer.concepts[*concept].photos >= MANY_PHOTOS && !has_prototype(concept))
+        .collect();
     if many.len() >= 2 {
         let first = scorer.probe.is_empty();
         scorer.probe = probe::fit(samples.all.iter(), &many, &scorer.probe);
@@ -150,7 +178,11 @@ fn cross_validated(samples: &Samples, probed: &BTreeSet<usize>, concepts: usize)
     let probe = |held_out| probe::fit(samples.own().iter().filter(|sample| fold(sample) != held_out), &probed, &[]);
     let probes: Vec<_> = (0..FOLDS).map(probe).collect();
     let unit = |sample: &Sample| sample.look.map(|look| look.unit()).unwrap_or_default();
-    samples.own().par_iter().map(|sample| graded(probe_shares(&probes[fold(sample)], &unit(sample), concepts))).collect()
+    samples
+        .own()
+        .par_iter()
+        .map(|sample| graded(probe_shares(&probes[fold(sample)], &unit(sample), concepts)))
+        .collect()
 }
 
 /// Without appearance, weights alone must learn from a few regions. Returns the concepts whose weights may change.

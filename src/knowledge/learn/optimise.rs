@@ -17,7 +17,8 @@ pub struct Slope {
 /// Adds up the slopes of `items`' chunks. They are fixed and added in order, so rounding never depends on threads.
 pub fn sum_over<T: Sync>(items: &[T], length: usize, slope: impl Fn(usize, &[T]) -> Slope + Sync) -> Slope {
     let chunk = items.len().div_ceil(32).max(512);
-    let parts: Vec<Slope> = items.par_chunks(chunk).enumerate().map(|(index, items)| slope(index * chunk, items)).collect();
+    let parts: Vec<Slope> =
+        items.par_chunks(chunk).enumerate().map(|(index, items)| slope(index * chunk, items)).collect();
     let mut sum = Slope { value: 0.0, gradient: vec![0.0; length] };
     for part in parts {
         sum.value += part.value;

@@ -52,18 +52,27 @@ pub fn fit<'a>(samples: impl Iterator<Item = &'a Sample<'a>>, concepts: &[usize]
     let total: f32 = samples.iter().map(|sample| sample.weight()).sum();
     let samples: Vec<&Sample> = thinned(samples, MOST_SAMPLES).collect();
     let kept: f32 = samples.iter().map(|sample| sample.weight()).sum();
-    let rows_of = |target: &Target| (0..concepts.len()).filter(|&row| target.concepts.contains(&concepts[row])).collect();
-    let rows: Vec<Vec<(Vec<usize>, f32)>> =
-        samples.iter().map(|sample| sample.targets.iter().filter(covered).map(|target| (rows_of(target), target.weight / kept)).collect()).collect();
-    let targets: Vec<Vec<Target>> =
-        rows.iter().map(|rows| rows.iter().map(|(concepts, weight)| Target { concepts, weight: *weight }).collect()).collect();
+    let rows_of =
+        |target: &Target| (0..concepts.len()).filter(|&row| target.concepts.contains(&concepts[row])).collect();
+    let rows: Vec<Vec<(Vec<usize>, f32)>> = samples
+        .iter()
+        .map(|sample| {
+            sample.targets.iter().filter(covered).map(|target| (rows_of(target), target.weight / kept)).collect()
+        })
+        .collect();
+    let targets: Vec<Vec<Target>> = rows
+        .iter()
+        .map(|rows| rows.iter().map(|(concepts, weight)| Target { concepts, weight: *weight }).collect())
+        .collect();
 
     let mut looks = columns(&samples);
     let mean = looks.column_mean();
     looks.column_iter_mut().for_each(|mut look| look -= &mean);
     let start = |concept| earlier.iter().find(|row| row.concept == concept);
-    let first_weights = DMatrix::from_fn(concepts.len(), WIDTH, |row, at| start(concepts[row]).map_or(0.0, |row| row.weights[at]));
-    let first_biases = DVector::from_fn(concepts.len(), |row, _| start(concepts[row]).map_or(0.0, |row| row.bias)) + &first_weights * &mean;
+    let first_weights =
+        DMatrix::from_fn(concepts.len(), WIDTH, |row, at| start(concepts[row]).map_or(0.0, |row| row.weights[at]));
+    let first_biases = DVector::from_fn(concepts.len(), |row, _| start(concepts[row]).map_or(0.0, |row| row.bias))
+        + &first_weights * &mean;
 
     // The search runs along the principal axes, each scaled by its expected curvature: that takes a tenth of the steps.
     let penalty = PENALTY / total.max(1e-3);
@@ -73,7 +82,8 @@ pub fn fit<'a>(samples: impl Iterator<Item = &'a Sample<'a>>, concepts: &[usize]
     }
     let some: Vec<usize> = thinned((0..samples.len()).collect(), 8000).collect();
     let (axes, variances) = principal_axes(&looks.select_columns(&some));
-    let steps = DMatrix::from_fn(concepts.len(), WIDTH, |row, axis| (masses[row] * variances[axis] + penalty).sqrt().recip());
+    let steps =
+        DMatrix::from_fn(concepts.len(), WIDTH, |row, axis| (masses[row] * variances[axis] + penalty).sqrt().recip());
     let bias_steps = DVector::from_fn(concepts.len(), |row, _| masses[row].sqrt().recip());
     let (size, back) = (steps.len(), axes.transpose());
     let unpack = |point: &[f32]| {
@@ -93,14 +103,23 @@ pub fn fit<'a>(samples: impl Iterator<Item = &'a Sample<'a>>, concepts: &[usize]
             let gradient = &scores * transposed(&looks.as_slice()[first * WIDTH..][..targets.len() * WIDTH]);
             Slope { value, gradient: [gradient.as_slice(), scores.column_sum().as_slice()].concat() }
         });
-        let by_weight = ((DMatrixView::from_slice(&gradient[..size], concepts.len(), WIDTH) + &change * penalty) * &axes).component_mul(&steps);
+        let by_weight = ((DMatrixView::from_slice(&gradient[..size], concepts.len(), WIDTH) + &change * penalty)
+            * &axes)
+            .component_mul(&steps);
         let by_bias = DVector::from_column_slice(&gradient[size..]).component_mul(&bias_steps);
-        Slope { value: value + f64::from(0.5 * penalty * change.norm_squared()), gradient: [by_weight.as_slice(), by_bias.as_slice()].concat() }
+        Slope {
+            value: value + f64::from(0.5 * penalty * change.norm_squared()),
+            gradient: [by_weight.as_slice(), by_bias.as_slice()].concat(),
+        }
     });
     let (change, biases) = unpack(&best);
     let weights = first_weights + change;
     let biases = biases - &weights * mean;
-    let row = |(row, &concept): (usize, &usize)| Row { concept, weights: weights.row(row).iter().copied().collect(), bias: biases[row] };
+    let row = |(row, &concept): (usize, &usize)| Row {
+        concept,
+        weights: weights.row(row).iter().copied().collect(),
+        bias: biases[row],
+    };
     concepts.iter().enumerate().map(row).collect()
 }
 

@@ -36,7 +36,8 @@ fn mean<'a>(samples: impl IntoIterator<Item = (&'a Sample<'a>, f32)>) -> Vec<f32
 pub fn centre(samples: &Samples, concepts: usize) -> Vec<f32> {
     let mut masses = vec![0.0f32; concepts];
     samples.own().iter().for_each(|sample| masses[sample.concept().unwrap_or(0)] += 1.0);
-    let mut centre = mean(samples.own().iter().map(|sample| (sample, masses[sample.concept().unwrap_or(0)].sqrt().recip())));
+    let mut centre =
+        mean(samples.own().iter().map(|sample| (sample, masses[sample.concept().unwrap_or(0)].sqrt().recip())));
     vector::scale(&mut centre, samples.studied.len() as f32 / (samples.studied.len() as f32 + 2.0));
     centre
 }
@@ -45,14 +46,28 @@ pub fn centre(samples: &Samples, concepts: usize) -> Vec<f32> {
 pub fn means(scorer: &Scorer, samples: &Samples) -> Vec<(usize, Vec<f32>)> {
     let shown = |concept: &usize| samples.own().iter().any(|sample| sample.weight_of(*concept) > 0.0);
     let mean_of = |concept| mean(samples.own().iter().map(|sample| (sample, sample.weight_of(concept))));
-    scorer.probe.iter().map(|row| row.concept).filter(shown).map(|concept| (concept, scorer.centred(mean_of(concept)))).collect()
+    scorer
+        .probe
+        .iter()
+        .map(|row| row.concept)
+        .filter(shown)
+        .map(|concept| (concept, scorer.centred(mean_of(concept))))
+        .collect()
 }
 
 /// A prototype for each label of the examples that `wanted` accepts. `meanings` are as for [`Samples::new`].
-pub fn fit(scorer: &Scorer, samples: &Samples, meanings: &[Vec<Vec<usize>>], pool: &[Exemplar], wanted: impl Fn(&[usize]) -> bool) -> Vec<Prototype> {
+pub fn fit(
+    scorer: &Scorer,
+    samples: &Samples,
+    meanings: &[Vec<Vec<usize>>],
+    pool: &[Exemplar],
+    wanted: impl Fn(&[usize]) -> bool,
+) -> Vec<Prototype> {
     let mut groups: BTreeMap<(&[usize], bool), Vec<Vec<f32>>> = BTreeMap::new();
     for (index, studied) in samples.studied.iter().enumerate() {
-        for (term, concepts) in meanings[index].iter().enumerate().filter(|(_, concepts)| !concepts.is_empty() && wanted(concepts)) {
+        for (term, concepts) in
+            meanings[index].iter().enumerate().filter(|(_, concepts)| !concepts.is_empty() && wanted(concepts))
+        {
             // A region counts by the root of its labelled area, and for less the more of it is something else.
             let weight = |(pixels, area): (&BTreeMap<usize, u32>, u32)| {
                 pixels.get(&term).map_or(0.0, |&count| (count as f32).sqrt() * (count as f32 / area as f32).powi(2))

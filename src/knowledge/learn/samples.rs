@@ -102,7 +102,10 @@ impl<'a> Samples<'a> {
                 let labelled = pixels.values().sum::<u32>() as f32;
                 let per_pixel = (labelled * analysis.map.ids().len() as f32 * 60.0).sqrt().recip();
                 let targets = (pixels.iter().filter(|_| example.role != Role::Rejected))
-                    .map(|(&term, &count)| Target { concepts: &meanings[index][term], weight: count as f32 * per_pixel })
+                    .map(|(&term, &count)| Target {
+                        concepts: &meanings[index][term],
+                        weight: count as f32 * per_pixel,
+                    })
                     .filter(|target| !target.concepts.is_empty());
                 let (facts, look) = (measures.facts, measures.look.as_ref());
                 all.push(Sample { facts, look, targets: targets.collect(), near: Vec::new(), example: Some(index) });
@@ -118,7 +121,8 @@ impl<'a> Samples<'a> {
             near: exemplar.near.clone(),
             example: None,
         }));
-        let links = |studied: &Studied| features::links(&studied.analysis.map, &segment::neighbours(&studied.analysis.map));
+        let links =
+            |studied: &Studied| features::links(&studied.analysis.map, &segment::neighbours(&studied.analysis.map));
         Self { all, studied, starts, links: studied.par_iter().map(links).collect() }
     }
 

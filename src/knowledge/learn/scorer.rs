@@ -44,7 +44,10 @@ pub struct Prototype {
 
 impl Prototype {
     pub fn similarity(&self, centred: &[f32]) -> f32 {
-        self.singles.iter().map(|single| dot(single, centred) - SINGLE_HANDICAP).fold(dot(&self.mean, centred), f32::max)
+        self.singles
+            .iter()
+            .map(|single| dot(single, centred) - SINGLE_HANDICAP)
+            .fold(dot(&self.mean, centred), f32::max)
     }
 }
 
@@ -60,7 +63,8 @@ pub struct Subspace {
 impl Subspace {
     /// How much of each region lies within the subspace, averaged with the same for its whole photo.
     pub fn familiarities(&self, centred: &[Vec<f32>], areas: &[u32]) -> Vec<f32> {
-        let basis = nalgebra::DMatrixView::from_slice_with_strides(&self.basis, self.basis.len() / WIDTH, WIDTH, WIDTH, 1);
+        let basis =
+            nalgebra::DMatrixView::from_slice_with_strides(&self.basis, self.basis.len() / WIDTH, WIDTH, WIDTH, 1);
         let inside = basis * DMatrix::from_vec(WIDTH, centred.len(), centred.concat());
         let own: Vec<f32> = inside.column_iter().map(|column| column.norm()).collect();
         let areas: Vec<f32> = areas.iter().map(|&area| area as f32).collect();
@@ -115,14 +119,19 @@ impl Scorer {
         let centred: Vec<Vec<f32>> = units.into_iter().map(|unit| self.centred(unit)).collect();
         let rivals: Vec<f32> = centred.iter().map(|centred| self.rival(centred)).collect();
         if let Some(subspace) = &self.subspace {
-            for ((shares, familiarity), rival) in all.iter_mut().zip(subspace.familiarities(&centred, areas)).zip(&rivals) {
+            for ((shares, familiarity), rival) in
+                all.iter_mut().zip(subspace.familiarities(&centred, areas)).zip(&rivals)
+            {
                 let unknown = sigmoid((subspace.threshold - familiarity) / 0.002) * sigmoid((NEAR_MEAN - rival) / 0.01);
                 vector::scale(shares, 1.0 - unknown);
                 shares[0] += unknown;
             }
         }
         if !self.prototypes.is_empty() {
-            all.iter_mut().zip(&centred).zip(rivals).for_each(|((shares, centred), rival)| self.claim(shares, centred, rival));
+            all.iter_mut()
+                .zip(&centred)
+                .zip(rivals)
+                .for_each(|((shares, centred), rival)| self.claim(shares, centred, rival));
         }
         all
     }
@@ -130,15 +139,18 @@ impl Scorer {
     /// Lets the prototypes take their part of a region's shares.
     fn claim(&self, shares: &mut [f32], centred: &[f32], rival: f32) {
         let sureness = shares.iter().copied().fold(0.0, f32::max);
-        let lead = |prototype: &Prototype| prototype.similarity(centred) - prototype.margin - rival + DOUBT * (0.9 - sureness);
-        let mut claims: Vec<f32> = self.prototypes.iter().map(|prototype| lead(prototype) / TEMPERATURE).chain([0.0]).collect();
+        let lead =
+            |prototype: &Prototype| prototype.similarity(centred) - prototype.margin - rival + DOUBT * (0.9 - sureness);
+        let mut claims: Vec<f32> =
+            self.prototypes.iter().map(|prototype| lead(prototype) / TEMPERATURE).chain([0.0]).collect();
         vector::softmax(&mut claims);
         let before = shares.to_vec();
         vector::scale(shares, claims[self.prototypes.len()]);
         for (prototype, claim) in self.prototypes.iter().zip(claims) {
             // A rejection's part goes to all the other concepts. In both cases they keep their proportions.
             let taken = |concept: &usize| prototype.concepts.contains(concept) != prototype.rejected;
-            let proportion = |concept: usize| before[concept] + if prototype.rejected && concept == 0 { 1e-3 } else { 1e-12 };
+            let proportion =
+                |concept: usize| before[concept] + if prototype.rejected && concept == 0 { 1e-3 } else { 1e-12 };
             let total: f32 = (0..shares.len()).filter(taken).map(proportion).sum();
             (0..shares.len()).filter(taken).for_each(|concept| shares[concept] += claim * proportion(concept) / total);
         }

@@ -44,7 +44,10 @@ impl Names {
 
     /// The mu-concepts that have no grade.
     pub fn plain(&self) -> impl Iterator<Item = String> {
-        ["C", "T", "B", "P", "S"].into_iter().chain(CONJUNCTIONS.map(|(suffix, _)| suffix)).map(|suffix| self.with(suffix))
+        ["C", "T", "B", "P", "S"]
+            .into_iter()
+            .chain(CONJUNCTIONS.map(|(suffix, _)| suffix))
+            .map(|suffix| self.with(suffix))
     }
 
     pub fn grade(&self, grade: usize) -> String {
@@ -74,7 +77,9 @@ pub(super) fn write(layer: &Layer, domain: &Domain, concepts: &[ConceptId], name
         writer.evidence(weight.concept, weight.token, weight.weight);
     }
     for context in &layer.contexts {
-        let [Some(logical), Some(base)] = [&context.logical, &context.base].map(|term| domain.resolve(term)) else { continue };
+        let [Some(logical), Some(base)] = [&context.logical, &context.base].map(|term| domain.resolve(term)) else {
+            continue;
+        };
         let mut parts = vec![class(&domain.concept(base).iri)];
         parts.extend(context.neighbours.iter().map(|&neighbour| some("touches", class(writer.iri(neighbour)))));
         writer.ontology.subsume(Expression::ObjectIntersectionOf(parts), &domain.concept(logical).iri);
@@ -97,10 +102,12 @@ impl<'a> Writer<'a> {
         let appearance = self.layer.scorer.is_some();
         names.plain().for_each(|name| self.ontology.declare(&name));
         for (suffix, parts) in CONJUNCTIONS {
-            let conjunction = Expression::ObjectIntersectionOf(parts.iter().map(|&part| class(&names.mu(part))).collect());
+            let conjunction =
+                Expression::ObjectIntersectionOf(parts.iter().map(|&part| class(&names.mu(part))).collect());
             self.ontology.push(EquivalentClasses(vec![class(&names.with(suffix)), conjunction]));
         }
-        let total = FIXED_WEIGHTS.iter().map(|fixed| fixed.1).sum::<f32>() + if appearance { FIXED_APPEARANCE } else { 0.0 };
+        let total =
+            FIXED_WEIGHTS.iter().map(|fixed| fixed.1).sum::<f32>() + if appearance { FIXED_APPEARANCE } else { 0.0 };
         for (evidence, weight) in FIXED_WEIGHTS.into_iter().filter(|_| fixed) {
             self.weigh(&names.mu(evidence), concept, weight / total);
         }
@@ -120,7 +127,11 @@ impl<'a> Writer<'a> {
             self.ontology.annotate(&graded, LABEL, text(&label));
             self.ontology.subsume(class(&graded), &lower);
             // A region has every grade below its own, so each carries only the step up to it.
-            let weight = if fixed { least * FIXED_APPEARANCE / total } else { self.layer.appearance_weight * grade_weight(grade) };
+            let weight = if fixed {
+                least * FIXED_APPEARANCE / total
+            } else {
+                self.layer.appearance_weight * grade_weight(grade)
+            };
             self.weigh(&graded, concept, ((weight - below) * 1e3).round() / 1e3);
             (lower, below) = (graded, weight);
         }

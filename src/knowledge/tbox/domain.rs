@@ -134,10 +134,12 @@ impl Domain {
         reasoner.check()?;
         let own: BTreeSet<&str> = reasoner.classes().map(|class| reasoner.class_iri(class)).collect();
         let unknown = core("Unknown");
-        let iris: Vec<&str> = [unknown.as_str()].into_iter().chain(own.into_iter().filter(|iri| !iri.starts_with(CORE))).collect();
+        let iris: Vec<&str> =
+            [unknown.as_str()].into_iter().chain(own.into_iter().filter(|iri| !iri.starts_with(CORE))).collect();
         let classes = iris.iter().filter_map(|iri| reasoner.class(iri)).collect();
         let by_iri = iris.iter().enumerate().map(|(index, &iri)| (iri.to_owned(), ConceptId(index))).collect();
-        let mut domain = Self { ontologies, reasoner, concepts: Vec::new(), classes, by_iri, by_key: FxHashMap::default() };
+        let mut domain =
+            Self { ontologies, reasoner, concepts: Vec::new(), classes, by_iri, by_key: FxHashMap::default() };
         domain.concepts = domain.describe()?;
         // Earlier entries win: a name before a synonym, and both before the end of an IRI.
         let ids = || (0..).map(ConceptId).zip(&domain.concepts);
@@ -165,10 +167,21 @@ impl Domain {
         let describe = |id: ConceptId| {
             let class = self.classes[id.0];
             let iri = self.reasoner.class_iri(class);
-            let invalid = |property, value: &str, expected| Error::Annotation { class: iri.to_owned(), property, value: value.to_owned(), expected };
+            let invalid = |property, value: &str, expected| Error::Annotation {
+                class: iri.to_owned(),
+                property,
+                value: value.to_owned(),
+                expected,
+            };
             let kind = match (values(id, &core("denies")).first(), values(id, &core("kind")).first()) {
                 (Some(denied), _) => {
-                    let by_name = || self.by_iri.iter().filter(|(iri, _)| label_key(local_name(iri)) == label_key(denied)).map(|(_, id)| id).min();
+                    let by_name = || {
+                        self.by_iri
+                            .iter()
+                            .filter(|(iri, _)| label_key(local_name(iri)) == label_key(denied))
+                            .map(|(_, id)| id)
+                            .min()
+                    };
                     let found = self.by_iri.get(*denied).or_else(by_name);
                     Kind::NonConcept(*found.ok_or_else(|| invalid("denies", denied, "the IRI of a class"))?)
                 }
@@ -200,7 +213,10 @@ impl Domain {
                 None => colour_of(&name),
             };
             let synonyms = names.chain(values(id, SYNONYM).into_iter().map(String::from)).collect();
-            let parents = self.reasoner.direct_superclasses(class).filter_map(|parent| self.by_iri(self.reasoner.class_iri(parent)));
+            let parents = self
+                .reasoner
+                .direct_superclasses(class)
+                .filter_map(|parent| self.by_iri(self.reasoner.class_iri(parent)));
             Ok(Concept { iri: iri.to_owned(), name, synonyms, kind, least_cover, colour, parents: parents.collect() })
         };
         self.ids().map(describe).collect()
@@ -270,7 +286,8 @@ impl Domain {
 /// A clear colour that depends on the name alone, so that it stays the same as concepts come and go.
 fn colour_of(name: &str) -> [u8; 3] {
     use palette::FromColor;
-    let [hue, saturation, value, ..] = blake3::hash(label_key(name).as_bytes()).as_bytes().map(|byte| f32::from(byte) / 256.0);
+    let [hue, saturation, value, ..] =
+        blake3::hash(label_key(name).as_bytes()).as_bytes().map(|byte| f32::from(byte) / 256.0);
     let colour = palette::Hsv::new(360.0 * hue, 0.5 + 0.45 * saturation, 0.65 + 0.35 * value);
     palette::Srgb::from_color(colour).into_format().into()
 }

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 
 pub use domain::{Concept, ConceptId, Domain, Kind, Term};
 
+use super::Result;
 use super::example::{Example, Role};
 use super::learn::{GRADES, Layer, Weighing, grade_of};
-use super::Result;
 use crate::analysis::Look;
 use crate::features::{Feature, Relation, Value};
 use crate::logic::{ClassId, Ontology, Reasoner, RoleId};
@@ -110,7 +110,19 @@ impl Knowledge {
             values: Value::all().map(|value| class(&core(value.name()))).collect(),
         };
         let (weights, corrections) = Default::default();
-        let mut knowledge = Self { domain, layer, learned, reasoner, version, classes, concept_of, weights, candidates, words, corrections };
+        let mut knowledge = Self {
+            domain,
+            layer,
+            learned,
+            reasoner,
+            version,
+            classes,
+            concept_of,
+            weights,
+            candidates,
+            words,
+            corrections,
+        };
         knowledge.weights = knowledge.read_weights();
         knowledge.corrections = knowledge.gather_corrections(examples);
         Ok(knowledge)
@@ -124,7 +136,8 @@ impl Knowledge {
             let Some(class) = self.reasoner.class(subject) else { continue };
             if property == evidence_for {
                 let concept = self.domain.by_iri(value_text(value));
-                parts[class.index()].0 = self.candidates.iter().position(|candidate| Some(candidate.concept) == concept);
+                parts[class.index()].0 =
+                    self.candidates.iter().position(|candidate| Some(candidate.concept) == concept);
             } else if property == weight {
                 parts[class.index()].1 = value_text(value).parse().ok().filter(|weight: &f32| weight.is_finite());
             }
@@ -216,7 +229,10 @@ impl Knowledge {
         let Some(scorer) = &self.layer.scorer else { return Vec::new() };
         let shares = scorer.shares(looks, areas, self.layer.concepts.len());
         let facts = |shares: Vec<f32>| {
-            self.candidates.iter().filter_map(|candidate| Some(candidate.grades[grade_of(shares[candidate.learned])?])).collect()
+            self.candidates
+                .iter()
+                .filter_map(|candidate| Some(candidate.grades[grade_of(shares[candidate.learned])?]))
+                .collect()
         };
         shares.into_iter().map(facts).collect()
     }
