@@ -77,7 +77,7 @@ impl From<image::ImageError> for Fault {
         match error {
             image::ImageError::IoError(error) if error.kind() == io::ErrorKind::UnexpectedEof => Self::Truncated,
             image::ImageError::Limits(_) => Self::OutOfMemory,
-            image::ImageError::Unsupported(error) => Self::Unsupported(error.to_string()),
+            image::ImageError::Unsupported(_) => Self::Unsupported("its colour type or compression is rare".into()),
             error => Self::damaged(error),
         }
     }

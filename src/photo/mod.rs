@@ -14,6 +14,7 @@ mod limits;
 mod metadata;
 mod raster;
 mod still;
+mod tiff;
 
 use std::fs::File;
 use std::io::Read;

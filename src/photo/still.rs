@@ -7,9 +7,14 @@ use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
 use super::limits::{MAX_PIXELS, check_size, take_turn, zeroed};
 use super::metadata::{self, Capture};
 use super::raster::Raster;
-use super::{Embedded, Fault};
+use super::{Embedded, Fault, tiff};
 
 pub(super) fn decode(bytes: &[u8], format: ImageFormat, side: u32) -> Result<Raster, Fault> {
+    if format == ImageFormat::Tiff
+        && let Some(raster) = tiff::decode(bytes, side)?
+    {
+        return Ok(raster);
+    }
     let mut decoder = open(bytes, format)?;
     let (size, color) = (decoder.dimensions(), decoder.color_type());
     check_size(size.0, size.1)?;

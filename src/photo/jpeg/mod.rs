@@ -14,7 +14,7 @@ use super::{Embedded, Fault, color};
 
 pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
     let has_end = segments::has_end(bytes);
-    let mut decoder = Decoder::new(bytes).map_err(|error| match error {
+    let decoder = Decoder::new(bytes).map_err(|error| match error {
         JpegError::CorruptData(_) if !has_end => Fault::Truncated,
         error => error.into(),
     })?;
@@ -32,12 +32,16 @@ pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
     let target = fit(size.0, size.1, side);
     let divisor = [8, 4, 2].into_iter().find(|divisor| size.0.max(size.1) / divisor >= side).unwrap_or(1);
     let mut profile = decoder.icc_profile().ok().flatten();
+    let capture = Capture::read(decoder.exif_data());
     let dc_suffices = divisor == 8 && matches!(decoder.jpeg_color_space(), ColorSpace::YCbCr | ColorSpace::Grayscale);
     let rgb = match dc_suffices.then(|| dc::decode(bytes)).flatten() {
         Some(planes) => planes_to_rgb(&planes, target),
-        None => decode_scaled(&mut decoder, divisor, target, &mut profile)?,
+        None if divisor >= 4 && decoder.header().is_progressive => {
+            decode_scaled(Decoder::new(&segments::without_fine_scans(bytes))?, divisor, target, &mut profile)?
+        }
+        None => decode_scaled(decoder, divisor, target, &mut profile)?,
     };
-    Ok(Raster { profile, capture: Capture::read(decoder.exif_data()), ..Raster::opaque(rgb_image(rgb, target), size) })
+    Ok(Raster { profile, capture, ..Raster::opaque(rgb_image(rgb, target), size) })
 }
 
 pub(super) fn embedded(bytes: &[u8]) -> Result<Embedded, Fault> {
@@ -48,7 +52,7 @@ pub(super) fn embedded(bytes: &[u8]) -> Result<Embedded, Fault> {
 
 /// The general decoder. A CMYK `profile` is used up here.
 fn decode_scaled(
-    decoder: &mut Decoder,
+    mut decoder: Decoder,
     divisor: u32,
     target: (u32, u32),
     profile: &mut Option<Vec<u8>>,
@@ -81,16 +85,12 @@ fn decode_scaled(
     Ok(if size == target { image.data } else { resample::<U8x3>(&image.data, size, Some(extent), target) })
 }
 
-/// Brings each plane straight to the target size, which also undoes chroma subsampling, and converts as JFIF says.
+/// Brings each plane straight to the target size, which also undoes chroma subsampling.
 fn planes_to_rgb(planes: &[dc::Plane], target: (u32, u32)) -> Vec<u8> {
     let resampled = |plane: &dc::Plane| resample::<U8>(&plane.samples, plane.size, Some(plane.extent), target);
     let planes: Vec<_> = planes.iter().map(resampled).collect();
     let [luma, blue, red] = planes.as_slice() else { return grey_to_rgb(&planes[0]) };
-    let convert = |((&y, &cb), &cr): ((&u8, &u8), &u8)| {
-        let (y, cb, cr) = ((i32::from(y) << 16) + (1 << 15), i32::from(cb) - 128, i32::from(cr) - 128);
-        [y + 91_881 * cr, y - 22_554 * cb - 46_802 * cr, y + 116_130 * cb]
-            .map(|value| (value >> 16).clamp(0, 255) as u8)
-    };
+    let convert = |((&y, &cb), &cr): ((&u8, &u8), &u8)| color::ycbcr_to_rgb([y, cb, cr]);
     luma.iter().zip(blue).zip(red).map(convert).collect::<Vec<_>>().into_flattened()
 }
 

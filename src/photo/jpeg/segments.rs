@@ -34,3 +34,20 @@ pub fn segments(mut rest: &[u8]) -> impl Iterator<Item = Segment<'_>> {
 pub fn has_end(bytes: &[u8]) -> bool {
     segments(bytes).any(|segment| segment.marker == END_OF_IMAGE)
 }
+
+/// A progressive file without the scans that hardly show at a quarter of its size, and that take most of its time:
+/// those of high frequencies, and those that add the last bits to AC coefficients.
+pub fn without_fine_scans(bytes: &[u8]) -> Vec<u8> {
+    /// The last coefficient, in zigzag order, of the 2 x 2 lowest frequencies.
+    const LAST_VISIBLE: u8 = 4;
+    let mut file = vec![0xFF, 0xD8];
+    for Segment { marker, parameters, coded } in segments(bytes) {
+        let is_fine = matches!(parameters, &[.., first @ 1..=63, _, bits] if first > LAST_VISIBLE || bits >> 4 > 0);
+        if marker != END_OF_IMAGE && !(marker == START_OF_SCAN && is_fine) {
+            let length = (parameters.len() as u16 + 2).to_be_bytes();
+            [&[0xFF, marker], &length, parameters, coded].iter().for_each(|part| file.extend_from_slice(part));
+        }
+    }
+    file.extend([0xFF, END_OF_IMAGE]);
+    file
+}
