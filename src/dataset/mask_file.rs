@@ -28,10 +28,11 @@ enum Ink {
 }
 
 impl Ink {
-    /// From 8-bit grey or RGB samples, with or without alpha.
-    fn of(samples: &[u8]) -> Self {
+    /// From 8-bit grey or RGB samples, with or without alpha. People paint on half-transparent layers, so what
+    /// counts as transparent depends on the image's `most_opaque` pixel.
+    fn of(samples: &[u8], most_opaque: u8) -> Self {
         match *samples {
-            [_, ..128] | [_, _, _, ..128] => Self::Transparent,
+            [_, alpha] | [_, _, _, alpha] if alpha <= most_opaque / 4 => Self::Transparent,
             [grey] | [grey, _] => Self::Grey(grey.into()),
             [r, g, b, ..] => Self::Color([r, g, b]),
             [] => Self::Transparent,
@@ -73,7 +74,7 @@ impl Painting {
             Self { size: pixels.dimensions(), orientation: Orientation::NoTransforms, stretches: vec![] };
         for (x, y, pixel) in pixels.enumerate_pixels() {
             let hidden = transparent.as_ref().is_some_and(|mask| mask[(x, y)].0[0] > 0);
-            painting.push(if hidden { Ink::Transparent } else { Ink::of(&pixel.0) }, 1);
+            painting.push(if hidden { Ink::Transparent } else { Ink::of(&pixel.0, 255) }, 1);
         }
         Ok(painting)
     }
@@ -100,13 +101,13 @@ impl Painting {
             }
             _ => Ink::Grey(value.into()),
         };
+        let channels = frame.color_type.samples();
+        let most_opaque = samples.chunks_exact(channels).map(|pixel| pixel[channels - 1]).max().unwrap_or(0);
         let orientation = photo::exif_orientation(info.exif_metadata.as_deref());
         let mut painting = Self { size: (frame.width, frame.height), orientation, stretches: Vec::new() };
         for row in samples.chunks(frame.line_size).take(frame.height as usize) {
             match frame.bit_depth {
-                _ if !single => {
-                    row.chunks(frame.color_type.samples()).for_each(|pixel| painting.push(Ink::of(pixel), 1))
-                }
+                _ if !single => row.chunks(channels).for_each(|pixel| painting.push(Ink::of(pixel, most_opaque), 1)),
                 BitDepth::Sixteen => {
                     row.as_chunks().0.iter().for_each(|&grey| painting.push(Ink::Grey(u16::from_be_bytes(grey)), 1));
                 }
