@@ -4,4 +4,5 @@
 mod common;
 
 mod appearance;
+mod real_files;
 mod reasoners;

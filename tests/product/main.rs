@@ -4,5 +4,8 @@
 mod common;
 
 mod model;
+mod mask_folders;
 mod ontologies;
+mod photo_files;
 mod reasoning;
+mod tool_files;
