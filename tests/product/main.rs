@@ -3,8 +3,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 
-mod model;
 mod mask_folders;
+mod model;
 mod ontologies;
 mod photo_files;
 mod reasoning;
