@@ -6,15 +6,13 @@ use super::engine::{Basis, Claim, Graph, IdSet, Inference, Link, NOTHING, Node};
 use super::proof::Replay;
 use super::{ClassId, Proof, Reasoner, RoleId, Rule};
 
-/// Up to this many concepts, an individual's types are a bitset from the start.
-const DENSE_CONCEPTS: usize = 1 << 16;
-
 /// An individual of one [`ABox`] and of its clones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct IndividualId(u32);
 
 impl IndividualId {
     /// Counts from 0, in the order that the ABox handed its individuals out.
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -54,9 +52,7 @@ impl<'r> ABox<'r> {
     /// A new individual.
     pub fn individual(&mut self) -> IndividualId {
         let index = &self.reasoner.index;
-        let concepts = index.terms.concepts.len();
-        let types = if concepts <= DENSE_CONCEPTS { IdSet::dense(concepts) } else { IdSet::default() };
-        let node = self.graph.individual(index, types);
+        let node = self.graph.individual(index, IdSet::for_many(index.terms.concepts.len()));
         self.hand_out(node)
     }
 
@@ -112,6 +108,7 @@ impl<'r> ABox<'r> {
         self.graph.saturate(&self.reasoner.index);
     }
 
+    #[inline]
     fn concepts(&self, individual: IndividualId) -> &IdSet {
         &self.graph.label(self.nodes[individual.index()]).concepts
     }
@@ -123,13 +120,15 @@ impl<'r> ABox<'r> {
     }
 
     /// The classes of `individual` by rising index, without `owl:Thing`.
+    #[inline]
     pub fn types(&self, individual: IndividualId) -> impl Iterator<Item = ClassId> {
-        self.reasoner.taxonomy.named(self.concepts(individual).ids())
+        self.reasoner.taxonomy.named(self.concepts(individual), None)
     }
 
     /// The classes of `individual` that it lacks in `earlier`, the ABox that this one was cloned from.
+    #[inline]
     pub fn types_since(&self, individual: IndividualId, earlier: &Self) -> impl Iterator<Item = ClassId> {
-        self.reasoner.taxonomy.named(self.concepts(individual).difference(earlier.concepts(individual)))
+        self.reasoner.taxonomy.named(self.concepts(individual), Some(earlier.concepts(individual)))
     }
 
     /// The most specific classes of `individual`, with their equivalents.

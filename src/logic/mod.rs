@@ -6,6 +6,7 @@
 mod abox;
 mod engine;
 mod error;
+mod inferred;
 pub mod model;
 mod ontology;
 mod proof;

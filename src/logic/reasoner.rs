@@ -1,9 +1,8 @@
 //! The reasoner: a classified ontology.
 
-use std::io::{self, Write};
 use std::path::Path;
 
-use super::engine::{Concept, Graph, IdSet, Index, NOTHING, Taxonomy, Terms};
+use super::engine::{Concept, Graph, IdSet, Index, Link, NOTHING, Taxonomy, Terms};
 use super::{ABox, ClassId, Error, Ontology, Result, RoleId, local_name, syntax};
 
 /// The consequences of some ontologies, worked out once. Threads share it, and each makes its own [`ABox`]es.
@@ -51,7 +50,7 @@ impl Reasoner {
             }
             let mut graph = self.base.clone();
             let [from, to] = [(); 2].map(|()| graph.individual(index, IdSet::default()));
-            let link = super::engine::Link { from, role: chain.second, to };
+            let link = Link { from, role: chain.second, to };
             graph.assert_link(index, link, || unreachable!("the graph is not traced"));
             graph.saturate(index);
             if graph.clash().is_none() && !graph.label(to).is_in_range(index, chain.result) {
@@ -124,7 +123,7 @@ impl Reasoner {
 
     /// The classes that subsume a satisfiable `class`: itself included, `owl:Thing` left out.
     pub fn superclasses(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
-        self.taxonomy.named(self.taxonomy.subsumers(class).ids())
+        self.taxonomy.named(self.taxonomy.subsumers(class), None)
     }
 
     /// The classes right above a satisfiable `class`, with their equivalents. `owl:Thing` is left out.
@@ -152,56 +151,5 @@ impl Reasoner {
             }
             None => Ok(()),
         }
-    }
-
-    /// Writes the equivalent classes, direct superclasses and direct types in functional syntax with full IRIs.
-    pub fn write_taxonomy(&self, out: &mut impl Write) -> io::Result<()> {
-        let mut classes: Vec<_> = self.classes().collect();
-        classes.sort_by_key(|&class| self.class_iri(class));
-        let name = |class| syntax::full_iri(self.class_iri(class));
-        let names: Vec<_> = (0..self.class_count() as u32).map(ClassId).map(name).collect();
-        let mut ranks = vec![0; names.len()];
-        classes.iter().zip(1..).for_each(|(class, rank)| ranks[class.index()] = rank);
-        let sorted = |mut classes: Vec<ClassId>| {
-            classes.sort_unstable_by_key(|class| ranks[class.index()]);
-            classes.into_iter().map(|class| names[class.index()].as_str())
-        };
-
-        writeln!(out, "Ontology(")?;
-        for class in &classes {
-            writeln!(out, "Declaration(Class({}))", names[class.index()])?;
-        }
-        let all = || [ClassId::THING].into_iter().chain(classes.iter().copied());
-        let empty: Vec<_> = all().filter(|&class| !self.is_satisfiable(class)).collect();
-        if !empty.is_empty() {
-            let empty: Vec<_> = sorted(empty).collect();
-            writeln!(out, "EquivalentClasses({} {})", empty.join(" "), names[ClassId::NOTHING.index()])?;
-        }
-        for class in all().filter(|&class| self.is_satisfiable(class)) {
-            let name = names[class.index()].as_str();
-            let above = self.superclasses(class).chain([ClassId::THING]);
-            let equivalent: Vec<_> = sorted(above.filter(|&sup| self.subsumes(class, sup)).collect()).collect();
-            if equivalent.len() > 1 && equivalent[0] == name {
-                writeln!(out, "EquivalentClasses({})", equivalent.join(" "))?;
-            }
-            for parent in sorted(self.direct_superclasses(class).collect()) {
-                writeln!(out, "SubClassOf({name} {parent})")?;
-            }
-        }
-
-        let mut individuals: Vec<_> = self.index.terms.individuals.iter().zip(0..).collect();
-        individuals.sort_unstable();
-        for (iri, node) in individuals {
-            let individual = syntax::full_iri(iri);
-            writeln!(out, "Declaration(NamedIndividual({individual}))")?;
-            if self.is_consistent() {
-                let end = format!(" {individual})\n");
-                for class in sorted(self.taxonomy.most_specific(&self.base.label(node).concepts)) {
-                    // These lines are nearly all of a large output, and formatting them would take most of the time.
-                    ["ClassAssertion(", class, &end].iter().try_for_each(|part| out.write_all(part.as_bytes()))?;
-                }
-            }
-        }
-        writeln!(out, ")")
     }
 }

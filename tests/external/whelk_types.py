@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pyhornedowl
 import pywhelk  # type: ignore[import-untyped]
-from pyhornedowl.model import Class
+from pyhornedowl.model import Class, SubClassOf
 
 THING = "http://www.w3.org/2002/07/owl#Thing"
 QUOTED = r'"(?:[^"\\]|\\.)*"'
@@ -54,10 +54,14 @@ def main() -> None:
     reasoner = pywhelk.create_reasoner(ontology)
     done = time.perf_counter()
     print(f"load {loaded - start:.3f} s, reason {done - loaded:.3f} s", file=sys.stderr)
-    for individual in sorted(individuals):
-        above = reasoner.get_superclasses(Class(ontology.iri(individual)))
-        types = {str(superclass.first) for superclass in above} - {individual, THING}
-        sys.stdout.writelines(f"{individual}\t{name}\n" for name in sorted(types))
+    for axiom in reasoner.inferred_axioms():
+        if not isinstance(axiom, SubClassOf):
+            continue
+        sub, sup = axiom.sub, axiom.sup
+        if isinstance(sub, Class) and isinstance(sup, Class):
+            individual, name = str(sub.first), str(sup.first)
+            if individual in individuals and name not in (individual, THING):
+                print(individual, name, sep="\t")
 
 
 if __name__ == "__main__":

@@ -9,10 +9,9 @@ use ontopic::logic::{
     Error, NESTING_LIMIT, NameKind, Ontology, Problem, Reasoner, local_name, parse_expression, render_expression,
 };
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use crate::common::owl::{EXAMPLE, Taxonomy, document, ontology, random};
-use crate::common::{Sandbox, repository};
+use crate::common::{Sandbox, repository, seeded};
 
 const SYNTAXES: [&str; 5] = ["ofn", "owx", "rdf", "ttl", "omn"];
 const TURTLE: &str = "@prefix : <https://example.org/test#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
@@ -146,10 +145,7 @@ fn what_is_outside_the_profile_is_refused_with_its_axiom_and_file() {
         (format!("{TURTLE}:d a owl:DatatypeProperty . :a :d 3 ."), "DataPropertyAssertion"),
         (format!("{TURTLE}:A owl:subClassOff :B ."), "owl:subClassOff"),
         (format!("{MANCHESTER} SubClassOf: r only B\n"), "ObjectAllValuesFrom"),
-        (
-            format!("{MANCHESTER}DataProperty: d\nClass: A SubClassOf: d some xsd:int\n").replace("xsd:int", "{1}"),
-            "DataSome",
-        ),
+        (format!("{MANCHESTER}DataProperty: d\nClass: A SubClassOf: d some {{1}}\n"), "DataSome"),
         (owl_xml(r##"<SymmetricObjectProperty><ObjectProperty IRI="#r"/></SymmetricObjectProperty>"##), "Symmetric"),
     ] {
         let message = refusal(&text);
@@ -300,7 +296,7 @@ fn an_error_in_a_class_expression_has_its_place() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn any_text_and_any_name_survive_writing(text in r#"(\PC|["\\)\n#])*"#, name in "[a-z0-9._é²-]{1,5}") {

@@ -4,14 +4,16 @@ use std::collections::{BTreeSet, HashSet};
 
 use fastrand::Rng;
 use ontopic::logic::model::{NOTHING, THING};
-use ontopic::logic::{ABox, Assertion, ClassId, Error, IndividualId, Ontology, Reasoner, local_name, render_axiom};
+use ontopic::logic::{
+    ABox, Assertion, ClassId, Error, IndividualId, Ontology, Reasoner, Rule, local_name, render_axiom,
+};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use crate::common::owl::checker::Checker;
 use crate::common::owl::random::{self, CLASSES, INDIVIDUALS, ROLES};
 use crate::common::owl::reference::Model;
 use crate::common::owl::{EXAMPLE, ontology};
+use crate::common::seeded;
 
 fn class(reasoner: &Reasoner, name: &str) -> ClassId {
     reasoner.class(&format!("{EXAMPLE}{name}")).unwrap()
@@ -71,19 +73,12 @@ impl<'r> Scene<'r> {
 }
 
 proptest! {
-    #![proptest_config(Config {
-        cases: std::env::var("PROPTEST_CASES").map_or(1500, |cases| cases.parse().unwrap()),
-        rng_seed: RngSeed::Fixed(4),
-        max_shrink_iters: 0,
-        max_global_rejects: u32::MAX,
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(seeded(1500))]
 
     #[test]
     fn classification_agrees_with_the_least_model(seed: u64) {
         let axioms = random::axioms(seed, true);
-        let reasoner = classify(&ontology(&axioms)).ok_or(TestCaseError::reject("outside the profile"))?;
+        let Some(reasoner) = classify(&ontology(&axioms)) else { return Ok(()) };
         for name in (0..CLASSES).map(|number| format!("C{number}")) {
             let model = Model::of(ontology(&format!("{axioms}\nClassAssertion(:{name} :instance)")).axioms());
             let class = class(&reasoner, &name);
@@ -95,7 +90,7 @@ proptest! {
     #[test]
     fn an_abox_that_grows_agrees_with_the_least_model(seed: u64) {
         let axioms = random::axioms(seed, true);
-        let reasoner = classify(&ontology(&axioms)).ok_or(TestCaseError::reject("outside the profile"))?;
+        let Some(reasoner) = classify(&ontology(&axioms)) else { return Ok(()) };
         let mut scene = Scene::new(&reasoner, seed);
         for _ in 0..3 {
             scene.grow();
@@ -133,7 +128,7 @@ fn every_proof_passes_the_checker_and_no_step_can_lose_a_premise() {
 
             let mut broken = proof.steps().to_vec();
             let step = &mut broken[seed as usize % proof.steps().len()];
-            if !step.premises.is_empty() && step.rule != ontopic::logic::Rule::Range {
+            if !step.premises.is_empty() && step.rule != Rule::Range {
                 step.premises.remove(0);
                 assert!(checker.proves(&broken, individual, class).is_err(), "seed {seed}: {broken:#?}");
             }

@@ -22,10 +22,11 @@ use crate::logic::Rule;
 struct Neighbours(Vec<(RoleId, Vec<Node>)>);
 
 impl Neighbours {
+    #[inline]
     fn push(&mut self, role: RoleId, node: Node) {
         match self.0.iter_mut().find(|(known, _)| *known == role) {
             Some((_, nodes)) => nodes.push(node),
-            None => self.0.push((role, Vec::from_iter([node]))),
+            None => self.0.push((role, vec![node])),
         }
     }
 
@@ -98,6 +99,7 @@ impl Graph {
         graph
     }
 
+    #[inline]
     pub fn label(&self, node: Node) -> &Label {
         &self.agenda.labels[node as usize]
     }
@@ -231,7 +233,8 @@ impl Graph {
         let triggers = index.triggers(concept);
         // x : C,  x : D  =>  x : C and D
         for &conjunction in &triggers.conjunctions {
-            if let Concept::And(operands) = index.concept(conjunction)
+            if !self.agenda.has(node, conjunction)
+                && let Concept::And(operands) = index.concept(conjunction)
                 && operands.iter().all(|&operand| self.agenda.has(node, operand))
             {
                 let why = || Inference::new(Rule::Conjunction, operands.iter().map(|&one| Claim::Type(node, one)));

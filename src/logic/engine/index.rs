@@ -100,10 +100,12 @@ impl Index {
         Ok(Self { terms, triggers, active, disjoint, has_universal })
     }
 
+    #[inline]
     pub fn concept(&self, id: ConceptId) -> &Concept {
         &self.terms.concepts[id as usize]
     }
 
+    #[inline]
     pub fn triggers(&self, id: ConceptId) -> &Triggers {
         &self.triggers[id as usize]
     }

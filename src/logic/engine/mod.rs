@@ -32,6 +32,7 @@ impl ClassId {
     pub const NOTHING: Self = Self(NOTHING);
 
     /// A number below [`Reasoner::class_count`](super::Reasoner::class_count).
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -46,6 +47,7 @@ impl RoleId {
     const BOTTOM: Self = Self(1);
 
     /// A small number, different for each property.
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

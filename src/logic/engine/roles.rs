@@ -52,6 +52,7 @@ pub struct Roles {
 impl std::ops::Index<RoleId> for Roles {
     type Output = Role;
 
+    #[inline]
     fn index(&self, role: RoleId) -> &Role {
         &self.roles[role.index()]
     }

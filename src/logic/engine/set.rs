@@ -1,5 +1,8 @@
 //! Sets of small numbers that are combined 64 at a time.
 
+/// The bits of a bitset that is cheap to make and to scan.
+const SMALL_BITSET: usize = 1 << 15;
+
 /// The members of a set from `64 * word` on.
 #[derive(Clone, Copy, Debug)]
 pub struct Block {
@@ -8,10 +11,12 @@ pub struct Block {
 }
 
 impl Block {
+    #[inline]
     pub fn of(id: u32) -> Self {
         Self { word: id / 64, bits: 1 << (id % 64) }
     }
 
+    #[inline]
     pub fn ids(self) -> impl Iterator<Item = u32> {
         Ids { block: self, rest: std::iter::empty() }
     }
@@ -34,6 +39,11 @@ impl IdSet {
         Self { sparse: Vec::new(), dense: vec![0; bound.div_ceil(64)] }
     }
 
+    /// An empty set for many ids below `bound`: a bitset from the start, unless that would be large.
+    pub fn for_many(bound: usize) -> Self {
+        if bound <= SMALL_BITSET { Self::dense(bound) } else { Self::default() }
+    }
+
     #[inline]
     pub fn word(&self, word: u32) -> u64 {
         match self.dense.get(word as usize) {
@@ -48,6 +58,7 @@ impl IdSet {
     }
 
     /// Whether `id` is new.
+    #[inline]
     pub fn insert(&mut self, id: u32) -> bool {
         self.merge(Block::of(id)) != 0
     }
@@ -90,6 +101,15 @@ impl IdSet {
     /// The members, in rising order.
     pub fn ids(&self) -> impl Iterator<Item = u32> {
         ids(self.blocks())
+    }
+
+    /// The members from 1 to just below `end` that `other` lacks.
+    #[inline]
+    pub fn positive_below(&self, end: u32, other: Option<&Self>) -> impl Iterator<Item = u32> {
+        ids(self.blocks().take_while(move |block| block.word * 64 < end).map(move |Block { word, bits }| {
+            let within = u64::MAX >> 64u32.saturating_sub(end - word * 64) & !u64::from(word == 0);
+            Block { word, bits: bits & within & !other.map_or(0, |other| other.word(word)) }
+        }))
     }
 
     /// The members that `other` has too.

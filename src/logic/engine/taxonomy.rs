@@ -58,11 +58,10 @@ impl Taxonomy {
         (is_unchained && self.isolated.contains(class.0) && label.is_in_range(index, role)).then_some(&label.fillers)
     }
 
-    /// The named classes among rising `concepts`, but for `owl:Thing`.
+    /// The named classes among `concepts`, but for `owl:Thing` and those in `known`.
     #[inline]
-    pub fn named(&self, concepts: impl Iterator<Item = ConceptId>) -> impl Iterator<Item = ClassId> {
-        let count = self.labels.len() as ConceptId;
-        concepts.take_while(move |&concept| concept < count).map(ClassId).filter(|&class| class != ClassId::THING)
+    pub fn named(&self, concepts: &IdSet, known: Option<&IdSet>) -> impl Iterator<Item = ClassId> {
+        concepts.positive_below(self.labels.len() as ConceptId, known).map(ClassId)
     }
 
     pub fn parents(&self, class: ClassId) -> &[ClassId] {
@@ -71,7 +70,7 @@ impl Taxonomy {
 
     /// The most specific named classes among a node's concepts.
     pub fn most_specific(&self, concepts: &IdSet) -> Vec<ClassId> {
-        lowest(self.named(concepts.ids()).collect(), self.all_parents())
+        lowest(self.named(concepts, None).collect(), self.all_parents())
     }
 
     fn all_parents(&self) -> &[Vec<ClassId>] {
@@ -79,11 +78,11 @@ impl Taxonomy {
             let satisfiable = |class: &ClassId| !self.subsumers(*class).contains(NOTHING);
             let mut order: Vec<_> = (0..self.labels.len() as ConceptId).map(ClassId).filter(satisfiable).collect();
             // A class has more subsumers than any class strictly above it, whose parents are thus known in time.
-            order.sort_by_cached_key(|&class| self.named(self.subsumers(class).ids()).count());
+            order.sort_by_cached_key(|&class| self.named(self.subsumers(class), None).count());
             let mut parents = vec![Vec::new(); self.labels.len()];
             for class in order {
                 let strict =
-                    self.named(self.subsumers(class).ids()).filter(|&sup| !self.subsumers(sup).contains(class.0));
+                    self.named(self.subsumers(class), None).filter(|&sup| !self.subsumers(sup).contains(class.0));
                 parents[class.index()] = lowest(strict.collect(), &parents);
             }
             parents
@@ -93,7 +92,10 @@ impl Taxonomy {
 
 /// Those of the upward-closed `classes` that are no parent of another.
 fn lowest(mut classes: Vec<ClassId>, parents: &[Vec<ClassId>]) -> Vec<ClassId> {
-    let above: IdSet = classes.iter().flat_map(|class| &parents[class.index()]).map(|parent| parent.0).collect();
+    let mut above = IdSet::for_many(parents.len());
+    for parent in classes.iter().flat_map(|class| &parents[class.index()]) {
+        above.insert(parent.0);
+    }
     classes.retain(|class| !above.contains(class.0));
     classes.shrink_to_fit();
     classes

@@ -75,7 +75,9 @@ impl Document<'_> {
             Syntax::Turtle => "Turtle",
             Syntax::Manchester => "Manchester syntax",
         };
-        Error::Syntax { file: self.name.into(), syntax, problem: problem.to_string() }
+        // The problem may quote the file, and the message should stay one plain line.
+        let problem = problem.to_string().replace(char::is_control, " ");
+        Error::Syntax { file: self.name.into(), syntax, problem }
     }
 
     fn truncated(&self, evidence: impl Into<String>) -> Error {

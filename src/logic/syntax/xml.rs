@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use horned_owl::io::{ParserConfiguration, owx};
 use quick_xml::Reader;
+use quick_xml::errors::SyntaxError;
 use quick_xml::events::{BytesStart, Event};
 
 use super::{Document, NESTING_LIMIT, horned};
@@ -23,7 +24,10 @@ pub fn check(document: Document) -> Result<usize> {
             Ok(Event::Start(_)) => depth += 1,
             Ok(Event::End(_)) => depth -= 1,
             Ok(Event::Eof) if depth == 0 => return Ok(deepest),
-            Ok(Event::Eof) | Err(quick_xml::Error::Syntax(_)) if reader.get_ref().is_empty() => {
+            Err(quick_xml::Error::Syntax(error @ SyntaxError::InvalidBangMarkup)) => {
+                return Err(document.invalid(error));
+            }
+            Ok(Event::Eof) | Err(quick_xml::Error::Syntax(_)) => {
                 return Err(document.truncated("it ends with an XML element still open"));
             }
             Err(error) => {

@@ -24,10 +24,10 @@ pub fn translate(document: Document) -> Result<String> {
     if !document.text.ends_with(['\n', '\r']) {
         return Err(document.truncated("its last line has no line break"));
     }
-    // horned-owl trims the text; a comment mark in front keeps its offsets right, but for these two bytes.
-    let text = format!("#\n{}", screen(document)?);
+    // horned-owl trims the text; an empty comment in front keeps its offsets true, and adds no line.
+    let text = format!("#\r{}", screen(document)?);
     let read = || omn::reader::read(text.as_bytes(), ParserConfiguration::new(Builder::new()));
-    let (axioms, source) = horned::read(document, read)?;
+    let (axioms, source) = horned::read(Document { text: &text, ..document }, read)?;
 
     let (mut declared, mut used) = (Walk::new(Names::default()), Walk::new(Names::default()));
     for axiom in &axioms {

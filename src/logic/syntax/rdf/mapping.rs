@@ -36,11 +36,13 @@ pub fn translate(graph: &Graph, properties: &Properties) -> Result<String> {
         properties,
         prefixes: mapping(&graph.source.prefixes),
         about: FxHashMap::default(),
+        kinds: FxHashMap::default(),
         reified: FxHashMap::default(),
         visits: Cell::new(VISITS_PER_TRIPLE * graph.triples.len()),
     };
     for triple in &graph.triples {
         mapper.about.entry(triple.subject.as_ref().into()).or_default().push(triple);
+        mapper.kinds.entry(triple.subject.as_ref().into()).or_default().extend(type_of(triple));
     }
     for triple in graph.triples.iter().filter(|triple| type_of(triple) == Some("Axiom")) {
         let node = triple.subject.as_ref().into();
@@ -73,6 +75,8 @@ struct Mapper<'g> {
     properties: &'g Properties,
     prefixes: PrefixMapping,
     about: FxHashMap<TermRef<'g>, Vec<&'g Triple>>,
+    /// The built-in classes that each node is in.
+    kinds: FxHashMap<TermRef<'g>, Vec<&'g str>>,
     /// The node that holds the annotations of a triple.
     reified: FxHashMap<[TermRef<'g>; 3], TermRef<'g>>,
     visits: Cell<usize>,
@@ -163,8 +167,7 @@ impl<'g> Mapper<'g> {
 
     /// A triple whose predicate is a property of the ontology's own.
     fn assertion(&self, subject: TermRef<'g>, predicate: TermRef<'g>, object: TermRef<'g>) -> Mapped {
-        let mut types = self.triples(subject).filter_map(type_of);
-        let is_individual = !types.any(|kind| !is_among("NamedIndividual Thing", kind));
+        let is_individual = self.kinds[&subject].iter().all(|kind| is_among("NamedIndividual Thing", kind));
         let keyword = match self.kind(predicate) {
             Some(PropertyKind::Data) => "DataPropertyAssertion",
             Some(PropertyKind::Object) => "ObjectPropertyAssertion",
@@ -294,7 +297,7 @@ impl<'g> Mapper<'g> {
     }
 
     fn is_a(&self, node: TermRef<'g>, class: &str) -> bool {
-        self.triples(node).any(|triple| type_of(triple) == Some(class))
+        self.kinds.get(&node).is_some_and(|kinds| kinds.contains(&class))
     }
 
     fn kind(&self, property: TermRef) -> Option<PropertyKind> {
