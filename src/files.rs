@@ -5,18 +5,23 @@ use std::path::{Path, PathBuf};
 
 /// Replaces a file in one step, creating its folder if need be. An existing file keeps its permissions.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
-    let path = path.as_ref();
+    let mut file = beside(path.as_ref())?;
+    file.write_all(bytes.as_ref())?;
+    file.as_file().sync_data()?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// A hidden, temporary file that can take the place of `path`.
+pub(crate) fn beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
     // Opened plainly, so that the umask decides who may read it, as for any new file.
     let create = |path: &Path| std::fs::File::create_new(path);
-    let mut file = tempfile::Builder::new().prefix(".ontopic").make_in(folder, create)?;
+    let file = tempfile::Builder::new().prefix(".ontopic").make_in(folder, create)?;
     if let Ok(old) = std::fs::metadata(path) {
         file.as_file().set_permissions(old.permissions())?;
     }
-    file.write_all(bytes.as_ref())?;
-    file.as_file().sync_data()?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+    Ok(file)
 }
 
 /// The folder of the default knowledge base and library: `$ONTOPIC_HOME`, or `ontopic` in the user's data folder.

@@ -5,6 +5,7 @@ pub mod annotate;
 pub mod appearance;
 pub mod dataset;
 pub mod evaluate;
+pub mod export;
 pub mod features;
 pub mod files;
 pub mod knowledge;

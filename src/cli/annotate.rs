@@ -1,11 +1,11 @@
 //! `ontopic annotate`
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use ontopic::{dataset, parallel, photo};
+use ontopic::export::{Source, earlier_exports};
+use ontopic::{dataset, photo};
 
-use super::{Options, Outcome, counted, progress};
+use super::{Options, Outcome, counted, export};
 
 /// Label the regions of photos, and name their scenes
 #[derive(clap::Args)]
@@ -22,13 +22,24 @@ pub struct Arguments {
     /// Count only the white pixels of this picture: a plot that a fixed camera sees
     #[arg(long, value_name = "MASK")]
     within: Option<PathBuf>,
+    #[command(flatten)]
+    export: export::Arguments,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
     let plot = arguments.within.as_ref().map(dataset::read_binary_mask).transpose()?;
-    let found = photo::find(&arguments.inputs);
+    let mut request = arguments.export.request("Annotated photos");
+    request.inputs.extend(arguments.within.clone());
+    let mut found = photo::find(&arguments.inputs);
+    // A folder of photos may hold the plot's mask, and what an earlier run exported.
+    let is_export = request.out.as_deref().map(earlier_exports).transpose()?;
+    let mask = arguments.within.as_ref().and_then(|mask| mask.canonicalize().ok());
+    found.photos.retain(|photo| {
+        let is_mask = mask.is_some() && photo.path.canonicalize().ok() == mask;
+        !(is_mask || is_export.as_ref().is_some_and(|is_export| is_export(&photo.path)))
+            || arguments.inputs.contains(&photo.path)
+    });
     found.errors.iter().for_each(|error| eprintln!("error: {error}"));
-    let mut outcome = if found.errors.is_empty() { Outcome::Done } else { Outcome::SkippedFiles };
     if found.raw > 0 {
         eprintln!(
             "warning: passed over {}; export them as JPEG or TIFF to have them labelled",
@@ -41,25 +52,17 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
             "found no photo in {}",
             arguments.inputs[0].display()
         );
-        return Ok(outcome);
+        return Ok(if found.errors.is_empty() { Outcome::Done } else { Outcome::SkippedFiles });
     }
     let annotator = options.annotator()?;
     annotator.warm_up()?;
-    let bar = progress::bar(found.photos.len(), "Annotating");
-    let work = |photo: &photo::FoundPhoto| -> anyhow::Result<String> {
-        let reasoned = annotator.reason(&annotator.analyse_file(&photo.path)?, plot.as_ref())?;
+    let photos: Vec<Source> =
+        found.photos.into_iter().map(|photo| Source { path: photo.path, relative: photo.relative }).collect();
+    let outcome = export::run(request, annotator.knowledge(), &photos, "Annotating", |position| {
+        let reasoned = annotator.reason(&annotator.analyse_file(&photos[position].path)?, plot.as_ref())?;
         let report = reasoned.annotation.report(annotator.knowledge().domain());
-        Ok(if arguments.json { serde_json::to_string(&report)? + "\n" } else { report.to_string() })
-    };
-    parallel::in_order(found.photos.iter(), work, |result| {
-        bar.inc(1);
-        bar.suspend(|| match result {
-            Ok(text) => std::io::stdout().write_all(text.as_bytes()),
-            Err(error) => {
-                outcome = Outcome::SkippedFiles;
-                writeln!(std::io::stderr(), "error: {error}")
-            }
-        })
+        let text = if arguments.json { serde_json::to_string(&report)? + "\n" } else { report.to_string() };
+        Ok((reasoned, text))
     })?;
-    Ok(outcome)
+    Ok(if found.errors.is_empty() { outcome } else { Outcome::SkippedFiles })
 }

@@ -6,6 +6,7 @@ mod convert;
 mod cutout;
 mod evaluate;
 mod explain;
+mod export;
 mod forget;
 mod gallery;
 mod init;

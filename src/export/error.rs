@@ -1,0 +1,38 @@
+//! Why something cannot be exported.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::Format;
+
+/// Why something cannot be exported.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum Error {
+    #[error(transparent)]
+    Photo(#[from] crate::photo::Error),
+    #[error("the {0} export needs a folder; name one with --out")]
+    NoFolder(Format),
+    #[error("{}: cannot export: {source}", path.display())]
+    Io { path: PathBuf, source: io::Error },
+    #[error("{}: left as it is, for it is an input. Export to another folder", .0.display())]
+    Input(PathBuf),
+    #[error(
+        "{}: left as it is, for it was edited, or is not one of ontopic's exports. Delete it, or export to another folder",
+        .0.display()
+    )]
+    NotOurs(PathBuf),
+    #[error("{}: another version of ontopic wrote it. Export to another folder", .0.display())]
+    Version(PathBuf),
+    #[error("{}: its path is not Unicode, so a JSON file cannot name it. Rename it", .0.display())]
+    NotUnicode(PathBuf),
+    #[error("{}: its XMP cannot be read ({cause}), so no keywords were written. Repair it with ExifTool", path.display())]
+    Xmp { path: PathBuf, cause: String },
+}
+
+impl Error {
+    pub(super) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Io { path: path.to_owned(), source }
+    }
+}

@@ -1,0 +1,92 @@
+//! Masks: a PNG of label numbers for each photo, and the list that names them.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use png::{BitDepth, ColorType};
+
+use super::folder::Folder;
+use super::names::Name;
+use super::{Error, Subject};
+use crate::files;
+use crate::knowledge::{ConceptId, Knowledge};
+
+const LIST: &str = "labels.txt";
+
+/// The numbering of one folder's masks.
+pub(super) struct Masks {
+    /// The mask value of each concept.
+    values: Vec<u16>,
+    /// `None` if there are too many labels for one.
+    palette: Option<Vec<u8>>,
+}
+
+impl Masks {
+    /// Writes the list. One from an earlier run is only added to, so that its masks keep their meaning.
+    pub fn begin(knowledge: &Knowledge, folder: &Folder, names: &[Name]) -> Result<Self, Error> {
+        let (domain, path) = (knowledge.domain(), folder.path.join(LIST));
+        let line = |concept| domain.name(concept).replace(['\n', '\r'], " ");
+        let unknown = line(ConceptId::UNKNOWN);
+        let earlier = match std::fs::read_to_string(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                // A new list would give another meaning to masks that someone else put here.
+                names.iter().try_for_each(|name| folder.check(&name.with("png")).map(drop))?;
+                String::new()
+            }
+            read => read.map_err(Error::io(&path))?,
+        };
+        let mut lines: Vec<String> =
+            earlier.trim_start_matches('\u{feff}').trim_end().lines().map(Into::into).collect();
+        if lines.first().is_some_and(|first| *first != unknown) || folder.is_input(Path::new(LIST)) {
+            return Err(Error::NotOurs(path));
+        }
+        let (known, mut values) = (lines.len(), vec![0; domain.concepts().len()]);
+        for concept in knowledge.labels() {
+            let name = line(concept);
+            let value = lines.iter().position(|line| *line == name).unwrap_or(lines.len());
+            lines.extend((value == lines.len()).then_some(name));
+            values[concept.index()] = value as u16;
+        }
+        if lines.len() > known {
+            files::write_atomically(&path, lines.join("\n") + "\n").map_err(Error::io(&path))?;
+        }
+        let colour = |name: &String| domain.find(name).map_or([128; 3], |concept| domain.concept(concept).colour);
+        Ok(Self { values, palette: (lines.len() <= 256).then(|| lines.iter().flat_map(colour).collect()) })
+    }
+
+    pub fn png(&self, subject: &Subject) -> Result<Vec<u8>, Error> {
+        let (annotation, regions) = (subject.annotation, subject.full_size()?.iter());
+        let values: Vec<u16> = annotation.regions.iter().map(|region| self.values[region.concept.index()]).collect();
+        let (size, values) = ((annotation.width, annotation.height), regions.map(|&at| values[usize::from(at)]));
+        Ok(match &self.palette {
+            Some(palette) => indexed_png(size, palette, &values.map(|value| value as u8).collect::<Vec<_>>()),
+            None => {
+                let samples: Vec<u8> = values.flat_map(u16::to_be_bytes).collect();
+                png(size, ColorType::Grayscale, BitDepth::Sixteen, None, &samples)
+            }
+        })
+    }
+}
+
+pub(super) fn indexed_png(size: (u32, u32), palette: &[u8], values: &[u8]) -> Vec<u8> {
+    png(size, ColorType::Indexed, BitDepth::Eight, Some(palette), values)
+}
+
+/// Encodes for speed: differences from the row above are mostly zeros, which the fast compressor shortens.
+pub(super) fn png(
+    size: (u32, u32),
+    kind: ColorType,
+    depth: BitDepth,
+    palette: Option<&[u8]>,
+    samples: &[u8],
+) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, size.0, size.1);
+    encoder.set_color(kind);
+    encoder.set_depth(depth);
+    palette.into_iter().for_each(|palette| encoder.set_palette(palette));
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_filter(if kind == ColorType::Rgb { png::Filter::Paeth } else { png::Filter::Up });
+    encoder.write_header().and_then(|mut writer| writer.write_image_data(samples)).expect("the samples fit the size");
+    bytes
+}

@@ -1,0 +1,147 @@
+//! Results as other tools' files.
+//!
+//! An [`Exporter`] is told of all photos first, so that it can give each a name of its own. [`Exporter::prepare`] runs
+//! on any thread, and writes a photo's own files. [`Exporter::record`] streams the rest, in order, into the files of
+//! the whole run, which [`Exporter::finish`] puts in place.
+
+mod error;
+mod folder;
+mod masks;
+mod names;
+mod overlay;
+mod subject;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+pub use error::Error;
+
+use crate::annotate::Reasoned;
+use crate::knowledge::Knowledge;
+use folder::{Folder, Ledger};
+use masks::Masks;
+use names::Name;
+use subject::Subject;
+
+/// A kind of export.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// NAME.png, a label for each pixel, and labels.txt
+    Masks,
+    /// NAME.overlay.png, the photo with its regions named
+    Overlay,
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// What to export, and where.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// With none, the exporter does nothing.
+    pub formats: Vec<Format>,
+    /// The folder. Only sidecars can do without: they then go beside their photos.
+    pub out: Option<PathBuf>,
+    /// Whether a new sidecar is `IMG.xmp` and not `IMG.jpg.xmp`.
+    pub short_sidecars: bool,
+    /// The heading of the contact sheet, such as the query.
+    pub title: String,
+    /// Inputs other than the photos, which must not be overwritten either.
+    pub inputs: Vec<PathBuf>,
+}
+
+/// A photo to export.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// Its file, as its annotation names it.
+    pub path: PathBuf,
+    /// The end of that path, which its exports mirror.
+    pub relative: PathBuf,
+}
+
+/// Tells the files that earlier runs exported to `out`, so that they are not taken for photos.
+pub fn earlier_exports(out: &Path) -> Result<impl Fn(&Path) -> bool + use<>, Error> {
+    let (ledger, out) = (Ledger::read(out)?, folder::real(out));
+    Ok(move |path: &Path| folder::real(path).strip_prefix(&out).is_ok_and(|name| ledger.lists(name, path)))
+}
+
+/// Exports the photos of one run. Threads share it.
+pub struct Exporter<'k> {
+    knowledge: &'k Knowledge,
+    request: Request,
+    /// Each photo's position in `real` and `names`.
+    positions: FxHashMap<u64, usize>,
+    real: Vec<PathBuf>,
+    names: Vec<Name>,
+    folder: Option<Folder>,
+    masks: Option<Masks>,
+}
+
+/// A photo's part of the files of the whole run.
+#[derive(Default)]
+#[must_use = "pass it to `Exporter::record`"]
+pub struct Prepared {
+    errors: Vec<Error>,
+}
+
+impl Prepared {
+    /// A photo that cannot be read fails in several formats, and is named once.
+    fn attempt<T>(&mut self, result: Result<T, Error>) -> Option<T> {
+        let is_new = |errors: &[Error], new: &Error| errors.iter().all(|known| known.to_string() != new.to_string());
+        result.map_err(|error| is_new(&self.errors, &error).then(|| self.errors.push(error))).ok()
+    }
+}
+
+impl<'k> Exporter<'k> {
+    /// Names the photos and begins the files of the whole run. It fails if one of those may not be replaced.
+    pub fn new(knowledge: &'k Knowledge, request: Request, photos: &[Source]) -> Result<Self, Error> {
+        if let (None, Some(&format)) = (&request.out, request.formats.first()) {
+            return Err(Error::NoFolder(format));
+        }
+        let photos = if request.formats.is_empty() { &[] } else { photos };
+        let real: Vec<PathBuf> = photos.iter().map(|photo| folder::real(&photo.path)).collect();
+        let inputs = real.iter().cloned().chain(request.inputs.iter().map(|input| folder::real(input)));
+        let out = request.out.as_ref().filter(|_| !request.formats.is_empty());
+        let folder = out.map(|out| Folder::open(out, inputs)).transpose()?;
+        let names = folder.as_ref().map_or_else(Vec::new, |folder| names::plan(photos, &real, folder));
+        let wanted = |format| folder.as_ref().filter(|_| request.formats.contains(&format));
+        let masks = wanted(Format::Masks).map(|folder| Masks::begin(knowledge, folder, &names)).transpose()?;
+        let positions = photos.iter().map(|photo| folder::path_key(&photo.path)).zip(0..).collect();
+        Ok(Self { knowledge, request, positions, real, names, folder, masks })
+    }
+
+    /// Writes a photo's own files. One that [`Exporter::new`] was not told of is passed over.
+    pub fn prepare(&self, reasoned: &Reasoned) -> Prepared {
+        let (annotation, mut prepared) = (&reasoned.annotation, Prepared::default());
+        let Some(&position) = self.positions.get(&folder::path_key(&annotation.path)) else { return prepared };
+        let subject = Subject::new(annotation, self.knowledge.domain(), &self.real[position]);
+        let Some(folder) = &self.folder else { return prepared };
+        let name = &self.names[position];
+        prepared.attempt(folder.claim(name.key(), subject.real, annotation.id));
+        let mut write = |extension, bytes: Result<Vec<u8>, Error>| {
+            prepared.attempt(bytes.and_then(|bytes| folder.write(&name.with(extension), &bytes)));
+        };
+        if let Some(masks) = &self.masks {
+            write("png", masks.png(&subject));
+        }
+        if self.request.formats.contains(&Format::Overlay) {
+            write("overlay.png", overlay::png(&subject));
+        }
+        prepared
+    }
+
+    /// Adds a photo to the files of the whole run. Returns what failed for this photo alone; an error ends the run.
+    pub fn record(&self, prepared: Prepared) -> Result<Vec<Error>, Error> {
+        Ok(prepared.errors)
+    }
+
+    /// Puts the files of the whole run in place, and returns their paths. Without this, the earlier ones stay.
+    pub fn finish(self) -> Result<Vec<PathBuf>, Error> {
+        Ok(Vec::new())
+    }
+}

@@ -1,0 +1,79 @@
+//! Gives each photo a name of its own in the folder: its relative path, with as little added as it takes.
+
+use std::path::{Component, Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_normalization::UnicodeNormalization;
+
+use super::Source;
+use super::folder::{self, Folder};
+
+/// What a photo's exports are called, less their endings.
+#[derive(Clone, Default)]
+pub(super) struct Name {
+    pub stem: PathBuf,
+    /// Whether the stem ends in the photo's extension.
+    pub has_extension: bool,
+}
+
+impl Name {
+    pub fn with(&self, extension: &str) -> PathBuf {
+        self.stem.with_added_extension(extension)
+    }
+
+    pub fn key(&self) -> u64 {
+        folded(&self.stem)
+    }
+}
+
+/// Equal for paths that Windows, macOS or a memory card would take for one.
+fn folded(path: &Path) -> u64 {
+    folder::key(path.to_string_lossy().nfc().flat_map(char::to_lowercase).collect::<String>())
+}
+
+fn parts(path: &Path) -> Vec<Component<'_>> {
+    path.components().filter(|part| matches!(part, Component::Normal(_))).collect()
+}
+
+/// A name for each photo, whose real paths are `real`.
+pub(super) fn plan(photos: &[Source], real: &[PathBuf], folder: &Folder) -> Vec<Name> {
+    let mut namesakes: FxHashMap<u64, usize> = FxHashMap::default();
+    photos.iter().for_each(|photo| *namesakes.entry(folded(&photo.path.with_extension(""))).or_default() += 1);
+    // The relative path, after `depth` of the folders above it.
+    let candidate = |index: usize, depth: usize| {
+        let Source { path, relative } = &photos[index];
+        let (relative, above) = (parts(relative), parts(&real[index]));
+        let above = &above[..above.len().saturating_sub(relative.len())];
+        let whole: PathBuf = above[above.len().checked_sub(depth)?..].iter().chain(&relative).collect();
+        let short = Name { stem: whole.with_extension(""), has_extension: false };
+        let is_taken = namesakes[&folded(&path.with_extension(""))] > 1
+            || short.stem.extension().is_some_and(|inner| inner.eq_ignore_ascii_case("overlay"))
+            || short.key() == folder::key("coco")
+            || folder.is_input(&short.with("png"));
+        Some(if is_taken { Name { stem: whole, has_extension: true } } else { short })
+    };
+
+    let (mut names, mut taken) = (vec![None; photos.len()], FxHashSet::default());
+    for depth in 0.. {
+        let open = (0..photos.len()).filter(|&index| names[index].is_none());
+        let wishes: Vec<(usize, Name)> = open.filter_map(|index| Some((index, candidate(index, depth)?))).collect();
+        if wishes.is_empty() {
+            break;
+        }
+        let mut rivals: FxHashMap<u64, usize> = FxHashMap::default();
+        wishes.iter().for_each(|(_, name)| *rivals.entry(name.key()).or_default() += 1);
+        for (index, name) in wishes {
+            let key = name.key();
+            if folder.earlier.is_owner(key, &real[index]).unwrap_or(rivals[&key] == 1) && taken.insert(key) {
+                names[index] = Some(name);
+            }
+        }
+    }
+    // What is left differs in letter case alone, or is one file under two links.
+    let mut numbered = |index: usize| {
+        let plain = candidate(index, 0).unwrap_or_default();
+        let mut names = (1..).map(|number| Name { stem: plain.with(&number.to_string()), has_extension: false });
+        names.find(|name| folder.earlier.is_owner(name.key(), &real[index]) != Some(false) && taken.insert(name.key()))
+    };
+    names.into_iter().enumerate().filter_map(|(index, name)| name.or_else(|| numbered(index))).collect()
+}

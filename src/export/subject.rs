@@ -1,0 +1,62 @@
+//! One photo, with what several formats need of it. Each part is made once, and only if a format asks for it.
+
+use std::cell::OnceCell;
+use std::path::Path;
+
+use image::RgbImage;
+
+use super::Error;
+use crate::annotate::{Annotation, GUIDE_SIDE};
+use crate::knowledge::{ConceptId, Domain};
+use crate::photo::Photo;
+
+/// Legends leave out what rounds to 0.0 %.
+const LEAST_SHOWN: f32 = 0.0005;
+
+pub(super) struct Subject<'a> {
+    pub annotation: &'a Annotation,
+    pub domain: &'a Domain,
+    /// Its path without links.
+    pub real: &'a Path,
+    pixels: OnceCell<RgbImage>,
+    full_size: OnceCell<Vec<u16>>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(annotation: &'a Annotation, domain: &'a Domain, real: &'a Path) -> Self {
+        Self { annotation, domain, real, pixels: OnceCell::new(), full_size: OnceCell::new() }
+    }
+
+    /// The photo, with a longer side of at most [`GUIDE_SIDE`].
+    pub fn pixels(&self) -> Result<&RgbImage, Error> {
+        if let Some(pixels) = self.pixels.get() {
+            return Ok(pixels);
+        }
+        let photo = Photo::open(&self.annotation.path, GUIDE_SIDE)?;
+        Ok(self.pixels.get_or_init(|| photo.pixels))
+    }
+
+    /// Each pixel's region at a size no smaller than [`Subject::pixels`].
+    pub fn regions_at(&self, size: (u32, u32)) -> Result<Vec<u16>, Error> {
+        Ok(self.annotation.enlarged(size, self.annotation.needs_guide().then(|| self.pixels()).transpose()?))
+    }
+
+    /// Each pixel's region at full size, as [`Annotation::full_size`] gives it.
+    pub fn full_size(&self) -> Result<&[u16], Error> {
+        if let Some(regions) = self.full_size.get() {
+            return Ok(regions);
+        }
+        let regions = self.regions_at((self.annotation.width, self.annotation.height))?;
+        Ok(self.full_size.get_or_init(|| regions))
+    }
+
+    /// The cover that a legend shows, the greatest first.
+    pub fn legend(&self) -> Vec<(ConceptId, f32)> {
+        self.annotation.cover().into_iter().filter(|&(_, share)| share >= LEAST_SHOWN).collect()
+    }
+
+    /// The names of its scenes.
+    pub fn scenes(&self) -> Vec<&str> {
+        self.annotation.scenes.iter().map(|&scene| self.domain.name(scene)).collect()
+    }
+}
