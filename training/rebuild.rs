@@ -11,24 +11,37 @@ const DATASETS: [&str; 2] = ["siftflow", "stanford"];
 fn main() -> anyhow::Result<()> {
     let data = PathBuf::from(std::env::args_os().nth(1).context("name the folder that holds siftflow/ and stanford/")?);
     let (root, scratch) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempfile::tempdir()?);
+    let training = root.join("training");
     let mut datasets = Vec::new();
     for name in DATASETS {
-        let copy = scratch.path().join(name);
-        for part in ["images", "masks"] {
-            fs::create_dir_all(copy.join(part))?;
-            let source = data.join(name).join("train").join(part);
-            for file in fs::read_dir(&source).with_context(|| format!("cannot read {}", source.display()))? {
-                let file = file?;
-                fs::copy(file.path(), copy.join(part).join(file.file_name()))?;
-            }
+        let train = data.join(name).join("train");
+        // Our regions come after the dataset's own masks, so that they overwrite those.
+        for (masks, labels) in [(train.join("masks"), name), (training.join("regions").join(name), "regions")] {
+            let dataset = scratch.path().join(datasets.len().to_string());
+            assemble(&train.join("images"), &masks, &training.join(format!("labels/{labels}.txt")), &dataset)?;
+            datasets.push(dataset);
         }
-        fs::copy(root.join(format!("training/labels/{name}.txt")), copy.join("labels.txt"))?;
-        datasets.push(copy);
     }
+    datasets.push(training.join("photos"));
     for (name, setup) in [("appearance", Setup::default()), ("classic", Setup::classic())] {
         let base = KnowledgeBase::from_scratch(scratch.path().join(name), Some(&root.join("tbox/landscape.ofn")))?;
         base.train(&datasets, None, None, &setup)?;
         fs::write(root.join(format!("tbox/{name}.layer")), base.frozen_layer(&setup)?)?;
+    }
+    Ok(())
+}
+
+/// Makes a dataset of the masks, their photos and a label list.
+fn assemble(photos: &Path, masks: &Path, labels: &Path, dataset: &Path) -> anyhow::Result<()> {
+    let copy = |from: &Path, to: PathBuf| fs::copy(from, to).with_context(|| format!("cannot copy {}", from.display()));
+    fs::create_dir_all(dataset.join("images"))?;
+    fs::create_dir_all(dataset.join("masks"))?;
+    copy(labels, dataset.join("labels.txt"))?;
+    for mask in fs::read_dir(masks).with_context(|| format!("cannot read {}", masks.display()))? {
+        let mask = PathBuf::from(mask?.file_name());
+        let photo = mask.with_extension("jpg");
+        copy(&masks.join(&mask), dataset.join("masks").join(&mask))?;
+        copy(&photos.join(&photo), dataset.join("images").join(&photo))?;
     }
     Ok(())
 }
