@@ -15,3 +15,4 @@ pub mod photo;
 pub mod segment;
 pub mod sia;
 mod vector;
+mod xml;

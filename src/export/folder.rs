@@ -145,8 +145,13 @@ impl Folder {
         self.finish(draft).map(drop)
     }
 
-    /// Begins a file that [`Folder::finish`] puts in place.
-    pub fn draft(&self, name: &Path) -> Result<Draft, Error> {
+    /// Begins a file that [`Folder::finish`] puts in place. If it may not, that shows now and not after the work.
+    pub fn begin(&self, name: &Path) -> Result<Draft, Error> {
+        self.check(name)?;
+        self.draft(name)
+    }
+
+    fn draft(&self, name: &Path) -> Result<Draft, Error> {
         let path = self.path.join(name);
         let file = BufWriter::new(files::beside(&path).map_err(Error::io(&path))?);
         Ok(Draft { name: name.to_owned(), path, file, hasher: blake3::Hasher::new() })

@@ -4,15 +4,23 @@
 //! on any thread, and writes a photo's own files. [`Exporter::record`] streams the rest, in order, into the files of
 //! the whole run, which [`Exporter::finish`] puts in place.
 
+mod coco;
+mod contact_sheet;
 mod error;
 mod folder;
+mod labelme;
 mod masks;
 mod names;
 mod overlay;
+mod owl;
+mod shapes;
 mod subject;
+mod table;
+mod xmp;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 
@@ -20,10 +28,14 @@ pub use error::Error;
 
 use crate::annotate::Reasoned;
 use crate::knowledge::Knowledge;
-use folder::{Folder, Ledger};
+use coco::Coco;
+use contact_sheet::ContactSheet;
+use folder::{Draft, Folder, Ledger};
 use masks::Masks;
 use names::Name;
+use owl::Owl;
 use subject::Subject;
+use table::Table;
 
 /// A kind of export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -32,6 +44,18 @@ pub enum Format {
     Masks,
     /// NAME.overlay.png, the photo with its regions named
     Overlay,
+    /// annotations.ofn, the ontology with the photos' facts and labels
+    Owl,
+    /// cover.csv, a row for each photo
+    Csv,
+    /// Keywords in sidecars, for photo managers
+    Xmp,
+    /// index.html, a contact sheet
+    Html,
+    /// NAME.json, to correct in labelme
+    Labelme,
+    /// coco.json, to correct in CVAT and the like
+    Coco,
 }
 
 impl fmt::Display for Format {
@@ -70,6 +94,22 @@ pub fn earlier_exports(out: &Path) -> Result<impl Fn(&Path) -> bool + use<>, Err
     Ok(move |path: &Path| folder::real(path).strip_prefix(&out).is_ok_and(|name| ledger.lists(name, path)))
 }
 
+/// A file of the whole run that has a piece of text for each photo.
+trait Sheet: Sync {
+    fn file(&self) -> &'static str;
+    fn head(&self) -> String;
+    fn entry(&self, subject: &Subject, reasoned: &Reasoned) -> Result<String, Error>;
+    fn foot(&self) -> &'static str;
+}
+
+/// The files of the whole run, while they are written.
+#[derive(Default)]
+struct Streams {
+    /// One for each sheet.
+    drafts: Vec<Draft>,
+    coco: Option<Coco>,
+}
+
 /// Exports the photos of one run. Threads share it.
 pub struct Exporter<'k> {
     knowledge: &'k Knowledge,
@@ -80,12 +120,17 @@ pub struct Exporter<'k> {
     names: Vec<Name>,
     folder: Option<Folder>,
     masks: Option<Masks>,
+    sheets: Vec<Box<dyn Sheet + 'k>>,
+    streams: Mutex<Streams>,
 }
 
 /// A photo's part of the files of the whole run.
 #[derive(Default)]
 #[must_use = "pass it to `Exporter::record`"]
 pub struct Prepared {
+    /// One for each sheet.
+    entries: Vec<String>,
+    coco: Option<coco::Entry>,
     errors: Vec<Error>,
 }
 
@@ -100,7 +145,7 @@ impl Prepared {
 impl<'k> Exporter<'k> {
     /// Names the photos and begins the files of the whole run. It fails if one of those may not be replaced.
     pub fn new(knowledge: &'k Knowledge, request: Request, photos: &[Source]) -> Result<Self, Error> {
-        if let (None, Some(&format)) = (&request.out, request.formats.first()) {
+        if let (None, Some(&format)) = (&request.out, request.formats.iter().find(|&&format| format != Format::Xmp)) {
             return Err(Error::NoFolder(format));
         }
         let photos = if request.formats.is_empty() { &[] } else { photos };
@@ -110,38 +155,78 @@ impl<'k> Exporter<'k> {
         let folder = out.map(|out| Folder::open(out, inputs)).transpose()?;
         let names = folder.as_ref().map_or_else(Vec::new, |folder| names::plan(photos, &real, folder));
         let wanted = |format| folder.as_ref().filter(|_| request.formats.contains(&format));
+        let mut sheets: Vec<Box<dyn Sheet>> = Vec::new();
+        let title = || request.title.clone();
+        sheets.extend(wanted(Format::Owl).map(|_| Box::new(Owl::new(knowledge)) as _));
+        sheets.extend(wanted(Format::Csv).map(|_| Box::new(Table::new(knowledge)) as _));
+        sheets
+            .extend(wanted(Format::Html).map(|_| Box::new(ContactSheet { title: title(), count: photos.len() }) as _));
+        let mut streams = Streams::default();
+        for (sheet, folder) in sheets.iter().zip(folder.iter().cycle()) {
+            let mut draft = folder.begin(Path::new(sheet.file()))?;
+            draft.write(sheet.head())?;
+            streams.drafts.push(draft);
+        }
+        streams.coco = wanted(Format::Coco).map(|folder| Coco::begin(knowledge, folder)).transpose()?;
         let masks = wanted(Format::Masks).map(|folder| Masks::begin(knowledge, folder, &names)).transpose()?;
         let positions = photos.iter().map(|photo| folder::path_key(&photo.path)).zip(0..).collect();
-        Ok(Self { knowledge, request, positions, real, names, folder, masks })
+        Ok(Self { knowledge, request, positions, real, names, folder, masks, sheets, streams: Mutex::new(streams) })
     }
 
     /// Writes a photo's own files. One that [`Exporter::new`] was not told of is passed over.
     pub fn prepare(&self, reasoned: &Reasoned) -> Prepared {
         let (annotation, mut prepared) = (&reasoned.annotation, Prepared::default());
         let Some(&position) = self.positions.get(&folder::path_key(&annotation.path)) else { return prepared };
-        let subject = Subject::new(annotation, self.knowledge.domain(), &self.real[position]);
-        let Some(folder) = &self.folder else { return prepared };
-        let name = &self.names[position];
-        prepared.attempt(folder.claim(name.key(), subject.real, annotation.id));
-        let mut write = |extension, bytes: Result<Vec<u8>, Error>| {
-            prepared.attempt(bytes.and_then(|bytes| folder.write(&name.with(extension), &bytes)));
-        };
-        if let Some(masks) = &self.masks {
-            write("png", masks.png(&subject));
+        let out = self.folder.as_ref().map(|folder| (folder, &self.names[position]));
+        let real_folder = self.folder.as_ref().map_or(Path::new(""), |folder| &folder.real);
+        let subject = Subject::new(annotation, self.knowledge.domain(), &self.real[position], real_folder);
+        let wants = |format| self.request.formats.contains(&format);
+        if let Some((folder, name)) = out {
+            if [Format::Masks, Format::Overlay, Format::Labelme, Format::Xmp].into_iter().any(wants) {
+                prepared.attempt(folder.claim(name.key(), subject.real, annotation.id));
+            }
+            let mut write = |extension, bytes: Result<Vec<u8>, Error>| {
+                prepared.attempt(bytes.and_then(|bytes| folder.write(&name.with(extension), &bytes)));
+            };
+            if let Some(masks) = &self.masks {
+                write("png", masks.png(&subject));
+            }
+            if wants(Format::Overlay) {
+                write("overlay.png", overlay::png(&subject));
+            }
+            if wants(Format::Labelme) {
+                write("json", labelme::json(&subject, &name.with("json")));
+            }
         }
-        if self.request.formats.contains(&Format::Overlay) {
-            write("overlay.png", overlay::png(&subject));
+        if wants(Format::Xmp) {
+            prepared.attempt(xmp::write(&subject, out, self.request.short_sidecars));
+        }
+        if wants(Format::Coco) {
+            prepared.coco = prepared.attempt(coco::Entry::new(&subject));
+        }
+        for sheet in &self.sheets {
+            let entry = prepared.attempt(sheet.entry(&subject, reasoned));
+            prepared.entries.push(entry.unwrap_or_default());
         }
         prepared
     }
 
     /// Adds a photo to the files of the whole run. Returns what failed for this photo alone; an error ends the run.
     pub fn record(&self, prepared: Prepared) -> Result<Vec<Error>, Error> {
+        let mut streams = self.streams.lock().expect("nothing panics while it holds the lock");
+        streams.drafts.iter_mut().zip(prepared.entries).try_for_each(|(draft, entry)| draft.write(entry))?;
+        streams.coco.iter_mut().zip(prepared.coco).try_for_each(|(coco, entry)| coco.add(entry))?;
         Ok(prepared.errors)
     }
 
     /// Puts the files of the whole run in place, and returns their paths. Without this, the earlier ones stay.
     pub fn finish(self) -> Result<Vec<PathBuf>, Error> {
-        Ok(Vec::new())
+        let Some(folder) = &self.folder else { return Ok(Vec::new()) };
+        let Streams { drafts, coco } = self.streams.into_inner().expect("nothing panics while it holds the lock");
+        let close = |(mut draft, sheet): (Draft, &Box<dyn Sheet + 'k>)| {
+            draft.write(sheet.foot())?;
+            folder.finish(draft)
+        };
+        drafts.into_iter().zip(&self.sheets).map(close).chain(coco.map(|coco| coco.finish(folder))).collect()
     }
 }

@@ -7,7 +7,7 @@ use image::ImageFormat;
 use super::Fault;
 
 /// JPEG XL is not read, but such a file is a photo, and must be named rather than dropped.
-const PHOTO: &str = "jpg jpeg jpe jfif png tif tiff webp bmp heic heif hif avif jxl";
+pub(crate) const PHOTO: &str = "jpg jpeg jpe jfif png tif tiff webp bmp heic heif hif avif jxl";
 const RAW: &str = "3fr arw bay cr2 cr3 crw dcr dng erf fff gpr iiq k25 kdc mef mos mrw nef nrw orf ori pef raf raw rw2 \
                    rwl sr2 srf srw x3f";
 /// Sidecars, text, video, and the previews that cameras leave beside videos.

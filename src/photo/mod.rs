@@ -31,6 +31,7 @@ pub use metadata::Embedded;
 pub use raster::{fit, resize};
 
 pub(crate) use find::is_hidden;
+pub(crate) use format::PHOTO as EXTENSIONS;
 pub(crate) use limits::{check_size, zeroed};
 pub(crate) use metadata::exif_orientation;
 pub(crate) use raster::swaps_sides;

@@ -13,6 +13,7 @@ use super::{Document, Entity, Kind, Statement, visual};
 use crate::logic::NESTING_LIMIT;
 use crate::photo::ContentId;
 use crate::sia::{Error, Notes, Roi, Warning};
+use crate::xml::is_too_deep;
 
 const NAMESPACES: [&str; 2] = ["urn:mpeg:mpeg7:schema:2001", "urn:mpeg:mpeg7:schema:2004"];
 const GENERALIZES: &str = "urn:mpeg:mpeg7:cs:SemanticRelationCS:2001:generalizes";
@@ -42,20 +43,6 @@ pub fn is_mpeg7(bytes: &[u8]) -> bool {
             Ok(_) => {}
         }
     }
-}
-
-/// The tree parser recurses, so depth is checked before it.
-fn is_too_deep(text: &str) -> bool {
-    let (mut reader, mut depth) = (quick_xml::Reader::from_str(text), 0_usize);
-    while depth <= NESTING_LIMIT {
-        match reader.read_event() {
-            Ok(Event::Start(_)) => depth += 1,
-            Ok(Event::End(_)) => depth = depth.saturating_sub(1),
-            Ok(Event::Eof) | Err(_) => return false,
-            Ok(_) => {}
-        }
-    }
-    true
 }
 
 pub fn read(bytes: &[u8], path: &Path, notes: &mut Notes) -> Result<Document, Error> {

@@ -1,0 +1,92 @@
+//! The contact sheet: one page with no script, which holds its own pictures.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use image::codecs::jpeg::JpegEncoder;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use quick_xml::escape::escape;
+
+use super::{Error, Sheet, Subject, masks};
+use crate::annotate::Reasoned;
+use crate::knowledge::ConceptId;
+use crate::photo;
+
+const THUMBNAIL_SIDE: u32 = 400;
+const THUMBNAIL_QUALITY: u8 = 78;
+/// The cover from which a concept is listed.
+const LISTED_FROM: f32 = 0.005;
+
+pub(super) struct ContactSheet {
+    pub title: String,
+    pub count: usize,
+}
+
+impl Sheet for ContactSheet {
+    fn file(&self) -> &'static str {
+        "index.html"
+    }
+
+    fn head(&self) -> String {
+        let (title, count) = (escape(&self.title), self.count);
+        format!(
+            "{}<title>{title}</title>\n<header><h1>{title}</h1><p>{count} photo{} · \
+             <label><input type=\"checkbox\"> Show the regions</label></p></header>\n<main>\n",
+            include_str!("contact_sheet.html"),
+            if count == 1 { "" } else { "s" }
+        )
+    }
+
+    fn entry(&self, subject: &Subject, _: &Reasoned) -> Result<String, Error> {
+        const UNSAFE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+        let (annotation, domain, from_folder) = (subject.annotation, subject.domain, subject.path_from_folder());
+        let link = from_folder.iter().map(|part| percent_encode(part.as_encoded_bytes(), UNSAFE).to_string());
+        let link = link.collect::<Vec<_>>().join("/");
+        let [path, name] = [annotation.path.as_os_str(), annotation.path.file_name().unwrap_or_default()]
+            .map(|text| escape(text.to_string_lossy()));
+        let taken =
+            annotation.taken.as_ref().map(|taken| format!("<small>{}</small>", escape(taken.replace('T', " "))));
+        let (mut bar, mut list) = (String::new(), String::new());
+        for (concept, share) in subject.legend() {
+            let ([r, g, b], name, percent) =
+                (domain.concept(concept).colour, escape(domain.name(concept)), 100.0 * share);
+            let colour = format!("background:#{r:02x}{g:02x}{b:02x}");
+            bar += &format!("<i style=\"flex:{percent:.2};{colour}\"></i>");
+            if share >= LISTED_FROM {
+                list += &format!("<li><i style=\"{colour}\"></i><bdi>{name}</bdi> <span>{percent:.0} %</span></li>");
+            }
+        }
+        let [picture, labels] = [thumbnail(subject)?, labels(subject)].map(|bytes| BASE64_STANDARD.encode(bytes));
+        Ok(format!(
+            "<figure><a href=\"{link}\" title=\"{path}\"><img loading=\"lazy\" alt=\"{name}\" \
+             src=\"data:image/jpeg;base64,{picture}\"><img class=\"labels\" loading=\"lazy\" alt=\"\" \
+             src=\"data:image/png;base64,{labels}\"></a>\n<div class=\"bar\">{bar}</div>\
+             <figcaption><b>{name}</b>{}<p>{}</p><ul>{list}</ul></figcaption></figure>\n",
+            taken.unwrap_or_default(),
+            escape(subject.scenes().join(" · "))
+        ))
+    }
+
+    fn foot(&self) -> &'static str {
+        "</main>\n</html>\n"
+    }
+}
+
+fn thumbnail(subject: &Subject) -> Result<Vec<u8>, Error> {
+    let (pixels, mut bytes) = (subject.pixels()?, Vec::new());
+    let (width, height) = photo::fit(pixels.width(), pixels.height(), THUMBNAIL_SIDE);
+    let mut encoder = JpegEncoder::new_with_quality(&mut bytes, THUMBNAIL_QUALITY);
+    encoder.encode_image(&photo::resize(pixels, width, height)).expect("memory can be written");
+    Ok(bytes)
+}
+
+/// The regions in their colours, at the working size.
+fn labels(subject: &Subject) -> Vec<u8> {
+    let (map, regions) = (&subject.annotation.map, &subject.annotation.regions);
+    let shown = subject.legend().into_iter().map(|(concept, _)| concept);
+    let concepts: Vec<ConceptId> = [ConceptId::UNKNOWN].into_iter().chain(shown).take(256).collect();
+    let palette: Vec<u8> = concepts.iter().flat_map(|&concept| subject.domain.concept(concept).colour).collect();
+    let value = |concept| concepts.iter().position(|&shown| shown == concept).unwrap_or(0) as u8;
+    let values: Vec<u8> = regions.iter().map(|region| value(region.concept)).collect();
+    let pixels: Vec<u8> = map.ids().iter().map(|&region| values[usize::from(region)]).collect();
+    masks::indexed_png((map.width() as u32, map.height() as u32), &palette, &pixels)
+}

@@ -1,0 +1,46 @@
+//! labelme: a JSON file for each photo. Each region is a mask shape, which keeps its pixels and its holes exactly.
+
+use std::path::Path;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use png::{BitDepth, ColorType};
+use serde_json::{Value, json};
+
+use super::shapes::{self, Shape};
+use super::{Error, Subject, masks};
+
+/// The first labelme that has mask shapes.
+const VERSION: &str = "5.4.0";
+
+/// The content of `file`, which lies in the folder of exports.
+pub(super) fn json(subject: &Subject, file: &Path) -> Result<Vec<u8>, Error> {
+    let (annotation, pixels) = (subject.annotation, subject.full_size()?);
+    let shape = |Shape { id, region, bbox: [left, top, width, height], .. }: Shape| {
+        let rows = pixels.chunks(annotation.width as usize).skip(top as usize).take(height as usize);
+        let rows = rows.flat_map(|row| &row[left as usize..][..width as usize]);
+        let inside: Vec<u8> = rows.map(|&pixel| u8::from(usize::from(pixel) == id)).collect();
+        let mask = masks::png((width, height), ColorType::Grayscale, BitDepth::Eight, None, &inside);
+        let taught = region.taught.is_some();
+        json!({
+            "label": subject.domain.name(region.concept),
+            "points": [[left, top], [left + width - 1, top + height - 1]],
+            "group_id": null,
+            "description": if taught { "taught".to_owned() } else { format!("predicted, degree {:.2}", region.degree) },
+            "shape_type": "mask",
+            "flags": { "taught": taught },
+            "mask": BASE64_STANDARD.encode(mask),
+        })
+    };
+    let shapes: Vec<Value> = shapes::of(subject)?.into_iter().map(shape).collect();
+    let file = json!({
+        "version": VERSION,
+        "flags": {},
+        "shapes": shapes,
+        "imagePath": subject.name_in_json(file)?,
+        "imageData": null,
+        "imageHeight": annotation.height,
+        "imageWidth": annotation.width,
+    });
+    Ok(format!("{file:#}\n").into_bytes())
+}

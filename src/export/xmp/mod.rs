@@ -1,0 +1,87 @@
+//! XMP sidecars. Unlike other exports they are the user's files too, so they are edited and never replaced.
+
+mod keywords;
+mod packet;
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::folder::{self, Folder};
+use super::names::Name;
+use super::{Error, Subject};
+use crate::{files, photo};
+use keywords::Keywords;
+use packet::Packet;
+
+/// Brings a photo's sidecars up to date: those beside it, or else those under its name in a folder.
+pub(super) fn write(subject: &Subject, out: Option<(&Folder, &Name)>, short: bool) -> Result<(), Error> {
+    let path = &subject.annotation.path;
+    let bytes = photo::read(path)?;
+    let embedded = photo::embedded(&bytes, path)?;
+    let in_photo = parse(&embedded.xmp.unwrap_or_default(), path)?;
+
+    // `IMG.xmp` cannot speak for both IMG.jpg and IMG.png.
+    let stems = [path.clone(), path.with_extension("")];
+    let (beside, short) = match existing(&stems[1]) {
+        None if !short => (&stems[..1], false),
+        _ if has_namesake(path) => (&stems[..1], false),
+        found => (&stems[..], short || found.is_some()),
+    };
+    let mut sources: Vec<PathBuf> = beside.iter().filter_map(|stem| existing(stem)).collect();
+    let places = match out {
+        None => beside.to_vec(),
+        Some((folder, name)) if name.has_extension => vec![folder.path.join(&name.stem)],
+        Some((folder, name)) => {
+            let stem = folder.path.join(&name.stem);
+            let long = stem.with_added_extension(path.extension().unwrap_or_default());
+            if has_namesake(&long) && long.exists() { vec![long] } else { vec![long, stem] }
+        }
+    };
+    // Where both forms exist, neither is left to go stale.
+    let mut targets: Vec<PathBuf> = places.iter().filter_map(|stem| existing(stem)).collect();
+    if targets.is_empty() {
+        targets.push(places[if short { places.len() - 1 } else { 0 }].with_added_extension("xmp"));
+    }
+    sources.retain(|source| targets.iter().all(|target| folder::real(target) != folder::real(source)));
+    let sources: Vec<Packet> = sources.iter().filter_map(|path| read(path).transpose()).collect::<Result<_, _>>()?;
+
+    for target in targets {
+        let before = read(&target)?;
+        // A copy in another folder starts from the sidecar beside the photo, so that it can take its place.
+        let mut sidecar = before.as_ref().or(sources.last()).cloned().map_or_else(|| parse(&[], &target), Ok)?;
+        let mut theirs = Keywords::default();
+        sources.iter().chain([&in_photo]).for_each(|packet| theirs.carry(packet));
+        theirs.carry_flat(&embedded.iptc_keywords);
+        Keywords::of(subject).write(&mut sidecar, theirs);
+        if before.as_ref() != Some(&sidecar) {
+            // A sidecar that is a link stays one.
+            files::write_atomically(folder::real(&target), sidecar.text()).map_err(Error::io(&target))?;
+        }
+    }
+    Ok(())
+}
+
+/// The sidecar that adds `.xmp` to a path, if there is one.
+fn existing(stem: &Path) -> Option<PathBuf> {
+    ["xmp", "XMP"].into_iter().map(|extension| stem.with_added_extension(extension)).find(|path| path.exists())
+}
+
+/// Whether another photo differs from this one in its extension alone. A RAW file does not count: it is the same shot.
+fn has_namesake(path: &Path) -> bool {
+    let others = photo::EXTENSIONS
+        .split(' ')
+        .filter(|other| path.extension().is_none_or(|own| !own.eq_ignore_ascii_case(other)));
+    others.flat_map(|other| [other.to_owned(), other.to_uppercase()]).any(|other| path.with_extension(other).exists())
+}
+
+fn read(path: &Path) -> Result<Option<Packet>, Error> {
+    match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        bytes => parse(&bytes.map_err(Error::io(path))?, path).map(Some),
+    }
+}
+
+fn parse(bytes: &[u8], path: &Path) -> Result<Packet, Error> {
+    Packet::parse(bytes).map_err(|cause| Error::Xmp { path: path.to_owned(), cause })
+}
