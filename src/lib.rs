@@ -9,6 +9,7 @@ pub mod export;
 pub mod features;
 pub mod files;
 pub mod knowledge;
+pub mod library;
 pub mod logic;
 pub mod parallel;
 pub mod photo;

@@ -123,6 +123,13 @@ impl KnowledgeBase {
         Ok(sources.version(setup.classic || sources.settings.classic))
     }
 
+    /// Its domain, its version, and whether it labels without appearance, all of one moment: what a search needs.
+    pub fn outline(&self, setup: &Setup) -> Result<(Domain, String, bool)> {
+        let (_, sources) = self.snapshot()?;
+        let classic = setup.classic || sources.settings.classic;
+        Ok((sources.domain(&sources.base(true))?, sources.version(classic), classic))
+    }
+
     /// Its concepts and examples. This checks the domain ontology, and needs no network.
     pub fn census(&self) -> Result<Census> {
         let (_, sources) = self.snapshot()?;

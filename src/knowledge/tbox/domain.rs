@@ -277,6 +277,11 @@ impl Domain {
         Term { iri: self.concept(id).iri.clone(), name: self.name(id).to_owned(), parent: None }
     }
 
+    /// Its ontologies, classified without the learned axioms.
+    pub fn reasoner(&self) -> &Reasoner {
+        &self.reasoner
+    }
+
     /// The vocabulary first, then the user's ontologies, then the concepts that only examples name.
     pub fn ontologies(&self) -> &[Ontology] {
         &self.ontologies

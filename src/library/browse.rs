@@ -1,0 +1,118 @@
+//! Looking photos up, counting them, finding the doubtful ones, and saved searches.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use rusqlite::params;
+
+use super::block::Key;
+use super::explain::MatchedRegion;
+use super::store::{self, Sql, Tables};
+use super::{Edition, Library, PhotoId, Result};
+use crate::knowledge::ConceptId;
+use crate::photo::ContentId;
+
+/// A region whose label is unsure.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Doubt {
+    /// Its photo.
+    pub photo: PhotoId,
+    /// The region.
+    pub region: MatchedRegion,
+}
+
+/// A query that the user has named.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct SavedSearch {
+    /// Its name.
+    pub name: String,
+    /// Its text.
+    pub query: String,
+}
+
+impl Tables<'_> {
+    pub(super) fn photo(&self, content: ContentId) -> Sql<Option<PhotoId>> {
+        self.value("SELECT id FROM photos WHERE content = ?", [content.as_bytes()])
+    }
+}
+
+impl Library {
+    /// How many photos it has. Copies of a file count once.
+    pub fn photos(&self) -> Result<usize> {
+        self.read(|tables| Ok(tables.value::<u32>("SELECT count(*) FROM labels", [])?.unwrap_or(0) as usize))
+    }
+
+    /// The paths of a photo's copies, in order; none if there is no such photo.
+    pub fn paths(&self, photo: PhotoId) -> Result<Vec<PathBuf>> {
+        self.read(|tables| tables.paths(photo))
+    }
+
+    /// [`Library::paths`] of many photos, far faster than one by one.
+    pub fn paths_of(&self, photos: impl IntoIterator<Item = PhotoId>) -> Result<Vec<Vec<PathBuf>>> {
+        self.read(|tables| photos.into_iter().map(|photo| tables.paths(photo)).collect())
+    }
+
+    /// The folders that have been indexed, each before those within it.
+    pub fn folders(&self) -> Result<Vec<PathBuf>> {
+        self.read(|tables| tables.rows("SELECT path FROM folders ORDER BY path", [], |row| store::path(row, 0)))
+    }
+
+    /// The photo with this content, if the library has a file of it.
+    pub fn find(&self, content: ContentId) -> Result<Option<PhotoId>> {
+        self.read(|tables| {
+            tables.value("SELECT id FROM photos WHERE content = ? AND lost IS NULL", [content.as_bytes()])
+        })
+    }
+
+    /// For each concept and scene of the domain, how many photos show it or are one, by their stored labels.
+    pub fn counts(&self, edition: &Edition) -> Result<Vec<(ConceptId, usize)>> {
+        // Such a row has 8 bytes, and the checksum adds less than one.
+        let sql = "SELECT name, length(bytes) / 8 FROM columns WHERE block = ?1 AND name > ?2 AND name < ?2 || '~'";
+        let mut totals: HashMap<String, usize> = HashMap::new();
+        self.read(|tables| {
+            for block in tables.blocks()? {
+                let rows: Vec<(String, u32)> = tables.rows(sql, params![block, Key::COUNTED], |row| row.try_into())?;
+                rows.into_iter().for_each(|(name, count)| *totals.entry(name).or_default() += count as usize);
+            }
+            Ok(())
+        })?;
+        let count = |concept| {
+            let iri = &edition.domain().concept(concept).iri;
+            let keys = [Key::Showing(iri.clone()), Key::Photos(iri.clone())];
+            (concept, keys.iter().filter_map(|key| totals.get(&key.to_string())).copied().max().unwrap_or(0))
+        };
+        Ok(edition.domain().ids().map(count).collect())
+    }
+
+    /// The regions that most need confirming or correcting, one a photo: unsure, large, and not yet taught.
+    pub fn doubts(&self, edition: &Edition, limit: u32) -> Result<Vec<Doubt>> {
+        self.read(|tables| {
+            let sql = "SELECT photo FROM labels WHERE doubt > 0 ORDER BY doubt DESC LIMIT ?";
+            let mut doubts = Vec::new();
+            for photo in tables.rows(sql, [limit], |row| row.get(0))? {
+                let region = tables.summary(photo)?.and_then(|summary| {
+                    summary.doubt().map(|(region, _)| MatchedRegion::of(&summary, region, edition.domain()))
+                });
+                doubts.extend(region.map(|region| Doubt { photo, region }));
+            }
+            Ok(doubts)
+        })
+    }
+
+    /// The saved searches, by name.
+    pub fn saved_searches(&self) -> Result<Vec<SavedSearch>> {
+        let read = |row: &rusqlite::Row| Ok(SavedSearch { name: row.get(0)?, query: row.get(1)? });
+        self.read(|tables| tables.rows("SELECT name, query FROM searches ORDER BY name", [], read))
+    }
+
+    /// Saves a search. Returns `false`, and changes nothing, if another query has that name.
+    pub fn save_search(&self, name: &str, query: &str) -> Result<bool> {
+        let sql = "INSERT INTO searches VALUES (?1, ?2) ON CONFLICT DO UPDATE SET query = ?2 WHERE query = ?2";
+        self.write(|tables| Ok(tables.run(sql, [name, query])? > 0))
+    }
+
+    /// Removes a saved search, and tells whether there was one.
+    pub fn remove_search(&self, name: &str) -> Result<bool> {
+        self.write(|tables| Ok(tables.run("DELETE FROM searches WHERE name = ?", [name])? > 0))
+    }
+}

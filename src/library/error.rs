@@ -1,0 +1,54 @@
+//! What can go wrong with a library.
+
+use std::path::PathBuf;
+
+use super::PhotoId;
+use crate::{annotate, knowledge, logic, photo};
+
+/// The result of reading or changing a library.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a library cannot be read or changed, or why a file was skipped. What was stored before stays.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum Error {
+    #[error(transparent)]
+    Annotate(#[from] annotate::Error),
+    #[error(transparent)]
+    Knowledge(#[from] knowledge::Error),
+    #[error(transparent)]
+    Logic(#[from] logic::Error),
+    #[error(transparent)]
+    Photo(#[from] photo::Error),
+    #[error("there is no library at {}. Make one with `ontopic index DIR`", .0.display())]
+    Missing(PathBuf),
+    #[error("{} is not a photo library, and was not changed. Name another file with --library", .0.display())]
+    Foreign(PathBuf),
+    #[error("{} has format {found}, and this ontopic reads up to {supported}. Upgrade ontopic", path.display())]
+    TooNew { path: PathBuf, found: u32, supported: u32 },
+    #[error("{} is damaged ({source}). Restore it from a backup, or move it away and index your photos again", path.display())]
+    Damaged { path: PathBuf, source: rusqlite::Error },
+    #[error("{}: {source}. Check that it is writable and that the disk is not full", path.display())]
+    Database { path: PathBuf, source: rusqlite::Error },
+    #[error("cannot create {}: {source}. Name another file with --library", path.display())]
+    Create { path: PathBuf, source: std::io::Error },
+    #[error(
+        "{} is missing or empty, as if its drive were unplugged, so the library keeps its photos. If they are gone \
+         for good, index it with --prune", .0.display()
+    )]
+    Unplugged(PathBuf),
+    #[error("the knowledge base changed just now. Try again")]
+    Changed,
+    #[error("the library has no photo number {}", .0.0)]
+    NoSuchPhoto(PhotoId),
+    #[error(
+        "the library has {count} photo{} with no analysis that this ontopic can label {} --classic, such as {}. \
+         Run `ontopic index{} DIR` on such folders",
+        if *count == 1 { "" } else { "s" },
+        if *classic { "with" } else { "without" },
+        example.display(),
+        if *classic { " --classic" } else { "" }
+    )]
+    Unanalysed { count: usize, example: PathBuf, classic: bool },
+}

@@ -1,0 +1,162 @@
+//! Which regions of a photo made a match, and why.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::block::{Block, Key};
+use super::plan::{self, Plan};
+use super::summary::Summary;
+use super::{Edition, Error, Library, PhotoId, Query, Result};
+use crate::knowledge::{Domain, Kind};
+
+/// A merged region of a photo in the library. Its fields are those of `annotate --json`.
+#[derive(Clone, Debug, Serialize)]
+pub struct MatchedRegion {
+    /// Its position in [`Annotation::regions`](crate::annotate::Annotation::regions).
+    pub id: usize,
+    /// Its label.
+    pub concept: String,
+    /// Every class of the domain that it is in.
+    pub types: Vec<String>,
+    /// Its degree of membership.
+    pub degree: f32,
+    /// Left, top, width and height.
+    pub bbox: [u32; 4],
+    /// Its share of the photo.
+    pub cover: f32,
+}
+
+/// A part of the query that holds.
+#[derive(Clone, Debug, Serialize)]
+pub struct Reason {
+    /// That part, with class expressions in Manchester syntax.
+    pub condition: String,
+    /// The regions that make it hold.
+    pub regions: Vec<usize>,
+    /// The ontology's definitions of the scenes and logical concepts in it.
+    pub axioms: Vec<String>,
+}
+
+/// Why a photo was found.
+#[derive(Clone, Debug, Serialize)]
+pub struct Match {
+    /// When it was taken, as `YYYY-MM-DDTHH:MM:SS`.
+    pub taken: Option<String>,
+    /// All its scenes.
+    pub scenes: Vec<String>,
+    /// The regions that matched, the largest first.
+    pub regions: Vec<MatchedRegion>,
+    /// The parts of the query that hold.
+    pub why: Vec<Reason>,
+}
+
+/// The names of those classes that results show, in the domain's order.
+fn names<'a>(domain: &Domain, classes: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let concepts: BTreeSet<_> = classes.filter_map(|class| domain.by_iri(class)).collect();
+    let shown = concepts
+        .into_iter()
+        .map(|id| domain.concept(id))
+        .filter(|concept| !matches!(concept.kind, Kind::NonConcept(_)));
+    shown.map(|concept| concept.name.clone()).collect()
+}
+
+impl MatchedRegion {
+    pub(super) fn of(summary: &Summary, id: usize, domain: &Domain) -> Self {
+        let region = &summary.regions[id];
+        let classes = summary.region_types.iter().filter(|(_, members)| members.contains(&(id as u32)));
+        let (types, degree) = (names(domain, classes.map(|(class, _)| class)), (region.degree * 1e4).round() / 1e4);
+        Self { id, concept: region.concept.clone(), types, degree, bbox: region.bbox, cover: region.cover }
+    }
+}
+
+impl Library {
+    /// Why a photo matches a query. If it does not, there are no regions and no reasons.
+    pub fn explain(&self, photo: PhotoId, query: &Query) -> Result<Match> {
+        self.matched(photo, query.edition, |summary| {
+            let mut block = Block::single(summary);
+            if summary.open && query.needs_links() {
+                query.oracle()?.entail(&mut block, summary, [0, 1]);
+            }
+            let mut why = Vec::new();
+            Tracer { block: &block, summary }.reasons(&query.plan, &mut why);
+            Ok(why)
+        })
+    }
+
+    /// A photo's make-up, by which [`Library::like`] compares: the regions that count.
+    pub fn make_up(&self, photo: PhotoId, edition: &Edition) -> Result<Match> {
+        self.matched(photo, edition, |summary| {
+            let regions = (0..summary.regions.len()).filter(|&region| summary.regions[region].counts).collect();
+            Ok(vec![Reason { condition: "similar make-up".to_owned(), regions, axioms: Vec::new() }])
+        })
+    }
+
+    fn matched(
+        &self,
+        photo: PhotoId,
+        edition: &Edition,
+        why: impl Fn(&Summary) -> Result<Vec<Reason>>,
+    ) -> Result<Match> {
+        let (summary, taken) = self.read(|tables| {
+            Ok((tables.summary(photo)?, tables.value("SELECT taken FROM photos WHERE id = ?", [photo])?))
+        })?;
+        let (summary, domain) = (summary.ok_or(Error::NoSuchPhoto(photo))?, edition.domain());
+        let why = why(&summary)?;
+        let ids: BTreeSet<usize> = why.iter().flat_map(|reason| &reason.regions).copied().collect();
+        let mut regions: Vec<_> = ids.into_iter().map(|id| MatchedRegion::of(&summary, id, domain)).collect();
+        regions.sort_by(|a, b| b.cover.total_cmp(&a.cover));
+        Ok(Match { taken, scenes: names(domain, summary.photo_types.keys()), regions, why })
+    }
+}
+
+/// Follows a plan down through the block of one photo.
+struct Tracer<'a> {
+    block: &'a Block,
+    summary: &'a Summary,
+}
+
+impl Tracer<'_> {
+    fn members(&self, plan: &Plan) -> BTreeSet<usize> {
+        let scores = plan.scores(self.block, self.block.size());
+        (0..scores.len()).filter(|&node| scores[node] > 0.0).collect()
+    }
+
+    fn reasons(&self, plan: &Plan, reasons: &mut Vec<Reason>) {
+        match plan {
+            _ if plan.scores(self.block, 1)[0] == 0.0 => {}
+            Plan::And(parts) | Plan::Or(parts) => parts.iter().for_each(|part| self.reasons(part, reasons)),
+            Plan::Told { condition, axioms, plan } => {
+                let mut nodes = BTreeSet::new();
+                self.witnesses(plan, &BTreeSet::from([0]), &mut nodes);
+                let regions = nodes.into_iter().filter_map(|node| node.checked_sub(1)).collect();
+                reasons.push(Reason { condition: condition.clone(), regions, axioms: axioms.clone() });
+            }
+            _ => {}
+        }
+    }
+
+    /// Adds the nodes through which `plan` holds of `nodes`.
+    fn witnesses(&self, plan: &Plan, nodes: &BTreeSet<usize>, found: &mut BTreeSet<usize>) {
+        let (inner, next) = match plan {
+            Plan::And(parts) | Plan::Or(parts) => {
+                return parts.iter().for_each(|part| self.witnesses(part, &(nodes & &self.members(part)), found));
+            }
+            Plan::Stored(_, plan) => return self.witnesses(plan, nodes, found),
+            Plan::Listed(keys) if nodes.contains(&0) => {
+                let support =
+                    |key: &Key| if let Key::Photos(class) = key { self.summary.photo_types.get(class) } else { None };
+                return found.extend(keys.iter().filter_map(support).flatten().map(|&region| region as usize + 1));
+            }
+            Plan::Linked { links, inverse, filler, .. } => {
+                let linked = plan::pairs(self.block, links, *inverse).filter(|link| nodes.contains(&link.0));
+                (filler, linked.map(|link| link.1).collect())
+            }
+            Plan::Cover(regions, _) => (regions, (1..self.block.size()).collect::<BTreeSet<_>>()),
+            _ => return,
+        };
+        let next = &next & &self.members(inner);
+        self.witnesses(inner, &next, found);
+        found.extend(next);
+    }
+}

@@ -1,0 +1,56 @@
+//! Photos of similar make-up: the same concepts and colours, in the same shares, at the same heights.
+
+use super::block::{Block, Key};
+use super::summary::Summary;
+use super::{Edition, Library, Result, Results};
+use crate::annotate::Analysed;
+use crate::features::Feature;
+
+/// What colours count for, beside concepts.
+const COLOUR_SHARE: f32 = 0.2;
+
+/// For each photo of a block, how much of it some regions cover, and their mean depth.
+fn extents(block: &Block, regions: &Key) -> Vec<(f32, f32)> {
+    let (photos, rows) = (block.photos(), block.rows(&Key::Extents));
+    let mut sums = vec![(0.0, 0.0); photos];
+    for &[node] in block.rows(regions) {
+        let [photo, cover, depth, _] = rows[node as usize - photos];
+        let (sum, cover) = (&mut sums[photo as usize], f32::from_bits(cover));
+        *sum = (sum.0 + cover, sum.1 + cover * f32::from_bits(depth));
+    }
+    sums.into_iter().map(|(cover, moment): (f32, f32)| (cover, moment / cover.max(f32::MIN_POSITIVE))).collect()
+}
+
+/// For each photo of a block, the share of the model's extents that it has too, less where they lie at another height.
+fn overlap(block: &Block, model: &Block, traits: &[Key]) -> Vec<f32> {
+    let (mut sums, mut whole) = (vec![0.0; block.photos()], f32::MIN_POSITIVE);
+    for key in traits {
+        let (wanted, wanted_depth) = extents(model, key)[0];
+        whole += wanted;
+        for (sum, (cover, depth)) in sums.iter_mut().zip(extents(block, key)) {
+            *sum += cover.min(wanted) * (1.0 - (depth - wanted_depth).abs());
+        }
+    }
+    sums.into_iter().map(|sum| sum / whole).collect()
+}
+
+impl Library {
+    /// The photos that share a concept with `photo`, the most alike first. Its own copies score 1.
+    pub fn like(&self, photo: &Analysed, edition: &Edition) -> Result<Results> {
+        let model = Block::single(&Summary::of(photo, edition)?);
+        let traits = |wanted: &dyn Fn(&Key) -> bool| {
+            let mut keys: Vec<Key> = model.0.keys().filter(|key| wanted(key)).cloned().collect();
+            keys.sort_by_cached_key(Key::to_string);
+            keys
+        };
+        // Superclasses are among them, so a river is somewhat like a sea.
+        let concepts = traits(&|key| matches!(key, Key::Regions(class) if edition.domain().by_iri(class).is_some()));
+        let colours = traits(
+            &|key| matches!(key, Key::Value(value) if value.feature() == Feature::Colour && value.superclasses().is_empty()),
+        );
+        self.rank(edition, [&concepts[..], &colours, &[Key::Extents]].concat(), |block, _| {
+            let blend = |(concepts, colours): (f32, f32)| concepts * (1.0 - COLOUR_SHARE + COLOUR_SHARE * colours);
+            Ok(overlap(block, &model, &concepts).into_iter().zip(overlap(block, &model, &colours)).map(blend).collect())
+        })
+    }
+}

@@ -1,0 +1,89 @@
+//! The photo library: an index of folders in one SQLite file, and queries over it.
+//!
+//! The file has three layers. An *analysis* is costly, and depends on a photo's content alone. A *summary* is what one
+//! [`Edition`] of the knowledge base makes of it. *Columns* repeat the summaries of a block of photos class by class
+//! and relation by relation, so that a query reads only what it names. Saved searches are the only data in it that
+//! cannot be made again.
+//!
+//! Invariants: a summary and its columns change in one transaction, no transaction lasts longer than a moment, and
+//! nothing is written anywhere but in the library's own file.
+//!
+//! ```no_run
+//! use ontopic::knowledge::{KnowledgeBase, Setup};
+//! use ontopic::library::{Edition, Library, Query, Watch};
+//!
+//! let library = Library::create("library.db")?;
+//! let edition = Edition::load(&KnowledgeBase::at("kb"), &Setup::default())?;
+//! library.index(&["Pictures".into()], &edition, &Watch::default())?;
+//! for hit in library.search(&Query::parse("snow above tree", &edition)?)?.hits {
+//!     println!("{:?}", library.paths(hit.photo)?);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod block;
+mod browse;
+mod edition;
+mod error;
+mod explain;
+mod index;
+mod like;
+mod missing;
+mod openness;
+mod plan;
+mod query;
+mod relabel;
+mod search;
+mod store;
+mod summary;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use browse::{Doubt, SavedSearch};
+pub use edition::Edition;
+pub use error::{Error, Result};
+pub use explain::{Match, MatchedRegion, Reason};
+pub use index::Indexed;
+pub use query::{LENGTH_LIMIT, Query, QueryError, Word, WordKind};
+pub use relabel::Relabelled;
+pub use search::{Hit, Results};
+pub use store::Library;
+
+/// A photo of one library. It stands for a content, so it stays the same when the file moves, and copies share it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+pub struct PhotoId(pub u32);
+
+/// The part of a long job that is under way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Looking for new and changed files. Their total is not known yet, and is given as 0.
+    Scanning,
+    /// Analysing and labelling them.
+    Analysing,
+    /// Labelling stored analyses again.
+    Relabelling,
+}
+
+/// How a caller follows and stops a long job. The functions are called on the caller's thread.
+#[derive(Clone, Copy)]
+pub struct Watch<'a> {
+    /// Told the stage, how many photos are done, and their total.
+    pub on_progress: &'a dyn Fn(Stage, usize, usize),
+    /// Told of each file or folder that is skipped.
+    pub on_skip: &'a dyn Fn(&Error),
+    /// Once this is set, the job stores what it has and returns.
+    pub stop: &'a AtomicBool,
+}
+
+impl Default for Watch<'_> {
+    fn default() -> Self {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Self { on_progress: &|_, _, _| {}, on_skip: &|_| {}, stop: &NEVER }
+    }
+}
+
+impl Watch<'_> {
+    fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+}

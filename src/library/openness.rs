@@ -1,0 +1,155 @@
+//! Keeps the columns' answers equal to the reasoner's.
+//!
+//! If a photo's stored graph, with its entailed types, satisfies every axiom, then it is the least model, and an EL
+//! expression holds in it exactly where it is entailed. An existential on the right or a property chain can call for
+//! more than is stored. Such a photo is *open*: that is found when it is labelled, and queries then ask the reasoner.
+
+use rustc_hash::FxHashSet;
+
+use super::block::{Block, Key};
+use super::plan::{self, Plan, Planner, is_named, property};
+use super::summary::Summary;
+use super::{Edition, Result};
+use crate::features::Value;
+use crate::knowledge::Domain;
+use crate::knowledge::vocabulary::{self, Write, core};
+use crate::logic::model::*;
+use crate::logic::{ClassId, Reasoner};
+
+/// The axioms that a stored graph may fail to satisfy.
+#[derive(Default)]
+pub struct Obligations {
+    /// Whether one is beyond checking, so that every photo is open.
+    unchecked: bool,
+    /// Each gives the nodes that break an inclusion.
+    breaches: Vec<Plan>,
+    /// The links of each step of a chain, and those that it implies.
+    chains: Vec<(Vec<Vec<Key>>, Vec<Key>)>,
+}
+
+impl Obligations {
+    pub fn new(domain: &Domain) -> Self {
+        let (mut all, planner) = (Self::default(), &mut Planner::new(domain));
+        let some = |ope| Expression::ObjectSomeValuesFrom { ope, bce: Box::new(iri(THING).into()) };
+        for axiom in domain.ontologies().iter().flat_map(|ontology| ontology.axioms()) {
+            match &axiom.component {
+                Component::SubClassOf(SubClassOf { sub, sup }) => all.include(planner, sub, sup),
+                Component::EquivalentClasses(EquivalentClasses(members)) => {
+                    for (a, b) in members.iter().zip(members.iter().cycle().skip(1)) {
+                        all.include(planner, a, b);
+                    }
+                }
+                Component::ObjectPropertyDomain(ObjectPropertyDomain { ope, ce }) => {
+                    all.include(planner, &some(ope.clone()), ce);
+                }
+                Component::ObjectPropertyRange(ObjectPropertyRange { ope, ce }) => {
+                    let inverse = ObjectPropertyExpression::InverseObjectProperty(iri(property(ope).0).into());
+                    all.unchecked |= !planner.features(property(ope).0).is_empty();
+                    all.include(planner, &some(inverse), ce);
+                }
+                Component::SubObjectPropertyOf(SubObjectPropertyOf {
+                    sub: SubObjectPropertyExpression::ObjectPropertyChain(chain),
+                    sup,
+                }) => all.chain(planner, chain, sup),
+                Component::TransitiveObjectProperty(TransitiveObjectProperty(ope)) => {
+                    all.chain(planner, &[ope.clone(), ope.clone()], ope);
+                }
+                Component::ReflexiveObjectProperty(_) => all.unchecked = true,
+                _ => {}
+            }
+        }
+        all
+    }
+
+    fn include(&mut self, planner: &mut Planner, sub: &Expression, sup: &Expression) {
+        // The reasoner has added the named classes already.
+        if !is_named(sup) {
+            self.unchecked |= Value::all().any(|value| planner.holds_of(value, sub));
+            let unmet = Plan::Not(Box::new(planner.plan(sup, true)));
+            self.breaches.push(Plan::And(vec![planner.plan(sub, true), unmet]));
+        }
+    }
+
+    fn chain(
+        &mut self,
+        planner: &Planner,
+        steps: &[ObjectPropertyExpression<ArcStr>],
+        sup: &ObjectPropertyExpression<ArcStr>,
+    ) {
+        self.unchecked |= steps.iter().any(|step| !planner.features(property(step).0).is_empty());
+        self.chains
+            .push((steps.iter().map(|step| planner.links(property(step).0)).collect(), planner.links(property(sup).0)));
+    }
+
+    /// Whether a photo's stored graph satisfies them all.
+    pub fn are_met_by(&self, summary: &Summary) -> bool {
+        let block = Block::single(summary);
+        let links = |keys: &[Key]| -> FxHashSet<(usize, usize)> {
+            plan::pairs(&block, keys, false).map(|(from, to, _)| (from, to)).collect()
+        };
+        let follow = |paths: FxHashSet<(usize, usize)>, next: FxHashSet<(usize, usize)>| {
+            let onward = |&(start, end): &(usize, usize)| {
+                next.iter().filter(move |link| link.0 == end).map(move |link| (start, link.1))
+            };
+            paths.iter().flat_map(onward).collect()
+        };
+        let is_closed = |(steps, implied): &(Vec<Vec<Key>>, Vec<Key>)| {
+            steps.iter().map(|step| links(step)).reduce(follow).unwrap_or_default().is_subset(&links(implied))
+        };
+        let is_breached = |breach: &Plan| breach.scores(&block, block.size()).iter().any(|&score| score > 0.0);
+        !self.unchecked && self.chains.iter().all(is_closed) && !self.breaches.iter().any(is_breached)
+    }
+}
+
+/// The whole TBox, with a class for each of a query's EL expressions.
+pub struct Oracle {
+    reasoner: Reasoner,
+    classes: Vec<ClassId>,
+}
+
+impl Oracle {
+    pub fn new(edition: &Edition, expressions: &[Expression]) -> Result<Self> {
+        let mut names = vocabulary::empty("query");
+        let name = |index: usize| format!("urn:ontopic:query:{index}");
+        expressions.iter().enumerate().for_each(|(index, expression)| names.subsume(expression.clone(), &name(index)));
+        let ontologies: Vec<_> = edition.annotator()?.knowledge().ontologies().chain([&names]).collect();
+        let reasoner = Reasoner::new(&ontologies)?;
+        let classes = (0..expressions.len()).filter_map(|index| reasoner.class(&name(index))).collect();
+        Ok(Self { reasoner, classes })
+    }
+
+    /// Adds to a block what is entailed of one photo, given its node and that of its first region.
+    pub fn entail(&self, block: &mut Block, summary: &Summary, [photo_node, first]: [u32; 2]) {
+        let (reasoner, mut abox) = (&self.reasoner, self.reasoner.abox());
+        let role = |name| reasoner.role(&core(name)).expect("the vocabulary has it");
+        let photo = abox.individual();
+        let regions: Vec<_> = summary.regions.iter().map(|_| abox.individual()).collect();
+        summary
+            .photo_types
+            .keys()
+            .filter_map(|class| reasoner.class(class))
+            .for_each(|class| abox.assert_type(photo, class));
+        for (class, members) in
+            summary.region_types.iter().filter_map(|(class, members)| Some((reasoner.class(class)?, members)))
+        {
+            members.iter().for_each(|&member| abox.assert_type(regions[member as usize], class));
+        }
+        for (region, &individual) in summary.regions.iter().zip(&regions) {
+            for value in &region.facts {
+                let class = reasoner.class(&core(value.name())).expect("the vocabulary has it");
+                abox.assert_some(individual, role(value.feature().property()), class);
+            }
+            if region.counts {
+                abox.assert_link(photo, role("hasRegion"), individual);
+            }
+        }
+        for &(from, relation, to) in &summary.links {
+            abox.assert_link(regions[from as usize], role(relation.property()), regions[to as usize]);
+        }
+        abox.saturate();
+        for (index, &class) in self.classes.iter().enumerate() {
+            let nodes = [(photo_node, photo)].into_iter().chain((first..).zip(regions.iter().copied()));
+            block.push(Key::Entailed(index), nodes.filter(|node| abox.has_type(node.1, class)).map(|node| node.0));
+        }
+    }
+}

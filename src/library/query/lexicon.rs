@@ -1,0 +1,190 @@
+//! The words of a query: concepts with their synonyms and plurals, values of features, relations and properties.
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::measures::DATE_WORDS;
+use crate::dataset::label_key;
+use crate::features::{Feature, Value};
+use crate::knowledge::vocabulary::core;
+use crate::knowledge::{Domain, Kind};
+use crate::library::Edition;
+use crate::logic::model::*;
+use crate::logic::{NameKind, local_name};
+
+/// Everyday words for the relations. What is "beside" or "near" a thing in the world may touch it on any side in the
+/// picture.
+const RELATIONS: [(&str, &str); 10] = [
+    ("above", "isAbove"),
+    ("over", "isAbove"),
+    ("below", "isBelow"),
+    ("under", "isBelow"),
+    ("beneath", "liesBeneath"),
+    ("on", "liesOn"),
+    ("beside", "touches"),
+    ("next to", "touches"),
+    ("near", "touches"),
+    ("touching", "touches"),
+];
+const CONNECTIVES: [&str; 5] = ["and", "or", "not", "with", "without"];
+/// The endings of a singular and its plural.
+const PLURALS: [(&str, &str); 5] = [("", "s"), ("", "es"), ("y", "ies"), ("f", "ves"), ("us", "i")];
+
+/// What a word of the query language stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WordKind {
+    /// A kind of photo.
+    Scene,
+    /// A kind of region, or a synonym of one.
+    Concept,
+    /// How one region lies to another.
+    Relation,
+    /// A connective, or a word that a date follows.
+    Keyword,
+    /// A colour or a texture.
+    Feature,
+}
+
+/// A word to offer for completion.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Word {
+    /// As it is typed: in quotes, if it would otherwise be misread.
+    pub text: String,
+    /// What it stands for.
+    pub kind: WordKind,
+}
+
+/// The names that a [`Domain`] does not look up itself, by their keys.
+pub struct Lexicon {
+    values: FxHashMap<String, Value>,
+    properties: FxHashMap<String, Iri>,
+    individuals: FxHashMap<String, Iri>,
+}
+
+impl Lexicon {
+    pub fn new(domain: &Domain) -> Self {
+        let values = Value::all().map(|value| (value.name().to_ascii_lowercase(), value)).collect();
+        let (mut properties, mut individuals) = (FxHashMap::default(), FxHashMap::default());
+        for axiom in domain.ontologies().iter().flat_map(|ontology| ontology.axioms()) {
+            let (names, iri) = match &axiom.component {
+                Component::DeclareObjectProperty(DeclareObjectProperty(property)) => (&mut properties, &property.0),
+                Component::DeclareNamedIndividual(DeclareNamedIndividual(one)) => (&mut individuals, &one.0),
+                _ => continue,
+            };
+            if **iri != *TOP_PROPERTY {
+                names.entry(label_key(local_name(iri))).or_insert_with(|| iri.clone());
+            }
+        }
+        Self { values, properties, individuals }
+    }
+}
+
+/// `BeachScene` as "beach scene".
+fn spoken(name: &str) -> String {
+    let mut words = String::new();
+    for (letter, before) in name.chars().zip([' '].into_iter().chain(name.chars())) {
+        words.extend((letter.is_uppercase() && before.is_lowercase()).then_some(' '));
+        words.extend(letter.to_lowercase());
+    }
+    words
+}
+
+impl Edition {
+    /// The class of a concept or scene, in the singular or the plural.
+    pub(super) fn noun(&self, name: &str) -> Option<Iri> {
+        let (key, domain) = (label_key(name), self.domain());
+        let swap = |from: &str, to: &str| Some(format!("{}{to}", key.strip_suffix(from)?));
+        let forms = PLURALS.iter().flat_map(|(one, many)| [swap(many, one), swap(one, many)]).flatten();
+        [key.clone()].into_iter().chain(forms).find_map(|form| match domain.find(&form) {
+            Some(concept) => Some(iri(&domain.concept(concept).iri)),
+            None => {
+                ["Photo", "Region"].iter().find(|word| word.eq_ignore_ascii_case(&form)).map(|word| iri(&core(word)))
+            }
+        })
+    }
+
+    /// A feature's value.
+    pub(super) fn adjective(&self, name: &str) -> Option<Value> {
+        self.lexicon().values.get(&label_key(name).replace("grey", "gray")).copied()
+    }
+
+    /// The property that a word between two regions stands for.
+    pub(super) fn relation(&self, name: &str) -> Option<Iri> {
+        match RELATIONS.iter().find(|(word, _)| label_key(word) == label_key(name)) {
+            Some((_, property)) => Some(iri(&core(property))),
+            None => self.lexicon().properties.get(&label_key(name)).cloned(),
+        }
+    }
+
+    /// What a name means in Manchester syntax, where it may also have a prefix or be an IRI. The filler of a feature's
+    /// property is a value, even if a concept has the same name.
+    pub(super) fn resolve(&self, kind: NameKind, name: &str, after_feature: bool) -> Option<Iri> {
+        let (reasoner, local) = (self.domain().reasoner(), local_name(name));
+        let is_known = |iri: &String| match kind {
+            NameKind::Class => reasoner.class(iri).is_some(),
+            NameKind::Property => iri != TOP_PROPERTY && reasoner.role(iri).is_some(),
+            NameKind::Individual => reasoner.abox().named(iri).is_some(),
+        };
+        let (value, noun) = (|| self.adjective(local).map(|value| iri(&core(value.name()))), || self.noun(local));
+        let by_name = || match kind {
+            NameKind::Class if after_feature => value().or_else(noun),
+            NameKind::Class => noun().or_else(value),
+            NameKind::Property => self.relation(local),
+            NameKind::Individual => self.lexicon().individuals.get(&label_key(local)).cloned(),
+        };
+        let undeclared = || {
+            let prefixes = self.domain().ontologies().iter().flat_map(|ontology| &ontology.prefixes);
+            let spaces = prefixes.map(|(_, space)| space.as_str()).chain(THING.strip_suffix("Thing"));
+            spaces.map(|space| format!("{space}{local}")).find(is_known).map(|found| iri(&found))
+        };
+        is_known(&name.to_owned()).then(|| iri(name)).or_else(by_name).or_else(undeclared)
+    }
+
+    /// The everyday words of the query language: scenes first, then concepts, relations, keywords and features.
+    pub fn words(&self) -> Vec<Word> {
+        let keywords = || CONNECTIVES.into_iter().chain(DATE_WORDS);
+        let mut words = Vec::new();
+        for concept in self.domain().concepts().iter().filter(|concept| !matches!(concept.kind, Kind::NonConcept(_))) {
+            let kind = if concept.kind == Kind::Scene { WordKind::Scene } else { WordKind::Concept };
+            for name in [&concept.name].into_iter().chain(&concept.synonyms).map(|name| spoken(name)) {
+                let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || " -_".contains(letter))
+                    && !super::parse::is_keyword(&name);
+                words.push(Word { text: if is_plain { name } else { format!("“{name}”") }, kind });
+            }
+        }
+        let is_everyday = |value: &Value| match value.feature() {
+            Feature::Colour => {
+                value.superclasses().iter().all(|above| above.superclasses().is_empty())
+                    && value.words().split('-').count() == 1
+            }
+            feature => feature == Feature::Texture && value.superclasses().is_empty(),
+        };
+        let word = |kind| move |text: &str| Word { text: text.to_owned(), kind };
+        words.extend(RELATIONS.iter().map(|relation| relation.0).map(word(WordKind::Relation)));
+        words.extend(keywords().map(word(WordKind::Keyword)));
+        words.extend(Value::all().filter(is_everyday).map(|value| word(WordKind::Feature)(&spoken(value.name()))));
+        words.sort_by(|a, b| (a.kind, &a.text).cmp(&(b.kind, &b.text)));
+        let mut seen = rustc_hash::FxHashSet::default();
+        words.retain(|word| seen.insert(word.text.clone()));
+        words
+    }
+
+    /// The known name that is nearest to one of some readings of a mistyped one, if any is near, with that reading's
+    /// position.
+    pub(super) fn nearest(&self, readings: &[&str], kind: NameKind) -> Option<(usize, String)> {
+        let properties = self.lexicon().properties.values().map(|property| local_name(property).to_owned());
+        let words = self.words().into_iter().map(|word| word.text).filter(|_| kind == NameKind::Class);
+        let known: Vec<String> = words.chain(properties).collect();
+        let candidates = readings.iter().enumerate().flat_map(|(position, reading)| {
+            let key = label_key(reading);
+            known.iter().enumerate().filter_map(move |(index, name)| {
+                let (length, other) = (key.chars().count(), label_key(name));
+                // The test of length spares the quadratic one.
+                let distance = (length <= 2 * other.len()).then(|| strsim::damerau_levenshtein(&other, &key))?;
+                (3 * distance <= length + 1).then_some((1000 * distance / length.max(1), index, position))
+            })
+        });
+        candidates.min().map(|(_, index, position)| (position, known[index].clone()))
+    }
+}

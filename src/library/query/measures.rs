@@ -1,0 +1,49 @@
+//! The dates and shares in a query, as ranges.
+
+use std::ops::Range;
+
+/// The words that a date follows.
+pub const DATE_WORDS: [&str; 8] = ["after", "before", "since", "from", "until", "in", "during", "on"];
+/// The signs that a share follows.
+pub const COMPARISONS: [&str; 6] = [">", ">=", "≥", "<", "<=", "≤"];
+
+/// The days, as numbers `YYYYMMDD`, that a word and a year, month or day stand for. `None` if there is no such date.
+pub fn days(word: &str, date: &str) -> Option<Range<u32>> {
+    let number = |part: &str| part.parse().ok().filter(|_| part.bytes().all(|byte| byte.is_ascii_digit()));
+    let parts: Vec<u32> = date.split(['-', '/', ':']).map(number).collect::<Option<_>>()?;
+    let (first, length) = match parts[..] {
+        [year @ 1000..=9999] => (year * 10_000, 10_000),
+        [year @ 1000..=9999, month @ 1..=12] => (year * 10_000 + month * 100, 100),
+        [year @ 1000..=9999, month @ 1..=12, day @ 1..=31] if day <= month_length(year, month) => {
+            (year * 10_000 + month * 100 + day, 1)
+        }
+        _ => return None,
+    };
+    Some(match word.to_ascii_lowercase().as_str() {
+        "after" => first + length..u32::MAX,
+        "since" | "from" => first..u32::MAX,
+        "before" => 0..first,
+        "until" => 0..first + length,
+        _ => first..first + length,
+    })
+}
+
+fn month_length(year: u32, month: u32) -> u32 {
+    match month {
+        2 => 28 + u32::from(year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400))),
+        4 | 6 | 9 | 11 => 30,
+        _ => 31,
+    }
+}
+
+/// The shares that a sign and a percentage stand for. `None` unless that is a number from 0 to 100.
+pub fn shares(sign: &str, percent: &str) -> Option<Range<f32>> {
+    let percent: f64 = percent.replace(',', ".").parse().ok().filter(|percent| (0.0..=100.0).contains(percent))?;
+    let share = (percent / 100.0) as f32;
+    Some(match sign {
+        ">" => share.next_up()..f32::INFINITY,
+        ">=" | "≥" => share..f32::INFINITY,
+        "<" => 0.0..share,
+        _ => 0.0..share.next_up(),
+    })
+}

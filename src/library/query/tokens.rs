@@ -1,0 +1,77 @@
+//! The tokens of a query.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    /// A name in quotes, or an IRI in angle brackets.
+    Quoted,
+    Symbol,
+    End,
+}
+
+#[derive(Clone, Copy)]
+pub struct Token<'t> {
+    pub kind: Kind,
+    /// Without its quotes.
+    pub text: &'t str,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Token<'_> {
+    /// Keywords match in any letter case.
+    pub fn is_any(&self, keywords: &[&str]) -> bool {
+        self.kind != Kind::Quoted && keywords.iter().any(|keyword| self.text.eq_ignore_ascii_case(keyword))
+    }
+
+    pub fn span(&self) -> Range<usize> {
+        self.start..self.end
+    }
+}
+
+const SYMBOLS: &str = "(){},%<>=≤≥";
+/// Phones and word processors curl quotes.
+const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
+
+/// The tokens of `text`, the last of which is [`Kind::End`].
+pub fn tokens(text: &str) -> Vec<Token<'_>> {
+    let (mut tokens, mut rest) = (Vec::new(), text);
+    loop {
+        rest = rest.trim_start_matches(|next: char| next.is_whitespace() || next == '\u{FEFF}');
+        let start = text.len() - rest.len();
+        let (kind, inner, length) = next(rest);
+        tokens.push(Token { kind, text: inner, start, end: start + length });
+        if kind == Kind::End {
+            return tokens;
+        }
+        rest = &rest[length..];
+    }
+}
+
+/// The first token's kind, text and length.
+fn next(rest: &str) -> (Kind, &str, usize) {
+    let Some(first) = rest.chars().next() else { return (Kind::End, "", 0) };
+    let after = &rest[first.len_utf8()..];
+    let is_iri = |inner: &str| inner.contains(':') && !inner.contains(|next: char| next.is_whitespace() || next == '<');
+    let close = QUOTES.iter().chain(&[('<', '>')]).find(|pair| pair.0 == first).map(|pair| pair.1);
+    if let Some(close) = close
+        && let Some((inner, _)) = after.split_once(close).filter(|(inner, _)| first != '<' || is_iri(inner))
+    {
+        return (Kind::Quoted, inner, first.len_utf8() + inner.len() + close.len_utf8());
+    }
+    let (kind, length) = match first {
+        '<' | '>' if after.starts_with('=') => (Kind::Symbol, 2),
+        _ if SYMBOLS.contains(first) => (Kind::Symbol, first.len_utf8()),
+        _ => {
+            // A comma between digits is a decimal one.
+            let is_digit = |at: usize| rest.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+            let ends = |&(at, next): &(usize, char)| {
+                next.is_whitespace() || SYMBOLS.contains(next) && !(next == ',' && is_digit(at - 1) && is_digit(at + 1))
+            };
+            (Kind::Word, rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at))
+        }
+    };
+    (kind, &rest[..length], length)
+}
