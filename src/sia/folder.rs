@@ -11,6 +11,8 @@ use crate::photo;
 
 const CLASS: &[&str] = &["class", "classname", "name", "folder"];
 const SYNSET: &[&str] = &["wordnet30", "wordnet", "wnid", "synset", "offset"];
+/// Other columns may be private notes, and stay out of the ontology.
+const TEXTS: &[&str] = &["gloss", "size", "description", "coat", "color", "colour", "shape", "texture"];
 const PHOTO: &[&str] = &["photo", "file", "filename", "path", "image", "name"];
 const RECTANGLE: [&[&str]; 4] = [&["x", "left"], &["y", "top"], &["width", "w"], &["height", "h"]];
 
@@ -28,7 +30,7 @@ pub(super) struct Example {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct ClassRow {
     pub synset: Option<u32>,
-    /// The other cells that are not empty, each with its column's name.
+    /// The cells of text that are not empty, each with its column's name.
     pub texts: Vec<(String, String)>,
 }
 
@@ -80,7 +82,6 @@ impl Folder {
         };
         let table = Table::read(&path, &[CLASS], "class and any of wordnet30, size and description")?;
         let known: Vec<_> = classes.iter().map(|class| key(class)).collect();
-        let own = [table.column(CLASS), table.column(SYNSET)];
         for (line, cells) in &table.rows {
             let (name, synset) = (table.cell(cells, CLASS), table.cell(cells, SYNSET));
             if !known.contains(&key(name)) {
@@ -94,12 +95,8 @@ impl Folder {
             }
             let fault = || table.fault(*line, format!("`{synset}` is not a WordNet noun offset such as n02106030"));
             let synset = (!synset.is_empty()).then(|| wordnet::offset(synset).ok_or_else(fault)).transpose()?;
-            let texts = (table.header.iter().zip(cells).enumerate())
-                .filter(|(column, (title, cell))| {
-                    !own.contains(&Some(*column)) && !title.is_empty() && !cell.is_empty()
-                })
-                .map(|(_, (title, cell))| (title.to_lowercase(), cell.clone()));
-            let row = ClassRow { synset, texts: texts.collect() };
+            let texts = TEXTS.iter().map(|&column| (column.to_owned(), table.cell(cells, &[column]).to_owned()));
+            let row = ClassRow { synset, texts: texts.filter(|(_, cell)| !cell.is_empty()).collect() };
             if rows.insert(key(name), row.clone()).is_some_and(|earlier| earlier != row) {
                 return Err(table.fault(*line, format!("{name} has an earlier line that differs; keep one")));
             }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::whitening::Point;
 use super::{Descriptor, Descriptors, Pair, Tree};
 
 /// The most similar pairs that the tree learns from. There are half as many again of dissimilar ones, as in the paper.
@@ -11,8 +12,8 @@ const SIMILAR_PAIRS: usize = 4000;
 const SPREAD_PAIRS: usize = 20_000;
 /// The most photos that are left out in turn, to choose between weights and to see how near is near.
 const TRIALS: usize = 500;
-/// The share that the embedding is given ahead of the tree, unless the tree's own weights rank better.
-const HEAD_START: f32 = 0.8;
+/// The tree's share of the weights, unless its own rank clearly better.
+const TREE_SHARE: f32 = 0.3;
 /// With the embedding, the least and the most that [`Metric::reach`] may be, whatever the references are like.
 const EMBEDDING_REACH: (f32, f32) = (0.55, 0.75);
 
@@ -54,7 +55,10 @@ pub struct Training {
 /// How a gallery weighs its descriptors.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Metric {
+    /// Of the paper's distances between references.
     spreads: Vec<Spread>,
+    /// Of their angles once whitened.
+    angle_spreads: Vec<Spread>,
     /// The weights in use, in the order of [`Descriptor::ALL`]. They sum to 1.
     pub weights: Vec<f32>,
     /// `None` if there were too few pairs for a tree with any test.
@@ -66,14 +70,17 @@ pub struct Metric {
 impl Metric {
     /// Learns from `references`, and from `classes`, which are those and any further photos by class.
     /// `plain` are the references before whitening.
-    pub(super) fn learn(references: &[&Descriptors], plain: &[&Descriptors], classes: &[Vec<&Descriptors>]) -> Self {
-        let features = references[0].iter().count();
+    pub(super) fn learn(references: &[&Point], plain: &[&Descriptors], classes: &[Vec<&Point>]) -> Self {
+        let features = plain[0].iter().count();
         let distances =
-            |pairs: Vec<[&Descriptors; 2]>| pairs.par_iter().map(|[a, b]| a.distances(b)).collect::<Vec<_>>();
-        let all = distances(sample(pairs_within(references), SPREAD_PAIRS));
-        let spreads = (0..features).map(|feature| Spread::of(all.iter().map(|distances| distances[feature]))).collect();
-        let mut metric =
-            Self { spreads, weights: vec![1.0 / features as f32; features], training: None, reach: f32::MAX };
+            |pairs: Vec<[&Point; 2]>| pairs.par_iter().map(|[a, b]| a.paper.distances(&b.paper)).collect::<Vec<_>>();
+        let all = sample(pairs_within(references), SPREAD_PAIRS);
+        let [angle_spreads, spreads] =
+            [all.par_iter().map(|[a, b]| a.white.angles(&b.white)).collect(), distances(all)].map(|all| {
+                (0..features).map(|feature| Spread::of(all.iter().map(|distances| distances[feature]))).collect()
+            });
+        let weights = vec![1.0 / features as f32; features];
+        let mut metric = Self { spreads, angle_spreads, weights, training: None, reach: f32::MAX };
 
         let similar = sample(classes.iter().flat_map(|class| pairs_within(class)), SIMILAR_PAIRS);
         let dissimilar = sample(pairs_across(classes), similar.len() * 3 / 2);
@@ -93,14 +100,16 @@ impl Metric {
             });
         }
 
-        if features > Descriptor::CLASSIC {
-            // Equation 3 counts tests, not what they gain, so it overrates weak descriptors beside a strong one.
-            let mut favoured: Vec<f32> = metric.weights.iter().map(|weight| weight * (1.0 - HEAD_START)).collect();
-            favoured[Descriptor::Embedding as usize] += HEAD_START;
-            let [by_tree, by_favoured] = metric.right_when_left_out(classes, [&metric.weights, &favoured]);
-            if by_favoured >= by_tree {
-                metric.weights = favoured;
-            }
+        // Equation 3 counts tests, not what they gain: it overrates weak descriptors beside the embedding, and among
+        // equals it often keeps one alone. So it is drawn towards the embedding, or without one towards equal weights.
+        let prior = |at: usize| match features {
+            Descriptor::CLASSIC => 1.0 / features as f32,
+            _ => f32::from(at == Descriptor::Embedding as usize),
+        };
+        let blend = |(at, weight): (usize, &f32)| TREE_SHARE * weight + (1.0 - TREE_SHARE) * prior(at);
+        let blended: Vec<f32> = metric.weights.iter().enumerate().map(blend).collect();
+        if !metric.ranks_clearly_better(classes, [&metric.weights, &blended]) {
+            metric.weights = blended;
         }
         metric.reach = metric.learn_reach(plain);
         metric
@@ -110,14 +119,14 @@ impl Metric {
         self.spreads.iter().zip(distances).map(|(spread, &distance)| spread.normalise(distance))
     }
 
-    /// Equation 1, less the constant that puts a photo at 0 from itself.
+    /// The distance to a reference, from that by each descriptor.
     pub(super) fn combine(&self, distances: &[f32], weights: &[f32]) -> f32 {
-        let origin = self.spreads.iter().map(|spread| spread.normalise(0.0));
-        self.normalise(distances)
-            .zip(origin)
-            .zip(weights)
-            .map(|((distance, origin), weight)| weight * (distance - origin))
-            .sum()
+        weighted_sum(&self.spreads, distances, weights)
+    }
+
+    /// The distance to a class's mean, from the angle by each descriptor.
+    pub(super) fn combine_angles(&self, angles: &[f32], weights: &[f32]) -> f32 {
+        weighted_sum(&self.angle_spreads, angles, weights)
     }
 
     /// How unlike two subjects are, for telling that nothing is near. Whitening draws the very photos that it learned
@@ -139,28 +148,36 @@ impl Metric {
         if self.weights.len() > Descriptor::CLASSIC { reach.clamp(EMBEDDING_REACH.0, EMBEDDING_REACH.1) } else { reach }
     }
 
-    /// For each choice of weights, how many photos are nearest to the mean of the rest of their class.
-    fn right_when_left_out(&self, classes: &[Vec<&Descriptors>], choices: [&[f32]; 2]) -> [usize; 2] {
-        let means: Vec<_> = classes.iter().map(|class| Descriptors::mean(class.iter().copied())).collect();
+    /// Whether the first weights beat the second in a sign test at 5 %, on whether a photo is nearest to the mean of the
+    /// rest of its class.
+    fn ranks_clearly_better(&self, classes: &[Vec<&Point>], choices: [&[f32]; 2]) -> bool {
+        let means: Vec<_> =
+            classes.iter().map(|class| Descriptors::mean(class.iter().map(|point| &point.white))).collect();
         let members = classes.iter().enumerate().filter(|(_, members)| members.len() > 1);
         let trials =
             sample(members.flat_map(|(class, members)| (0..members.len()).map(move |member| (class, member))), TRIALS);
         let outcomes: Vec<[bool; 2]> = (trials.into_par_iter())
             .map(|(class, member)| {
-                let (photo, members) = (classes[class][member], &classes[class]);
-                let own = photo
-                    .distances(&Descriptors::mean(members[..member].iter().chain(&members[member + 1..]).copied()));
-                let others: Vec<_> = (0..means.len())
-                    .filter(|&other| other != class)
-                    .map(|other| photo.distances(&means[other]))
-                    .collect();
+                let (photo, members) = (&classes[class][member].white, &classes[class]);
+                let rest = members[..member].iter().chain(&members[member + 1..]).map(|point| &point.white);
+                let own = photo.angles(&Descriptors::mean(rest));
+                let others: Vec<_> =
+                    (0..means.len()).filter(|&other| other != class).map(|other| photo.angles(&means[other])).collect();
                 choices.map(|weights| {
-                    others.iter().all(|other| self.combine(&own, weights) < self.combine(other, weights))
+                    others.iter().all(|other| self.combine_angles(&own, weights) < self.combine_angles(other, weights))
                 })
             })
             .collect();
-        [0, 1].map(|choice| outcomes.iter().filter(|right| right[choice]).count())
+        let only = |choice: usize| outcomes.iter().filter(|right| right[choice] && !right[1 - choice]).count() as f32;
+        only(0) - only(1) > 1.645 * (only(0) + only(1)).sqrt()
     }
+}
+
+/// Equation 1, less the constant that puts a photo at 0 from itself.
+fn weighted_sum(spreads: &[Spread], distances: &[f32], weights: &[f32]) -> f32 {
+    let normalised =
+        spreads.iter().zip(distances).map(|(spread, &distance)| spread.normalise(distance) - spread.normalise(0.0));
+    normalised.zip(weights).map(|(distance, weight)| weight * distance).sum()
 }
 
 /// At most `count` of the items, the same ones each time.

@@ -16,7 +16,7 @@ pub(super) const ANSWERS: usize = 15;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
-    /// The least distance to the mean of the class's references.
+    /// The least angle to the mean of the class's references, once each descriptor is whitened.
     #[default]
     ClassMean,
     /// The nearest reference.
@@ -100,9 +100,9 @@ pub(super) struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(gallery: &'a Gallery, descriptors: &Descriptors) -> Self {
-        let point = gallery.whitened(descriptors);
-        let [references, means] =
-            [&gallery.points, &gallery.means].map(|all| all.iter().map(|other| point.distances(other)).collect());
+        let point = gallery.whitening.point(descriptors);
+        let references = gallery.points.iter().map(|reference| point.paper.distances(reference)).collect();
+        let means = gallery.means.iter().map(|mean| point.white.angles(mean)).collect();
         Self { gallery, references, means }
     }
 
@@ -129,7 +129,7 @@ impl<'a> Comparison<'a> {
         let place = |class: usize| {
             let ranks = &ranks[class];
             let score = match method {
-                Method::ClassMean => self.gallery.metric().combine(&self.means[class], weights),
+                Method::ClassMean => self.gallery.metric().combine_angles(&self.means[class], weights),
                 Method::BestMatch => references[ranks[0]].distance,
                 Method::MaxOccurrence => ranks.partition_point(|&rank| rank < ANSWERS) as f32,
                 Method::Avr => 1.0 + ranks.iter().sum::<usize>() as f32 / ranks.len() as f32,

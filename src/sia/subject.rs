@@ -1,6 +1,6 @@
 //! The pixels that descriptors see.
 
-use image::{GrayImage, Rgb, RgbImage, imageops};
+use image::{GrayImage, Pixel, Rgb, RgbImage, imageops};
 
 use super::Roi;
 use super::cutout::{crop, resize_mask};
@@ -10,12 +10,17 @@ use crate::photo;
 pub(super) const SIDE: u32 = 384;
 /// What stands in for the background: the colour that the network takes as zero.
 const BLANK: Rgb<u8> = Rgb([124, 116, 104]);
+/// How much of the background the network still sees.
+const CONTEXT: f32 = 0.4;
 
-/// A subject cut to its bounding box, with nothing of the background left.
+/// A subject cut to its bounding box.
 #[derive(Clone, Debug)]
 pub struct Subject {
+    /// With a blank background.
     pixels: RgbImage,
     mask: GrayImage,
+    /// With a faded background.
+    in_context: RgbImage,
 }
 
 impl Subject {
@@ -29,24 +34,29 @@ impl Subject {
         if bounds.area() == 0 || mask.dimensions() != image.dimensions() {
             return Self::whole(image);
         }
-        let mut pixels = crop(image, bounds);
         let mask = imageops::crop_imm(mask, bounds.x, bounds.y, bounds.width, bounds.height).to_image();
-        pixels.pixels_mut().zip(mask.iter()).filter(|(_, value)| **value == 0).for_each(|(pixel, _)| *pixel = BLANK);
-        let pixels = reduced(&pixels, SIDE);
+        let [pixels, in_context] = [0.0, CONTEXT].map(|share| {
+            let mut pixels = crop(image, bounds);
+            let fade = |own: u8, blank: u8| (share * f32::from(own) + (1.0 - share) * f32::from(blank)) as u8;
+            let background = pixels.pixels_mut().zip(mask.iter()).filter(|(_, value)| **value == 0);
+            background.for_each(|(pixel, _)| pixel.apply2(&BLANK, fade));
+            reduced(&pixels, SIDE)
+        });
         let mask = resize_mask(&mask, pixels.width(), pixels.height());
         // A hair-thin subject can vanish when reduced.
-        if mask.contains(&255) { Self { pixels, mask } } else { Self::whole(&pixels) }
+        if mask.contains(&255) { Self { pixels, mask, in_context } } else { Self::whole(&pixels) }
     }
 
     /// All of an image.
     pub fn whole(image: &RgbImage) -> Self {
         let pixels = reduced(image, SIDE);
-        Self { mask: GrayImage::from_pixel(pixels.width(), pixels.height(), [255].into()), pixels }
+        let mask = GrayImage::from_pixel(pixels.width(), pixels.height(), [255].into());
+        Self { in_context: pixels.clone(), pixels, mask }
     }
 
-    /// The subject on a blank background.
-    pub fn pixels(&self) -> &RgbImage {
-        &self.pixels
+    /// What the network sees. With the background blank, it would not know a subject whose face the cut had missed.
+    pub(super) fn in_context(&self) -> &RgbImage {
+        &self.in_context
     }
 
     pub(super) fn size(&self) -> [usize; 2] {

@@ -14,8 +14,8 @@ pub fn key(name: &str) -> String {
 }
 
 pub struct Table {
-    pub path: PathBuf,
-    pub header: Vec<String>,
+    path: PathBuf,
+    header: Vec<String>,
     /// Each row that is not blank, with its line. It is as long as the header.
     pub rows: Vec<(u64, Vec<String>)>,
 }
@@ -60,14 +60,9 @@ impl Table {
         Ok(self)
     }
 
-    /// The column that has one of these names.
-    pub fn column(&self, names: &[&str]) -> Option<usize> {
-        position(&self.header, names)
-    }
-
-    /// A row's cell in that column; empty if there is none.
+    /// A row's cell in the column that has one of these names; empty if there is none.
     pub fn cell<'a>(&self, cells: &'a [String], names: &[&str]) -> &'a str {
-        self.column(names).map_or("", |column| &cells[column])
+        position(&self.header, names).map_or("", |column| &cells[column])
     }
 
     pub fn fault(&self, line: u64, problem: impl ToString) -> Error {

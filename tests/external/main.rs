@@ -6,3 +6,4 @@ mod common;
 mod appearance;
 mod real_files;
 mod reasoners;
+mod sia;

@@ -9,3 +9,5 @@ mod ontologies;
 mod photo_files;
 mod reasoning;
 mod tool_files;
+mod descriptors;
+mod gallery;

@@ -26,6 +26,9 @@ const STRIP: f32 = 0.03;
 const ROUNDS: usize = 10;
 /// How far a larger copy may move the outline, in pixels.
 const BAND: u32 = 5;
+/// The cost from which a colour is simply unlike the strip. In the first guess, lying at the centre counts as much:
+/// by colour alone, a dark dog before a dark strip would swap places with its background.
+const UNLIKE: f32 = 20.0;
 /// The most colours that a model is fitted to.
 const SAMPLES: usize = 6000;
 /// A cut that leaves less than this share of the rectangle has found nothing.
@@ -135,13 +138,22 @@ impl Level {
         parts
     }
 
+    /// 1 at the rectangle's centre, 0 at the middle of its sides, and less in its corners.
+    fn centrality(&self, (x, y): (u32, u32)) -> f32 {
+        let offset = |at: u32, start: u32, length: u32| (2 * (at - start) + 1) as f32 / length as f32 - 1.0;
+        1.0 - (offset(x, self.roi.x, self.roi.width).powi(2) + offset(y, self.roi.y, self.roi.height).powi(2)).sqrt()
+    }
+
     fn first_models(&self) -> Option<Models> {
-        let [mut inside, mut strip] = self.sample(|x, y| self.roi.contains(x, y));
+        let [_, mut strip] = self.sample(|x, y| self.roi.contains(x, y));
+        let mut inside = self.pixels_where(|(x, y)| (x + y) % 2 == 0);
         if strip.is_empty() || inside.len() < 3 {
             return None;
         }
         let background = Mixture::new(&strip);
-        inside.sort_by_cached_key(|&color| (background.cost(color) * UNIT) as i32);
+        let unlikeness = |pixel| background.cost(self.color(pixel)).min(UNLIKE) + UNLIKE * self.centrality(pixel);
+        inside.sort_by_cached_key(|&pixel| (unlikeness(pixel) * UNIT) as i32);
+        let inside: Vec<_> = inside.into_iter().map(|pixel| self.color(pixel)).collect();
         let third = inside.len() / 3;
         strip.extend(&inside[..third]);
         Some(Models { subject: Mixture::new(&inside[inside.len() - third..]), background: Mixture::new(&strip) })
@@ -177,9 +189,11 @@ impl Level {
 
         // No outline costs more than this around one pixel, so a stronger preference changes nothing.
         let decisive = gamma * DIRECTIONS as f32;
-        let preference =
-            |color| (models.background.cost(color) - models.subject.cost(color)).clamp(-decisive, decisive);
-        let mut grid = Grid::new(free.iter().map(|&pixel| (preference(self.color(pixel)) * UNIT) as i32));
+        let preference = |pixel| {
+            let by_color = models.background.cost(self.color(pixel)) - models.subject.cost(self.color(pixel));
+            (by_color.clamp(-decisive, decisive) * UNIT) as i32
+        };
+        let mut grid = Grid::new(free.iter().copied().map(preference));
         for (&(x, y), node) in free.iter().zip(0..) {
             let color = self.color((x, y));
             for (direction, (right, down)) in STEPS.into_iter().enumerate() {

@@ -66,6 +66,9 @@ impl Cutout {
 }
 
 pub(super) fn resize_mask(mask: &GrayImage, width: u32, height: u32) -> GrayImage {
+    if mask.dimensions() == (width, height) {
+        return mask.clone();
+    }
     let mut resized = imageops::resize(mask, width, height, FilterType::Triangle);
     resized.iter_mut().for_each(|value| *value = if *value > 127 { 255 } else { 0 });
     resized

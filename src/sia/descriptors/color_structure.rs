@@ -23,8 +23,8 @@ pub fn describe(subject: &Subject) -> Vec<f32> {
     let step = 1 << (0.5 * ((width * height) as f64).log2() - 7.5).floor().max(0.0) as usize;
     let (columns, rows) = (width.div_ceil(step), height.div_ceil(step));
 
-    let mut counts = [0_u32; 256];
-    let mut windows = 0;
+    let mut counts = [0; 256];
+    let (mut windows, mut held) = (0, Colors::default());
     let mut recent = vec![[Colors::default(); WINDOW]; columns];
     let mut strips = vec![Colors::default(); columns];
     for row in 0..rows {
@@ -39,16 +39,24 @@ pub fn describe(subject: &Subject) -> Vec<f32> {
             continue;
         }
         for colors in strips.windows(WINDOW.min(columns)).map(union).filter(|colors| *colors != Colors::default()) {
-            windows += 1;
-            for (word, mut bits) in colors.into_iter().enumerate() {
-                while bits != 0 {
-                    counts[word * 64 + bits.trailing_zeros() as usize] += 1;
-                    bits &= bits - 1;
-                }
-            }
+            note_changes(&mut counts, held, colors, windows);
+            (windows, held) = (windows + 1, colors);
         }
     }
+    note_changes(&mut counts, held, Colors::default(), windows);
     counts.iter().map(|&count| if count == 0 { 0.0 } else { code(f64::from(count) / f64::from(windows)) }).collect()
+}
+
+/// A colour counts the windows from the one that it enters to the one that it has left. Few change at each step.
+fn note_changes(counts: &mut [i32; 256], before: Colors, now: Colors, window: i32) {
+    for word in 0..now.len() {
+        let mut changed = before[word] ^ now[word];
+        while changed != 0 {
+            let bit = changed.trailing_zeros() as usize;
+            counts[word * 64 + bit] += if now[word] >> bit & 1 == 1 { -window } else { window };
+            changed &= changed - 1;
+        }
+    }
 }
 
 fn union(sets: &[Colors]) -> Colors {

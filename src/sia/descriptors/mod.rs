@@ -108,7 +108,7 @@ impl Descriptors {
         ];
         let mut values: Vec<f32> = classic.iter().flat_map(|describe| describe(subject)).collect();
         if let Some(network) = network {
-            values.extend(unit(network.encode(subject.pixels(), PATCHES).class));
+            values.extend(unit(network.encode(subject.in_context(), PATCHES).class));
         }
         Self(values)
     }
@@ -136,8 +136,14 @@ impl Descriptors {
         Self(self.0[..self.0.len() - self.get(Descriptor::Embedding).len()].to_vec())
     }
 
-    pub(super) fn with_embedding(&self, embedding: &[f32]) -> Self {
-        Self([&self.classic().0, embedding].concat())
+    /// One minus the cosine, by each descriptor that both have.
+    pub(super) fn angles(&self, other: &Self) -> Vec<f32> {
+        self.iter().zip(other.iter()).map(|((_, a), (_, b))| Descriptor::Embedding.distance(a, b)).collect()
+    }
+
+    /// `change` must keep each length.
+    pub(super) fn map(&self, mut change: impl FnMut(Descriptor, &[f32]) -> Vec<f32>) -> Self {
+        Self(self.iter().flat_map(|(descriptor, values)| change(descriptor, values)).collect())
     }
 
     pub(super) fn mean<'a>(all: impl IntoIterator<Item = &'a Self>) -> Self {

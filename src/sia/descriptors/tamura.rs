@@ -22,9 +22,9 @@ pub fn describe(subject: &Subject) -> Vec<f32> {
     let [width, height] = subject.size();
     let mut tiles: [Tally; TILES * TILES] = Default::default();
     let mut whole = Tally::default();
-    // Every third pixel: the features are means, and an odd stride does not lock on to a window's side.
+    // Every fifth pixel: the features are means, and an odd stride does not lock on to a window's side.
     for y in 0..height {
-        for x in (y % 3..width).step_by(3) {
+        for x in (2 * y % 5..width).step_by(5) {
             if let Some(sample) = texture.sample(x, y) {
                 whole.add(&sample);
                 tiles[y * TILES / height * TILES + x * TILES / width].add(&sample);
@@ -43,8 +43,8 @@ pub fn describe(subject: &Subject) -> Vec<f32> {
 /// What one pixel shows.
 struct Sample {
     grey: f64,
-    /// The side of the window that differs most from its neighbour.
-    side: usize,
+    /// The side of the window that differs most from its neighbour, unless none does.
+    side: Option<usize>,
     direction: Option<u8>,
     /// The direction a little further along the edge.
     further: Option<u8>,
@@ -102,7 +102,7 @@ impl Texture {
         (count > 0).then(|| sum as f32 / count as f32)
     }
 
-    fn best_side(&self, x: usize, y: usize) -> usize {
+    fn best_side(&self, x: usize, y: usize) -> Option<usize> {
         let differences = SIDES.map(|side| {
             let [(left, right), (top, bottom)] = [x, y].map(|at| (at.saturating_sub(side / 2), at + side.div_ceil(2)));
             let across =
@@ -113,7 +113,7 @@ impl Texture {
         });
         // The paper's refinement: a larger window wins if it comes close.
         let close = 0.9 * differences.into_iter().fold(0.0, f32::max);
-        SIDES[differences.iter().rposition(|&difference| difference >= close).unwrap_or(0)]
+        differences.iter().rposition(|&difference| difference >= close.max(1.0)).map(|best| SIDES[best])
     }
 
     /// The direction of the Prewitt gradient, if that is strong enough and lies wholly on the subject.
@@ -139,7 +139,8 @@ struct Tally {
     pixels: f64,
     /// Of grey, its square, cube and fourth power.
     powers: [f64; 4],
-    sides: f64,
+    /// The sum of the best sides, and their number.
+    sides: (usize, usize),
     directions: [f32; DIRECTIONS],
     /// How often the direction turns by so much along an edge.
     turns: [f32; DIRECTIONS],
@@ -148,7 +149,7 @@ struct Tally {
 impl Tally {
     fn add(&mut self, &Sample { grey, side, direction, further }: &Sample) {
         self.pixels += 1.0;
-        self.sides += side as f64;
+        self.sides = side.map_or(self.sides, |side| (self.sides.0 + side, self.sides.1 + 1));
         let powers = [grey, grey * grey, grey * grey * grey, grey * grey * grey * grey];
         self.powers = from_fn(|power| self.powers[power] + powers[power]);
         if let Some(direction) = direction {
@@ -160,11 +161,11 @@ impl Tally {
     }
 
     fn features(&self) -> [f32; 4] {
-        let coarseness = self.sides / self.pixels.max(1.0) / SIDES[SIDES.len() - 1] as f64;
+        let coarseness = self.sides.0 as f32 / (self.sides.1.max(1) * SIDES[SIDES.len() - 1]) as f32;
         let agreement = |(turn, count): (usize, &f32)| count * (turn as f32 * 2.0 * PI / DIRECTIONS as f32).cos();
         let line_likeness =
             self.turns.iter().enumerate().map(agreement).sum::<f32>() / self.turns.iter().sum::<f32>().max(1.0);
-        [coarseness as f32, self.contrast(), self.directionality(), line_likeness]
+        [coarseness, self.contrast(), self.directionality(), line_likeness]
     }
 
     /// The deviation over the fourth root of the kurtosis.

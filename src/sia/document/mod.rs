@@ -67,7 +67,7 @@ impl Entity {
     }
 
     pub(super) fn labels(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(self.name.as_str()).chain(self.texts_of(vocabulary::LABEL))
+        std::iter::once(self.name.as_str()).chain(self.texts_of(vocabulary::SYNONYM))
     }
 
     pub(super) fn is_photo(&self) -> bool {

@@ -7,7 +7,7 @@ use quick_xml::events::Event;
 use roxmltree::{Node, NodeId};
 
 use super::vocabulary::{
-    DEPICTS, EXEMPLIFIES, FILE, FUNCTIONAL, GLOSS, LABEL, MPEG7, ROI, SPECIALIZES, TRANSITIVE, iri_in, is_iri,
+    DEPICTS, EXEMPLIFIES, FILE, GLOSS, MPEG7, ROI, SPECIALIZES, SYNONYM, TRANSITIVE, iri_in, is_iri,
 };
 use super::{Document, Entity, Kind, Statement, visual};
 use crate::logic::NESTING_LIMIT;
@@ -223,7 +223,7 @@ impl Reader {
             let name = child(part, "Name").map(text_of).unwrap_or_default();
             match name_of(part) {
                 "Label" if !is_named && !name.is_empty() => (self.entity(iri).name, is_named) = (name, true),
-                "Label" => self.say(iri, LABEL, name),
+                "Label" => self.say(iri, SYNONYM, name),
                 "Definition" => self.annotation(part, iri),
                 "Property" => {
                     let property =
@@ -287,7 +287,7 @@ impl Reader {
 
     fn link(&mut self, source: &str, kind: &str, target: &str) {
         let from = self.entity(source).kind;
-        if from == Kind::Property && [FUNCTIONAL, TRANSITIVE].contains(&target) {
+        if from == Kind::Property && target == TRANSITIVE {
             return self.entity(source).add_parent(target);
         }
         let unknown = match kind {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::vocabulary::{FUNCTIONAL, LABEL, SIA, TRANSITIVE, VALUE, description_class, descriptions};
+use super::vocabulary::{LABEL, SIA, SYNONYM, TRANSITIVE, VALUE, description_class, descriptions};
 use super::{Document, Entity, Kind, Statement};
 use crate::logic::model::*;
 use crate::logic::{Ontology, local_name, render_axiom};
@@ -13,10 +13,11 @@ impl Document {
     pub fn from_owl(ontology: &Ontology, notes: &mut Notes) -> Self {
         let mut reader = Reader::default();
         for axiom in ontology.axioms() {
-            if let Component::DataPropertyAssertion(DataPropertyAssertion { dp, from, to }) = &axiom.component
-                && &*dp.0 == VALUE
+            if let Component::AnnotationAssertion(AnnotationAssertion { subject, ann }) = &axiom.component
+                && let (AnnotationSubject::IRI(subject), AnnotationValue::Literal(text)) = (subject, &ann.av)
+                && &*ann.ap.0 == VALUE
             {
-                reader.descriptions.extend(named(from).map(|name| (name, to.literal().as_str())));
+                reader.descriptions.insert(subject, text.literal());
             }
         }
         // Annotations come last, since they do not say what kind of entity they are about. English ones come first.
@@ -99,19 +100,12 @@ impl<'a> Reader<'a> {
             Component::ObjectPropertyAssertion(ObjectPropertyAssertion { ope, from, to }) => {
                 self.link((named(from)?, Kind::Individual), property(ope)?, (named(to)?, Kind::Individual))
             }
-            Component::DataPropertyAssertion(DataPropertyAssertion { dp, .. }) if &*dp.0 == VALUE => Some(()),
-            Component::DataPropertyAssertion(DataPropertyAssertion { dp, from, to }) => {
-                self.text(named(from)?, Kind::Individual, &dp.0, to.literal())
-            }
             Component::SubObjectPropertyOf(SubObjectPropertyOf {
                 sub: SubObjectPropertyExpression::ObjectPropertyExpression(sub),
                 sup,
             }) => {
                 self.entity(property(sup)?, Kind::Property)?;
                 self.parent(property(sub)?, Kind::Property, property(sup)?)
-            }
-            Component::FunctionalObjectProperty(FunctionalObjectProperty(own)) => {
-                self.parent(property(own)?, Kind::Property, FUNCTIONAL)
             }
             Component::TransitiveObjectProperty(TransitiveObjectProperty(own)) => {
                 self.parent(property(own)?, Kind::Property, TRANSITIVE)
@@ -148,7 +142,6 @@ impl<'a> Reader<'a> {
             Expression::ObjectHasValue { ope, i } => {
                 self.link((iri, kind), property(ope)?, (named(i)?, Kind::Individual))
             }
-            Expression::DataHasValue { dp, l } => self.text(iri, kind, &dp.0, l.literal()),
             _ => None,
         }
     }
@@ -176,10 +169,13 @@ impl<'a> Reader<'a> {
             AnnotationValue::IRI(iri) => iri,
             AnnotationValue::AnonymousIndividual(_) => return None,
         };
+        if &*annotation.ap.0 == VALUE {
+            return Some(());
+        }
         let kind = self.document.get(subject)?.kind;
         if &*annotation.ap.0 == LABEL && self.labelled.insert(subject) {
             return self.entity(subject, kind).map(|entity| entity.name = text.into());
         }
-        self.text(subject, kind, &annotation.ap.0, text)
+        self.text(subject, kind, if &*annotation.ap.0 == LABEL { SYNONYM } else { &annotation.ap.0 }, text)
     }
 }

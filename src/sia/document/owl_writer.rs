@@ -8,8 +8,7 @@ use horned_owl::io::{owx, rdf};
 use horned_owl::ontology::component_mapped::ArcComponentMappedOntology;
 
 use super::vocabulary::{
-    FUNCTIONAL, GALLERY, LABEL, PHOTO, SIA, TRANSITIVE, VALUE, WORDNET, description_class, descriptions,
-    descriptor_property,
+    GALLERY, LABEL, PHOTO, SIA, TRANSITIVE, VALUE, WORDNET, description_class, descriptions, descriptor_property,
 };
 use super::{Document, Entity, Format, Kind, printable};
 use crate::logic::Ontology;
@@ -19,11 +18,13 @@ use crate::sia::Error;
 const ONTOLOGY: &str = "urn:ontopic:sia";
 
 pub fn write(document: &Document, format: Format) -> Result<Vec<u8>, Error> {
-    let ontology = document.to_owl();
+    let (ontology, annotations) = axioms(document);
     let mapped = || {
         let mut mapped = ArcComponentMappedOntology::new_arc();
         mapped.insert(OntologyID { iri: Some(iri(ONTOLOGY)), viri: None });
         ontology.axioms().iter().for_each(|axiom| _ = mapped.insert(axiom.clone()));
+        // RDF cannot do without these declarations. Konclude's reader of functional syntax cannot do with them.
+        annotations.iter().for_each(|name| _ = mapped.insert(DeclareAnnotationProperty(AnnotationProperty(iri(name)))));
         mapped
     };
     let bytes = match format {
@@ -35,23 +36,20 @@ pub fn write(document: &Document, format: Format) -> Result<Vec<u8>, Error> {
     bytes.map_err(|error| Error::Unwritable(error.to_string()))
 }
 
-impl Document {
-    /// The document as axioms.
-    pub fn to_owl(&self) -> Ontology {
-        let mut writer = Writer { document: self, ontology: Ontology::new(ONTOLOGY), annotations: BTreeSet::new() };
-        for (name, namespace) in [("", GALLERY), ("sia", SIA), ("wordnet", WORDNET), ("photo", PHOTO)] {
-            writer.ontology.add_prefix(name, namespace);
-        }
-        writer.descriptions_hierarchy();
-        self.entities().for_each(|entity| writer.entity(entity));
-        writer.ontology
+/// The document's axioms, and the annotation properties that they use.
+fn axioms(document: &Document) -> (Ontology, BTreeSet<String>) {
+    let mut writer = Writer { document, ontology: Ontology::new(ONTOLOGY), annotations: BTreeSet::new() };
+    for (name, namespace) in [("", GALLERY), ("sia", SIA), ("wordnet", WORDNET), ("photo", PHOTO)] {
+        writer.ontology.add_prefix(name, namespace);
     }
+    writer.descriptions_hierarchy();
+    document.entities().for_each(|entity| writer.entity(entity));
+    (writer.ontology, writer.annotations)
 }
 
 struct Writer<'a> {
     document: &'a Document,
     ontology: Ontology,
-    /// The annotation properties that have been declared.
     annotations: BTreeSet<String>,
 }
 
@@ -85,7 +83,6 @@ impl Writer<'_> {
     }
 
     fn descriptions_hierarchy(&mut self) {
-        self.push(DeclareDataProperty(DataProperty(iri(VALUE))));
         self.declare(&format!("{SIA}Description"), Kind::Class);
         for (name, parent) in descriptions() {
             self.declare(&format!("{SIA}{name}"), Kind::Class);
@@ -109,7 +106,6 @@ impl Writer<'_> {
         self.annotate(name, LABEL, &entity.name);
         for parent in &entity.parents {
             match (entity.kind, parent.as_str()) {
-                (Kind::Property, FUNCTIONAL) => self.push(FunctionalObjectProperty(property(name))),
                 (Kind::Property, TRANSITIVE) => self.push(TransitiveObjectProperty(property(name))),
                 (Kind::Property, _) => {
                     self.push(SubObjectPropertyOf { sub: property(name).into(), sup: property(parent) })
@@ -135,11 +131,7 @@ impl Writer<'_> {
             };
             self.declare(&description, Kind::Individual);
             self.is_a(&description, Kind::Individual, class(&format!("{SIA}{kind}")));
-            self.push(DataPropertyAssertion {
-                dp: DataProperty(iri(VALUE)),
-                from: individual(&description),
-                to: literal(&text.value),
-            });
+            self.annotate(&description, VALUE, &text.value);
             self.link(entity, &text.property, &description, Kind::Individual);
         }
         for link in &entity.associations {
@@ -166,9 +158,7 @@ impl Writer<'_> {
     }
 
     fn annotate(&mut self, subject: &str, by: &str, text: &str) {
-        if by != LABEL && self.annotations.insert(by.into()) {
-            self.push(DeclareAnnotationProperty(AnnotationProperty(iri(by))));
-        }
+        self.annotations.extend((by != LABEL).then(|| by.into()));
         let ann = Annotation { ap: AnnotationProperty(iri(by)), av: literal(text).into(), ann: BTreeSet::new() };
         self.push(AnnotationAssertion { subject: iri(subject).into(), ann });
     }

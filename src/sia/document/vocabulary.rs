@@ -16,7 +16,7 @@ pub const MPEG7: &str = "urn:mpeg:mpeg7:schema:2004#";
 pub const GLOSS: &str = "urn:ontopic:sia#hasGloss";
 pub const SIZE: &str = "urn:ontopic:sia#hasSize";
 pub const DESCRIPTION: &str = "urn:ontopic:sia#hasVisualText";
-/// The text of a description.
+/// The text of a description. An annotation, so that reasoners without datatypes read the ontology too.
 pub const VALUE: &str = "urn:ontopic:sia#value";
 pub const FILE: &str = "urn:ontopic:sia#file";
 pub const ROI: &str = "urn:ontopic:sia#roi";
@@ -27,7 +27,8 @@ pub const RESEMBLES: &str = "urn:ontopic:sia#resembles";
 pub const DEPICTS: &str = "urn:ontopic:sia#depicts";
 
 pub const LABEL: &str = "http://www.w3.org/2000/01/rdf-schema#label";
-pub const FUNCTIONAL: &str = "http://www.w3.org/2002/07/owl#FunctionalProperty";
+/// A label after the first.
+pub const SYNONYM: &str = "http://www.w3.org/2004/02/skos/core#altLabel";
 pub const TRANSITIVE: &str = "http://www.w3.org/2002/07/owl#TransitiveProperty";
 /// Where ontologies keep a definition, the most exact first.
 pub const GLOSSES: [&str; 4] = [

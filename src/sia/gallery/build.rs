@@ -134,19 +134,18 @@ fn learn(rows: &[Row], has_embedding: bool) -> Learned {
     let mut members: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     rows.iter().enumerate().for_each(|(index, row)| members.entry(&row.class).or_default().push(index));
 
-    fn by_class<'a>(members: &BTreeMap<&str, Vec<usize>>, all: &[&'a Descriptors]) -> Vec<Vec<&'a Descriptors>> {
+    fn by_class<'a, T>(members: &BTreeMap<&str, Vec<usize>>, all: &[&'a T]) -> Vec<Vec<&'a T>> {
         members.values().map(|members| members.iter().map(|&index| all[index]).collect()).collect()
     }
-    let metric = |points: &[Descriptors], plain: Option<&[&Descriptors]>| {
-        let points: Vec<_> = points.iter().collect();
-        Metric::learn(&points[..references], &plain.unwrap_or(&points)[..references], &by_class(&members, &points))
-    };
     let plain: Vec<_> = rows.iter().map(|row| &row.photo.descriptors).collect();
-    let embedding = has_embedding.then(|| {
-        let whitening = Whitening::learn(&by_class(&members, &plain));
-        (metric(&plain.iter().map(|plain| whitening.apply(plain)).collect::<Vec<_>>(), Some(&plain)), whitening)
-    });
-    Learned { classic: metric(&plain.iter().map(|plain| plain.classic()).collect::<Vec<_>>(), None), embedding }
+    let whitening = Whitening::learn(&by_class(&members, &plain));
+    let metric = |plain: &[&Descriptors]| {
+        let points: Vec<_> = plain.par_iter().map(|plain| whitening.point(plain)).collect();
+        let points = Vec::from_iter(&points);
+        Metric::learn(&points[..references], &plain[..references], &by_class(&members, &points))
+    };
+    let classic: Vec<_> = plain.iter().map(|plain| plain.classic()).collect();
+    Learned { classic: metric(&Vec::from_iter(&classic)), embedding: has_embedding.then(|| metric(&plain)), whitening }
 }
 
 /// Describes the examples in parallel, except those that are `known`. One that fails is noted and left out.

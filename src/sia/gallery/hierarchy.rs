@@ -24,26 +24,25 @@ impl Hierarchy {
         Ok(Self(Source::WordNet(WordNet::open(folder)?)))
     }
 
-    /// An OWL file in any syntax. If it is in OWL 2 EL, its classes are classified first.
+    /// An OWL file in any syntax. Its classes are classified first.
     pub fn ontology(path: &Path, notes: &mut Notes) -> Result<Self, Error> {
         let ontology = Ontology::read(path)?;
         let mut document = Document::from_owl(&ontology, notes);
         // An edited export still describes the references, which the gallery does itself.
         document.retain(|entity| !entity.is_photo());
-        if let Ok(reasoner) = Reasoner::new(&[&ontology]) {
-            reasoner.check()?;
-            let classes: Vec<_> =
-                reasoner.classes().filter(|&class| document.get(reasoner.class_iri(class)).is_some()).collect();
-            for class in classes {
-                let inferred = reasoner.direct_superclasses(class).map(|parent| reasoner.class_iri(parent).to_owned());
-                let mut inferred: Vec<_> = inferred.filter(|parent| document.get(parent).is_some()).collect();
-                // The path goes through the first parent, so the stated order is kept where it still holds.
-                let parents = &mut document.entry(reasoner.class_iri(class), Kind::Class).parents;
-                inferred.sort_by_key(|parent| {
-                    (parents.iter().position(|stated| stated == parent).unwrap_or(usize::MAX), parent.clone())
-                });
-                *parents = inferred;
-            }
+        let reasoner = Reasoner::new(&[&ontology])?;
+        reasoner.check()?;
+        let classes: Vec<_> =
+            reasoner.classes().filter(|&class| document.get(reasoner.class_iri(class)).is_some()).collect();
+        for class in classes {
+            let inferred = reasoner.direct_superclasses(class).map(|parent| reasoner.class_iri(parent).to_owned());
+            let mut inferred: Vec<_> = inferred.filter(|parent| document.get(parent).is_some()).collect();
+            // The path goes through the first parent, so the stated order is kept where it still holds.
+            let parents = &mut document.entry(reasoner.class_iri(class), Kind::Class).parents;
+            inferred.sort_by_key(|parent| {
+                (parents.iter().position(|stated| stated == parent).unwrap_or(usize::MAX), parent.clone())
+            });
+            *parents = inferred;
         }
         Ok(Self::from_document(document))
     }

@@ -16,9 +16,9 @@ pub use ontology::{Association, Class};
 pub(super) use store::is_gallery;
 
 use super::whitening::Whitening;
-use super::{Descriptors, Document, Error, Metric, Roi};
+use super::{Descriptor, Descriptors, Document, Error, Metric, Roi};
 use crate::appearance::Network;
-use store::{Role, Store};
+use store::{Learned, Role, Store};
 
 /// A photo, or a rectangle on it, that shows what a class looks like.
 #[derive(Clone, Debug, Serialize)]
@@ -48,10 +48,10 @@ pub struct Gallery {
     classes: Vec<Class>,
     references: Vec<Reference>,
     metric: Metric,
-    whitening: Option<Whitening>,
-    /// Each reference's descriptors, whitened.
+    pub(super) whitening: Whitening,
+    /// Each reference, as the paper's distances take it.
     pub(super) points: Vec<Descriptors>,
-    /// Their mean for each class.
+    /// The mean of each class's whitened references.
     pub(super) means: Vec<Descriptors>,
 }
 
@@ -60,10 +60,8 @@ impl Gallery {
     pub fn open(path: &Path, classic: bool) -> Result<Self, Error> {
         let store = Store::open(path)?;
         let (header, rows) = store.read(false)?.ok_or_else(|| Error::NoGallery(path.into()))?;
-        let (metric, whitening) = match header.learned.embedding {
-            Some((metric, whitening)) if !classic => (metric, Some(whitening)),
-            _ => (header.learned.classic, None),
-        };
+        let Learned { classic: by_seven, embedding, whitening } = header.learned;
+        let metric = embedding.filter(|_| !classic).unwrap_or(by_seven);
         let mut references = Vec::new();
         for row in rows.into_iter().filter(|row| row.role == Role::Reference) {
             let class_index =
@@ -82,34 +80,23 @@ impl Gallery {
         }
         let ontology = ontology::with_texts(header.hierarchy, &header.classes);
         let classes = header.classes.iter().map(|class| Class::new(class, &ontology)).collect();
-        let mut gallery = Self {
-            path: path.into(),
-            ontology,
-            classes,
-            references,
-            metric,
-            whitening,
-            points: Vec::new(),
-            means: Vec::new(),
-        };
 
-        gallery.points = gallery.references.iter().map(|reference| gallery.whitened(&reference.descriptors)).collect();
-        let mut members = vec![Vec::new(); gallery.classes.len()];
-        gallery
-            .references
-            .iter()
-            .zip(&gallery.points)
-            .for_each(|(reference, point)| members[reference.class_index].push(point));
+        let (mut points, mut members) = (Vec::new(), vec![Vec::new(); header.classes.len()]);
+        for reference in &references {
+            let point = whitening.point(&reference.descriptors);
+            points.push(point.paper);
+            members[reference.class_index].push(point.white);
+        }
         if members.is_empty() || members.iter().any(Vec::is_empty) {
             return Err(store.damaged());
         }
-        gallery.means = members.into_iter().map(Descriptors::mean).collect();
-        Ok(gallery)
+        let means = members.iter().map(Descriptors::mean).collect();
+        Ok(Self { path: path.into(), ontology, classes, references, metric, whitening, points, means })
     }
 
     /// Whether it goes by the paper's seven descriptors alone, and so needs no network.
     pub fn is_classic(&self) -> bool {
-        self.whitening.is_none()
+        self.metric.weights.len() == Descriptor::CLASSIC
     }
 
     /// The classes, by name. Each has a reference.
@@ -130,10 +117,6 @@ impl Gallery {
     /// A small JPEG of the reference with this [`Reference::id`], kept in the gallery itself. `None` if there is none.
     pub fn thumbnail(&self, id: &str) -> Result<Option<Vec<u8>>, Error> {
         Store::open(&self.path)?.thumbnail(id)
-    }
-
-    pub(super) fn whitened(&self, descriptors: &Descriptors) -> Descriptors {
-        self.whitening.as_ref().map_or_else(|| descriptors.clone(), |whitening| whitening.apply(descriptors))
     }
 
     pub(super) fn needed<'a>(&self, network: Option<&'a Network>) -> Result<Option<&'a Network>, Error> {

@@ -15,7 +15,7 @@ const APPLICATION: i32 = i32::from_be_bytes(*b"oSIA");
 const VERSION: i32 = 1;
 
 const TABLES: &str = "
-    CREATE TABLE IF NOT EXISTS header (json TEXT NOT NULL, whitening BLOB);
+    CREATE TABLE IF NOT EXISTS header (json TEXT NOT NULL, whitening BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS photo (
         is_reference INTEGER NOT NULL, folder TEXT NOT NULL, name TEXT NOT NULL, class TEXT NOT NULL,
         id TEXT NOT NULL, roi TEXT, descriptors BLOB NOT NULL, thumbnail BLOB NOT NULL);
@@ -33,7 +33,8 @@ pub struct StoredClass {
 
 pub struct Learned {
     pub classic: Metric,
-    pub embedding: Option<(Metric, Whitening)>,
+    pub embedding: Option<Metric>,
+    pub whitening: Whitening,
 }
 
 pub struct Header {
@@ -137,16 +138,13 @@ impl Store {
 
     /// `None` if a value makes no sense.
     fn contents(&self, with_thumbnails: bool) -> rusqlite::Result<Option<(Header, Vec<Row>)>> {
-        let (json, whitening): (String, Option<Vec<u8>>) =
+        let (json, whitening): (String, Vec<u8>) =
             self.connection.query_row("SELECT json, whitening FROM header", [], |row| row.try_into())?;
         let Ok(HeaderJson { classes, hierarchy, classic, embedding }) = serde_json::from_str(&json) else {
             return Ok(None);
         };
         let count = Descriptor::CLASSIC + usize::from(embedding.is_some());
-        let embedding = embedding.zip(whitening.and_then(|bytes| Whitening::from_values(floats(&bytes))));
-        if count > Descriptor::CLASSIC && embedding.is_none() {
-            return Ok(None);
-        }
+        let Some(whitening) = Whitening::from_values(floats(&whitening), count) else { return Ok(None) };
         let mut query = self.connection.prepare(
             "SELECT is_reference, folder, name, class, id, roi, descriptors, iif(?, thumbnail, x'') FROM photo ORDER BY rowid",
         )?;
@@ -172,7 +170,7 @@ impl Store {
                 photo: Described { id, roi, descriptors, thumbnail },
             }))
         })?;
-        let header = Header { classes, hierarchy, learned: Learned { classic, embedding } };
+        let header = Header { classes, hierarchy, learned: Learned { classic, embedding, whitening } };
         Ok(rows.collect::<rusqlite::Result<Option<_>>>()?.map(|rows| (header, rows)))
     }
 
@@ -183,8 +181,7 @@ impl Store {
 
     /// Replaces all that the file holds.
     pub fn write(&self, header: Header, rows: &[Row]) -> Result<(), Error> {
-        let Header { classes, hierarchy, learned: Learned { classic, embedding } } = header;
-        let (embedding, whitening) = embedding.unzip();
+        let Header { classes, hierarchy, learned: Learned { classic, embedding, whitening } } = header;
         let json =
             serde_json::to_string(&HeaderJson { classes, hierarchy, classic, embedding }).expect("all keys are text");
         let write = || {
@@ -192,10 +189,7 @@ impl Store {
             connection.execute_batch(TABLES)?;
             connection.pragma_update(None, "application_id", APPLICATION)?;
             connection.pragma_update(None, "user_version", VERSION)?;
-            connection.execute(
-                "INSERT INTO header VALUES (?, ?)",
-                params![json, whitening.map(|matrix| bytes(matrix.values()))],
-            )?;
+            connection.execute("INSERT INTO header VALUES (?, ?)", params![json, bytes(whitening.values())])?;
             let mut insert = connection.prepare("INSERT INTO photo VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?;
             for Row { role, folder, name, class, photo } in rows {
                 let (roi, descriptors) = (photo.roi.map(|roi| roi.to_string()), bytes(photo.descriptors.values()));
