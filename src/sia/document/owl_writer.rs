@@ -30,7 +30,10 @@ pub fn write(document: &Document, format: Format) -> Result<Vec<u8>, Error> {
     let bytes = match format {
         Format::OwlXml => owx::writer::write(Vec::new(), &mapped(), None),
         Format::RdfXml => rdf::writer::write(Vec::new(), &mapped(), None),
-        Format::Turtle => rdf::writer::write_to_rdf_format(Vec::new(), &mapped(), "ttl"),
+        // Readers that go by content know Turtle by its opening prefix.
+        Format::Turtle => {
+            rdf::writer::write_to_rdf_format(format!("@prefix sia: <{SIA}> .\n").into_bytes(), &mapped(), "ttl")
+        }
         _ => Ok(ontology.to_functional().into_bytes()),
     };
     bytes.map_err(|error| Error::Unwritable(error.to_string()))
