@@ -14,7 +14,7 @@ use crate::segment::{self, Granularity, Grid, RegionMap};
 use crate::{files, vector};
 
 /// Changes whenever the same photo would be measured differently, so that stored analyses are made again.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The longer side at which regions are found and measured.
 pub const WORKING_SIDE: u32 = 320;
@@ -22,7 +22,7 @@ pub const WORKING_SIDE: u32 = 320;
 /// How much time goes into a photo. Both qualities work with the same knowledge base.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Quality {
-    /// One pass of the network, and 80 regions.
+    /// One pass of the network, and 100 regions.
     #[default]
     Fast,
     /// Three passes at different scales, and 200 regions.
@@ -41,7 +41,7 @@ impl Quality {
     /// How many regions a photo is divided into.
     pub fn regions(self) -> usize {
         match self {
-            Self::Fast => 80,
+            Self::Fast => 100,
             Self::Best => 200,
         }
     }
@@ -49,14 +49,18 @@ impl Quality {
     /// The number of patches of each pass, and whether it sees the photo mirrored.
     fn passes(self) -> &'static [(usize, bool)] {
         match self {
-            Self::Fast => &[(256, false)],
-            Self::Best => &[(256, false), (500, true), (1000, false)],
+            Self::Fast => &[(360, false)],
+            Self::Best => &[(256, false), (576, true), (1000, false)],
         }
     }
 
     fn granularity(self) -> Granularity {
         match self {
-            Self::Fast => Granularity { scale: 200.0, least_area: 20, greatest_area: 3000 },
+            Self::Fast => Granularity {
+                scale: 200.0,
+                least_area: 20,
+                greatest_area: 3000,
+            },
             Self::Best => Granularity { scale: 150.0, least_area: 10, greatest_area: 3000 },
         }
     }
@@ -136,11 +140,20 @@ pub struct Analyser<'a> {
 
 /// What a step of colour counts for beside the network's features, when pieces join.
 const COLOUR_WEIGHT: f32 = 0.3;
+/// Without the network, what the logarithm of contrast counts for beside colour.
+const ROUGHNESS_WEIGHT: f32 = 20.0;
+/// Colour alone joins pieces less surely, so more regions are kept.
+const LEAST_CLASSIC_REGIONS: usize = 130;
 
 impl Analyser<'_> {
     /// Analyses a photo that was decoded at [`Quality::side`].
     pub fn analyse(&self, photo: &Photo) -> Analysis {
-        self.survey(photo).analysis(self.quality.regions(), None)
+        self.survey(photo).analysis(self.regions(), None)
+    }
+
+    /// How many regions it divides a photo into, at most.
+    pub fn regions(&self) -> usize {
+        self.quality.regions().max(if self.network.is_some() { 0 } else { LEAST_CLASSIC_REGIONS })
     }
 
     /// Does the costly part of an analysis, from which regions of any fineness follow quickly.
@@ -227,9 +240,10 @@ impl Survey<'_> {
         let colours =
             features::mean_colours(&self.pixels, &self.pieces).into_iter().map(|colour| colour.map(f32::from));
         let mut vectors = Vec::new();
+        
         if self.encodings.is_empty() {
             for ([red, green, blue], gradients) in colours.zip(features::gradients(&self.pixels, &self.pieces)) {
-                let roughness = 20.0 * gradients.contrast().ln_1p();
+                let roughness = ROUGHNESS_WEIGHT * gradients.contrast().ln_1p();
                 vectors.extend([(red + green + blue) / 3.0, 2.0 * (red - green), 2.0 * (green - blue), roughness]);
             }
         } else {

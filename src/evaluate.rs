@@ -6,9 +6,10 @@ use std::fmt;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::annotate::{Analysed, Annotator, Error, GUIDE_SIDE, Region};
-use crate::dataset::{Dataset, label_key};
+use crate::annotate::{Analysed, Annotator, Error, GUIDE_SIDE};
+use crate::dataset::{Dataset, LabelMask, label_key};
 use crate::knowledge::{self, ConceptId, Domain};
+use crate::segment;
 
 /// How many confusions the text shows.
 const SHOWN_CONFUSIONS: usize = 10;
@@ -39,8 +40,17 @@ pub struct Confusion {
     pub share: f64,
 }
 
-/// Accuracy on a dataset, in percent. Unlabelled pixels are left out, and Unknown counts as wrong.
+/// Accuracy in percent.
 #[derive(Clone, Debug, Serialize)]
+pub struct Alone {
+    /// Pixel accuracy.
+    pub pixel: f64,
+    /// Mean intersection over union.
+    pub miou: f64,
+}
+
+/// Accuracy on a dataset, in percent. Unlabelled pixels are left out, and Unknown counts as wrong.
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Evaluation {
     /// How many photos were scored.
     pub photos: usize,
@@ -50,6 +60,8 @@ pub struct Evaluation {
     pub class: f64,
     /// Mean intersection over union, over the labels that occur.
     pub miou: f64,
+    /// The accuracy of the appearance scorer without the ontology; `None` without appearance.
+    pub appearance_alone: Option<Alone>,
     /// How many labels constraints withdrew.
     pub withdrawn: usize,
     /// How many shapes of the dataset cover no pixel.
@@ -61,9 +73,13 @@ pub struct Evaluation {
 }
 
 /// Pixels by true and given label, as positions in [`Labels::names`].
+type Pixels = BTreeMap<(usize, usize), u64>;
+
 #[derive(Default)]
 struct Tally {
-    pixels: BTreeMap<(usize, usize), u64>,
+    pixels: Pixels,
+    /// The same for appearance alone.
+    alone: Pixels,
     withdrawn: usize,
     empty_shapes: usize,
 }
@@ -91,14 +107,26 @@ impl<'a> Labels<'a> {
     }
 
     /// The most specific label that a region is in: Sea is right where the truth says water.
-    fn of(&self, region: &Region) -> usize {
-        let held =
-            self.concepts.iter().enumerate().filter_map(|(label, concept)| {
-                Some((label, concept.filter(|concept| region.types.contains(concept))?))
-            });
+    fn of(&self, given: ConceptId, types: &[ConceptId]) -> usize {
+        let held = self.concepts.iter().enumerate().filter_map(|(label, concept)| {
+            Some((label, concept.filter(|concept| types.contains(concept) || self.domain.is_a(given, *concept))?))
+        });
         let best =
             held.reduce(|best, next| if next.1 != best.1 && self.domain.is_a(next.1, best.1) { next } else { best });
-        best.map_or(self.concepts.len() + region.concept.index(), |(label, _)| label)
+        best.map_or(self.concepts.len() + given.index(), |(label, _)| label)
+    }
+
+    /// Counts the labelled pixels of a mask. `regions` has each pixel's region, and `given` each region's label.
+    fn compare(&self, truth: &LabelMask, regions: &[u16], given: &[usize]) -> Pixels {
+        let (mut pixels, mut done) = (Pixels::new(), 0);
+        for run in regions.chunk_by(|a, b| a == b) {
+            for part in truth.values[done..][..run.len()].chunk_by(|a, b| a == b).filter(|part| part[0] != 0) {
+                *pixels.entry((self.canonical[usize::from(part[0]) - 1], given[usize::from(run[0])])).or_insert(0) +=
+                    part.len() as u64;
+            }
+            done += run.len();
+        }
+        pixels
     }
 }
 
@@ -113,31 +141,41 @@ pub fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync
             Analysed { analysis: annotator.analyse(&truth.photo)?, path: truth.path, id: truth.id, taken: None };
         let annotation = annotator.reason(&analysed, None)?.annotation;
         let guide = annotation.needs_guide().then(|| load(GUIDE_SIDE)).transpose()?;
-        let regions =
-            annotation.enlarged((annotation.width, annotation.height), guide.as_ref().map(|guide| &guide.photo.pixels));
-        let given: Vec<usize> = annotation.regions.iter().map(|region| labels.of(region)).collect();
-        let (mut pixels, mut done) = (BTreeMap::new(), 0);
-        for run in regions.chunk_by(|a, b| a == b) {
-            for part in truth.mask.values[done..][..run.len()].chunk_by(|a, b| a == b).filter(|part| part[0] != 0) {
-                *pixels.entry((labels.canonical[usize::from(part[0]) - 1], given[usize::from(run[0])])).or_insert(0) +=
-                    part.len() as u64;
-            }
-            done += run.len();
-        }
+        let (size, guide) = ((annotation.width, annotation.height), guide.as_ref().map(|guide| &guide.photo.pixels));
+        let given: Vec<usize> =
+            annotation.regions.iter().map(|region| labels.of(region.concept, &region.types)).collect();
+        let pixels = labels.compare(&truth.mask, &annotation.enlarged(size, guide), &given);
+        let looks: Option<Vec<usize>> =
+            annotation.segments.iter().map(|segment| Some(labels.of(segment.looks_like?, &[]))).collect();
+        let alone = looks
+            .map(|looks| labels.compare(&truth.mask, &segment::enlarge(&annotation.segment_map, size, guide), &looks));
         tick();
-        Ok(Tally { pixels, withdrawn: annotation.withdrawals.len(), empty_shapes: truth.empty_shapes })
+        Ok(Tally {
+            pixels,
+            alone: alone.unwrap_or_default(),
+            withdrawn: annotation.withdrawals.len(),
+            empty_shapes: truth.empty_shapes,
+        })
     };
     let total = (0..dataset.len()).into_par_iter().map(tally).try_reduce(Tally::default, |mut sum, one| {
-        one.pixels.into_iter().for_each(|(pair, count)| *sum.pixels.entry(pair).or_insert(0) += count);
+        for (sum, one) in [(&mut sum.pixels, one.pixels), (&mut sum.alone, one.alone)] {
+            one.into_iter().for_each(|(pair, count)| *sum.entry(pair).or_insert(0) += count);
+        }
         Ok(Tally { withdrawn: sum.withdrawn + one.withdrawn, empty_shapes: sum.empty_shapes + one.empty_shapes, ..sum })
     })?;
-    Ok(score(&total, &labels.names, dataset.len()))
+    let alone = (!total.alone.is_empty()).then(|| score(&total.alone, &labels.names));
+    Ok(Evaluation {
+        photos: dataset.len(),
+        appearance_alone: alone.map(|alone| Alone { pixel: alone.pixel, miou: alone.miou }),
+        withdrawn: total.withdrawn,
+        empty_shapes: total.empty_shapes,
+        ..score(&total.pixels, &labels.names)
+    })
 }
 
-fn score(tally: &Tally, names: &[&str], photos: usize) -> Evaluation {
+fn score(pixels: &Pixels, names: &[&str]) -> Evaluation {
     let count = |wanted: &dyn Fn(usize, usize) -> bool| {
-        tally.pixels.iter().filter(|((truth, given), _)| wanted(*truth, *given)).map(|(_, &count)| count).sum::<u64>()
-            as f64
+        pixels.iter().filter(|((truth, given), _)| wanted(*truth, *given)).map(|(_, &count)| count).sum::<u64>() as f64
     };
     let percent = |part: f64, whole: f64| (1e4 * part / whole.max(1.0)).round() / 100.0;
     let all = count(&|_, _| true);
@@ -154,7 +192,7 @@ fn score(tally: &Tally, names: &[&str], photos: usize) -> Evaluation {
     };
     let concepts: Vec<Score> = (0..names.len()).filter_map(concept).collect();
     let mean = |of: fn(&Score) -> f64| percent(concepts.iter().map(of).sum::<f64>() / 100.0, concepts.len() as f64);
-    let mut wrong: Vec<_> = tally.pixels.iter().filter(|((truth, given), _)| truth != given).collect();
+    let mut wrong: Vec<_> = pixels.iter().filter(|((truth, given), _)| truth != given).collect();
     wrong.sort_by_key(|&(_, &count)| std::cmp::Reverse(count));
     let confusion = |(&(truth, given), &count): (&(usize, usize), &u64)| Confusion {
         truth: names[truth].to_owned(),
@@ -162,14 +200,13 @@ fn score(tally: &Tally, names: &[&str], photos: usize) -> Evaluation {
         share: percent(count as f64, all),
     };
     Evaluation {
-        photos,
         pixel: percent(count(&|truth, given| truth == given), all),
         class: mean(|score| score.recall),
         miou: mean(|score| score.iou),
-        withdrawn: tally.withdrawn,
-        empty_shapes: tally.empty_shapes,
+
         confusions: wrong.into_iter().map(confusion).collect(),
         concepts,
+        ..Evaluation::default()
     }
 }
 
@@ -181,6 +218,9 @@ impl fmt::Display for Evaluation {
             "Pixel accuracy  {:5.1} %\nClass accuracy  {:5.1} %\nMean IoU        {:5.1} %",
             self.pixel, self.class, self.miou
         )?;
+        if let Some(Alone { pixel, miou }) = self.appearance_alone {
+            writeln!(out, "Appearance alone would give {pixel:.1} % of pixels and a mean IoU of {miou:.1} %")?;
+        }
         writeln!(out, "Withdrawn       {:5} labels\n\nPrecision  Recall     IoU   Share  Concept", self.withdrawn)?;
         for Score { concept, precision, recall, iou, share } in &self.concepts {
             let precision = precision.map_or("-".to_owned(), |precision| format!("{precision:.1}"));

@@ -16,6 +16,8 @@ pub struct Segment {
     pub concept: ConceptId,
     /// Its degree of membership, from 0 to 1.
     pub degree: f32,
+    /// The label that appearance alone would give it; `None` without appearance.
+    pub looks_like: Option<ConceptId>,
     /// The merged region that it is part of.
     pub region: usize,
     /// What the user taught that it is.
@@ -107,7 +109,7 @@ impl Annotation {
     /// Each pixel's region at any size, row by row. `guide` is the photo at no more than that size: borders follow
     /// its edges.
     pub fn enlarged(&self, size: (u32, u32), guide: Option<&RgbImage>) -> Vec<u16> {
-        segment::enlarge(self.map.ids().to_vec(), (self.map.width() as u32, self.map.height() as u32), size, guide)
+        segment::enlarge(&self.map, size, guide)
     }
 
     /// Whether the photo is larger than the working size, so that a full-size mask gains from a guide.

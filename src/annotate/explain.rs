@@ -5,8 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{Reasoned, Withdrawal, merge};
-use crate::features::Feature;
-use crate::knowledge::{ConceptId, Kind, Knowledge, Resemblance};
+use crate::features::{Feature, Value};
+use crate::knowledge::{ConceptId, Kind, Knowledge, Resemblance, vocabulary};
 use crate::logic::model::Component;
 use crate::logic::{ABox, Assertion, ClassId, IndividualId, Proof, local_name, render_axiom};
 
@@ -107,7 +107,7 @@ fn spaced(name: &str) -> String {
         .to_owned()
 }
 
-/// The asserted facts about `subject` that a proof starts from: "lies beneath Sky", "has color light vivid blue".
+/// The asserted facts about `subject` that a proof starts from: "lies beneath Sky", "is blue in colour".
 fn facts(knowledge: &Knowledge, proof: &Proof, subject: IndividualId) -> Vec<String> {
     let role = |role| spaced(local_name(knowledge.reasoner().role_iri(role)));
     let label_of = |wanted| {
@@ -120,8 +120,14 @@ fn facts(knowledge: &Knowledge, proof: &Proof, subject: IndividualId) -> Vec<Str
         Assertion::Type(individual, class) if individual == subject => {
             Some(format!("is {}", class_name(knowledge, class)))
         }
-        Assertion::Some(individual, property, class) if individual == subject => {
-            Some(format!("{} {}", role(property), spaced(&class_name(knowledge, class))))
+        Assertion::Some(individual, _, class) if individual == subject => {
+            // The value as the axioms use it: blue, where light vivid blue was measured.
+            let measured = Value::all().find(|value| knowledge.words.values[value.index()] == class)?;
+            let is_used = |value: &Value| {
+                let used = knowledge.reasoner().class_iri(knowledge.words.values[value.index()]);
+                proof.axioms().any(|axiom| matches!(&axiom.component, Component::SubClassOf(axiom) if axiom.sup == vocabulary::class(used)))
+            };
+            Some(measured.superclasses().iter().copied().find(is_used).unwrap_or(measured).phrase())
         }
         Assertion::Link(from, property, to) if from == subject => {
             Some(format!("{} {}", role(property), label_of(to).unwrap_or_else(|| "a region".to_owned())))
@@ -152,14 +158,17 @@ impl Reasoned<'_> {
         let region = annotation.segments[segment].region;
         let logical =
             annotation.regions[region].types.iter().filter(|&&concept| domain.concept(concept).kind == Kind::Logical);
+        let fact = |feature| {
+            let name = format!("{feature:?}").to_lowercase();
+            let value = measures.facts.get(feature).words().trim_end_matches(&format!("-{name}")).to_owned();
+            (name, value)
+        };
         Explanation {
             segment,
             region,
             cover: annotation.regions[region].cover,
             bbox: annotation.regions[region].bbox,
-            facts: Feature::ALL
-                .map(|feature| (format!("{feature:?}").to_lowercase(), measures.facts.get(feature).words()))
-                .into(),
+            facts: Feature::ALL.map(fact).into(),
             label: self.standing(segment, label),
             runner_up: runner_up.map(|other| self.standing(segment, other)),
             withdrawn: withdrawals.iter().map(|withdrawal| self.withdrawn(withdrawal)).collect(),

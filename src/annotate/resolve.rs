@@ -171,6 +171,7 @@ fn summarise(
     let segment = |(segment, &label): (usize, &usize)| Segment {
         concept: segments.concept(label),
         degree: segments.degree(state, segment),
+        looks_like: segments.looks_like.get(segment).copied(),
         region: merged.region_of[segment],
         taught: segments.taught[segment],
     };

@@ -17,6 +17,8 @@ pub(super) struct Segments<'k> {
     pub areas: Vec<u32>,
     pub in_plot: Vec<bool>,
     pub taught: Vec<Option<ConceptId>>,
+    /// Empty without appearance.
+    pub looks_like: Vec<ConceptId>,
     pub individuals: Vec<IndividualId>,
     /// All facts and no labels, saturated.
     facts: ABox<'k>,
@@ -74,7 +76,8 @@ impl<'k> Segments<'k> {
         let individuals: Vec<_> =
             analysis.regions.iter().map(|region| assert_region(knowledge, &mut abox, &region.facts.0)).collect();
         let looks: Vec<_> = analysis.regions.iter().filter_map(|region| region.look.as_ref()).collect();
-        for (&individual, facts) in individuals.iter().zip(knowledge.graded_facts(&looks, &areas)) {
+        let (graded, looks_like): (Vec<_>, Vec<_>) = knowledge.graded_facts(&looks, &areas).into_iter().unzip();
+        for (&individual, facts) in individuals.iter().zip(graded) {
             facts.into_iter().for_each(|fact| abox.assert_type(individual, fact));
         }
         let covered: Vec<Vec<bool>> = corrected.iter().map(|(_, mask)| map.sample(mask)).collect();
@@ -111,7 +114,18 @@ impl<'k> Segments<'k> {
             .zip(&individuals)
             .for_each(|(scores, &individual)| add_weights(knowledge, scores, abox.types(individual)));
         let in_plot = plot.map_or_else(|| vec![true; map.count()], |plot| map.sample(&plot));
-        Ok(Self { knowledge, neighbours, areas, in_plot, taught, individuals, facts: abox, first_scores, analysis })
+        Ok(Self {
+            knowledge,
+            neighbours,
+            areas,
+            in_plot,
+            taught,
+            looks_like,
+            individuals,
+            facts: abox,
+            first_scores,
+            analysis,
+        })
     }
 
     /// Asserts the labels, and reasons.

@@ -29,7 +29,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
         "{} has no labelled pixel. Check its masks and labels",
         arguments.dataset.display()
     );
-    train::warn_of_empty_shapes(evaluation.empty_shapes);
+    train::warn(dataset.notes(), evaluation.empty_shapes);
     let text = if arguments.json { serde_json::to_string(&evaluation)? + "\n" } else { evaluation.to_string() };
     std::io::stdout().write_all(text.as_bytes())?;
     Ok(Outcome::Done)

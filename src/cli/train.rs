@@ -49,7 +49,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     let sampling =
         arguments.regions_per_concept.map(|count| Sampling { regions_per_concept: count.get(), seed: arguments.seed });
     let trained = base.train(&arguments.datasets, weighing, sampling, &options.setup())?;
-    warn_of_empty_shapes(trained.empty_shapes);
+    warn(&trained.notes, trained.empty_shapes);
     if trained.unlabelled > 0 {
         eprintln!("warning: {} had no labelled pixel", counted(trained.unlabelled, "photo"));
     }
@@ -64,8 +64,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     Ok(Outcome::Done)
 }
 
-pub fn warn_of_empty_shapes(count: usize) {
-    if count > 0 {
-        eprintln!("warning: passed over {} with no area, such as points and lines", counted(count, "shape"));
+/// Tells what of a dataset was passed over.
+pub fn warn(notes: &[impl std::fmt::Display], empty_shapes: usize) {
+    notes.iter().for_each(|note| eprintln!("warning: {note}"));
+    if empty_shapes > 0 {
+        eprintln!("warning: passed over {} with no area, such as points and lines", counted(empty_shapes, "shape"));
     }
 }

@@ -91,9 +91,11 @@ pub fn colour_name([red, green, blue]: [u8; 3]) -> Value {
 /// Each region's mean colour.
 pub fn mean_colours(pixels: &RgbImage, map: &RegionMap) -> Vec<[u8; 3]> {
     let mut sums = vec![[0u32; 4]; map.count()];
-    for (&id, &[red, green, blue]) in map.ids().iter().zip(pixels.as_chunks().0) {
-        let sum = &mut sums[usize::from(id)];
-        sum.iter_mut().zip([red, green, blue, 1]).for_each(|(sum, term)| *sum += u32::from(term));
+    let add = |sum: [u32; 4], &[red, green, blue]: &[u8; 3]| {
+        [sum[0] + u32::from(red), sum[1] + u32::from(green), sum[2] + u32::from(blue), sum[3] + 1]
+    };
+    for run in map.runs() {
+        sums[run.region] = pixels.as_chunks().0[run.y * map.width()..][run.columns].iter().fold(sums[run.region], add);
     }
     sums.into_iter()
         .map(|[red, green, blue, area]| [red, green, blue].map(|sum| ((sum + area / 2) / area) as u8))

@@ -170,6 +170,22 @@ impl Value {
         words
     }
 
+    /// What it says of a region, to follow "It": "has a speckled texture".
+    pub fn phrase(self) -> String {
+        let words = self.words().replace('-', " ");
+        match self.feature() {
+            Feature::Colour => format!("is {words} in colour"),
+            Feature::Texture => format!("has a {words} texture"),
+            Feature::Contrast | Feature::Grain | Feature::Edges => format!("has {words}"),
+            Feature::Background if words == "true" => "touches the border".to_owned(),
+            Feature::Background => "does not touch the border".to_owned(),
+            Feature::Height => format!("lies in the {words} part of the frame"),
+            Feature::Top => format!("reaches up to the {} part of the frame", words.trim_end_matches(" top")),
+            Feature::Bottom => format!("reaches down to the {} part of the frame", words.trim_end_matches(" bottom")),
+            Feature::Size | Feature::Shape => format!("is {words}"),
+        }
+    }
+
     /// The feature that it belongs to.
     pub fn feature(self) -> Feature {
         VOCABULARY.entries[self.index()].feature

@@ -144,7 +144,7 @@ fn study<'a>(store: &Store, examples: &[&'a Example], classic: bool, setup: &Set
                     let photo = stored.decode()?;
                     let survey = analyser.survey(&photo);
                     let cut = (example.role != Role::Trained).then(|| example::marked(&whole, survey.pieces()));
-                    let analysis = survey.analysis(Quality::Fast.regions(), cut.as_deref());
+                    let analysis = survey.analysis(analyser.regions(), cut.as_deref());
                     let bytes = analysis.to_bytes();
                     (analysis, Some(bytes))
                 }

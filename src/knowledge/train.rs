@@ -33,6 +33,8 @@ pub struct Trained {
     pub unlabelled: usize,
     /// Shapes that cover no pixel, such as points and lines.
     pub empty_shapes: usize,
+    /// What else of the datasets was passed over, in sentences.
+    pub notes: Vec<String>,
     /// The concepts that the photos show.
     pub concepts: BTreeSet<String>,
 }
@@ -88,6 +90,7 @@ impl KnowledgeBase {
             }
             let mut report =
                 Trained { empty_shapes: items.iter().map(|item| item.empty_shapes).sum(), ..Trained::default() };
+            report.notes = opened.iter().flat_map(Dataset::notes).map(ToString::to_string).collect();
             let tidy = |item: &mut Item| example::tidy(&mut item.mask, &terms[item.first_label..]);
             let mut labelled: Vec<Vec<Term>> = items.par_iter_mut().map(tidy).collect();
             report.unlabelled = labelled.iter().filter(|terms| terms.is_empty()).count();

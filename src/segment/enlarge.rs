@@ -2,6 +2,7 @@
 
 use image::RgbImage;
 
+use super::RegionMap;
 use crate::{photo, vector};
 
 /// Labels, row by row.
@@ -16,12 +17,13 @@ const REACH: usize = 2;
 /// The squared colour distance at which a vote has a quarter of its strength.
 const COLOUR_TOLERANCE: f32 = 150.0;
 
-/// Enlarges `labels`, of size `from`, to size `to`.
+/// Each pixel's region at the size `to`, row by row.
 ///
 /// Near a border, each pixel of `guide` (the photo, at any size between the two) takes the label of the coarse pixels
 /// that are near it in place and in colour: joint bilateral upsampling. From there on, borders are interpolated.
-pub fn enlarge(labels: Vec<u16>, from: (u32, u32), to: (u32, u32), guide: Option<&RgbImage>) -> Vec<u16> {
-    let mut plane = Plane { width: from.0 as usize, height: from.1 as usize, labels };
+pub fn enlarge(map: &RegionMap, to: (u32, u32), guide: Option<&RgbImage>) -> Vec<u16> {
+    let from = (map.width() as u32, map.height() as u32);
+    let mut plane = Plane { width: map.width(), height: map.height(), labels: map.ids().to_vec() };
     if let Some(guide) = guide.filter(|guide| guide.width() > from.0 || guide.height() > from.1) {
         let coarse = photo::resize(guide, from.0, from.1);
         let colour = |image: &RgbImage, pixel: usize| [0, 1, 2].map(|c| f32::from(image.as_raw()[3 * pixel + c]));

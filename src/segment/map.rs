@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+/// How many ids one vector instruction compares.
+const BLOCK: usize = 8;
+
 /// A partition of a picture into regions, numbered from 0 in reading order of their first pixels.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "Stored", try_from = "Stored")]
 pub struct RegionMap {
     width: usize,
     height: usize,
-    count: usize,
+    areas: Vec<u32>,
     ids: Vec<u16>,
 }
 
@@ -37,7 +40,22 @@ pub struct Bounds {
     pub bottom: usize,
 }
 
+/// How many ids at the start of `row` equal the first. Whole blocks are compared at once, for runs are long.
+fn run_length(row: &[u16]) -> usize {
+    let block = [row[0]; BLOCK];
+    let whole = BLOCK * row.as_chunks().0.iter().take_while(|&&other| other == block).count();
+    whole + row[whole..].iter().take_while(|&&id| id == row[0]).count()
+}
+
 impl RegionMap {
+    fn new(width: usize, ids: Vec<u16>, count: usize) -> Self {
+        let mut map = Self { width, height: ids.len() / width, areas: Vec::new(), ids };
+        let mut areas = vec![0; count];
+        map.runs().for_each(|run| areas[run.region] += run.columns.len() as u32);
+        map.areas = areas;
+        map
+    }
+
     /// Gives pixels with equal keys one region. Keys are small numbers, one a pixel, row by row.
     /// Past 65,535 regions, the rest share the last one.
     pub fn from_keys(width: usize, height: usize, keys: impl IntoIterator<Item = usize>) -> Self {
@@ -55,7 +73,7 @@ impl RegionMap {
         };
         let ids: Vec<u16> = keys.into_iter().map(number).collect();
         assert_eq!(ids.len(), width * height, "one key a pixel");
-        Self { width, height, count, ids }
+        Self::new(width, ids, count)
     }
 
     /// The connected components of equal labels, given row by row.
@@ -75,7 +93,9 @@ impl RegionMap {
         // Regions are in reading order, so numbering their keys in turn keeps that order.
         let groups = Self::from_keys(keys.len(), 1, keys.iter().copied());
         let ids = self.ids.iter().map(|&id| groups.ids[usize::from(id)]).collect();
-        (Self { ids, count: groups.count, ..*self }, groups.ids.into_iter().map(usize::from).collect())
+        let mut areas = vec![0; groups.count()];
+        groups.ids.iter().zip(&self.areas).for_each(|(&group, area)| areas[usize::from(group)] += area);
+        (Self { ids, areas, ..*self }, groups.ids.into_iter().map(usize::from).collect())
     }
 
     /// Splits each region into its pixels inside and outside a mask. Also returns the old region of each new one.
@@ -98,7 +118,7 @@ impl RegionMap {
 
     /// How many regions there are.
     pub fn count(&self) -> usize {
-        self.count
+        self.areas.len()
     }
 
     /// Each pixel's region, row by row.
@@ -119,7 +139,7 @@ impl RegionMap {
 
     /// Each region's value in a picture of the same size that is the same all over each region.
     pub fn sample<T: Copy + Default>(&self, picture: &[T]) -> Vec<T> {
-        let mut values = vec![T::default(); self.count];
+        let mut values = vec![T::default(); self.count()];
         self.runs().for_each(|run| values[run.region] = picture[run.y * self.width + run.columns.start]);
         values
     }
@@ -128,16 +148,17 @@ impl RegionMap {
     pub fn runs(&self) -> impl Iterator<Item = Run> {
         self.ids.chunks_exact(self.width).enumerate().flat_map(|(y, row)| {
             let mut end = 0;
-            row.chunk_by(|a, b| a == b).map(move |run| {
-                end += run.len();
-                Run { region: usize::from(run[0]), y, columns: end - run.len()..end }
+            std::iter::from_fn(move || {
+                let (start, region) = (end, usize::from(*row.get(end)?));
+                end += run_length(&row[start..]);
+                Some(Run { region, y, columns: start..end })
             })
         })
     }
 
     /// Each region's bounding box.
     pub fn bounds(&self) -> Vec<Bounds> {
-        let mut bounds = vec![Bounds { left: self.width, top: self.height, right: 0, bottom: 0 }; self.count];
+        let mut bounds = vec![Bounds { left: self.width, top: self.height, right: 0, bottom: 0 }; self.count()];
         for Run { region, y, columns } in self.runs() {
             let Bounds { left, top, right, .. } = bounds[region];
             let (left, right) = (left.min(columns.start), right.max(columns.end));
@@ -148,9 +169,7 @@ impl RegionMap {
 
     /// Each region's pixel count.
     pub fn areas(&self) -> Vec<u32> {
-        let mut areas = vec![0; self.count];
-        self.runs().for_each(|run| areas[run.region] += run.columns.len() as u32);
-        areas
+        self.areas.clone()
     }
 
     /// Calls `visit(first, second, stacked)` for each two touching pixels of different regions. The first is above
@@ -159,8 +178,15 @@ impl RegionMap {
         let mut above: &[u16] = &[];
         for row in self.ids.chunks_exact(self.width) {
             for (firsts, seconds, stacked) in [(row, &row[1..], false), (above, row, true)] {
-                for (&first, &second) in firsts.iter().zip(seconds).filter(|(first, second)| first != second) {
-                    visit(first.into(), second.into(), stacked);
+                let ((first_blocks, _), (second_blocks, _)) =
+                    (firsts.as_chunks::<BLOCK>(), seconds.as_chunks::<BLOCK>());
+                let whole = BLOCK * first_blocks.len().min(second_blocks.len());
+                let differing =
+                    first_blocks.iter().zip(second_blocks).filter(|(a, b)| a != b).map(|(a, b)| (&a[..], &b[..]));
+                for (firsts, seconds) in differing.chain([(&firsts[whole..], &seconds[whole..])]) {
+                    for (&first, &second) in firsts.iter().zip(seconds).filter(|(first, second)| first != second) {
+                        visit(first.into(), second.into(), stacked);
+                    }
                 }
             }
             above = row;
@@ -198,6 +224,7 @@ impl TryFrom<Stored> for RegionMap {
             }
         }
         let count = ids.iter().max().map_or(0, |&last| usize::from(last) + 1);
-        Ok(Self { width, height: ids.len() / width, count, ids })
+        let map = Self::new(width, ids, count);
+        if map.areas.contains(&0) { Err("the region map skips a region") } else { Ok(map) }
     }
 }

@@ -25,8 +25,8 @@ struct Span {
 fn spans(pixels: usize, cells: usize) -> Vec<Span> {
     let mut spans: Vec<Span> = Vec::new();
     for pixel in 0..pixels {
-        let place = ((pixel as f32 + 0.5) * cells as f32 / pixels as f32 - 0.5).max(0.0);
-        let between = [place as usize, (place as usize + 1).min(cells - 1)];
+        let place = (pixel as f32 + 0.5) * cells as f32 / pixels as f32 + 0.5;
+        let between = [(place as usize).saturating_sub(1), (place as usize).min(cells - 1)];
         match spans.last_mut().filter(|span| span.cells == between) {
             Some(span) => {
                 span.pixels.end += 1;
@@ -50,12 +50,16 @@ pub fn pool(map: &RegionMap, grid: &Grid) -> Vec<f32> {
     for down in spans(map.height(), grid.rows) {
         for across in &across {
             for (y, &v) in down.pixels.clone().zip(&down.shares) {
-                for (&id, &u) in map.ids()[y * map.width()..][across.pixels.clone()].iter().zip(&across.shares) {
-                    let sums = &mut weights[usize::from(id)];
+                let mut start = 0;
+                for run in map.ids()[y * map.width()..][across.pixels.clone()].chunk_by(|a, b| a == b) {
+                    // Shares rise evenly, so a run's sum follows from its ends.
+                    let right = run.len() as f32 * across.shares[start].midpoint(across.shares[start + run.len() - 1]);
+                    let (left, sums) = (run.len() as f32 - right, &mut weights[usize::from(run[0])]);
                     if sums[0] == 0.0 {
-                        present.push(usize::from(id));
+                        present.push(usize::from(run[0]));
                     }
-                    vector::add_scaled(sums, 1.0, &[(1.0 - v) * (1.0 - u), (1.0 - v) * u, v * (1.0 - u), v * u]);
+                    vector::add_scaled(sums, 1.0, &[(1.0 - v) * left, (1.0 - v) * right, v * left, v * right]);
+                    start += run.len();
                 }
             }
             for region in present.drain(..) {

@@ -19,12 +19,11 @@ pub struct Restraint {
     pub pieces: usize,
 }
 
-pub fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+
 
 /// The part of the weight that goes to regions as they are in the first round, before any neighbour has a label.
-const FIRST_ROUND: f32 = 0.25;
+const FIRST_ROUND: f32 = 0.35;
+const STEPS: usize = 32;
 
 /// Weights as a matrix with a row for each token, and the factor on appearance.
 #[derive(Clone)]
@@ -112,21 +111,23 @@ impl Table {
         restraint: Restraint,
     ) -> Self {
         let free: Vec<bool> = (0..self.weights.len()).map(|at| trainable.contains(&(at % self.concepts))).collect();
-        let alone = self.descend(&cases(samples, appearances, &[(false, 1.0)]), &free, restraint.penalty, 25).0;
+        let alone = self
+            .descend(&cases(samples, appearances, &[(false, 1.0)]), &free, restraint.penalty)
+            .0;
         samples.relate(&alone.predict(samples, appearances, false));
-        let first = knob("FR", FIRST_ROUND);
-        let cases = cases(samples, appearances, &[(false, first), (true, 1.0 - first)]);
-        let (_, importances) = self.descend(&cases, &free, restraint.penalty, 35);
+        
+        let cases = cases(samples, appearances, &[(false, FIRST_ROUND), (true, 1.0 - FIRST_ROUND)]);
+        let (_, importances) = self.descend(&cases, &free, restraint.penalty);
         let mut ranked = importances.clone();
         ranked.sort_by(|a, b| b.total_cmp(a));
         let least = ranked.get(restraint.pieces * trainable.len()).copied().unwrap_or(0.0);
         let kept: Vec<bool> =
             (0..free.len()).map(|at| free[at] && (at < self.concepts || importances[at] > least)).collect();
-        self.descend(&cases, &kept, restraint.penalty, 35).0
+        self.descend(&cases, &kept, restraint.penalty).0
     }
 
     /// Also returns roughly how much each weight's change lowers the loss.
-    fn descend(&self, cases: &[Case], free: &[bool], penalty: f32, steps: usize) -> (Self, Vec<f32>) {
+    fn descend(&self, cases: &[Case], free: &[bool], penalty: f32) -> (Self, Vec<f32>) {
         let size = self.weights.len();
         let (mut token_masses, mut concept_masses) = (vec![0.0; size / self.concepts], vec![0.0; self.concepts]);
         for case in cases {
@@ -153,7 +154,7 @@ impl Table {
             table.appearance_weight += point[size] * scales[size];
             table
         };
-        let best = minimise(size + 1, steps, |point| {
+        let best = minimise(size + 1, STEPS, |point| {
             let table = moved(point);
             let mut slope = sum_over(cases, size + 1, |_, cases| table.slope(cases));
             for at in 0..size {

@@ -18,7 +18,7 @@ pub use layer::{GRADES, Layer, Token, Weighing, grade_of, grade_weight};
 pub use samples::Studied;
 
 use super::tbox::Domain;
-use evidence::{Restraint, Table, knob};
+use evidence::{Restraint, Table};
 use layer::{Exemplar, Weight};
 use samples::{Sample, Samples, Target};
 use scorer::{Scorer, probe_shares};
@@ -32,8 +32,8 @@ const MANY_PHOTOS: usize = 8;
 const STACKING_PHOTOS: usize = 60;
 const FOLDS: usize = 3;
 /// With appearance, little other evidence still tells anything.
-const WITH_APPEARANCE: Restraint = Restraint { penalty: 1.0, pieces: 30 };
-const CLASSIC: Restraint = Restraint { penalty: 0.15, pieces: 200 };
+const WITH_APPEARANCE: Restraint = Restraint { penalty: 4.0, pieces: 30 };
+const CLASSIC: Restraint = Restraint { penalty: 0.25, pieces: 200 };
 /// What Unknown starts with, so that it beats a concept whose appearance has no grade at all.
 const UNKNOWN_PRIOR: f32 = 0.7;
 /// The most exemplars of one concept, and of regions without a label, that one round of training keeps.
@@ -66,7 +66,8 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
         layer.scorer = Some(scorer);
     }
     let probed: BTreeSet<usize> = layer.scorer.iter().flat_map(|scorer| &scorer.probe).map(|row| row.concept).collect();
-    let stacking = base.exemplars.is_empty() && studied.len() >= STACKING_PHOTOS && !probed.is_empty();
+    let stacking =
+        base.exemplars.is_empty() &&  studied.len() >= STACKING_PHOTOS && !probed.is_empty();
     let mut table = Table::of(&layer);
     if weighing == Weighing::Learned && layer.scorer.is_none() {
         let trainable = prepare_classic(&mut samples, &layer, &shown, effort, is_new, &singles);
@@ -74,7 +75,7 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
             &mut samples,
             &[],
             &trainable,
-            Restraint { penalty: knob("CP", CLASSIC.penalty), pieces: knob("CN", CLASSIC.pieces as f32) as usize },
+            CLASSIC,
         );
     } else if weighing == Weighing::Learned && stacking {
         // Without the concepts that have prototypes: no fold could score them fairly.
@@ -87,10 +88,7 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
             &mut samples,
             &unseen,
             &probed,
-            Restraint {
-                penalty: knob("AP", WITH_APPEARANCE.penalty),
-                pieces: knob("AN", WITH_APPEARANCE.pieces as f32) as usize,
-            },
+            WITH_APPEARANCE,
         );
         samples.all.iter_mut().zip(kept).for_each(|(sample, targets)| sample.targets = targets);
     }
@@ -138,7 +136,9 @@ fn fit_scorer(
     let has_prototype = |concept: &usize| scorer.prototypes.iter().any(|prototype| prototype.concepts == [*concept]);
     let many: Vec<usize> = layer
         .active()
-        .filter(|concept| layer.concepts[*concept].photos >= MANY_PHOTOS && !has_prototype(concept))
+        .filter(|concept| {
+            layer.concepts[*concept].photos >= MANY_PHOTOS && !has_prototype(concept)
+        })
         .collect();
     if many.len() >= 2 {
         let first = scorer.probe.is_empty();

@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use crate::vector::{add_scaled, dot, scale};
 
 const MEMORY: usize = 12;
+/// A step that lowers the value by less than this part of it is the last.
+const TOLERANCE: f64 = 5e-6;
 
 /// A function's value and gradient at one point.
 pub struct Slope {
@@ -32,6 +34,7 @@ pub fn minimise(length: usize, steps: usize, function: impl Fn(&[f32]) -> Slope)
     let mut point = vec![0.0; length];
     let mut slope = function(&point);
     let mut history: VecDeque<(Vec<f32>, Vec<f32>)> = VecDeque::new();
+    
     for _ in 0..steps {
         let direction = descent(&slope.gradient, &history);
         let promised = f64::from(dot(&direction, &slope.gradient));
@@ -48,12 +51,13 @@ pub fn minimise(length: usize, steps: usize, function: impl Fn(&[f32]) -> Slope)
             history.truncate(MEMORY - 1);
             history.push_front((moved, turned));
         }
-        let settled = slope.value - there.value < 2e-5 * there.value.abs();
+        let settled = slope.value - there.value < TOLERANCE * there.value.abs();
         (point, slope) = (next, there);
         if settled {
             break;
         }
     }
+    
     point
 }
 

@@ -10,15 +10,17 @@ use crate::appearance::WIDTH;
 use crate::vector;
 
 /// The L2 penalty, against samples that weigh about 1 a photo. Chosen on held-out training photos.
-const PENALTY: f32 = 0.006;
-const STEPS: usize = 50;
+const PENALTY: f32 = 0.009;
+const STEPS: usize = 30;
 /// More samples than this add time and memory, and no accuracy.
 const MOST_SAMPLES: usize = 120_000;
 /// The subspace has this many dimensions, and is fitted only with so many photos.
 const DIMENSIONS: usize = 96;
 const LEAST_PHOTOS: usize = 150;
 /// The share of the regions of held-out training photos that may come out as unknown.
-const FALSE_ALARMS: f32 = 0.002;
+const FALSE_ALARMS: f32 = 0.001;
+/// The fewer the photos, the less of what is normal they show. The threshold goes down by this over their number.
+const CAUTION: f32 = 12.0;
 
 /// Each look as a column.
 fn columns(samples: &[&Sample]) -> DMatrix<f32> {
@@ -140,6 +142,6 @@ pub fn subspace(scorer: &Scorer, samples: &Samples) -> Option<Subspace> {
     };
     let mut held_out: Vec<f32> = (0..photos).into_par_iter().step_by(3).flat_map_iter(familiarities).collect();
     held_out.sort_by(f32::total_cmp);
-    subspace.threshold = held_out[(FALSE_ALARMS * held_out.len() as f32) as usize];
+    subspace.threshold = held_out[(FALSE_ALARMS * held_out.len() as f32) as usize] - CAUTION / photos as f32;
     Some(subspace)
 }

@@ -100,7 +100,7 @@ impl<'a> Samples<'a> {
             for (measures, pixels) in analysis.regions.iter().zip(pixels) {
                 // By the root of its area, a fully labelled photo weighs about 1, and small things still count.
                 let labelled = pixels.values().sum::<u32>() as f32;
-                let per_pixel = (labelled * analysis.map.ids().len() as f32 * 60.0).sqrt().recip();
+                let per_pixel = (labelled * analysis.map.ids().len() as f32 * 75.0).sqrt().recip();
                 let targets = (pixels.iter().filter(|_| example.role != Role::Rejected))
                     .map(|(&term, &count)| Target {
                         concepts: &meanings[index][term],
@@ -153,6 +153,7 @@ impl<'a> Samples<'a> {
 
 fn balance(samples: &mut [Sample], concepts: usize) {
     let total = |samples: &[Sample]| samples.iter().map(Sample::weight).sum::<f32>();
+    
     let (before, mut masses) = (total(samples), vec![0.0; concepts]);
     for target in samples.iter().flat_map(|sample| &sample.targets) {
         target.concepts.iter().for_each(|&concept| masses[concept] += target.weight / target.concepts.len() as f32);

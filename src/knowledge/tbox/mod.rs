@@ -224,17 +224,15 @@ impl Knowledge {
         }
     }
 
-    /// The graded facts, such as `Water_A>=0.7`, of each region of one photo.
-    pub(crate) fn graded_facts(&self, looks: &[&Look], areas: &[u32]) -> Vec<Vec<ClassId>> {
+    /// For each region of one photo, its graded facts, such as `Water_A>=0.7`, and the label that it looks most like.
+    pub(crate) fn graded_facts(&self, looks: &[&Look], areas: &[u32]) -> Vec<(Vec<ClassId>, ConceptId)> {
         let Some(scorer) = &self.layer.scorer else { return Vec::new() };
-        let shares = scorer.shares(looks, areas, self.layer.concepts.len());
         let facts = |shares: Vec<f32>| {
-            self.candidates
-                .iter()
-                .filter_map(|candidate| Some(candidate.grades[grade_of(shares[candidate.learned])?]))
-                .collect()
+            let fact = |candidate: &Candidate| Some(candidate.grades[grade_of(shares[candidate.learned])?]);
+            let best = vector::argmax(self.candidates.iter().map(|candidate| shares[candidate.learned]));
+            (self.candidates.iter().filter_map(fact).collect(), self.candidates[best.unwrap_or(0)].concept)
         };
-        shares.into_iter().map(facts).collect()
+        scorer.shares(looks, areas, self.layer.concepts.len()).into_iter().map(facts).collect()
     }
 
     /// What the user said of a photo, oldest first.
