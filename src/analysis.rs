@@ -56,11 +56,7 @@ impl Quality {
 
     fn granularity(self) -> Granularity {
         match self {
-            Self::Fast => Granularity {
-                scale: 200.0,
-                least_area: 20,
-                greatest_area: 3000,
-            },
+            Self::Fast => Granularity { scale: 200.0, least_area: 20, greatest_area: 3000 },
             Self::Best => Granularity { scale: 150.0, least_area: 10, greatest_area: 3000 },
         }
     }
@@ -240,7 +236,7 @@ impl Survey<'_> {
         let colours =
             features::mean_colours(&self.pixels, &self.pieces).into_iter().map(|colour| colour.map(f32::from));
         let mut vectors = Vec::new();
-        
+
         if self.encodings.is_empty() {
             for ([red, green, blue], gradients) in colours.zip(features::gradients(&self.pixels, &self.pieces)) {
                 let roughness = ROUGHNESS_WEIGHT * gradients.contrast().ln_1p();

@@ -5,6 +5,8 @@ pub mod gallery;
 pub mod mock_hub;
 pub mod owl;
 
+pub mod bands;
+
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;

@@ -3,11 +3,15 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod constraints;
+mod descriptors;
+mod features;
+mod gallery;
 mod mask_folders;
 mod model;
 mod ontologies;
 mod photo_files;
 mod reasoning;
+mod teaching;
 mod tool_files;
-mod descriptors;
-mod gallery;
+mod training;

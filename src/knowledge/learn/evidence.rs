@@ -19,8 +19,6 @@ pub struct Restraint {
     pub pieces: usize,
 }
 
-
-
 /// The part of the weight that goes to regions as they are in the first round, before any neighbour has a label.
 const FIRST_ROUND: f32 = 0.35;
 const STEPS: usize = 32;
@@ -111,11 +109,9 @@ impl Table {
         restraint: Restraint,
     ) -> Self {
         let free: Vec<bool> = (0..self.weights.len()).map(|at| trainable.contains(&(at % self.concepts))).collect();
-        let alone = self
-            .descend(&cases(samples, appearances, &[(false, 1.0)]), &free, restraint.penalty)
-            .0;
+        let alone = self.descend(&cases(samples, appearances, &[(false, 1.0)]), &free, restraint.penalty).0;
         samples.relate(&alone.predict(samples, appearances, false));
-        
+
         let cases = cases(samples, appearances, &[(false, FIRST_ROUND), (true, 1.0 - FIRST_ROUND)]);
         let (_, importances) = self.descend(&cases, &free, restraint.penalty);
         let mut ranked = importances.clone();

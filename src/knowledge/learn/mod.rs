@@ -66,17 +66,11 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
         layer.scorer = Some(scorer);
     }
     let probed: BTreeSet<usize> = layer.scorer.iter().flat_map(|scorer| &scorer.probe).map(|row| row.concept).collect();
-    let stacking =
-        base.exemplars.is_empty() &&  studied.len() >= STACKING_PHOTOS && !probed.is_empty();
+    let stacking = base.exemplars.is_empty() && studied.len() >= STACKING_PHOTOS && !probed.is_empty();
     let mut table = Table::of(&layer);
     if weighing == Weighing::Learned && layer.scorer.is_none() {
         let trainable = prepare_classic(&mut samples, &layer, &shown, effort, is_new, &singles);
-        table = table.fit(
-            &mut samples,
-            &[],
-            &trainable,
-            CLASSIC,
-        );
+        table = table.fit(&mut samples, &[], &trainable, CLASSIC);
     } else if weighing == Weighing::Learned && stacking {
         // Without the concepts that have prototypes: no fold could score them fairly.
         let kept: Vec<_> = samples.all.iter().map(|sample| sample.targets.clone()).collect();
@@ -84,12 +78,7 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
             sample.targets.retain(|target| target.concepts.iter().any(|concept| probed.contains(concept)))
         });
         let unseen = cross_validated(&samples, &probed, layer.concepts.len());
-        table = table.fit(
-            &mut samples,
-            &unseen,
-            &probed,
-            WITH_APPEARANCE,
-        );
+        table = table.fit(&mut samples, &unseen, &probed, WITH_APPEARANCE);
         samples.all.iter_mut().zip(kept).for_each(|(sample, targets)| sample.targets = targets);
     }
 
@@ -136,9 +125,7 @@ fn fit_scorer(
     let has_prototype = |concept: &usize| scorer.prototypes.iter().any(|prototype| prototype.concepts == [*concept]);
     let many: Vec<usize> = layer
         .active()
-        .filter(|concept| {
-            layer.concepts[*concept].photos >= MANY_PHOTOS && !has_prototype(concept)
-        })
+        .filter(|concept| layer.concepts[*concept].photos >= MANY_PHOTOS && !has_prototype(concept))
         .collect();
     if many.len() >= 2 {
         let first = scorer.probe.is_empty();

@@ -34,7 +34,7 @@ pub fn minimise(length: usize, steps: usize, function: impl Fn(&[f32]) -> Slope)
     let mut point = vec![0.0; length];
     let mut slope = function(&point);
     let mut history: VecDeque<(Vec<f32>, Vec<f32>)> = VecDeque::new();
-    
+
     for _ in 0..steps {
         let direction = descent(&slope.gradient, &history);
         let promised = f64::from(dot(&direction, &slope.gradient));
@@ -57,7 +57,7 @@ pub fn minimise(length: usize, steps: usize, function: impl Fn(&[f32]) -> Slope)
             break;
         }
     }
-    
+
     point
 }
 

@@ -153,7 +153,7 @@ impl<'a> Samples<'a> {
 
 fn balance(samples: &mut [Sample], concepts: usize) {
     let total = |samples: &[Sample]| samples.iter().map(Sample::weight).sum::<f32>();
-    
+
     let (before, mut masses) = (total(samples), vec![0.0; concepts]);
     for target in samples.iter().flat_map(|sample| &sample.targets) {
         target.concepts.iter().for_each(|&concept| masses[concept] += target.weight / target.concepts.len() as f32);

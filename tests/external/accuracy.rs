@@ -1,0 +1,115 @@
+//! Accuracy on real photos, scored by `../shared/peers/score.py`.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::common::{Sandbox, repository, shared};
+
+/// Trains from scratch on Stanford's training photos.
+fn trained(options: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.run(&[&["train", &shared("data/stanford/train"), "--from-scratch"], options].concat());
+    sandbox
+}
+
+fn evaluated(sandbox: &Sandbox) -> Value {
+    sandbox.json(&["evaluate", &shared("data/stanford/test"), "--json"]).remove(0)
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or(0.0)
+}
+
+#[test]
+fn classic_reaches_72_percent_and_evaluate_agrees_with_the_scorer() {
+    let sandbox = trained(&["--classic"]);
+    sandbox.run(&["annotate", &shared("data/stanford/test/images"), "--export", "masks", "--out", "masks"]);
+    let mut scorer = Command::new("python3");
+    let output = scorer
+        .args([shared("peers/score.py"), shared("data/stanford/test")])
+        .arg(sandbox.path("masks"))
+        .output()
+        .unwrap();
+    let (theirs, ours): (Value, _) =
+        (serde_json::from_slice(&output.stdout).expect("score.py ran"), evaluated(&sandbox));
+    assert!(number(&theirs["pixel"]) >= 72.0, "{theirs}");
+    for figure in ["pixel", "class", "miou"] {
+        assert!((number(&theirs[figure]) - number(&ours[figure])).abs() < 0.06, "{theirs} and {ours}");
+    }
+}
+
+#[test]
+fn no_annotation_holds_a_non_concept() {
+    let sandbox = trained(&["--classic", "--ontology", &repository("tbox/landscape.ofn")]);
+    let annotator = ontopic::annotate::Annotator::new(
+        &ontopic::knowledge::KnowledgeBase::at(sandbox.path("home/kb")),
+        &Default::default(),
+    )
+    .unwrap();
+    let (knowledge, mut withdrawn) = (annotator.knowledge(), 0);
+    let is_non_concept =
+        |&id: &_| matches!(knowledge.domain().concept(id).kind, ontopic::knowledge::Kind::NonConcept(_));
+    let non_concepts: Vec<_> = knowledge.domain().ids().filter(is_non_concept).map(|id| knowledge.class(id)).collect();
+    for photo in
+        ontopic::photo::find(&[shared("data/stanford/test/images").into(), shared("data/siftflow/test/images").into()])
+            .photos
+    {
+        let reasoned = annotator.reason(&annotator.analyse_file(&photo.path).unwrap(), None).unwrap();
+        let (regions, _, merged) = reasoned.region_abox();
+        for (abox, individuals) in [reasoned.segment_abox(), (regions, merged)] {
+            assert!(!individuals.iter().any(|&region| non_concepts.iter().any(|&class| abox.has_type(region, class))));
+        }
+        withdrawn += reasoned.annotation.withdrawals.len();
+    }
+    assert!(withdrawn > 0, "the constraints never had to act");
+}
+
+#[test]
+fn appearance_beats_the_peer() {
+    let result = evaluated(&trained(&[]));
+    assert!(number(&result["pixel"]) >= 87.0 && number(&result["miou"]) >= 75.0, "{result}");
+}
+
+#[test]
+fn two_regions_a_concept_are_enough() {
+    let result = evaluated(&trained(&["--regions-per-concept", "2", "--seed", "1"]));
+    assert!(number(&result["pixel"]) >= 72.0, "{result}");
+}
+
+#[test]
+fn the_shipped_knowledge_base_knows_landscapes_and_nothing_else() {
+    let sandbox = Sandbox::new();
+    let photos = sandbox.json(&["annotate", &shared("data/photos"), "--json"]);
+    let photo = |name: &str| photos.iter().find(|photo| photo["photo"].as_str().unwrap().ends_with(name)).unwrap();
+    assert!(photo("beach.jpg")["scenes"].as_array().unwrap().contains(&"BeachScene".into()));
+    assert!(number(&photo("snowy-mountains.jpg")["cover"]["Snow"]) > 0.05);
+    assert!(photos.iter().all(|photo| number(&photo["cover"]["Unknown"]) < 0.2));
+
+    let indoors =
+        ["banana1", "book", "doll", "scissors"].map(|name| shared(&format!("data/grabcut/images/{name}.jpg")));
+    let dogs = ontopic::photo::find(&[shared("data/dogs/references").into()]).photos;
+    let dogs: Vec<String> = dogs.iter().step_by(9).map(|dog| dog.path.display().to_string()).collect();
+    for files in [&indoors[..], &dogs] {
+        let arguments: Vec<&str> = ["annotate", "--json"].into_iter().chain(files.iter().map(String::as_str)).collect();
+        let unknown: f64 = sandbox.json(&arguments).iter().map(|photo| number(&photo["cover"]["Unknown"])).sum();
+        assert!(unknown / files.len() as f64 > 0.6, "{unknown} of {}", files.len());
+    }
+}
+
+#[test]
+fn a_concept_taught_on_top_of_the_shipped_ones_is_found_in_other_photos() {
+    let sandbox = Sandbox::new();
+    let dogs = ontopic::photo::find(&[shared("data/dogs/references").into()]).photos;
+    let dog = |index: usize| dogs[index].path.to_str().unwrap();
+    let (landscape, other) = (shared("data/photos/field.jpg"), dog(2));
+    let before = sandbox.json(&["annotate", &landscape, other, "--json"]);
+    for index in [0, 1] {
+        sandbox.run(&["teach", "Pet", dog(index), "--box", "50,50,120,120"]);
+    }
+    assert!(number(&sandbox.json(&["annotate", other, "--json"])[0]["cover"]["Pet"]) > 0.2);
+    assert!(sandbox.json(&["annotate", &landscape, "--json"])[0]["cover"].get("Pet").is_none());
+    assert!(sandbox.run(&["explain", other, "--at", "112,112"]).contains("resembles your Pet in"));
+    sandbox.run(&["forget", "pet"]);
+    assert_eq!(sandbox.json(&["annotate", &landscape, other, "--json"]), before);
+}

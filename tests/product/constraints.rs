@@ -1,0 +1,98 @@
+//! Non-concepts, logical concepts and scenes, through the binary.
+
+use crate::common::Sandbox;
+use crate::common::bands::*;
+
+/// Fixed weights, plus evidence that makes purple weak Sea, then Rock; and red weak Sky, then Snow.
+fn with_weak_colours() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.train_bands(&["--weights", "fixed"]);
+    for (colour, concept, weight) in
+        [("Purple", "Sea", 0.3), ("Purple", "Rock", 0.15), ("Red", "Sky", 0.3), ("Red", "Snow", 0.15)]
+    {
+        let class = format!(":{colour}{concept}");
+        sandbox.add_axioms(&format!(
+            "SubClassOf(ObjectSomeValuesFrom(core:hasColor core:Vivid{colour}) {class})
+             AnnotationAssertion(core:evidenceFor {class} :{concept})
+             AnnotationAssertion(core:weight {class} \"{weight}\"^^xsd:decimal)"
+        ));
+    }
+    sandbox
+}
+
+#[test]
+fn weak_water_above_strong_sky_takes_its_next_concept() {
+    let sandbox = with_weak_colours();
+    assert_eq!(top_down(&sandbox.annotate_bands(&[SKY, PURPLE])), ["Sky", "Sea"]);
+    let annotation = sandbox.annotate_bands(&[PURPLE, SKY]);
+    assert_eq!(top_down(&annotation), ["Rock", "Sky"]);
+    assert!(!annotation.to_string().contains("Non"));
+    let explanation = sandbox.run(&["explain", "picture.png", "--at", "40,8"]);
+    for part in
+        ["is Rock", "colour very-light-vivid-purple", "+0.15", "withdrew Sea", "is above Sky", "NonWater", "runner-up"]
+    {
+        assert!(explanation.contains(part), "{part} in {explanation}");
+    }
+}
+
+#[test]
+fn weak_sky_yields_to_strong_water() {
+    let sandbox = with_weak_colours();
+    assert_eq!(top_down(&sandbox.annotate_bands(&[RED, SEA])), ["Sky", "Sea"]);
+    assert_eq!(top_down(&sandbox.annotate_bands(&[SEA, RED])), ["Sea", "Snow"]);
+}
+
+#[test]
+fn sand_beside_sea_is_beach_and_the_photo_a_beach_scene() {
+    let sandbox = Sandbox::new();
+    sandbox.train_bands(&[]);
+    let beach = sandbox.annotate_bands(&[SKY, SEA, SAND]);
+    assert_eq!(top_down(&beach), ["Sky", "Sea", "Sand"]);
+    assert!(beach["regions"].to_string().contains("\"Beach\""));
+    assert!(beach["scenes"].as_array().unwrap().contains(&"BeachScene".into()));
+    let cover: f64 = beach["cover"].as_object().unwrap().values().map(|share| share.as_f64().unwrap()).sum();
+    assert!((cover - 1.0).abs() < 1e-5);
+    assert!(!sandbox.annotate_bands(&[SKY, GRASS, SAND]).to_string().contains("Beach"));
+}
+
+#[test]
+fn an_edit_of_the_ontology_takes_effect_without_training() {
+    let sandbox = Sandbox::new();
+    sandbox.train_bands(&[]);
+    assert_eq!(top_down(&sandbox.annotate_bands(&[GRASS, SAND])), ["Grass", "Sand"]);
+    sandbox.add_axioms(
+        "EquivalentClasses(:SandScene ObjectSomeValuesFrom(core:hasRegion :Sand))
+         SubClassOf(ObjectIntersectionOf(:Grass ObjectSomeValuesFrom(core:isAbove :Sand)) :NotHere)
+         AnnotationAssertion(core:denies :NotHere :Grass)",
+    );
+    let after = sandbox.annotate_bands(&[GRASS, SAND]);
+    assert!(!top_down(&after).contains(&"Grass"));
+    assert!(after["scenes"].as_array().unwrap().contains(&"SandScene".into()));
+}
+
+#[test]
+fn a_concept_below_its_least_cover_makes_no_scene() {
+    let sandbox = Sandbox::new();
+    sandbox.train_bands(&[]);
+    sandbox.add_axioms(
+        "AnnotationAssertion(core:kind :Dune \"base\") SubClassOf(:Dune :Sand)
+         AnnotationAssertion(core:leastCover :Dune \"0.3\"^^xsd:decimal)
+         EquivalentClasses(:DuneScene ObjectSomeValuesFrom(core:hasRegion :Dune))",
+    );
+    sandbox.band_dataset("dunes", &[("dune", RED), ("sky", SKY)], &[vec![1, 0], vec![0, 1], vec![1, 1, 1, 0]]);
+    sandbox.run(&["train", "dunes", "--classic"]);
+    assert!(sandbox.annotate_bands(&[SKY, RED]).to_string().contains("DuneScene"));
+    let small = sandbox.annotate_bands(&[SKY, SKY, SKY, RED]);
+    assert_eq!(top_down(&small), ["Sky", "Dune"]);
+    assert!(!small.to_string().contains("DuneScene"));
+}
+
+#[test]
+fn labels_that_contradict_the_ontology_are_an_error_that_names_the_axiom() {
+    let sandbox = Sandbox::new();
+    sandbox.train_bands(&[]);
+    sandbox.add_axioms("DisjointClasses(:Grass ObjectSomeValuesFrom(core:isAbove :Sand))");
+    sandbox.bands("picture.png", &[GRASS, SAND]);
+    let message = sandbox.fail(&["annotate", "picture.png"]);
+    assert!(message.contains("picture.png") && message.contains("DisjointClasses"), "{message}");
+}

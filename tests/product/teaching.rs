@@ -1,0 +1,126 @@
+//! `teach`, `forget` and `concepts` without appearance, through the binary.
+
+use std::fs;
+
+use crate::common::Sandbox;
+use crate::common::bands::*;
+
+fn trained() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.train_bands(&[]);
+    sandbox
+}
+
+fn line_of(concept: &str, sandbox: &Sandbox) -> String {
+    sandbox
+        .run(&["concepts"])
+        .lines()
+        .find(|line| line.split_whitespace().next() == Some(concept))
+        .unwrap_or_default()
+        .to_owned()
+}
+
+#[test]
+fn a_taught_concept_outlives_its_photos_and_forgetting_restores_the_results() {
+    let sandbox = trained();
+    let before = sandbox.annotate_bands(&[SKY, PURPLE, GRASS]);
+    sandbox.bands("one.png", &[SKY, PURPLE]);
+    sandbox.bands("two.png", &[PURPLE, ROCK, SAND]);
+    sandbox.run(&["teach", "Heather", "one.png", "--at", "40,30", "--parent", "vegetation"]);
+    sandbox.run(&["teach", "heather", "two.png", "--box", "5,2,70,15"]);
+    assert!(sandbox.run(&["teach", "HEATHER", "one.png", "--at", "40,30"]).contains("already"));
+    fs::remove_file(sandbox.path("one.png")).unwrap();
+    fs::remove_file(sandbox.path("two.png")).unwrap();
+    sandbox.run(&["train", "data", "--classic", "--weights", "fixed"]);
+    sandbox.run(&["train", "data", "--classic", "--weights", "learned"]);
+
+    let after = sandbox.annotate_bands(&[SKY, PURPLE, GRASS]);
+    assert_eq!(top_down(&after), ["Sky", "Heather", "Grass"]);
+    let heather = after["regions"].as_array().unwrap().iter().find(|region| region["concept"] == "Heather").unwrap();
+    assert!(heather["types"].as_array().unwrap().contains(&"Vegetation".into()));
+    assert!(line_of("Heather", &sandbox).contains("2 examples"));
+
+    sandbox.run(&["forget", "heather", "two.png"]);
+    assert!(line_of("Heather", &sandbox).contains("1 example"));
+    sandbox.run(&["forget", "heather"]);
+    assert_eq!(sandbox.annotate_bands(&[SKY, PURPLE, GRASS]), before);
+    assert_eq!(line_of("Heather", &sandbox), "");
+}
+
+#[test]
+fn a_correction_holds_on_its_photo_and_the_latest_wins() {
+    let sandbox = trained();
+    sandbox.bands("mask.png", &[[255; 3], [0; 3]]);
+    sandbox.bands("picture.png", &[GRASS, SKY]);
+    // Even against the constraint, which the untaught sky must then yield to.
+    sandbox.run(&["teach", "ocean", "picture.png", "--mask", "mask.png"]);
+    let annotation = sandbox.annotate_bands(&[GRASS, SKY]);
+    assert!(top_down(&annotation)[0] == "Sea" && !top_down(&annotation).contains(&"Sky"), "{annotation}");
+    sandbox.run(&["teach", "rock", "picture.png", "--mask", "mask.png"]);
+    assert_eq!(top_down(&sandbox.annotate_bands(&[GRASS, SKY])), ["Rock", "Sky"]);
+}
+
+#[test]
+fn an_example_of_a_logical_concept_trains_its_base_and_its_context() {
+    let sandbox = trained();
+    sandbox.add_axioms("SubClassOf(:Verge :Sand) AnnotationAssertion(core:kind :Verge \"logical\")");
+    sandbox.bands("verge.png", &[GRASS, RED]);
+    sandbox.run(&["teach", "verge", "verge.png", "--box", "0,20,90,20"]);
+    let beside_grass = sandbox.annotate_bands(&[SKY, GRASS, SAND]);
+    assert!(beside_grass.to_string().contains("Verge"), "{beside_grass}");
+    let elsewhere = sandbox.annotate_bands(&[SKY, SKY, RED]);
+    assert_eq!(top_down(&elsewhere), ["Sky", "Sand"]);
+    assert!(!elsewhere.to_string().contains("Verge"));
+}
+
+#[test]
+fn commands_at_once_lose_nothing() {
+    let sandbox = Sandbox::new();
+    std::thread::scope(|scope| {
+        for index in 0..4 {
+            let sandbox = &sandbox;
+            scope.spawn(move || {
+                let name = format!("{index}.png");
+                sandbox.bands(&name, &[[200, 30, 60 * index], SKY]);
+                sandbox.run(&["teach", "Poppy", &name, "--at", "9,9", "--classic"]);
+            });
+        }
+    });
+    assert!(line_of("Poppy", &sandbox).contains("4 examples"));
+}
+
+#[test]
+fn a_shipped_concept_is_hidden_and_teaching_brings_it_back() {
+    let sandbox = Sandbox::new();
+    sandbox.bands("sky.png", &[SKY, SKY, GRASS]);
+    let has_sky = || sandbox.json(&["annotate", "sky.png", "--classic", "--json"])[0]["cover"].get("Sky").is_some();
+    assert!(has_sky());
+    assert!(sandbox.run(&["forget", "sky", "--classic"]).contains("Hid"));
+    assert!(!has_sky());
+    sandbox.run(&["teach", "sky", "sky.png", "--at", "1,1", "--classic"]);
+    assert!(has_sky() && line_of("Sky", &sandbox).contains("shipped"));
+}
+
+#[test]
+fn bad_lessons_are_refused_with_their_cause() {
+    let sandbox = trained();
+    sandbox.bands("a.png", &[SKY, SEA]);
+    sandbox.bands("small.png", &[SNOW]);
+    sandbox.bands("black.png", &[[0; 3]; 2]);
+    let before = sandbox.run(&["concepts"]);
+    for (arguments, cause) in [
+        (&["teach", "Fog", "a.png", "--at", "90,0"][..], "outside the photo, which is 90 x 40"),
+        (&["teach", "Fog", "a.png", "--box", "1,1,0,5"], "empty"),
+        (&["teach", "Fog", "a.png", "--mask", "small.png"], "90 x 20"),
+        (&["teach", "Fog", "a.png", "--mask", "black.png"], "black.png|empty"),
+        (&["teach", "Fog", "a.png", "--at", "1,1", "--parent", "Watr"], "Did you mean Water?"),
+        (&["teach", "Water", "a.png", "--at", "1,1", "--parent", "Sea"], "cannot be the parent"),
+        (&["teach", "beach scene", "a.png", "--at", "1,1"], "a scene"),
+        (&["teach", "unknown", "a.png", "--at", "1,1"], "without a label"),
+        (&["forget", "Boat"], "nothing to forget"),
+    ] {
+        let message = sandbox.fail(arguments);
+        assert!(cause.split('|').any(|cause| message.contains(cause)), "{message}");
+    }
+    assert_eq!(sandbox.run(&["concepts"]), before);
+}
