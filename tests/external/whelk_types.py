@@ -24,9 +24,7 @@ NAME = r"(<[^>]*>|[^\s()]+)"
 PREFIX = re.compile(r"^Prefix\((\S*):=<([^>]*)>\)", re.MULTILINE)
 DECLARATION = re.compile(rf"^Declaration\(NamedIndividual\({NAME}\)\)", re.MULTILINE)
 TYPE = re.compile(rf"^ClassAssertion\({ANNOTATIONS}(.*) {NAME}\)$", re.MULTILINE)
-LINK = re.compile(
-    rf"^ObjectPropertyAssertion\({ANNOTATIONS}{NAME} {NAME} {NAME}\)$", re.MULTILINE
-)
+LINK = re.compile(rf"^ObjectPropertyAssertion\({ANNOTATIONS}{NAME} {NAME} {NAME}\)$", re.MULTILINE)
 
 
 def encode(text: str) -> tuple[str, set[str]]:
