@@ -9,11 +9,13 @@ mod explain;
 mod export;
 mod forget;
 mod gallery;
+mod index;
 mod init;
 mod options;
 mod progress;
 mod rank;
 mod reason;
+mod search;
 mod teach;
 mod train;
 
@@ -45,6 +47,8 @@ enum Command {
     Concepts(concepts::Arguments),
     Evaluate(evaluate::Arguments),
     Reason(reason::Arguments),
+    Index(index::Arguments),
+    Search(search::Arguments),
 
     Gallery(gallery::Arguments),
     Rank(rank::Arguments),
@@ -75,6 +79,8 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
         Command::Teach(arguments) => teach::run(arguments, options),
         Command::Concepts(_) => concepts::run(options),
         Command::Reason(arguments) => reason::run(arguments),
+        Command::Index(arguments) => index::run(&arguments, options),
+        Command::Search(arguments) => search::run(&arguments, options),
         Command::Gallery(arguments) => gallery::run(arguments, options),
         Command::Rank(arguments) => rank::run(arguments, options),
         Command::Cutout(arguments) => cutout::run(arguments),

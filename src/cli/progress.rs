@@ -15,6 +15,11 @@ pub fn bar(length: usize, message: &'static str) -> ProgressBar {
     styled(length as u64, message, "{human_pos}/{human_len}")
 }
 
+/// A count with no known end, which clears itself when dropped.
+pub fn counter(message: &'static str) -> ProgressBar {
+    bar(0, message).with_style(ProgressStyle::with_template("{msg}: {human_pos}").expect("the template is valid"))
+}
+
 /// Reports `(done, total)` on a bar that appears with the first report and goes with the last.
 fn reporter(message: &'static str, counts: &'static str) -> impl Fn(u64, u64) + Send + Sync {
     let bar = LazyLock::new(move || styled(0, message, counts));

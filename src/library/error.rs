@@ -38,6 +38,8 @@ pub enum Error {
          for good, index it with --prune", .0.display()
     )]
     Unplugged(PathBuf),
+    #[error("{}: it has changed since it was indexed. Run `ontopic index` on its folder", .0.display())]
+    Edited(PathBuf),
     #[error("the knowledge base changed just now. Try again")]
     Changed,
     #[error("the library has no photo number {}", .0.0)]

@@ -1,10 +1,13 @@
 //! Photos of similar make-up: the same concepts and colours, in the same shares, at the same heights.
 
+use std::path::Path;
+
 use super::block::{Block, Key};
 use super::summary::Summary;
 use super::{Edition, Library, Result, Results};
 use crate::annotate::Analysed;
 use crate::features::Feature;
+use crate::photo::{self, ContentId};
 
 /// What colours count for, beside concepts.
 const COLOUR_SHARE: f32 = 0.2;
@@ -35,6 +38,17 @@ fn overlap(block: &Block, model: &Block, traits: &[Key]) -> Vec<f32> {
 }
 
 impl Library {
+    /// [`Library::like`] for a file, which is analysed only if the library does not have its content.
+    pub fn like_file(&self, path: &Path, edition: &Edition) -> Result<Results> {
+        let bytes = photo::read(path)?;
+        let content = ContentId::of(&bytes);
+        let analysed = match self.find(content)? {
+            Some(known) => self.analysed(known, edition)?,
+            None => edition.annotator()?.analyse_bytes(path, content, &bytes)?,
+        };
+        self.like(&analysed, edition)
+    }
+
     /// The photos that share a concept with `photo`, the most alike first. Its own copies score 1.
     pub fn like(&self, photo: &Analysed, edition: &Edition) -> Result<Results> {
         let model = Block::single(&Summary::of(photo, edition)?);

@@ -27,6 +27,7 @@ mod edition;
 mod error;
 mod explain;
 mod index;
+mod indexer;
 mod like;
 mod missing;
 mod openness;

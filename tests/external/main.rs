@@ -7,4 +7,5 @@ mod accuracy;
 mod appearance;
 mod real_files;
 mod reasoners;
+mod retrieval;
 mod sia;

@@ -4,14 +4,19 @@
 mod common;
 
 mod constraints;
+mod crashes;
 mod descriptors;
 mod features;
+mod frozen_formats;
 mod gallery;
+mod indexing;
 mod mask_folders;
 mod model;
 mod ontologies;
 mod photo_files;
+mod query_laws;
 mod reasoning;
+mod searching;
 mod teaching;
 mod tool_files;
 mod training;

@@ -9,6 +9,7 @@ use crate::features::{Feature, Value};
 use crate::knowledge::vocabulary::core;
 use crate::knowledge::{Domain, Kind};
 use crate::library::Edition;
+use crate::library::plan::Planner;
 use crate::logic::model::*;
 use crate::logic::{NameKind, local_name};
 
@@ -111,34 +112,46 @@ impl Edition {
 
     /// The property that a word between two regions stands for.
     pub(super) fn relation(&self, name: &str) -> Option<Iri> {
-        match RELATIONS.iter().find(|(word, _)| label_key(word) == label_key(name)) {
-            Some((_, property)) => Some(iri(&core(property))),
-            None => self.lexicon().properties.get(&label_key(name)).cloned(),
+        let is_feature = |property: &Iri| !Planner::new(self.domain()).features(property).is_empty();
+        self.property(name).filter(|property| **property != core("hasRegion") && !is_feature(property))
+    }
+
+    /// A property of the ontology's comes before an everyday word of the same spelling.
+    fn property(&self, name: &str) -> Option<Iri> {
+        let key = label_key(name);
+        let everyday = || RELATIONS.iter().find(|(word, _)| label_key(word) == key).map(|word| iri(&core(word.1)));
+        let declared = self.lexicon().properties.get(&key).cloned();
+        declared.or_else(|| self.undeclared(NameKind::Property, name)).or_else(everyday)
+    }
+
+    fn is_known(&self, kind: NameKind, iri: &str) -> bool {
+        let reasoner = self.domain().reasoner();
+        match kind {
+            NameKind::Class => reasoner.class(iri).is_some(),
+            NameKind::Property => iri != TOP_PROPERTY && reasoner.role(iri).is_some(),
+            NameKind::Individual => reasoner.abox().named(iri).is_some(),
         }
+    }
+
+    /// What an ontology uses without declaring it, in the namespace of one of its prefixes or of OWL.
+    fn undeclared(&self, kind: NameKind, local: &str) -> Option<Iri> {
+        let prefixes = self.domain().ontologies().iter().flat_map(|ontology| &ontology.prefixes);
+        let spaces = prefixes.map(|(_, space)| space.as_str()).chain(THING.strip_suffix("Thing"));
+        spaces.map(|space| format!("{space}{local}")).find(|full| self.is_known(kind, full)).map(|full| iri(&full))
     }
 
     /// What a name means in Manchester syntax, where it may also have a prefix or be an IRI. The filler of a feature's
     /// property is a value, even if a concept has the same name.
     pub(super) fn resolve(&self, kind: NameKind, name: &str, after_feature: bool) -> Option<Iri> {
-        let (reasoner, local) = (self.domain().reasoner(), local_name(name));
-        let is_known = |iri: &String| match kind {
-            NameKind::Class => reasoner.class(iri).is_some(),
-            NameKind::Property => iri != TOP_PROPERTY && reasoner.role(iri).is_some(),
-            NameKind::Individual => reasoner.abox().named(iri).is_some(),
-        };
+        let local = local_name(name);
         let (value, noun) = (|| self.adjective(local).map(|value| iri(&core(value.name()))), || self.noun(local));
         let by_name = || match kind {
             NameKind::Class if after_feature => value().or_else(noun),
             NameKind::Class => noun().or_else(value),
-            NameKind::Property => self.relation(local),
+            NameKind::Property => self.property(local),
             NameKind::Individual => self.lexicon().individuals.get(&label_key(local)).cloned(),
         };
-        let undeclared = || {
-            let prefixes = self.domain().ontologies().iter().flat_map(|ontology| &ontology.prefixes);
-            let spaces = prefixes.map(|(_, space)| space.as_str()).chain(THING.strip_suffix("Thing"));
-            spaces.map(|space| format!("{space}{local}")).find(is_known).map(|found| iri(&found))
-        };
-        is_known(&name.to_owned()).then(|| iri(name)).or_else(by_name).or_else(undeclared)
+        self.is_known(kind, name).then(|| iri(name)).or_else(by_name).or_else(|| self.undeclared(kind, local))
     }
 
     /// The everyday words of the query language: scenes first, then concepts, relations, keywords and features.

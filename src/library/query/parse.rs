@@ -21,7 +21,7 @@ use crate::logic::model::*;
 use crate::logic::{self, NESTING_LIMIT, NameKind, Problem};
 
 const AND: [&str; 5] = ["and", "that", "with", "but", ","];
-const NOT: [&str; 3] = ["not", "no", "without"];
+const NOT: [&str; 5] = ["not", "no", "without", "-", "!"];
 const ARTICLES: [&str; 3] = ["a", "an", "the"];
 const COUNTS: [&str; 3] = ["min", "max", "exactly"];
 const QUANTIFIERS: [&str; 7] = ["some", "only", "value", "self", "min", "max", "exactly"];
@@ -239,7 +239,8 @@ impl<'a> Parser<'a> {
     /// The error where a concept should stand.
     fn unknown(&self) -> QueryError {
         let token = self.peek(0);
-        let is_misplaced = is_keyword(token.text) || self.longest(|name| self.edition.relation(name)).is_some();
+        let is_misplaced =
+            is_keyword(token.text) || self.edition.resolve(NameKind::Property, token.text, false).is_some();
         if matches!(token.kind, Kind::Symbol | Kind::End) || token.kind == Kind::Word && is_misplaced {
             return self.fail("expected a concept or a scene");
         }

@@ -63,7 +63,7 @@ fn next(rest: &str) -> (Kind, &str, usize) {
     }
     let (kind, length) = match first {
         '<' | '>' if after.starts_with('=') => (Kind::Symbol, 2),
-        _ if SYMBOLS.contains(first) => (Kind::Symbol, first.len_utf8()),
+        _ if SYMBOLS.contains(first) || "-–−!".contains(first) => (Kind::Symbol, first.len_utf8()),
         _ => {
             // A comma between digits is a decimal one.
             let is_digit = |at: usize| rest.as_bytes().get(at).is_some_and(u8::is_ascii_digit);

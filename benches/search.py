@@ -1,0 +1,205 @@
+"""Times indexing, and searching a large library against Oxigraph.
+
+    python3 benches/search.py target/release/ontopic PHOTOS [--size 100000]
+
+The photos are indexed, and their records are then repeated to the wanted size. Oxigraph gets the same entailed types
+and links, though only those that the queries name, and holds them in memory. Its time is that of the query alone, with
+its results written as text. Ontopic's is that of the whole command. Both are CPU time, the least of some runs, and
+both must find the same photos.
+"""
+
+import argparse
+import os
+import shutil
+import sqlite3
+import struct
+import subprocess
+import tempfile
+import time
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyoxigraph
+
+BLOCK = 512
+DOMAIN = "https://ontopic.example/landscape#"
+CLASSES = ["Sky", "Sea", "Water", "Sand", "Mountain", "Tree", "Building"]
+LINKS = {
+    "isAbove": "isAbove",
+    "isBelow": "isBelow",
+    "liesOn": "touches",
+    "liesBeneath": "touches",
+    "liesBeside": "touches",
+}
+
+
+def shows(pattern: str, rest: str = "") -> str:
+    """The photos with a region `?r` that fits a pattern, ranked by those regions' weight."""
+    return f"""SELECT ?path WHERE {{
+        {{ SELECT ?p (SUM(?w) AS ?score) WHERE {{ {pattern} . ?p :hasRegion ?r . ?r :weight ?w }} GROUP BY ?p }}
+        {rest} ?p :path ?path }} ORDER BY DESC(?score)"""
+
+
+QUERIES = {
+    "beach scene": "SELECT ?path WHERE { ?p :BeachScene ?score ; :path ?path } ORDER BY DESC(?score)",
+    "ocean": shows("?r a :Sea"),
+    "not water": "SELECT ?path WHERE { ?p :path ?path MINUS { ?r a :Water . ?p :hasRegion ?r } }",
+    "(sea or mountain) and not building": shows(
+        "{ ?r a :Sea } UNION { ?r a :Mountain }",
+        "MINUS { ?b a :Building . ?p :hasRegion ?b }",
+    ),
+    "mountain above tree": shows("?r a :Mountain . ?r :isAbove ?o . ?o a :Tree"),
+    "sand beside sea": shows("?r a :Sand . ?r :touches ?o . ?o a :Sea"),
+    "orange sky": shows("?r :hasColor :Orange . ?r a :Sky"),
+    "sky > 40%": """SELECT ?path WHERE {
+        { SELECT ?p (SUM(?c) AS ?score) WHERE { ?r a :Sky ; :cover ?c ; :in ?p } GROUP BY ?p HAVING (SUM(?c) > 0.4) }
+        ?p :path ?path } ORDER BY DESC(?score)""",
+    "after 2024-06": "SELECT ?path WHERE { ?p :day ?day FILTER (?day >= 20240700) ?p :path ?path }",
+    "hasRegion some (Water and isBelow some Mountain)": shows("?r a :Water . ?r :isBelow ?o . ?o a :Mountain"),
+}
+
+
+@dataclass
+class Run:
+    """What a command printed and cost."""
+
+    output: str
+    seconds: float
+    wall: float
+    megabytes: float
+
+
+def run(*command: str | Path) -> Run:
+    """Runs a command, which may find nothing but must not fail."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+        output = child.stdout.read() if child.stdout else ""
+        _, status, usage = os.wait4(child.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
+        raise SystemExit(f"failed: {command}")
+    return Run(output, usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def index(ontopic: Path, photos: Path, home: Path) -> None:
+    """Indexes the photos three times: anew, unchanged, and after an edit of the ontology."""
+    run(ontopic, "init")
+    first = run(ontopic, "index", photos)
+    again = run(ontopic, "index", photos)
+    with (home / "kb/scenes.ofn").open("w") as scenes:
+        scenes.write(f"Ontology(Declaration(Class(<{DOMAIN}Added>)))")
+    relabel = run(ontopic, "index", photos)
+    for name, result in [("first run", first), ("unchanged", again), ("relabelling", relabel)]:
+        share = 100 * result.seconds / first.seconds
+        print(f"{name:12} {result.seconds:7.3f} s {share:6.2f} % {result.megabytes:5.0f} MB  {result.output}", end="")
+    with sqlite3.connect(home / "library.db") as library:
+        (count,) = library.execute("SELECT count(*) FROM photos").fetchone()
+    print(f"{(home / 'library.db').stat().st_size / count / 1000:.1f} KB a photo")
+
+
+def pack(numbers: list[int]) -> bytes:
+    """A column as the library stores it."""
+    data = struct.pack(f"<{len(numbers)}I", *numbers)
+    return data + struct.pack("<I", zlib.crc32(data))
+
+
+def rows(column: bytes, layout: str) -> list[tuple[int, ...]]:
+    """The rows of a stored column, in a layout of `struct`."""
+    return list(struct.iter_unpack(f"<{layout}", column[:-4]))
+
+
+def multiply(library: sqlite3.Connection, size: int) -> None:
+    """Repeats every record but the analyses, which no search reads, and gives each photo a day in 2020 to 2025."""
+    count, last = library.execute("SELECT count(*), max(id) FROM photos").fetchone()
+    blocks = last // BLOCK + 1
+    for copy in range(1, -(-size // count)):
+        values = {"step": copy * blocks * BLOCK, "blocks": blocks, "last": last, "copy": copy}
+        for statement in [
+            "photos SELECT id + :step, randomblob(32), taken, lost FROM photos WHERE id <= :last",
+            "labels SELECT photo + :step, stamp, doubt, summary FROM labels WHERE photo <= :last",
+            """files SELECT CAST('/' || :copy || path AS BLOB), photo + :step, size, modified, volume
+               FROM files WHERE photo <= :last""",
+            "columns SELECT block + :copy * :blocks, name, bytes FROM columns WHERE block < :blocks",
+        ]:
+            library.execute(f"INSERT INTO {statement}", values)
+    for block, column in library.execute("SELECT block, bytes FROM columns WHERE name = 'ids'").fetchall():
+        ids = [block * BLOCK + photo % BLOCK for (photo,) in rows(column, "I")]
+        days = [(node, 20200101 + photo % 6 * 10000 + photo // 6 % 12 * 100) for node, photo in enumerate(ids)]
+        for name, numbers in [("ids", ids), ("days", [number for row in days for number in row])]:
+            library.execute("REPLACE INTO columns VALUES (?, ?, ?)", (block, name, pack(numbers)))
+    library.commit()
+
+
+def triples(library: sqlite3.Connection, block: int) -> Iterator[str]:
+    """One block of the library as lines of Turtle."""
+    columns = dict(library.execute("SELECT name, bytes FROM columns WHERE block = ?", (block,)))
+
+    def read(name: str, layout: str) -> list[tuple[int, ...]]:
+        return rows(columns.get(name, b""), layout)
+
+    at, ids = f":n{block}_", read("ids", "I")
+    for node, (photo,) in enumerate(ids):
+        for (path,) in library.execute("SELECT path FROM files WHERE photo = ?", (photo,)):
+            yield f"{at}{node} :path {pyoxigraph.Literal(path.decode())} ."
+    yield from (f"{at}{node} :day {day} ." for node, day in read("days", "II"))
+    yield from (f"{at}{node} :BeachScene {score:e} ." for node, score in read(f"photos of {DOMAIN}BeachScene", "If"))
+    for photo, node, weight in read("parts", "IIf"):
+        yield f"{at}{photo} :hasRegion {at}{node} . {at}{node} :weight {weight:e} ."
+    for name in CLASSES:
+        yield from (f"{at}{node} a :{name} ." for (node,) in read(f"regions {DOMAIN}{name}", "I"))
+    extents = read("extents", "IffI")
+    for (node,) in read(f"regions {DOMAIN}Sky", "I"):
+        photo, cover, _, _ = extents[node - len(ids)]
+        yield f"{at}{node} :in {at}{photo} ; :cover {cover:e} ."
+    yield from (f"{at}{node} :hasColor :Orange ." for (node,) in read("value Orange", "I"))
+    for name, link in LINKS.items():
+        yield from (f"{at}{a} :{link} {at}{b} ." for a, b, _ in read(f"links {name}", "IIf"))
+
+
+def search(ontopic: Path, library: sqlite3.Connection, file: Path, runs: int) -> None:
+    """Puts each query to both."""
+    store = pyoxigraph.Store()
+    for (block,) in library.execute("SELECT DISTINCT block FROM columns").fetchall():
+        store.load("\n".join(["@prefix : <urn:x:> .", *triples(library, block)]), pyoxigraph.RdfFormat.TURTLE)
+    print(f"\n{library.execute('SELECT count(*) FROM photos').fetchone()[0]} photos, {len(store)} triples")
+    print(f"{'query':50} {'found':>6} {'ontopic':>10} {'its wall':>10} {'Oxigraph':>10}  ratio")
+    for query, sparql in QUERIES.items():
+        ours = [run(ontopic, "search", query, "--library", file) for _ in range(runs)]
+        times, text = [], b""
+        for _ in range(runs):
+            start = time.process_time()
+            solutions = store.query(f"PREFIX : <urn:x:> {sparql}")
+            assert isinstance(solutions, pyoxigraph.QuerySolutions)
+            text = solutions.serialize(format=pyoxigraph.QueryResultsFormat.TSV) or b""
+            times.append(time.process_time() - start)
+        found = sorted(ours[0].output.splitlines())
+        if found != sorted(line.strip('"') for line in text.decode().splitlines()[1:]):
+            raise SystemExit(f"the two disagree on: {query}")
+        seconds, wall = min(one.seconds for one in ours), min(one.wall for one in ours)
+        milliseconds = " ".join(f"{1000 * each:7.0f} ms" for each in (seconds, wall, min(times)))
+        print(f"{query:50} {len(found):6} {milliseconds} {min(times) / seconds:6.1f}", flush=True)
+
+
+def main() -> None:
+    """Runs the benchmark in a temporary folder."""
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("ontopic", type=Path, help="the binary")
+    parser.add_argument("photos", type=Path, help="a folder of some hundred landscape photos")
+    parser.add_argument("--size", type=int, default=100_000, help="how many photos the large library has at least")
+    parser.add_argument("--runs", type=int, default=3, help="how often each query is timed")
+    parser.add_argument("--keep", type=Path, help="where to leave a copy of the large library and its knowledge base")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder)
+        os.environ["ONTOPIC_HOME"] = folder
+        index(arguments.ontopic, arguments.photos, home)
+        library = sqlite3.connect(home / "library.db")
+        multiply(library, arguments.size)
+        if arguments.keep:
+            shutil.copytree(home, arguments.keep)
+        search(arguments.ontopic, library, home / "library.db", arguments.runs)
+
+
+if __name__ == "__main__":
+    main()
