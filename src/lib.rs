@@ -1,4 +1,16 @@
-//! Labels the regions of landscape photos with a description-logic reasoner.
+//! Labels the regions of landscape photos with a description-logic reasoner, learns new concepts from a few regions,
+//! and finds photos by scene.
+//!
+//! | To | Start at | Example |
+//! |---|---|---|
+//! | label a photo, and ask why | [`Annotator`] | `examples/annotate.rs` |
+//! | teach, train and forget | [`KnowledgeBase`] | `examples/teach.rs` |
+//! | index and search | [`Library`] | `examples/search.rs` |
+//! | write results for other tools | [`export`] | |
+//! | rank a subject against a gallery | [`sia`] | |
+//!
+//! Each takes a [`Setup`], whose default uses the appearance model and downloads it on first use.
+//! The other modules are their parts; ARCHITECTURE.md tells how they fit.
 
 pub mod analysis;
 pub mod annotate;
@@ -17,3 +29,7 @@ pub mod segment;
 pub mod sia;
 mod vector;
 mod xml;
+
+pub use annotate::{Annotation, Annotator};
+pub use knowledge::{KnowledgeBase, Lesson, Selection, Setup};
+pub use library::{Edition, Library, Query};

@@ -11,6 +11,7 @@ mod forget;
 mod gallery;
 mod index;
 mod init;
+mod manual;
 mod options;
 mod progress;
 mod rank;
@@ -22,13 +23,16 @@ mod train;
 use std::io;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use options::Options;
 
 /// Labels the regions of landscape photos, learns new concepts, and finds photos by scene.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Examples:\n  ontopic annotate bay.jpg\n  ontopic index ~/Pictures && ontopic search \"beach scene\""
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -54,6 +58,8 @@ enum Command {
     Rank(rank::Arguments),
     Cutout(cutout::Arguments),
     Convert(convert::Arguments),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 /// How a command that ran to its end came out.
@@ -84,6 +90,8 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
         Command::Gallery(arguments) => gallery::run(arguments, options),
         Command::Rank(arguments) => rank::run(arguments, options),
         Command::Cutout(arguments) => cutout::run(arguments),
+        Command::Completions(arguments) => manual::completions(&arguments, Arguments::command()),
+        Command::Man(arguments) => manual::man(&arguments, Arguments::command()),
         Command::Convert(arguments) => convert::run(arguments),
     }
 }

@@ -8,18 +8,7 @@
 //! Invariants: a summary and its columns change in one transaction, no transaction lasts longer than a moment, and
 //! nothing is written anywhere but in the library's own file.
 //!
-//! ```no_run
-//! use ontopic::knowledge::{KnowledgeBase, Setup};
-//! use ontopic::library::{Edition, Library, Query, Watch};
-//!
-//! let library = Library::create("library.db")?;
-//! let edition = Edition::load(&KnowledgeBase::at("kb"), &Setup::default())?;
-//! library.index(&["Pictures".into()], &edition, &Watch::default())?;
-//! for hit in library.search(&Query::parse("snow above tree", &edition)?)?.hits {
-//!     println!("{:?}", library.paths(hit.photo)?);
-//! }
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! `examples/search.rs` shows its use.
 
 mod block;
 mod browse;

@@ -118,7 +118,10 @@ fn evaluation_counts_confusions() {
 fn a_few_regions_of_each_concept_can_be_drawn() {
     let sandbox = Sandbox::new();
     sandbox.train_bands(&["--regions-per-concept", "2", "--seed", "5"]);
-    assert_eq!(sandbox.run(&["concepts"]).matches(" 2 examples").count(), LANDSCAPE.len());
+    let concepts = sandbox.run(&["concepts"]);
+    let with_two =
+        concepts.lines().filter(|line| line.contains(" 2 examples")).filter_map(|line| line.split_whitespace().next());
+    assert_eq!(with_two.collect::<std::collections::BTreeSet<_>>().len(), LANDSCAPE.len());
 }
 
 #[test]

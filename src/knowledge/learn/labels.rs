@@ -70,6 +70,16 @@ pub fn enrol(layer: &mut Layer, domain: &Domain, studied: &[Studied]) -> Vec<Vec
     meanings
 }
 
+/// For each concept of the layer, itself and then its superclasses there.
+pub fn lineages(layer: &Layer, domain: &Domain) -> Vec<Vec<usize>> {
+    let ids = layer.resolve(domain);
+    let lineage = |concept: usize| {
+        let above = layer.active().skip(1).filter(|&other| other != concept && domain.is_a(ids[concept], ids[other]));
+        [concept].into_iter().chain(above).collect()
+    };
+    (0..ids.len()).map(lineage).collect()
+}
+
 /// For each logical concept among the labels, the neighbours that all its examples touch; or, where they have none in
 /// common, those of each example. `concepts` has a concept for each own sample.
 pub fn contexts(layer: &Layer, domain: &Domain, samples: &Samples, concepts: &[usize]) -> Vec<Context> {

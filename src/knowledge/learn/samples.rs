@@ -1,6 +1,7 @@
 //! Examples as the regions that training fits to.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -83,17 +84,25 @@ pub fn cross_entropy(scores: &mut [f32], targets: &[Target]) -> f32 {
 }
 
 /// Every region of the examples, example by example, and then the labelled exemplars of the earlier layer.
+#[derive(Clone)]
 pub struct Samples<'a> {
     pub all: Vec<Sample<'a>>,
     pub studied: &'a [Studied<'a>],
     /// Where each example's regions start in `all`, and last where the exemplars do.
     starts: Vec<usize>,
-    links: Vec<Vec<Link>>,
+    lineages: &'a [Vec<usize>],
+    links: Arc<[Vec<Link>]>,
 }
 
 impl<'a> Samples<'a> {
-    /// `meanings[example][term]` are the concepts that a term stands for, and `singles[concept]` is `concept`.
-    pub fn new(studied: &'a [Studied], meanings: &'a [Vec<Vec<usize>>], base: &'a Layer, singles: &'a [usize]) -> Self {
+    /// `meanings[example][term]` are the concepts that a term stands for. `lineages[concept]` is that concept, and then
+    /// its superclasses among the layer's.
+    pub fn new(
+        studied: &'a [Studied],
+        meanings: &'a [Vec<Vec<usize>>],
+        base: &'a Layer,
+        lineages: &'a [Vec<usize>],
+    ) -> Self {
         let (mut all, mut starts) = (Vec::new(), Vec::new());
         for (index, Studied { example, analysis, pixels }) in studied.iter().enumerate() {
             starts.push(all.len());
@@ -112,18 +121,18 @@ impl<'a> Samples<'a> {
             }
         }
         starts.push(all.len());
-        balance(&mut all, singles.len());
+        balance(&mut all, lineages.len());
         let shrink = (REPLAY_PHOTOS / base.exemplars.iter().map(|exemplar| exemplar.mass).sum::<f32>()).min(1.0);
         all.extend(base.exemplars.iter().filter(|exemplar| exemplar.mass > 0.0).map(|exemplar| Sample {
             facts: exemplar.facts,
             look: exemplar.look.as_ref(),
-            targets: vec![Target { concepts: &singles[exemplar.concept..][..1], weight: exemplar.mass * shrink }],
+            targets: vec![Target { concepts: &lineages[exemplar.concept][..1], weight: exemplar.mass * shrink }],
             near: exemplar.near.clone(),
             example: None,
         }));
         let links =
             |studied: &Studied| features::links(&studied.analysis.map, &segment::neighbours(&studied.analysis.map));
-        Self { all, studied, starts, links: studied.par_iter().map(links).collect() }
+        Self { all, studied, starts, lineages, links: studied.par_iter().map(links).collect::<Vec<_>>().into() }
     }
 
     /// The regions of one example.
@@ -142,9 +151,12 @@ impl<'a> Samples<'a> {
             let (samples, concepts) = (&mut self.all[range[0]..range[1]], &concepts[range[0]..range[1]]);
             samples.iter_mut().for_each(|sample| sample.near.clear());
             for link in links.iter().filter(|link| concepts[link.to] != 0) {
-                let (near, token) = (&mut samples[link.from].near, Token::Near(link.relation, concepts[link.to]));
-                if let Err(place) = near.binary_search(&token) {
-                    near.insert(place, token);
+                let near = &mut samples[link.from].near;
+                // As the reasoner will have it: what lies beside a dune lies beside sand.
+                for token in self.lineages[concepts[link.to]].iter().map(|&other| Token::Near(link.relation, other)) {
+                    if let Err(place) = near.binary_search(&token) {
+                        near.insert(place, token);
+                    }
                 }
             }
         }
