@@ -1,0 +1,197 @@
+"""Times each feature through each interface, beside its peer where there is one. It gives docs/figures.md's times.
+
+usage: run.py [peers] [training] [commands] [scale] [library] [http] [search] [reason] [grabcut]
+
+Build first with `cargo build --release`, install ../shared/peers/requirements.txt and benches/requirements.txt, and
+keep the machine otherwise idle. Times are wall times of whole processes, unless a line says otherwise.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from common import BINARY, DATA, ROOT, Argument, Run, ontopic, peer, run, subset
+
+SMALL, LARGE = DATA / "stanford/test/images", DATA / "photos"
+FORMATS = ("masks", "overlay", "csv", "xmp", "html", "owl", "labelme", "coco")
+
+
+def photos_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.jpg"))
+
+
+def middle(*arguments: Argument, one_core: bool = False) -> Run:
+    """The median of three runs."""
+    return sorted((ontopic(*arguments, one_core=one_core) for _ in range(3)), key=lambda done: done.seconds)[1]
+
+
+def show(name: str, done: Run, count: int = 1) -> None:
+    each = f", {1000 * done.seconds / count:.1f} ms a photo" if count > 1 else ""
+    print(f"{name}: {done.seconds:.3f} s{each}, {done.megabytes:.0f} MB")
+
+
+def peers(scratch: Path) -> None:
+    """Our whole process, with its masks written, against the peer's loop alone. Their models' size hardly matters."""
+    train, few = (
+        subset(DATA / "stanford/train", scratch / "train", step=20),
+        subset(SMALL.parent, scratch / "few", step=4),
+    )
+    cases: list[tuple[str, Path, list[Argument]]] = [
+        ("dino", SMALL, []),
+        ("dino", LARGE, []),
+        ("forest", few / "images", ["--classic"]),
+    ]
+    for method in ("dino", "forest"):
+        peer("train", method, train, scratch / method)
+    for method, folder, options in cases:
+        theirs = peer("annotate", scratch / method, folder, scratch / "theirs", one_core=True).json()
+        for title, export in (("", []), (" with masks", ["--export", "masks", "--out", str(scratch / "ours")])):
+            ours = middle("annotate", folder, *options, *export, one_core=True)
+            each = 1000 * ours.seconds / theirs["photos"]
+            print(
+                f"annotate {folder.parent.name}/{folder.name} {options}{title}: {each:.1f} ms a photo, {ours.megabytes:.0f} MB;",
+                end=" ",
+            )
+            print(f"peer {method} {theirs['ms_per_photo']} ms; ratio {each / theirs['ms_per_photo']:.3f}")
+
+
+def training(scratch: Path) -> None:
+    dataset = DATA / "siftflow/train"
+    show("train, one core", ontopic("train", dataset, "--from-scratch", "--kb", scratch / "kb", one_core=True))
+    show("peer train dino, one core", peer("train", "dino", dataset, scratch / "model", one_core=True))
+
+
+def commands(scratch: Path) -> None:
+    small, large = photos_in(SMALL), photos_in(LARGE)
+    one_core = middle("annotate", SMALL, one_core=True)
+    show("annotate, one core", one_core, len(small))
+    show("annotate, two cores", middle("annotate", SMALL, "--threads", 2), len(small))
+    show("one small photo from a cold start, one core", middle("annotate", small[0], one_core=True))
+    show(
+        "annotate --quality best, one core", ontopic("annotate", LARGE, "--quality", "best", one_core=True), len(large)
+    )
+    show("explain", middle("explain", large[0]))
+    for name in FORMATS:
+        for title, folder in (("small", SMALL), ("large", LARGE)):
+            done = ontopic("annotate", folder, "--export", name, "--out", scratch / f"{name}-{title}")
+            show(f"annotate --export {name}, {title} photos", done, len(photos_in(folder)))
+    show("index", ontopic("index", SMALL, LARGE), len(small) + len(large))
+    show("search", middle("search", "sky above tree"))
+    show("search --like", middle("search", "--like", large[0]))
+    for title, photo in (("small", small[0]), ("large", large[0])):
+        show(f"teach, {title} photo, one core", ontopic("teach", "New", photo, "--at", "100,100", one_core=True))
+    show("search after teach, which relabels", ontopic("search", "sky"))
+    gallery, queries = scratch / "gallery", sorted((DATA / "dogs/queries").rglob("*.jpg"))[::5]
+    show("gallery build", ontopic("gallery", "build", DATA / "dogs/references", "--gallery", gallery), 180)
+    show("rank", ontopic("rank", *queries, "--gallery", gallery), len(queries))
+    show("rank --roi, large photo", middle("rank", large[0], "--roi", "400,400,1500,1500", "--gallery", gallery))
+
+
+def multiplied(dataset: Path, target: Path, times: int) -> Path:
+    """Each photo `times` over. A byte after its end makes each copy another photo to ontopic."""
+    for part in ("images", "masks"):
+        (target / part).mkdir(parents=True)
+        for file, copy in ((file, copy) for file in (dataset / part).iterdir() for copy in range(times)):
+            (target / part / f"{copy}-{file.name}").write_bytes(file.read_bytes() + bytes([copy]))
+    shutil.copy(dataset / "labels.txt", target)
+    return target
+
+
+def scale(scratch: Path) -> None:
+    for times in (1, 10):
+        dataset = multiplied(subset(SMALL.parent, scratch / f"half{times}", step=2), scratch / f"x{times}", times)
+        photos, library = dataset / "images", scratch / f"library{times}"
+        count = len(photos_in(photos))
+        show(
+            f"annotate --export csv,coco,html, {count} photos",
+            ontopic("annotate", photos, "--export", "csv,coco,html", "--out", dataset / "out"),
+            count,
+        )
+        show(f"index, {count} photos", ontopic("index", photos, "--library", library), count)
+        show(
+            f"train, {count} photos", ontopic("train", dataset, "--from-scratch", "--kb", scratch / f"kb{times}"), count
+        )
+
+
+def library(_scratch: Path) -> None:
+    for folder in (SMALL, LARGE):
+        print(f"library calls on {folder.name}, in ms on one thread")
+        print(
+            run(
+                "cargo", "bench", "--quiet", "--manifest-path", ROOT / "Cargo.toml", "--bench", "library", "--", folder
+            ).output
+        )
+
+
+def http(_scratch: Path) -> None:
+    ontopic("index", SMALL, LARGE)
+    with subprocess.Popen(
+        [BINARY, "serve", "--port", "0"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as server:
+        try:
+            assert server.stdout
+            time_requests(server.stdout.readline().strip() + "api/")
+        finally:
+            server.terminate()
+
+
+def time_requests(api: str) -> None:
+    def ask(path: str, body: Any = None) -> tuple[bytes, float]:
+        request = urllib.request.Request(
+            api + path, json.dumps(body).encode() if body else None, {"Content-Type": "application/json"}
+        )
+        start = time.perf_counter()
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
+            return answer.read(), 1000 * (time.perf_counter() - start)
+
+    while not json.loads(ask("status")[0])["settled"]:
+        time.sleep(0.1)
+    for path in ("search?q=sky+above+tree", "overview", "concepts", "uncertain"):
+        print(f"GET {path}: {median(ask(path)[1] for _ in range(3)):.1f} ms")
+    found = {photo["name"]: photo["id"] for photo in json.loads(ask("search?limit=500")[0])["photos"]}
+    for title, folder in (("small", SMALL), ("large", LARGE)):
+        ids = [found[path.name] for path in photos_in(folder)[:5]]
+        for path in ("", "/image", "/image?side=2560", "/explanation?x=100&y=100", "/pieces?count=200"):
+            print(
+                f"GET photos/ID{path}, {title} photo: {median(ask(f'photos/{photo}{path}')[1] for photo in ids):.1f} ms"
+            )
+        mask = json.loads(ask(f"photos/{ids[0]}")[0])["region_map"]
+        mask["runs"] = [[int(region == 0), length] for region, length in mask["runs"]]
+        print(
+            f"POST examples, {title} photo: {ask('examples', {'photo': ids[0], 'concept': 'New', 'mask': mask})[1]:.1f} ms"
+        )
+
+
+def script(name: str, *arguments: Argument) -> None:
+    subprocess.run([sys.executable, ROOT / "benches" / name, *map(str, arguments)], check=True)
+
+
+def search(_scratch: Path) -> None:
+    script("search.py", BINARY, DATA / "siftflow/test/images")
+
+
+def reason(_scratch: Path) -> None:
+    script("reason.py", DATA / "siftflow/train/images", "--ontopic", BINARY)
+
+
+def grabcut(_scratch: Path) -> None:
+    script("grabcut.py", DATA / "grabcut", "--ontopic", BINARY)
+
+
+PARTS: list[Callable[[Path], None]] = [peers, training, commands, scale, library, http, search, reason, grabcut]
+
+if __name__ == "__main__":
+    for part in PARTS:
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            with tempfile.TemporaryDirectory() as folder:
+                os.environ["ONTOPIC_HOME"] = f"{folder}/home"
+                part(Path(folder))
