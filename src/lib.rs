@@ -28,6 +28,7 @@ pub mod photo;
 pub mod segment;
 pub mod sia;
 mod vector;
+pub mod web;
 mod xml;
 
 pub use annotate::{Annotation, Annotator};

@@ -17,6 +17,7 @@ mod progress;
 mod rank;
 mod reason;
 mod search;
+mod serve;
 mod teach;
 mod train;
 
@@ -54,6 +55,7 @@ enum Command {
     Index(index::Arguments),
     Search(search::Arguments),
 
+    Serve(serve::Arguments),
     Gallery(gallery::Arguments),
     Rank(rank::Arguments),
     Cutout(cutout::Arguments),
@@ -88,6 +90,7 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
         Command::Index(arguments) => index::run(&arguments, options),
         Command::Search(arguments) => search::run(&arguments, options),
         Command::Gallery(arguments) => gallery::run(arguments, options),
+        Command::Serve(arguments) => serve::run(arguments, options),
         Command::Rank(arguments) => rank::run(arguments, options),
         Command::Cutout(arguments) => cutout::run(arguments),
         Command::Completions(arguments) => manual::completions(&arguments, Arguments::command()),

@@ -41,6 +41,10 @@ pub enum Error {
     UnknownConcept { name: String, nearest: Option<String> },
     #[error("\"{name}\" cannot label a region, for it is {what}. Choose another name")]
     NotALabel { name: String, what: &'static str },
+    #[error("there is already a concept or scene \"{0}\". Choose another name")]
+    NameTaken(String),
+    #[error("{name} cannot be removed, for {why}")]
+    SceneStays { name: String, why: &'static str },
     #[error("{parent} cannot be the parent of {concept}, for {why}. Choose another parent")]
     Parent { concept: String, parent: String, why: &'static str },
     #[error("{} has no labelled region to learn from. Check its masks and labels", .0.display())]

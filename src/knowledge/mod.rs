@@ -8,6 +8,7 @@ mod error;
 mod example;
 mod forget;
 mod learn;
+mod scenes;
 mod setup;
 mod shipped;
 mod store;

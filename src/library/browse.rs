@@ -57,6 +57,12 @@ impl Library {
         self.read(|tables| tables.rows("SELECT path FROM folders ORDER BY path", [], |row| store::path(row, 0)))
     }
 
+    /// A photo's content: the inverse of [`Library::find`].
+    pub fn content(&self, photo: PhotoId) -> Result<ContentId> {
+        let hash = self.read(|tables| tables.value("SELECT content FROM photos WHERE id = ?", [photo]))?;
+        hash.map(ContentId::from_bytes).ok_or(super::Error::NoSuchPhoto(photo))
+    }
+
     /// The photo with this content, if the library has a file of it.
     pub fn find(&self, content: ContentId) -> Result<Option<PhotoId>> {
         self.read(|tables| {

@@ -4,6 +4,7 @@
 pub mod gallery;
 pub mod mock_hub;
 pub mod owl;
+pub mod server;
 pub mod tiles;
 
 pub mod bands;

@@ -5,6 +5,7 @@ mod common;
 
 mod accuracy;
 mod appearance;
+mod browser;
 mod real_files;
 mod reasoners;
 mod retrieval;

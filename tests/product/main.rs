@@ -19,5 +19,6 @@ mod query_laws;
 mod reasoning;
 mod searching;
 mod teaching;
+mod serving;
 mod tool_files;
 mod training;

@@ -1,0 +1,44 @@
+//! `ontopic serve`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use ontopic::library::Library;
+use ontopic::sia::Gallery;
+use ontopic::web::{Content, Server};
+
+use super::{Options, Outcome};
+
+/// See, search, correct and teach in the browser
+///
+/// Prints the page's address, and runs until Ctrl-C. Only this computer can reach it.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ontopic serve ~/Pictures\n  ontopic serve --gallery dogs.db")]
+pub struct Arguments {
+    /// Folders to index in the background [default: show the library as it is]
+    #[arg(value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// The port; 0 picks a free one
+    #[arg(long, value_name = "N", default_value_t = 8470)]
+    port: u16,
+    /// Also name subjects with this gallery, from `gallery build`
+    #[arg(long, value_name = "PATH")]
+    gallery: Option<PathBuf>,
+}
+
+pub fn run(Arguments { folders, port, gallery }: Arguments, options: &Options) -> anyhow::Result<Outcome> {
+    for folder in &folders {
+        ensure!(folder.exists(), "{} does not exist. Check the path, or plug in its drive", folder.display());
+    }
+    let gallery = gallery.map(|path| Gallery::open(&path, options.classic)).transpose()?;
+    let view = if gallery.is_some() && folders.is_empty() { "?view=gallery" } else { "" };
+    let (base, library) = (options.knowledge_base()?, Library::create(options.library())?);
+    // As `search` does, it takes a library that it does not index the way that it was made.
+    let setup = if folders.is_empty() { library.setup(&options.setup())? } else { options.setup() };
+    let server = Server::bind(Content { base, setup, library, folders, gallery }, port)?;
+    writeln!(std::io::stdout(), "http://{}/{view}", server.address())?;
+    eprintln!("Open this address in a browser. Ctrl-C stops the server.");
+    server.run(|problem| drop(writeln!(std::io::stderr(), "warning: {problem}")))?;
+    Ok(Outcome::Done)
+}

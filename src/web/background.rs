@@ -1,0 +1,153 @@
+//! Indexing and relabelling while the server answers, and the status that tells of them.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::time::Duration;
+
+use axum::{Extension, Json};
+use serde_json::{Value, json};
+
+use super::failure::Result;
+use super::state::{App, Shared, lock};
+use crate::knowledge::Setup;
+use crate::library::{self, Stage, Watch};
+
+/// How often the knowledge base is checked for changes from outside.
+const CHECK: Duration = Duration::from_secs(1);
+/// How long after a failure, such as of the model's download, the work is tried again.
+const RETRY: Duration = Duration::from_secs(60);
+/// How many skipped files the status names.
+const LISTED: usize = 200;
+
+/// What the status says.
+#[derive(Default)]
+pub struct Report {
+    pub knowledge_problem: Option<String>,
+    /// What undo and redo would do.
+    pub steps: [Option<String>; 2],
+    library_problem: Option<String>,
+    /// The stage, how much is done, and its total.
+    work: Option<(&'static str, u64, u64)>,
+    /// Whether the library has caught up with the folders and the knowledge base, as far as it can.
+    settled: bool,
+    /// How many jobs have ended.
+    jobs: u64,
+    unreadable: BTreeSet<String>,
+    unlabelled: BTreeSet<String>,
+    raw: usize,
+}
+
+#[derive(Default)]
+pub struct Activity {
+    report: Mutex<Report>,
+    /// Set when the job at hand works from an old snapshot.
+    outdated: AtomicBool,
+    wake: Condvar,
+}
+
+impl Activity {
+    pub fn report(&self) -> MutexGuard<'_, Report> {
+        lock(&self.report)
+    }
+
+    /// Stops the job at hand, which keeps what it has done, and starts one with the newest snapshot.
+    pub fn start_again(&self) {
+        let mut report = self.report();
+        report.settled = false;
+        self.outdated.store(true, Ordering::Relaxed);
+        self.wake.notify_one();
+    }
+
+    /// `setup`, which now tells the page of the model's download too.
+    pub fn following_download(self: &Arc<Self>, mut setup: Setup) -> Setup {
+        let (activity, earlier) = (self.clone(), setup.on_download.take());
+        setup.on_download = Some(Arc::new(move |done, total| {
+            activity.report().work = (done < total).then_some(("model", done, total));
+            earlier.iter().for_each(|tell| tell(done, total));
+        }));
+        setup
+    }
+}
+
+/// Starts the threads, which run until the process ends.
+pub fn start(app: &Arc<App>, folders: Vec<PathBuf>, on_problem: fn(&library::Error)) {
+    let (worker, watcher) = (app.clone(), app.clone());
+    std::thread::spawn(move || keep_library_current(&worker, folders, on_problem));
+    std::thread::spawn(move || {
+        loop {
+            std::thread::sleep(CHECK);
+            watcher.follow_knowledge();
+        }
+    });
+}
+
+fn keep_library_current(app: &App, mut folders: Vec<PathBuf>, on_problem: fn(&library::Error)) {
+    let activity = &app.activity;
+    let on_progress = |stage, done: usize, total: usize| {
+        let stage = if stage == Stage::Relabelling { "labelling" } else { "indexing" };
+        activity.report().work = Some((stage, done as u64, total as u64));
+    };
+    let on_skip = |error: &library::Error| {
+        let mut report = activity.report();
+        let of_labels = matches!(error, library::Error::Annotate(_) | library::Error::Unanalysed { .. });
+        if if of_labels { &mut report.unlabelled } else { &mut report.unreadable }.insert(error.to_string()) {
+            on_problem(error);
+        }
+    };
+    let watch = Watch { on_progress: &on_progress, on_skip: &on_skip, stop: &activity.outdated };
+    loop {
+        {
+            let mut report = activity.report();
+            activity.outdated.store(false, Ordering::Relaxed);
+            report.unlabelled.clear();
+        }
+        let snapshot = app.snapshot();
+        let outcome = if folders.is_empty() {
+            app.library.relabel(&snapshot.edition, &watch).map(drop)
+        } else {
+            on_progress(Stage::Scanning, 0, 0);
+            app.library.index(&folders, &snapshot.edition, &watch).map(|indexed| activity.report().raw = indexed.raw)
+        };
+        drop(snapshot);
+        let mut report = activity.report();
+        report.jobs += 1;
+        report.library_problem = outcome.as_ref().inspect_err(|error| on_problem(error)).err().map(ToString::to_string);
+        if activity.outdated.load(Ordering::Relaxed) {
+            continue;
+        }
+        (report.work, report.settled) = (None, true);
+        if outcome.is_ok() {
+            folders.clear();
+            drop(activity.wake.wait_while(report, |report| report.settled));
+        } else {
+            drop(activity.wake.wait_timeout_while(report, RETRY, |report| report.settled));
+        }
+    }
+}
+
+pub async fn status(Extension(app): Shared) -> Result<Json<Value>> {
+    app.quick(|app| {
+        // In this order, so that `settled` is never newer than the counts.
+        let (settled, snapshot) = (app.activity.report().settled, app.snapshot());
+        let (photos, outdated) = (app.library.photos()?, app.library.outdated(&snapshot.edition)?);
+        let report = app.activity.report();
+        let skipped = report.unlabelled.iter().chain(&report.unreadable);
+        Ok(Json(json!({
+            "knowledge": snapshot.version(),
+            "revision": format!("{}-{photos}-{outdated}-{}", snapshot.version(), report.jobs),
+            "photos": photos,
+            "settled": settled && report.settled,
+            "work": report.work.map(|(stage, done, total)| json!({ "stage": stage, "done": done, "total": total })),
+            "problem": report.knowledge_problem.as_ref().or(report.library_problem.as_ref()),
+            "skipped_count": skipped.clone().count(),
+            "skipped": skipped.take(LISTED).collect::<Vec<_>>(),
+            "raw": report.raw,
+            "undo": report.steps[0],
+            "redo": report.steps[1],
+            "gallery": app.gallery.is_some(),
+        })))
+    })
+    .await
+}

@@ -1,0 +1,137 @@
+//! Concepts, their examples, and teaching.
+
+use axum::extract::{Path, Query};
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::failure::{Failure, Result};
+use super::history::{Action, Direction};
+use super::state::{Shared, Snapshot};
+use super::wire::{Jpeg, Runs, Window};
+use crate::knowledge::{self, ConceptId, Domain, Example, Kind, Lesson, Role, Selection};
+
+impl Snapshot {
+    fn example(&self, id: i64) -> Result<&Example> {
+        Ok(self.census.examples.iter().find(|example| example.id == id).ok_or(knowledge::Error::NoSuchExample(id))?)
+    }
+}
+
+/// What an example says of the concept that is its `term`-th label.
+pub fn described(domain: &Domain, example: &Example, term: usize) -> Value {
+    let own = &example.terms[term];
+    let marked = |mask: crate::dataset::LabelMask| {
+        Runs::new(mask.width, mask.height, mask.values.iter().map(|&value| (usize::from(value) == term + 1).into()))
+    };
+    json!({
+        "id": example.id,
+        "concept": domain.resolve(own).map_or(own.name.as_str(), |concept| domain.name(concept)),
+        "role": example.role,
+        "photo": example.photo.to_string(),
+        "name": example.name,
+        "mask": example.mask().map_or_else(|| Runs::new(1, 1, [0]), marked),
+    })
+}
+
+pub async fn concepts(Extension(app): Shared) -> Json<Vec<Value>> {
+    let snapshot = app.snapshot();
+    let (census, domain) = (&snapshot.census, &snapshot.census.domain);
+    let describe = |id: ConceptId| {
+        let concept = domain.concept(id);
+        let kind = match concept.kind {
+            Kind::Base => "base",
+            Kind::Logical => "logical",
+            Kind::Scene => "scene",
+            Kind::General => "general",
+            Kind::NonConcept(_) => return None,
+        };
+        let [red, green, blue] = concept.colour;
+        Some(json!({
+            "name": concept.name,
+            "kind": kind,
+            "colour": format!("#{red:02x}{green:02x}{blue:02x}"),
+            "synonyms": concept.synonyms,
+            "parents": concept.parents.iter().map(|&parent| domain.name(parent)).collect::<Vec<_>>(),
+            "examples": census.examples_of(id).count(),
+            "shipped": census.shipped[id.index()],
+            "hidden": census.hidden.contains(&id),
+            "saved": concept.is_saved_scene(),
+        }))
+    };
+    Json(domain.ids().skip(1).filter_map(describe).collect())
+}
+
+#[derive(Deserialize)]
+pub struct Of {
+    concept: String,
+}
+
+pub async fn list(Extension(app): Shared, Query(of): Query<Of>, Query(window): Query<Window>) -> Result<Json<Value>> {
+    app.quick(move |app| {
+        let snapshot = app.snapshot();
+        let domain = &snapshot.census.domain;
+        let concept = domain.require(&of.concept)?;
+        let term = |example: &Example| example.terms.iter().position(|term| domain.resolve(term) == Some(concept));
+        let all: Vec<_> =
+            snapshot.census.examples.iter().rev().filter_map(|example| Some((example, term(example)?))).collect();
+        let examples: Vec<_> =
+            window.of(&all).iter().map(|&(example, term)| described(domain, example, term)).collect();
+        Ok(Json(json!({ "total": all.len(), "examples": examples })))
+    })
+    .await
+}
+
+/// The browser must not keep it, for another knowledge base gives the same number to another photo.
+pub async fn image(Extension(app): Shared, Path(id): Path<i64>) -> Result<impl axum::response::IntoResponse> {
+    app.quick(move |app| {
+        let jpeg = Jpeg::of(&app.base.photo(app.snapshot().example(id)?.photo)?.pixels)?;
+        Ok(([(axum::http::header::CACHE_CONTROL, "no-store")], jpeg))
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NewLesson {
+    photo: String,
+    concept: String,
+    parent: Option<String>,
+    #[serde(default)]
+    rejected: bool,
+    mask: Runs,
+}
+
+pub async fn teach(Extension(app): Shared, Json(new): Json<NewLesson>) -> Result<Json<Value>> {
+    app.edit(move |app, history| {
+        let NewLesson { photo, concept, parent, rejected, mask } = new;
+        let (selection, photo) = (Selection::Mask(mask.into_mask()?), app.file(&photo)?.path);
+        let taught = app.base.teach(&Lesson { concept, parent, photo, selection, rejected }, &app.setup)?;
+        if app.snapshot().example(taught.example).is_err() {
+            let verb = if rejected { "rejecting" } else { "teaching" };
+            history.record(format!("{verb} {}", taught.concept), Action::Remove(taught.example));
+        }
+        Ok(Json(json!({ "example": taught.example, "concept": taught.concept, "new_concept": taught.new_concept })))
+    })
+    .await
+}
+
+pub async fn remove(Extension(app): Shared, Path(id): Path<i64>) -> Result<StatusCode> {
+    app.edit(move |app, history| {
+        let snapshot = app.snapshot();
+        let example = snapshot.example(id)?;
+        let of = if example.role == Role::Trained { &example.name } else { &example.terms[0].name };
+        let removed = Box::new(app.base.remove(id, &app.setup)?);
+        history.record(format!("removing an example of {of}"), Action::Restore(id, removed));
+        Ok(StatusCode::NO_CONTENT)
+    })
+    .await
+}
+
+pub async fn step(Extension(app): Shared, Path(direction): Path<Direction>) -> Result<Json<Value>> {
+    app.edit(move |app, history| match history.step(direction, &app.base, &app.setup)? {
+        Some(change) => Ok(Json(json!({ "change": change }))),
+        None => Err(Failure::new(StatusCode::CONFLICT, "there is no further step in that direction")),
+    })
+    .await
+}

@@ -1,0 +1,299 @@
+// One photo: its regions, why they have their labels, and teaching.
+
+import * as api from "./api.js";
+import {
+  bar,
+  button,
+  fill,
+  h,
+  icon,
+  iconButton,
+  notice,
+  percent,
+  section,
+  setStyle,
+  shortcuts,
+  spaced,
+  svg,
+} from "./dom.js";
+import { explanation, grounds } from "./explanation.js";
+import { outlines, spotlight } from "./outline.js";
+import { Overlay } from "./overlay.js";
+import { blank, centres, decode, encode } from "./pixels.js";
+import { resultsFor } from "./results.js";
+import { go, link } from "./router.js";
+import { Stage } from "./stage.js";
+import { colourOf, named, on, queryFor, removeExample, teach, toast } from "./store.js";
+import { Teacher } from "./teacher.js";
+
+/** @import { Route } from "./router.js" */
+/** @import { Photo, Point, View } from "./types.js" */
+
+/** The sizes at which the photo is fetched as the zoom grows. */
+const SIDES = [1280, 2560, 5120];
+
+class PhotoView {
+  #route;
+  #signal;
+  #stage;
+  #overlay;
+  #teacher;
+  #teaching = false;
+  /** @type {Point | undefined} The place that is being explained. */
+  #point;
+  #spot = svg("g");
+  #tabs = ["Look", "Teach"].map((name, index) => button({ onclick: () => this.#setMode(index === 1) }, name));
+  #work = h("div");
+  #summary = h("div");
+  #opacity = h("input", { type: "range", min: 0, max: 1, step: 0.05, value: localStorage.opacity ?? 0.3 });
+
+  /**
+   * @param {Photo} photo
+   * @param {Route} route
+   * @param {AbortSignal} signal
+   */
+  constructor(photo, route, signal) {
+    this.#route = route;
+    this.#signal = signal;
+    const stage = new Stage(signal);
+    this.#stage = stage;
+    this.#overlay = new Overlay(photo);
+    this.#teacher = new Teacher(stage, this.#overlay);
+    stage.layers.append(this.#overlay.layer, this.#spot, this.#teacher.selection.layer);
+    stage.frame.append(this.#overlay.names);
+    this.#loadImage(photo);
+    stage.resize(photo.region_map);
+
+    this.#opacity.oninput = () => this.#setOpacity(this.#opacity.valueAsNumber);
+    this.#setOpacity(this.#opacity.valueAsNumber);
+    stage.element.append(h("label", { class: "floating opacity" }, "Overlay", this.#opacity));
+    const tabs = h("div", { class: "segmented", role: "group", "aria-label": "Mode" }, ...this.#tabs);
+    const panel = h("aside", { class: "panel" }, this.#heading(photo), tabs, this.#work, this.#summary);
+    this.element = h("div", { class: "workspace" }, stage.element, panel);
+
+    this.#listen();
+    this.#summarise();
+    this.#setMode(Boolean(history.state?.teaching));
+    if (history.state?.selection) this.#teacher.selection.set(decode(history.state.selection));
+    this.#addNeighbours();
+  }
+
+  /** @param {Photo} photo */
+  #heading({ name, photo, width, height, taken }) {
+    const date = taken && new Date(taken).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+    const details = h("small", {}, [date, `${width} × ${height}`].filter(Boolean).join(" · "));
+    const back = iconButton("back", "Back to the photos (Esc)", () => this.#leave());
+    return h("header", {}, back, h("div", {}, h("h1", { title: photo }, name), details));
+  }
+
+  /** @param {Photo} photo */
+  #loadImage({ id, name, width, height }) {
+    const { image } = this.#stage;
+    let side = 0;
+    // The thumbnail is in the browser's cache, and stands in until the larger picture has come.
+    Object.assign(image, { src: api.image(id), alt: name });
+    this.#stage.onresize = async (shown) => {
+      const wanted = SIDES.find((side) => side >= Math.min(shown, Math.max(width, height))) ?? Math.max(...SIDES);
+      if (wanted <= side) return;
+      side = wanted;
+      const larger = h("img", { src: api.image(id, side) });
+      larger.onload = () => {
+        if (side === wanted) image.src = larger.src;
+      };
+    };
+  }
+
+  /** @param {number} opacity */
+  #setOpacity(opacity) {
+    localStorage.opacity = opacity;
+    setStyle(this.#stage.element, { "--opacity": `${opacity}` });
+    this.#stage.element.classList.toggle("bare", opacity === 0);
+  }
+
+  #listen() {
+    const whileTeaching = Object.entries(this.#teacher.keys).map(([key, act]) => [key, () => this.#teaching && act()]);
+    const keys = {
+      ...Object.fromEntries(whileTeaching),
+      t: () => this.#setMode(!this.#teaching),
+      o: () => this.#stage.element.classList.toggle("bare"),
+      escape: () => this.#retreat(),
+    };
+    shortcuts(keys, this.#signal);
+    on("knowledge", () => this.#reload(), this.#signal);
+  }
+
+  /** @param {"undo" | "redo"} direction */
+  step(direction) {
+    return this.#teaching && this.#teacher.selection.step(direction);
+  }
+
+  async #addNeighbours() {
+    const { photo, ...search } = this.#route;
+    const index = history.state?.index;
+    if (index === undefined) return;
+    for (const [name, key, step] of /** @type {const} */ ([
+      ["previous", "arrowleft", -1],
+      ["next", "arrowright", 1],
+    ])) {
+      const hit = await resultsFor(search).at(index + step);
+      if (!hit || hit.id === photo) continue;
+      const state = { index: index + step, inPage: history.state?.inPage };
+      const open = () =>
+        go({ ...search, photo: hit.id }, { replace: true, state: { ...state, teaching: this.#teaching } });
+      this.#stage.element.append(h("div", { class: `floating ${name}` }, iconButton(name, `The ${name} photo`, open)));
+      shortcuts({ [key]: open }, this.#signal);
+    }
+  }
+
+  #retreat() {
+    const { selection } = this.#teacher;
+    if (this.#teaching && selection.cover) selection.set(blank(selection.mask));
+    else if (this.#teaching) this.#setMode(false);
+    else if (this.#point) this.#explain();
+    else this.#leave();
+  }
+
+  #leave() {
+    // A photo that was opened within the page has its origin just before it in the history.
+    if (history.state?.inPage) history.back();
+    else go({ ...this.#route, photo: undefined });
+  }
+
+  async #reload() {
+    try {
+      this.#overlay.update(await api.photo(this.#overlay.photo.id));
+    } catch (error) {
+      return toast(api.messageOf(error), { error: true });
+    }
+    this.#teacher.update();
+    this.#summarise();
+    if (this.#point) this.#explain(this.#point);
+  }
+
+  /** @param {boolean} teaching */
+  #setMode(teaching) {
+    this.#teaching = teaching;
+    this.#tabs.forEach((tab, index) => {
+      tab.ariaPressed = `${index === Number(teaching)}`;
+    });
+    this.#teacher.selection.layer.style.display = teaching ? "" : "none";
+    this.#stage.element.classList.toggle("teaching", teaching);
+    this.#explain();
+    if (!teaching) return this.#stage.use({ cursor: "pointer", click: (point) => this.#explain(point) });
+    fill(this.#work, this.#teacher.element);
+    this.#teacher.use();
+  }
+
+  /** @param {Point} [point] Without one, it closes the explanation. */
+  async #explain(point) {
+    const overlay = this.#overlay;
+    this.#point = point;
+    this.#summary.hidden = Boolean(point);
+    if (!point) {
+      fill(this.#spot);
+      return fill(this.#work, h("p", { class: "hint" }, "Click a region to see why it has its label."));
+    }
+    const region = overlay.maskAt("regions", point);
+    const segment = svg("path", { class: "segment", d: outlines(overlay.maskAt("segments", point))[1] });
+    fill(this.#spot, ...spotlight(region), segment);
+    const { id, width, height } = overlay.photo;
+    const why = await api
+      .explanation(id, Math.floor(point.x * width), Math.floor(point.y * height))
+      .catch(api.messageOf);
+    if (this.#point !== point) return;
+    if (typeof why === "string") return fill(this.#work, h("p", { class: "problem" }, why));
+
+    const { concept, degree } = why.label;
+    const correct = () => {
+      this.#setMode(true);
+      this.#teacher.selection.set(region);
+    };
+    const confirm = () => teach({ photo: id, concept, mask: encode(region) });
+    const verdict = h(
+      "div",
+      { class: "verdict" },
+      h("h2", {}, named(concept)),
+      iconButton("close", "Close the explanation (Esc)", () => this.#explain()),
+      h("p", {}, `${percent(degree)} sure of the dashed piece. The region covers ${percent(why.cover)}.`),
+      h(
+        "div",
+        { class: "row" },
+        concept !== "Unknown" && button({ onclick: confirm }, icon("check"), "Confirm"),
+        button({ onclick: correct }, icon("brush"), "Correct"),
+      ),
+    );
+    fill(this.#work, h("article", { "aria-label": "Explanation" }, verdict, ...explanation(why)));
+  }
+
+  /** The legend with the cover, the scenes, and what the user has said of this photo. */
+  #summarise() {
+    const overlay = this.#overlay;
+    const { id, cover, reasons, corrections } = overlay.photo;
+    const entry = (/** @type {[string, number]} */ [concept, share]) => {
+      const [stress, relax] = [() => overlay.stress(concept), () => overlay.stress()];
+      const onclick = () => {
+        const mask = overlay.maskOf(concept);
+        relax();
+        if (this.#teaching) this.#teacher.selection.set(mask);
+        else this.#explain(centres(mask)[1]);
+      };
+      const listeners = { onclick, onpointerenter: stress, onfocus: stress, onpointerleave: relax, onblur: relax };
+      return button(
+        listeners,
+        named(concept),
+        bar(share, colourOf(concept)),
+        h("span", { class: "figure" }, percent(share)),
+      );
+    };
+    const shares = Object.entries(cover).filter(([, share]) => share > 0);
+    const correction = (/** @type {Photo["corrections"][0]} */ { id, concept, role, mask }) => {
+      const text = role === "rejected" ? `Not ${concept}` : concept;
+      const onpointerenter = () => fill(this.#spot, ...spotlight(decode(mask)));
+      const remove = iconButton("close", `Remove “${text}”`, () => removeExample(id));
+      return h(
+        "li",
+        { class: "line", onpointerenter, onpointerleave: () => fill(this.#spot) },
+        named(concept, text),
+        remove,
+      );
+    };
+    const scene = (/** @type {Photo["reasons"][0]} */ reason) =>
+      h(
+        "div",
+        { class: "scene" },
+        link({ q: queryFor(reason.concept) }, { class: "chip" }, spaced(reason.concept)),
+        grounds(reason),
+      );
+    if (!this.#point) fill(this.#spot);
+    fill(
+      this.#summary,
+      section("Cover", h("div", { class: "legend" }, ...shares.sort((a, b) => b[1] - a[1]).map(entry))),
+      section("Scenes", ...reasons.map(scene)),
+      section(
+        "Your corrections",
+        corrections.length > 0 && h("ul", { class: "corrections" }, ...corrections.map(correction)),
+      ),
+      h("section", {}, link({ like: id }, { class: "button" }, icon("search"), "Find similar photos")),
+    );
+  }
+}
+
+/** @type {View} */
+export function photoView(route, signal) {
+  const element = h("main", { class: "fixed" });
+  /** @type {PhotoView | undefined} */
+  let view;
+  api.photo(route.photo ?? "").then(
+    (photo) => {
+      if (signal.aborted) return;
+      document.title = `${photo.name} · ontopic`;
+      view = new PhotoView(photo, route, signal);
+      fill(element, view.element);
+    },
+    (error) => {
+      const back = link({ ...route, photo: undefined }, { class: "button" }, "Back to the photos");
+      fill(element, notice("This photo cannot be shown", h("p", {}, api.messageOf(error)), back));
+    },
+  );
+  return { element, step: (direction) => view?.step(direction) ?? false };
+}

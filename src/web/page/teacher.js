@@ -1,0 +1,210 @@
+// The panel that turns a selection into a lesson.
+
+import * as api from "./api.js";
+import { combobox } from "./combobox.js";
+import { button, fill, h, icon, percent, section } from "./dom.js";
+import { blank, decode, encode } from "./pixels.js";
+import { Selection } from "./selection.js";
+import { conceptCalled, named, store, teach, toast } from "./store.js";
+
+/** @import { Overlay } from "./overlay.js" */
+/** @import { Stage } from "./stage.js" */
+
+/** The steps from coarse to fine: the labelled regions, the segments that were labelled, or that many new pieces. */
+const FINENESS = /** @type {const} */ (["regions", 25, "segments", 250, 600]);
+const TOOLS = /** @type {const} */ ({
+  select: ["Select", "V", "Click or drag over pieces to select them, and again to take them out."],
+  split: ["Split", "X", "Draw a line right across a piece, or a loop inside it. Then click the part that you mean."],
+  brush: ["Brush", "B", "Paint to add to the selection."],
+  erase: ["Erase", "E", "Paint to take from the selection."],
+});
+
+/** @typedef {keyof typeof TOOLS} ToolName */
+
+/** The concepts that a region can be. */
+function labels() {
+  return store.concepts.filter(({ kind, hidden }) => kind !== "scene" && !hidden);
+}
+
+/**
+ * @param {string} label
+ * @param {HTMLInputElement} input
+ * @param {string[]} ends
+ */
+function slider(label, input, [low, high]) {
+  input.ariaLabel = label;
+  return h("label", { class: "slider" }, h("span", {}, low), input, h("span", {}, high));
+}
+
+export class Teacher {
+  #stage;
+  #overlay;
+  /** @type {ToolName} */
+  #tool = "select";
+  #tools = h("div", { class: "segmented tools", role: "group", "aria-label": "Tools" });
+  #hint = h("p", { class: "hint" });
+  #fineness = h("input", { type: "range", min: 0, max: FINENESS.length - 1, value: 2, oninput: () => this.#divide() });
+  #size = h("input", { type: "range", min: 1, max: 30, value: 6 });
+  #sliders = [slider("Pieces", this.#fineness, ["Coarser", "Finer"]), slider("Size", this.#size, ["Small", "Large"])];
+  #summary = h("div", { class: "summary" });
+  #name = h("input", { type: "text", placeholder: "A concept, old or new", "aria-label": "Concept", maxlength: 200 });
+  #parent = h("select");
+  #parentRow = h("label", { class: "field", hidden: true }, "A new concept. It is a kind of", this.#parent);
+  #submit = h("button", { class: "primary" }, "Teach");
+  #actions = h("div", { class: "actions" });
+  /** @type {Map<number, ReturnType<typeof api.pieces>>} */
+  #divisions = new Map();
+  #busy = false;
+
+  /**
+   * @param {Stage} stage
+   * @param {Overlay} overlay
+   */
+  constructor(stage, overlay) {
+    this.#stage = stage;
+    this.#overlay = overlay;
+    this.selection = new Selection(overlay.segments);
+    this.selection.onchange = () => this.#describe();
+    this.#size.oninput = () => {
+      this.selection.radius = this.#size.valueAsNumber;
+    };
+    this.#name.addEventListener("input", () => this.#describe());
+    const onsubmit = (/** @type {Event} */ event) => {
+      event.preventDefault();
+      const parent = this.#parentRow.hidden ? undefined : this.#parent.value || undefined;
+      if (this.#name.value.trim()) this.#teach(this.#name.value, { parent });
+    };
+    const row = h(
+      "div",
+      { class: "row" },
+      combobox(this.#name, () => this.#suggest()),
+      this.#submit,
+    );
+    this.element = h(
+      "div",
+      {},
+      section("1. Mark a part", this.#tools, this.#hint, ...this.#sliders),
+      section("2. Say what it is", this.#summary, h("form", { onsubmit }, row, this.#parentRow), this.#actions),
+    );
+    this.update();
+  }
+
+  /** The keys that work while teaching. */
+  keys = {
+    v: () => this.use("select"),
+    x: () => this.use("split"),
+    b: () => this.use("brush"),
+    e: () => this.use("erase"),
+    "[": () => this.#nudge(-1),
+    "]": () => this.#nudge(1),
+    n: () => this.#name.focus(),
+    m: () => this.#held().length > 1 && this.#teach(this.#held()[0]),
+    r: () => this.#held().length > 0 && this.#teach(this.#held()[0], { rejected: true }),
+  };
+
+  /** Follows new labels and concepts. */
+  update() {
+    const chosen = this.#parent.value;
+    const option = (/** @type {{ name: string }} */ { name }) => h("option", { selected: name === chosen }, name);
+    fill(this.#parent, h("option", { value: "" }, "nothing else"), ...labels().map(option));
+    this.#divide();
+    this.#describe();
+  }
+
+  /** Hands the pointer to a tool. */
+  use(name = this.#tool) {
+    const { selection } = this;
+    const tools = {
+      select: () => selection.picker(),
+      split: () => selection.knife(() => this.use("select")),
+      brush: () => selection.brush(1),
+      erase: () => selection.brush(0),
+    };
+    this.#tool = name;
+    this.#stage.use(tools[name]());
+    if (!this.#tools.children.length) {
+      for (const [key, [label, shortcut]] of Object.entries(TOOLS)) {
+        const tool = /** @type {ToolName} */ (key);
+        const attributes = { value: tool, title: `${label} (${shortcut})`, onclick: () => this.use(tool) };
+        this.#tools.append(button(attributes, icon(tool), label));
+      }
+    }
+    for (const element of this.#tools.querySelectorAll("button")) element.ariaPressed = `${element.value === name}`;
+    this.#hint.textContent = TOOLS[name][2];
+    const paints = name === "brush" || name === "erase";
+    [this.#sliders[0].hidden, this.#sliders[1].hidden] = [paints, !paints];
+  }
+
+  /** @param {number} step */
+  #nudge(step) {
+    const input = this.#sliders[0].hidden ? this.#size : this.#fineness;
+    input.stepUp(step);
+    input.dispatchEvent(new Event("input"));
+  }
+
+  async #divide() {
+    const level = () => FINENESS[this.#fineness.valueAsNumber];
+    const count = level();
+    if (typeof count === "string") return this.selection.divide(this.#overlay[count]);
+    const pending = this.#divisions.get(count) ?? api.pieces(this.#overlay.photo.id, count);
+    this.#divisions.set(count, pending);
+    try {
+      const pieces = decode(await pending);
+      if (level() === count) this.selection.divide(pieces);
+    } catch (error) {
+      this.#divisions.delete(count);
+      toast(api.messageOf(error), { error: true });
+    }
+  }
+
+  #suggest() {
+    const typed = this.#name.value.trim().toLowerCase();
+    const place = (/** @type {{ name: string }} */ { name }) => Number(!name.toLowerCase().startsWith(typed));
+    return labels()
+      .filter(({ name, synonyms }) => [name, ...synonyms].some((known) => known.toLowerCase().includes(typed)))
+      .sort((a, b) => place(a) - place(b))
+      .map(({ name }) => ({
+        content: [named(name)],
+        choose: () => {
+          this.#name.value = name;
+          this.#describe();
+        },
+      }));
+  }
+
+  /** The labels that the selection has now, the largest first. */
+  #held() {
+    return this.#overlay.conceptsIn(this.selection.mask).filter((concept) => concept !== "Unknown");
+  }
+
+  #describe() {
+    const [{ cover }, held, typed] = [this.selection, this.#held(), this.#name.value.trim()];
+    const clear = button({ class: "plain", onclick: () => this.selection.set(blank(this.selection.mask)) }, "Clear");
+    if (cover) fill(this.#summary, h("span", {}, `${percent(cover)} of the photo is selected.`), clear);
+    else fill(this.#summary, h("span", {}, "Nothing is selected yet."));
+    this.#parentRow.hidden = !typed || Boolean(conceptCalled(typed));
+    this.#submit.disabled = !cover || !typed;
+    const confirm = (/** @type {string} */ concept) =>
+      button({ onclick: () => this.#teach(concept) }, held.length > 1 ? "Merge as" : "Confirm", named(concept));
+    const reject = (/** @type {string} */ concept) =>
+      button({ onclick: () => this.#teach(concept, { rejected: true }) }, "Not", named(concept));
+    fill(
+      this.#actions,
+      ...held.slice(0, 3).map((concept) => h("div", { class: "row" }, confirm(concept), reject(concept))),
+    );
+  }
+
+  /**
+   * @param {string} concept
+   * @param {{ parent?: string, rejected?: boolean }} more
+   */
+  async #teach(concept, more = {}) {
+    if (this.#busy || !this.selection.cover) return;
+    this.#busy = true;
+    const done = await teach({ photo: this.#overlay.photo.id, concept, mask: encode(this.selection.mask), ...more });
+    this.#busy = false;
+    if (!done) return;
+    this.#name.blur();
+    this.selection.reset();
+  }
+}

@@ -1,0 +1,116 @@
+// The shapes of the API's answers, which docs/api.md describes. Only the type checker reads this file.
+
+/** @typedef {{ x: number, y: number }} Point Shares of the photo's width and height. */
+/** @typedef {{ width: number, height: number, runs: [label: number, length: number][] }} Runs */
+
+/**
+ * Makes a view, which lives until the signal is aborted. `step` undoes or redoes something of its own, if it can.
+ * @callback View
+ * @param {import("./router.js").Route} route
+ * @param {AbortSignal} signal
+ * @returns {{ element: HTMLElement, step?: (direction: "undo" | "redo") => boolean }}
+ */
+
+/**
+ * @typedef {object} Status
+ * @property {string} knowledge
+ * @property {string} revision
+ * @property {number} photos
+ * @property {boolean} settled
+ * @property {{ stage: "model" | "indexing" | "labelling", done: number, total: number } | null} work
+ * @property {string | null} problem
+ * @property {string[]} skipped
+ * @property {number} skipped_count
+ * @property {number} raw
+ * @property {string | null} undo
+ * @property {string | null} redo
+ * @property {boolean} gallery
+ */
+
+/**
+ * @typedef {object} Concept
+ * @property {string} name
+ * @property {"base" | "logical" | "general" | "scene"} kind
+ * @property {string} colour
+ * @property {string[]} synonyms
+ * @property {string[]} parents
+ * @property {number} examples
+ * @property {number} shipped
+ * @property {boolean} hidden
+ * @property {boolean} saved
+ */
+
+/** @typedef {{ text: string, kind: "scene" | "concept" | "relation" | "keyword" | "feature" }} Word */
+/** @typedef {{ counts: Record<string, number>, searches: { name: string, query: string }[] }} Overview */
+/** @typedef {{ id: string, name: string }} Hit */
+/** @typedef {{ total: number, outdated: number, reading: string, expressible: boolean, photos: Hit[] }} Page */
+/** @typedef {{ before: string, wrong: string, after: string, suggestion: string | null }} QueryPlace */
+/** @typedef {{ regions: { concept: string }[], map: Runs }} Matches */
+/** @typedef {{ photo: string, name: string, concept: string, degree: number, mask: Runs }} Doubt */
+/** @typedef {{ photo: string, concept: string, mask: Runs, parent?: string, rejected?: boolean }} Lesson */
+
+/**
+ * @typedef {object} Example
+ * @property {number} id
+ * @property {string} concept
+ * @property {"taught" | "rejected" | "trained"} role
+ * @property {string} photo
+ * @property {string} name
+ * @property {Runs} mask
+ */
+
+/**
+ * @typedef {object} Photo
+ * @property {string} id
+ * @property {string} name
+ * @property {string} photo Its path.
+ * @property {number} width
+ * @property {number} height
+ * @property {string | null} taken
+ * @property {{ id: number, concept: string, cover: number, taught: boolean }[]} regions
+ * @property {Record<string, number>} cover
+ * @property {Derived[]} reasons
+ * @property {Example[]} corrections
+ * @property {Runs} region_map
+ * @property {Runs} segment_map
+ */
+
+/** @typedef {{ concept: string, facts: string[], axioms: string[] }} Derived */
+/** @typedef {{ concept: string, degree: number, evidence: { fact: string, axiom: string, weight: number }[] }} Standing */
+
+/**
+ * @typedef {object} Explanation
+ * @property {number} cover
+ * @property {[feature: string, value: string][]} facts
+ * @property {Standing} label
+ * @property {Standing | null} runner_up
+ * @property {{ concept: string, degree: number, cause: Derived }[]} withdrawn
+ * @property {Derived[]} logical
+ * @property {{ concept: string, photo: string, example: number | null, similarity: number }[]} resembles
+ */
+
+/** @typedef {{ id: string, name: string, class: string, distance: number }} RankedReference */
+
+/**
+ * @typedef {object} RankedClass
+ * @property {string} name
+ * @property {number} score
+ * @property {string[]} path
+ * @property {string | null} gloss
+ * @property {string | null} size
+ * @property {string | null} description
+ * @property {{ property: string, target: string }[]} associations
+ * @property {RankedReference[]} nearest
+ */
+
+/**
+ * @typedef {object} Ranking
+ * @property {string} method
+ * @property {boolean} near
+ * @property {RankedClass[]} classes
+ * @property {RankedReference[]} references
+ * @property {Runs} cutout
+ * @property {boolean} whole_rectangle
+ */
+
+export {};

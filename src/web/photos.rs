@@ -1,0 +1,131 @@
+//! One photo of the library. It is named by its content, never by a path.
+
+use std::path::PathBuf;
+
+use axum::extract::{Path, Query};
+use axum::{Extension, Json};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::examples::described;
+use super::failure::{Failure, Result};
+use super::state::{App, Shared, Snapshot};
+use super::wire::{Jpeg, Runs};
+use crate::analysis::Analyser;
+use crate::annotate::{Explanation, Reasoned};
+use crate::knowledge::Role;
+use crate::library::PhotoId;
+use crate::photo::{self, ContentId, Photo};
+
+const THUMBNAIL_SIDE: u32 = 560;
+const GREATEST_SIDE: u32 = 5120;
+const MOST_PIECES: usize = 1000;
+
+/// A photo's file, with the content that was indexed.
+pub struct File {
+    pub path: PathBuf,
+    bytes: Vec<u8>,
+}
+
+impl File {
+    fn decode(&self, side: u32) -> Result<Photo> {
+        Ok(Photo::decode(&self.bytes, &self.path, side)?)
+    }
+}
+
+pub fn file_name(path: &std::path::Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+impl App {
+    pub fn photo(&self, id: &str) -> Result<PhotoId> {
+        let found = ContentId::from_hex(id).map(|content| self.library.find(content)).transpose()?;
+        found.flatten().ok_or_else(|| Failure::missing("the library has no such photo. Index the folder that it is in"))
+    }
+
+    /// Whatever else has taken the file's place since it was indexed is neither served nor learned from.
+    pub fn file(&self, id: &str) -> Result<File> {
+        let paths = self.library.paths(self.photo(id)?)?;
+        let read = |path: &PathBuf| Some(File { bytes: photo::read(path).ok()?, path: path.clone() });
+        let is_it = |file: &File| Some(ContentId::of(&file.bytes)) == ContentId::from_hex(id);
+        paths.iter().filter(|path| path.is_file()).filter_map(read).find(is_it).ok_or_else(|| {
+            let path = paths.first().cloned().unwrap_or_default();
+            Failure::missing(format!("{} has moved or changed. Plug in its drive, or index it again", path.display()))
+        })
+    }
+
+    /// Labels a photo's stored analysis now, so that a lesson shows before the library has followed.
+    pub fn reason<'s>(&self, photo: PhotoId, snapshot: &'s Snapshot) -> Result<Reasoned<'s>> {
+        Ok(snapshot.annotator.reason(&self.library.analysed(photo, &snapshot.edition)?, None)?)
+    }
+}
+
+pub async fn details(Extension(app): Shared, Path(id): Path<String>) -> Result<Json<Value>> {
+    app.quick(move |app| {
+        let snapshot = app.snapshot();
+        let reasoned = app.reason(app.photo(&id)?, &snapshot)?;
+        let (annotation, domain) = (&reasoned.annotation, snapshot.edition.domain());
+        let examples = snapshot.census.examples.iter();
+        let corrections = examples.filter(|example| example.photo == annotation.id && example.role != Role::Trained);
+        let mut answer = json!(annotation.report(domain));
+        answer["id"] = annotation.id.to_string().into();
+        answer["name"] = file_name(&annotation.path).into();
+        answer["taken"] = json!(annotation.taken);
+        answer["reasons"] = json!(reasoned.explain_scenes());
+        answer["corrections"] = corrections.map(|example| described(domain, example, 0)).collect();
+        answer["region_map"] = json!(Runs::from(&annotation.map));
+        answer["segment_map"] = json!(Runs::from(&annotation.segment_map));
+        Ok(Json(answer))
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+pub struct Size {
+    side: Option<u32>,
+}
+
+pub async fn image(Extension(app): Shared, Path(id): Path<String>, Query(size): Query<Size>) -> Result<Jpeg> {
+    let side = size.side.unwrap_or(THUMBNAIL_SIDE).clamp(1, GREATEST_SIDE);
+    app.decoding(move |app| Jpeg::of(&app.file(&id)?.decode(side)?.pixels)).await
+}
+
+#[derive(Deserialize)]
+pub struct Place {
+    x: u32,
+    y: u32,
+}
+
+pub async fn explanation(
+    Extension(app): Shared,
+    Path(id): Path<String>,
+    Query(Place { x, y }): Query<Place>,
+) -> Result<Json<Explanation>> {
+    app.quick(move |app| {
+        let snapshot = app.snapshot();
+        let reasoned = app.reason(app.photo(&id)?, &snapshot)?;
+        let segment = reasoned.annotation.segment_at(x, y);
+        Ok(Json(reasoned.explain(segment.ok_or_else(|| Failure::invalid("that point is outside the photo"))?)))
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+pub struct Fineness {
+    count: usize,
+}
+
+pub async fn pieces(
+    Extension(app): Shared,
+    Path(id): Path<String>,
+    Query(fineness): Query<Fineness>,
+) -> Result<Json<Runs>> {
+    app.decoding(move |app| {
+        let (quality, is_classic) = (app.setup.quality, app.snapshot().annotator.knowledge().is_classic());
+        let photo = app.file(&id)?.decode(quality.side())?;
+        let network = (!is_classic).then(|| app.setup.network()).transpose()?;
+        let survey = Analyser { network: network.as_deref(), quality }.survey(&photo);
+        Ok(Json(Runs::from(&survey.analysis(fineness.count.clamp(1, MOST_PIECES), None).map)))
+    })
+    .await
+}

@@ -1,0 +1,167 @@
+//! Searching the library, and what leads to a search.
+
+use std::collections::BTreeMap;
+
+use axum::extract::{Path, Query as Parameters};
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::failure::{Failure, Result};
+use super::photos::file_name;
+use super::state::{App, Shared};
+use super::wire::{Runs, Window};
+use crate::annotate::Annotation;
+use crate::knowledge::Domain;
+use crate::library::{Edition, MatchedRegion, PhotoId, Query, Word};
+
+/// How many uncertain regions are offered at a time.
+const QUEUE: u32 = 24;
+/// The longest name of a saved search, in characters.
+const LONGEST_NAME: usize = 200;
+
+#[derive(Deserialize)]
+pub struct Wanted {
+    #[serde(default)]
+    q: String,
+    like: Option<String>,
+}
+
+fn read<'e>(text: &str, edition: &'e Edition) -> Result<Query<'e>> {
+    Ok(if text.trim().is_empty() { Query::everything(edition) } else { Query::parse(text, edition)? })
+}
+
+impl App {
+    /// A photo's id and file name.
+    fn card(&self, photo: PhotoId) -> Result<Value> {
+        let name = self.library.paths(photo)?.first().map(|path| file_name(path));
+        Ok(json!({ "id": self.library.content(photo)?.to_string(), "name": name.unwrap_or_default() }))
+    }
+}
+
+/// The region that the library's record means, unless a lesson has changed it and the library has yet to follow.
+fn same_region(annotation: &Annotation, domain: &Domain, stored: &MatchedRegion) -> Option<usize> {
+    annotation.regions.iter().position(|now| now.bbox == stored.bbox && domain.name(now.concept) == stored.concept)
+}
+
+pub async fn search(
+    Extension(app): Shared,
+    Parameters(wanted): Parameters<Wanted>,
+    Parameters(window): Parameters<Window>,
+) -> Result<Json<Value>> {
+    app.quick(move |app| {
+        let (snapshot, library) = (app.snapshot(), &app.library);
+        let (edition, query) = (&snapshot.edition, read(&wanted.q, &snapshot.edition)?);
+        let results = match &wanted.like {
+            Some(id) => library.like(&library.analysed(app.photo(id)?, edition)?, edition)?,
+            None => library.search(&query)?,
+        };
+        Ok(Json(json!({
+            "total": results.hits.len(),
+            "outdated": results.outdated,
+            "reading": query.to_string(),
+            "expressible": query.class_expression().is_some(),
+            "photos": window.of(&results.hits).iter().map(|hit| app.card(hit.photo)).collect::<Result<Value>>()?,
+        })))
+    })
+    .await
+}
+
+pub async fn matches(
+    Extension(app): Shared,
+    Path(id): Path<String>,
+    Parameters(wanted): Parameters<Wanted>,
+) -> Result<Json<Value>> {
+    app.quick(move |app| {
+        let (snapshot, photo) = (app.snapshot(), app.photo(&id)?);
+        let found = app.library.explain(photo, &read(&wanted.q, &snapshot.edition)?)?;
+        let (annotation, domain) = (app.reason(photo, &snapshot)?.annotation, snapshot.edition.domain());
+        let regions: Vec<_> = found.regions.iter().map(|stored| same_region(&annotation, domain, stored)).collect();
+        let label = |region| regions.iter().position(|&own| own == Some(region)).map_or(0, |place| place as u16 + 1);
+        let map = Runs::of_regions(&annotation.map, label);
+        Ok(Json(json!({ "regions": found.regions, "why": found.why, "map": map })))
+    })
+    .await
+}
+
+pub async fn words(Extension(app): Shared) -> Json<Vec<Word>> {
+    Json(app.snapshot().edition.words())
+}
+
+pub async fn overview(Extension(app): Shared) -> Result<Json<Value>> {
+    app.quick(|app| {
+        let edition = &app.snapshot().edition;
+        let counts = app.library.counts(edition)?.into_iter();
+        let counts: BTreeMap<_, _> = counts.map(|(concept, count)| (edition.domain().name(concept), count)).collect();
+        Ok(Json(json!({ "counts": counts, "searches": app.library.saved_searches()? })))
+    })
+    .await
+}
+
+pub async fn uncertain(Extension(app): Shared) -> Result<Json<Vec<Value>>> {
+    app.quick(|app| {
+        let (snapshot, mut queue) = (app.snapshot(), Vec::new());
+        for doubt in app.library.doubts(&snapshot.edition, QUEUE)? {
+            // A photo that cannot be labelled is among the status's skipped ones.
+            let Ok(annotation) = app.reason(doubt.photo, &snapshot).map(|reasoned| reasoned.annotation) else {
+                continue;
+            };
+            let region = same_region(&annotation, snapshot.edition.domain(), &doubt.region);
+            let Some(region) = region.filter(|&region| annotation.regions[region].taught.is_none()) else { continue };
+            queue.push(json!({
+                "photo": annotation.id.to_string(),
+                "name": file_name(&annotation.path),
+                "concept": doubt.region.concept,
+                "degree": annotation.regions[region].degree,
+                "mask": Runs::of_regions(&annotation.map, |other| (other == region).into()),
+            }));
+        }
+        Ok(Json(queue))
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Saved {
+    name: String,
+    query: String,
+}
+
+pub async fn save(Extension(app): Shared, Json(Saved { name, query }): Json<Saved>) -> Result<Json<Value>> {
+    app.edit(move |app, _| {
+        let (snapshot, name) = (app.snapshot(), name.trim());
+        if let Some(definition) = Query::parse(&query, &snapshot.edition)?.class_expression() {
+            app.base.save_scene(name, definition)?;
+            Ok(Json(json!({ "kind": "scene" })))
+        } else if !(1..=LONGEST_NAME).contains(&name.chars().count()) {
+            Err(Failure::invalid(format!("give it a name of 1 to {LONGEST_NAME} characters")))
+        } else if app.library.save_search(name, &query)? {
+            Ok(Json(json!({ "kind": "search" })))
+        } else {
+            Err(Failure::new(
+                StatusCode::CONFLICT,
+                format!("there is already a search \"{name}\". Choose another name"),
+            ))
+        }
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+pub struct Named {
+    name: String,
+}
+
+pub async fn remove_scene(Extension(app): Shared, Parameters(named): Parameters<Named>) -> Result<StatusCode> {
+    app.edit(move |app, _| Ok(app.base.remove_scene(&named.name).map(|()| StatusCode::NO_CONTENT)?)).await
+}
+
+pub async fn remove_search(Extension(app): Shared, Parameters(named): Parameters<Named>) -> Result<StatusCode> {
+    app.quick(move |app| {
+        let removed = app.library.remove_search(&named.name)?.then_some(StatusCode::NO_CONTENT);
+        removed.ok_or_else(|| Failure::missing("there is no such saved search"))
+    })
+    .await
+}

@@ -1,0 +1,125 @@
+//! What requests and background work share.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use axum::Extension;
+use tokio::sync::Semaphore;
+
+use super::background::Activity;
+use super::failure::{Failure, Result};
+use super::history::History;
+use crate::annotate::{self, Annotator};
+use crate::knowledge::{Census, KnowledgeBase, Setup};
+use crate::library::{Edition, Library};
+use crate::sia::Gallery;
+
+pub type Shared = Extension<Arc<App>>;
+
+/// One state of the knowledge base. A request keeps the one that it began with.
+pub struct Snapshot {
+    pub annotator: Arc<Annotator>,
+    pub edition: Edition,
+    pub census: Census,
+}
+
+impl Snapshot {
+    fn load(base: &KnowledgeBase, setup: &Setup) -> std::result::Result<Self, annotate::Error> {
+        let annotator = Arc::new(Annotator::new(base, setup)?);
+        Ok(Self { edition: Edition::of(annotator.clone()), annotator, census: base.census()? })
+    }
+
+    pub fn version(&self) -> &str {
+        self.annotator.knowledge().version()
+    }
+}
+
+pub struct App {
+    pub base: KnowledgeBase,
+    pub setup: Setup,
+    pub library: Library,
+    pub gallery: Option<Gallery>,
+    pub activity: Arc<Activity>,
+    snapshot: Mutex<Arc<Snapshot>>,
+    /// Held for the whole of a change or a reload, so that an older snapshot never replaces a newer one.
+    history: Mutex<History>,
+    /// Bounds the photos that are in memory at once.
+    decoders: Arc<Semaphore>,
+}
+
+/// Nothing that these locks guard is left half changed by a panic.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl App {
+    pub fn new(
+        base: KnowledgeBase,
+        setup: Setup,
+        library: Library,
+        gallery: Option<Gallery>,
+    ) -> std::result::Result<Self, annotate::Error> {
+        let activity = Arc::<Activity>::default();
+        let setup = activity.following_download(setup);
+        let snapshot = Mutex::new(Arc::new(Snapshot::load(&base, &setup)?));
+        let decoders = Arc::new(Semaphore::new(rayon::current_num_threads().max(2)));
+        Ok(Self { base, setup, library, gallery, activity, snapshot, history: Mutex::default(), decoders })
+    }
+
+    pub fn snapshot(&self) -> Arc<Snapshot> {
+        lock(&self.snapshot).clone()
+    }
+
+    /// Takes up what another command or an editor has changed.
+    pub fn follow_knowledge(&self) {
+        let _turn = lock(&self.history);
+        match self.base.version(&self.setup) {
+            Ok(version) if version == self.snapshot().version() => self.activity.report().knowledge_problem = None,
+            _ => self.reload(),
+        }
+    }
+
+    /// While the knowledge base cannot be read, as in the middle of an edit, the last good state serves.
+    fn reload(&self) {
+        let loaded = Snapshot::load(&self.base, &self.setup).map(|snapshot| {
+            *lock(&self.snapshot) = Arc::new(snapshot);
+            self.activity.start_again();
+        });
+        self.activity.report().knowledge_problem = loaded.err().map(|error| error.to_string());
+    }
+
+    /// Runs a request's work on a thread that may wait.
+    pub async fn quick<T: Send + 'static>(
+        self: Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        tokio::task::spawn_blocking(move || work(&self)).await.map_err(Failure::internal)?
+    }
+
+    /// Like [`App::quick`], for work that decodes a photo. A request that is dropped while it queues costs nothing.
+    pub async fn decoding<T: Send + 'static>(
+        self: Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let permit = self.decoders.clone().acquire_owned().await.map_err(Failure::internal)?;
+        self.quick(move |app| {
+            let _permit = permit;
+            work(app)
+        })
+        .await
+    }
+
+    /// Like [`App::quick`], for work that changes the knowledge base. Later requests see the change.
+    pub async fn edit<T: Send + 'static>(
+        self: Arc<Self>,
+        work: impl FnOnce(&Self, &mut History) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.quick(|app| {
+            let mut history = lock(&app.history);
+            let result = work(app, &mut history)?;
+            app.activity.report().steps = history.next();
+            app.reload();
+            Ok(result)
+        })
+        .await
+    }
+}

@@ -1,0 +1,320 @@
+//! `ontopic serve`, through its API.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::common::server::Server;
+use crate::common::{Sandbox, repository};
+
+const PHOTOS: [&str; 3] = ["field.jpg", "mountain-path.jpg", "sunset.jpg"];
+const NONE: &Value = &Value::Null;
+
+fn example_photo(name: &str) -> Vec<u8> {
+    std::fs::read(repository(&format!("examples/photos/{name}"))).unwrap()
+}
+
+fn start(sandbox: &Sandbox) -> Server {
+    Server::start(sandbox, &["photos", "--classic"])
+}
+
+fn serving() -> (Sandbox, Server) {
+    let sandbox = Sandbox::new();
+    PHOTOS.iter().for_each(|name| drop(sandbox.write(format!("photos/{name}"), example_photo(name))));
+    let server = start(&sandbox);
+    (sandbox, server)
+}
+
+fn encoded(text: &str) -> String {
+    percent_encoding::utf8_percent_encode(text, percent_encoding::NON_ALPHANUMERIC).to_string()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+fn id_of(name: &str) -> String {
+    ontopic::photo::ContentId::of(&example_photo(name)).to_string()
+}
+
+fn details(server: &Server, name: &str) -> Value {
+    server.get(&format!("/api/photos/{}", id_of(name)))
+}
+
+fn found(server: &Server, query: &str) -> BTreeSet<String> {
+    let page = server.get(&format!("/api/search?q={}", encoded(query)));
+    list(&page["photos"]).iter().map(|photo| photo["name"].as_str().unwrap().to_owned()).collect()
+}
+
+/// That `rows` rows of a photo, from row `top` of the working size, are a concept.
+fn lesson(server: &Server, name: &str, concept: &str, top: u64, rows: u64) -> Value {
+    let map = &details(server, name)["region_map"];
+    let (width, height) = (map["width"].as_u64().unwrap(), map["height"].as_u64().unwrap());
+    let runs = [[0, top * width], [1, rows * width], [0, (height - top - rows) * width]];
+    json!({ "photo": id_of(name), "concept": concept, "mask": { "width": width, "height": height, "runs": runs } })
+}
+
+fn labels(map: &Value) -> Vec<u64> {
+    let run = |run: &Value| std::iter::repeat_n(run[0].as_u64().unwrap(), run[1].as_u64().unwrap() as usize);
+    list(&map["runs"]).iter().flat_map(run).collect()
+}
+
+/// The label in the middle of a row of the working size.
+fn label_at(server: &Server, name: &str, row: usize) -> Value {
+    let photo = details(server, name);
+    let region = labels(&photo["region_map"])[row * 320 + 160];
+    list(&photo["regions"]).iter().find(|own| own["id"] == region).unwrap()["concept"].clone()
+}
+
+fn concept(server: &Server, name: &str) -> Option<Value> {
+    list(&server.get("/api/concepts")).iter().find(|concept| concept["name"] == name).cloned()
+}
+
+#[test]
+fn it_answers_as_the_command_line_does() {
+    let (sandbox, server) = serving();
+    let (served, printed) =
+        (details(&server, "field.jpg"), &sandbox.json(&["annotate", "photos/field.jpg", "--json", "--classic"])[0]);
+    let concepts =
+        |photo: &Value| list(&photo["regions"]).iter().map(|region| region["concept"].clone()).collect::<Vec<_>>();
+    assert_eq!(concepts(&served), concepts(printed));
+    let paths = sandbox.run(&["search", "sky"]);
+    let names = paths.lines().map(|path| path.rsplit('/').next().unwrap().to_owned());
+    assert_eq!(found(&server, "sky"), names.collect());
+    assert_eq!(server.get("/api/overview")["counts"]["Sky"], paths.lines().count());
+
+    let all = server.get("/api/search");
+    assert_eq!(list(&server.get("/api/search?offset=1&limit=1")["photos"]), &list(&all["photos"])[1..2]);
+    assert_eq!(server.get("/api/search?offset=99")["total"], 3);
+    assert_eq!(server.get(&format!("/api/search?like={}", id_of("sunset.jpg")))["photos"][0]["name"], "sunset.jpg");
+    let (status, refusal) = server.call("GET", "/api/search?q=sky+and+montain", NONE);
+    assert_eq!(
+        (status, &refusal["query"]["wrong"], &refusal["query"]["suggestion"]),
+        (400, &json!("montain"), &json!("mountain"))
+    );
+}
+
+#[test]
+fn every_file_that_the_page_names_is_in_the_binary() {
+    let sandbox = Sandbox::new();
+    let server = Server::start(&sandbox, &["--classic"]);
+    let files = std::fs::read_dir(repository("src/web/page")).unwrap().map(Result::unwrap);
+    for file in files.filter(|file| file.file_name() != "types.js") {
+        let answer = server.send("GET", &format!("/{}", file.file_name().display()), &[], b"");
+        assert!(*answer.body() == std::fs::read(file.path()).unwrap(), "{:?}", file.file_name());
+    }
+}
+
+#[test]
+fn a_correction_holds_through_a_move_and_a_restart_until_it_is_removed() {
+    let (sandbox, server) = serving();
+    let before = label_at(&server, "field.jpg", 190);
+    let taught = server.ok("POST", "/api/examples", &lesson(&server, "field.jpg", "Heather", 170, 40));
+    assert_eq!(label_at(&server, "field.jpg", 190), "Heather");
+    server.settle();
+    let matches = server.get(&format!("/api/photos/{}/matches?q=heather", id_of("field.jpg")));
+    assert_ne!(labels(&matches["map"])[190 * 320 + 160], 0);
+    drop(server);
+
+    std::fs::rename(sandbox.path("photos/field.jpg"), sandbox.path("photos/moor.jpg")).unwrap();
+    let server = start(&sandbox);
+    assert!(found(&server, "heather").contains("moor.jpg"));
+    assert_eq!(details(&server, "field.jpg")["corrections"][0]["id"], taught["example"]);
+    server.ok("DELETE", &format!("/api/examples/{}", taught["example"]), NONE);
+    assert_eq!(label_at(&server, "field.jpg", 190), before);
+}
+
+#[test]
+fn lessons_rejections_and_removals_are_undone_and_redone_in_order() {
+    let (_sandbox, server) = serving();
+    let label = || label_at(&server, "field.jpg", 190);
+    let mut states = vec![label()];
+    let mut lesson = lesson(&server, "field.jpg", "Heather", 170, 40);
+    // The same lesson twice is one step.
+    (0..2).for_each(|_| drop(server.ok("POST", "/api/examples", &lesson)));
+    states.push(label());
+    lesson["rejected"] = true.into();
+    let rejection = server.ok("POST", "/api/examples", &lesson);
+    states.push(label());
+    server.ok("DELETE", &format!("/api/examples/{}", rejection["example"]), NONE);
+    states.push(label());
+    assert_eq!(states.iter().map(|state| state == "Heather").collect::<Vec<_>>(), [false, true, false, true]);
+
+    for (direction, expected) in [("undo", [2, 1, 0]), ("redo", [1, 2, 3])] {
+        for state in expected {
+            server.ok("POST", &format!("/api/history/{direction}"), NONE);
+            assert_eq!(label(), states[state], "{direction} to {state}");
+        }
+        assert_eq!(server.call("POST", &format!("/api/history/{direction}"), NONE).0, 409);
+    }
+}
+
+#[test]
+fn a_confirmed_region_leaves_the_queue() {
+    let (_sandbox, server) = serving();
+    let queue = server.get("/api/uncertain");
+    let doubt = list(&queue).iter().find(|doubt| doubt["concept"] != "Unknown").unwrap();
+    server.ok(
+        "POST",
+        "/api/examples",
+        &json!({ "photo": doubt["photo"], "concept": doubt["concept"], "mask": doubt["mask"] }),
+    );
+    assert!(list(&server.get("/api/uncertain")).iter().all(|other| other["mask"] != doubt["mask"]));
+}
+
+#[test]
+fn a_query_becomes_a_scene_if_el_can_express_it_and_otherwise_a_saved_search() {
+    let (sandbox, server) = serving();
+    server.ok("POST", "/api/examples", &lesson(&server, "field.jpg", "Bruyère cendrée", 170, 40));
+    let domain = std::fs::read(sandbox.path("home/kb/domain.ofn")).unwrap();
+    let taught = concept(&server, "Bruyère cendrée");
+    let save = |name: &str, query: &str| server.call("POST", "/api/saved", &json!({ "name": name, "query": query }));
+    let remove = |kind, name| server.call("DELETE", &format!("/api/saved/{kind}?name={}", encoded(name)), NONE).0;
+    let odd = r#"Moor") SubClassOf(owl:Thing owl:Nothing"#;
+
+    assert_eq!(save("Moor", "bruyère cendrée below sky"), (200, json!({ "kind": "scene" })));
+    assert_eq!(save(odd, "moor and sky"), (200, json!({ "kind": "scene" })));
+    assert_eq!(save("No moor", "not moor"), (200, json!({ "kind": "search" })));
+    assert_eq!([save("sky", "tree").0, save("No moor", "not sky").0, save(" ", "tree").0], [409, 409, 400]);
+    server.settle();
+    assert!(found(&server, "moor").contains("field.jpg"));
+    assert_eq!(found(&server, "moor"), found(&server, "bruyère cendrée below sky"));
+    assert_eq!(concept(&server, "Bruyère cendrée"), taught, "a scene that names a concept does not change it");
+    assert_eq!(concept(&server, odd).unwrap()["kind"], "scene");
+    assert!(sandbox.run(&["concepts"]).contains("Moor"));
+    assert_eq!(server.get("/api/overview")["searches"], json!([{ "name": "No moor", "query": "not moor" }]));
+
+    assert_eq!([remove("scene", "Moor"), remove("scene", "BeachScene")], [409, 409]);
+    assert_eq!([remove("scene", odd), remove("scene", "Moor"), remove("search", "No moor")], [204; 3]);
+    assert!(!std::fs::read_to_string(sandbox.path("home/kb/scenes.ofn")).unwrap().contains("Declaration"));
+    assert_eq!(std::fs::read(sandbox.path("home/kb/domain.ofn")).unwrap(), domain);
+}
+
+#[test]
+fn it_follows_other_commands_and_outlives_a_broken_ontology() {
+    let (sandbox, server) = serving();
+    let before = server.settle();
+    sandbox.run(&["teach", "Heather", "photos/field.jpg", "--box", "0,650,1280,200", "--classic"]);
+    server.wait_for(|status| status["knowledge"] != before["knowledge"]);
+    server.settle();
+    assert!(found(&server, "heather").contains("field.jpg"));
+
+    let domain = std::fs::read(sandbox.path("home/kb/domain.ofn")).unwrap();
+    sandbox.write("home/kb/domain.ofn", &domain[..domain.len() / 2]);
+    server.wait_for(|status| status["problem"].as_str().is_some_and(|problem| problem.contains("domain.ofn")));
+    assert!(found(&server, "heather").contains("field.jpg"));
+    sandbox.write("home/kb/domain.ofn", domain);
+    server.wait_for(|status| status["problem"].is_null());
+}
+
+#[test]
+fn other_sites_can_neither_read_nor_change_anything() {
+    let (_sandbox, server) = serving();
+    let lesson = lesson(&server, "field.jpg", "Heather", 170, 40).to_string();
+    let image = format!("/api/photos/{}/image", id_of("field.jpg"));
+    assert!(server.origin.starts_with("http://127.0.0.1:"));
+    for foreign in [
+        ("host", "other.example"),
+        ("host", "127.0.0.1.other.example"),
+        ("origin", "http://other.example"),
+        ("origin", "http://127.0.0.1:1"),
+        ("origin", "null"),
+        ("sec-fetch-site", "cross-site"),
+        ("sec-fetch-site", "same-site"),
+    ] {
+        for (method, path, body) in
+            [("GET", "/api/search", ""), ("GET", &image, ""), ("POST", "/api/examples", &lesson)]
+        {
+            let answer = server.send(method, path, &[foreign, ("content-type", "application/json")], body.as_bytes());
+            assert_eq!(answer.status(), 403, "{foreign:?} {path}");
+        }
+    }
+    // A form can send this type without asking.
+    assert_eq!(
+        server.send("POST", "/api/examples", &[("content-type", "text/plain")], lesson.as_bytes()).status(),
+        415
+    );
+    assert_eq!(concept(&server, "Heather"), None);
+
+    let own = server.send("GET", &image, &[("origin", &server.origin), ("sec-fetch-site", "same-origin")], b"");
+    assert_eq!(image::load_from_memory(own.body()).unwrap().width(), 560);
+    assert_eq!(own.headers()["cross-origin-resource-policy"], "same-origin");
+    assert_eq!(server.send("GET", "/", &[("sec-fetch-site", "cross-site")], b"").status(), 200, "a link to the page");
+}
+
+#[test]
+fn only_indexed_photos_are_served() {
+    let (sandbox, server) = serving();
+    let private = sandbox.write("private.jpg", example_photo("forest-stream.jpg"));
+    let by_id = |id: &str| format!("/api/photos/{id}/image");
+    // The file of an indexed photo has been replaced by another.
+    std::fs::copy(&private, sandbox.path("photos/sunset.jpg")).unwrap();
+    let paths =
+        ["/../private.jpg", "/%2e%2e/private.jpg", "/private.jpg", "/photos/field.jpg", "/api/../home/library.db"];
+    let ids =
+        ["..%2Fprivate.jpg", &encoded(private.to_str().unwrap()), &id_of("forest-stream.jpg"), &id_of("sunset.jpg")];
+    for path in paths.map(String::from).into_iter().chain(ids.map(by_id)) {
+        assert_eq!(server.call("GET", &path, NONE).0, 404, "{path}");
+    }
+    assert_eq!(server.call("POST", "/api/examples", &lesson(&server, "sunset.jpg", "Heather", 0, 9)).0, 404);
+}
+
+#[test]
+fn oversized_and_malformed_requests_get_a_reason_and_change_nothing() {
+    let (_sandbox, server) = serving();
+    let (before, good) = (server.settle(), lesson(&server, "field.jpg", "Heather", 170, 40));
+    let mask =
+        |width: u32, height: u32, length: u32| json!({ "width": width, "height": height, "runs": [[1, length]] });
+    for (field, value, expected) in [
+        ("concept", json!("x".repeat(ontopic::web::JSON_LIMIT)), 413),
+        ("concept", json!(" "), 400),
+        ("concept", json!(7), 422),
+        ("parent", json!("Nonsense"), 400),
+        ("mask", mask(u32::MAX, u32::MAX, u32::MAX), 400),
+        ("mask", mask(320, 213, u32::MAX), 400),
+        ("mask", mask(2, 2, 4), 400),
+        ("mask", mask(0, 0, 0), 400),
+    ] {
+        let mut bad = good.clone();
+        bad[field] = value;
+        let (status, answer) = server.call("POST", "/api/examples", &bad);
+        assert_eq!((status, answer["error"].is_string()), (expected, true), "{field}: {answer}");
+    }
+    let outside = format!("/api/photos/{}/explanation?x=9999&y=0", id_of("field.jpg"));
+    for path in [outside, "/api/search?limit=-1".into(), format!("/api/search?q={}", "(".repeat(9000))] {
+        assert_eq!(server.call("GET", &path, NONE).0, 400);
+    }
+    assert_eq!(server.settle()["knowledge"], before["knowledge"]);
+}
+
+#[test]
+fn thirty_two_clients_search_and_teach_at_once() {
+    let (sandbox, server) = serving();
+    std::thread::scope(|scope| {
+        for client in 0..32 {
+            let (server, photo) = (&server, PHOTOS[client % PHOTOS.len()]);
+            scope.spawn(move || {
+                assert_eq!(server.get("/api/search")["total"], 3);
+                server.ok("POST", "/api/examples", &lesson(server, photo, "Heather", 100 + client as u64, 30));
+                server.get("/api/search?q=heather+below+sky");
+                server.get(&format!("/api/photos/{}/matches?q=heather", id_of(photo)));
+            });
+        }
+    });
+    assert_eq!(server.settle()["problem"], Value::Null);
+    assert_eq!(found(&server, "heather").len(), 3);
+    drop(server);
+    assert_eq!(start(&sandbox).get("/api/examples?concept=heather")["total"], 32);
+}
+
+#[test]
+fn what_cannot_be_served_is_named() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.fail(&["serve", "phtos", "--port", "0"]).contains("phtos does not exist"));
+    sandbox.write("photos/broken.jpg", "no photo");
+    let server = start(&sandbox);
+    assert!(server.settle()["skipped"][0].as_str().unwrap().contains("broken.jpg"));
+    assert!(server.call("GET", "/api/gallery", NONE).1["error"].as_str().unwrap().contains("--gallery"));
+    let port = server.origin.rsplit(':').next().unwrap();
+    assert!(sandbox.fail(&["serve", "--port", port]).contains("--port"));
+}
