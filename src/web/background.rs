@@ -130,7 +130,8 @@ fn keep_library_current(app: &App, mut folders: Vec<PathBuf>, on_problem: fn(&li
 pub async fn status(Extension(app): Shared) -> Result<Json<Value>> {
     app.quick(|app| {
         // In this order, so that `settled` is never newer than the counts.
-        let (settled, snapshot) = (app.activity.report().settled, app.snapshot());
+        let snapshot = app.snapshot();
+        let settled = app.activity.report().settled;
         let (photos, outdated) = (app.library.photos()?, app.library.outdated(&snapshot.edition)?);
         let report = app.activity.report();
         let skipped = report.unlabelled.iter().chain(&report.unreadable);

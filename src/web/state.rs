@@ -81,7 +81,9 @@ impl App {
     /// While the knowledge base cannot be read, as in the middle of an edit, the last good state serves.
     fn reload(&self) {
         let loaded = Snapshot::load(&self.base, &self.setup).map(|snapshot| {
-            *lock(&self.snapshot) = Arc::new(snapshot);
+            // Under the lock, so that nobody sees the new snapshot while the library still counts as settled.
+            let mut current = lock(&self.snapshot);
+            *current = Arc::new(snapshot);
             self.activity.start_again();
         });
         self.activity.report().knowledge_problem = loaded.err().map(|error| error.to_string());
