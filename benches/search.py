@@ -2,15 +2,15 @@
 
     python3 benches/search.py target/release/ontopic PHOTOS [--size 100000]
 
-The photos are indexed, and their records are then repeated to the wanted size. Oxigraph gets the same entailed types
-and links, though only those that the queries name, and holds them in memory. Its time is that of the query alone, with
-its results written as text. Ontopic's is that of the whole command. Both are CPU time, the least of some runs, and
-both must find the same photos.
+One block's worth of the photos is indexed, and their records are then repeated to the wanted size. Oxigraph gets the
+same entailed types and links, though only those that the queries name, and holds them in memory. Its time is that of
+the query alone, with the paths written as text. Ontopic has two: the whole command, and the query alone, which is that
+less the same command on an empty library. All are CPU time, the least of some runs. Both must find the same photos.
 """
 
 import argparse
 import os
-import shutil
+import random
 import sqlite3
 import struct
 import subprocess
@@ -19,9 +19,11 @@ import time
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import pyoxigraph
+from PIL import Image
 
 BLOCK = 512
 DOMAIN = "https://ontopic.example/landscape#"
@@ -67,19 +69,17 @@ class Run:
 
     output: str
     seconds: float
-    wall: float
     megabytes: float
 
 
 def run(*command: str | Path) -> Run:
     """Runs a command, which may find nothing but must not fail."""
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as child:
         output = child.stdout.read() if child.stdout else ""
         _, status, usage = os.wait4(child.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1):
         raise SystemExit(f"failed: {command}")
-    return Run(output, usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024)
+    return Run(output, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def index(ontopic: Path, photos: Path, home: Path) -> None:
@@ -98,10 +98,31 @@ def index(ontopic: Path, photos: Path, home: Path) -> None:
     print(f"{(home / 'library.db').stat().st_size / count / 1000:.1f} KB a photo")
 
 
-def pack(numbers: list[int]) -> bytes:
-    """A column as the library stores it."""
-    data = struct.pack(f"<{len(numbers)}I", *numbers)
-    return data + struct.pack("<I", zlib.crc32(data))
+def memory(ontopic: Path, home: Path) -> None:
+    """Indexes ever larger folders of tiny pictures."""
+    folder, made = home / "tiny", 0
+    for count in (2_000, 20_000):
+        for number in range(made, count):
+            (folder / str(number // 500)).mkdir(parents=True, exist_ok=True)
+            Image.frombytes("RGB", (8, 8), random.randbytes(192)).save(folder / f"{number // 500}/{number}.png")
+        result, made = run(ontopic, "index", folder, "--classic", "--library", home / f"{count}.db"), count
+        print(f"{result.megabytes:.0f} MB for {count} tiny photos", flush=True)
+
+
+def numbers(values: list[int]) -> bytes:
+    """A column of numbers."""
+    return struct.pack(f"<{len(values)}I", *values)
+
+
+def paths(library: sqlite3.Connection, block: int) -> bytes:
+    """The column of a block's paths."""
+    column, before = [], b""
+    files = "SELECT photo, path FROM files WHERE photo BETWEEN ? AND ? ORDER BY photo"
+    for photo, path in library.execute(files, (block * BLOCK, block * BLOCK + BLOCK - 1)):
+        shared = len(os.path.commonprefix([before, path]))
+        column.append(struct.pack("<3H", photo % BLOCK, shared, len(path) - shared) + path[shared:])
+        before = path
+    return b"".join(column)
 
 
 def rows(column: bytes, layout: str) -> list[tuple[int, ...]]:
@@ -126,8 +147,9 @@ def multiply(library: sqlite3.Connection, size: int) -> None:
     for block, column in library.execute("SELECT block, bytes FROM columns WHERE name = 'ids'").fetchall():
         ids = [block * BLOCK + photo % BLOCK for (photo,) in rows(column, "I")]
         days = [(node, 20200101 + photo % 6 * 10000 + photo // 6 % 12 * 100) for node, photo in enumerate(ids)]
-        for name, numbers in [("ids", ids), ("days", [number for row in days for number in row])]:
-            library.execute("REPLACE INTO columns VALUES (?, ?, ?)", (block, name, pack(numbers)))
+        columns = {"ids": numbers(ids), "days": numbers([*chain(*days)]), "paths": paths(library, block)}
+        for name, data in columns.items():
+            library.execute("REPLACE INTO columns VALUES (?, ?, ?)", (block, name, data + numbers([zlib.crc32(data)])))
     library.commit()
 
 
@@ -163,9 +185,15 @@ def search(ontopic: Path, library: sqlite3.Connection, file: Path, runs: int) ->
     for (block,) in library.execute("SELECT DISTINCT block FROM columns").fetchall():
         store.load("\n".join(["@prefix : <urn:x:> .", *triples(library, block)]), pyoxigraph.RdfFormat.TURTLE)
     print(f"\n{library.execute('SELECT count(*) FROM photos').fetchone()[0]} photos, {len(store)} triples")
-    print(f"{'query':50} {'found':>6} {'ontopic':>10} {'its wall':>10} {'Oxigraph':>10}  ratio")
+    empty = file.with_name("empty")
+    empty.mkdir()
+    run(ontopic, "index", empty, "--library", empty / "library.db")
+    print(f"{'query':50} {'found':>6} {'command':>10} {'query':>10} {'Oxigraph':>10}   ratios")
     for query, sparql in QUERIES.items():
-        ours = [run(ontopic, "search", query, "--library", file) for _ in range(runs)]
+        ours, starts = [], []
+        for _ in range(5 * runs):
+            ours.append(run(ontopic, "search", query, "--library", file))
+            starts.append(run(ontopic, "search", query, "--library", empty / "library.db").seconds)
         times, text = [], b""
         for _ in range(runs):
             start = time.process_time()
@@ -176,28 +204,31 @@ def search(ontopic: Path, library: sqlite3.Connection, file: Path, runs: int) ->
         found = sorted(ours[0].output.splitlines())
         if found != sorted(line.strip('"') for line in text.decode().splitlines()[1:]):
             raise SystemExit(f"the two disagree on: {query}")
-        seconds, wall = min(one.seconds for one in ours), min(one.wall for one in ours)
-        milliseconds = " ".join(f"{1000 * each:7.0f} ms" for each in (seconds, wall, min(times)))
-        print(f"{query:50} {len(found):6} {milliseconds} {min(times) / seconds:6.1f}", flush=True)
+        command, theirs = min(one.seconds for one in ours), min(times)
+        alone = command - min(starts)
+        milliseconds = " ".join(f"{1000 * each:7.1f} ms" for each in (command, alone, theirs))
+        print(f"{query:50} {len(found):6} {milliseconds} {theirs / command:5.1f} {theirs / alone:5.1f}", flush=True)
 
 
 def main() -> None:
     """Runs the benchmark in a temporary folder."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("ontopic", type=Path, help="the binary")
-    parser.add_argument("photos", type=Path, help="a folder of some hundred landscape photos")
+    parser.add_argument("photos", type=Path, help="a folder of 511 landscape photos or more")
     parser.add_argument("--size", type=int, default=100_000, help="how many photos the large library has at least")
     parser.add_argument("--runs", type=int, default=3, help="how often each query is timed")
-    parser.add_argument("--keep", type=Path, help="where to leave a copy of the large library and its knowledge base")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         os.environ["ONTOPIC_HOME"] = folder
-        index(arguments.ontopic, arguments.photos, home)
+        (home / "photos").mkdir()
+        # Ids start at 1.
+        for photo in sorted(arguments.photos.iterdir())[: BLOCK - 1]:
+            (home / "photos" / photo.name).symlink_to(photo.resolve())
+        index(arguments.ontopic, home / "photos", home)
+        memory(arguments.ontopic, home)
         library = sqlite3.connect(home / "library.db")
         multiply(library, arguments.size)
-        if arguments.keep:
-            shutil.copytree(home, arguments.keep)
         search(arguments.ontopic, library, home / "library.db", arguments.runs)
 
 

@@ -16,9 +16,6 @@ const EXAMPLES: &str = r#"Examples:
   ontopic search "hasRegion some (Water and isBelow some Mountain)" --json
   ontopic search --like bay.jpg --limit 20"#;
 
-/// How many photos' paths are looked up at once.
-const CHUNK: usize = 2048;
-
 /// Find photos in the library by what is in them, and where
 ///
 /// Prints one path a line, best first. A query has scenes and concepts (`ontopic concepts` lists them), colours,
@@ -69,20 +66,18 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
         eprintln!("warning: left out {} whose labels are outdated{remedy}", counted(results.outdated, "photo"));
         outcome = Outcome::SkippedFiles;
     }
-    let mut files: Vec<(Hit, PathBuf)> = Vec::new();
     let limit = arguments.limit.map_or(usize::MAX, NonZeroUsize::get);
-    for hits in results.hits.into_iter().filter(|hit| hit.current).take(limit).collect::<Vec<_>>().chunks(CHUNK) {
-        let copies = hits.iter().zip(library.paths_of(hits.iter().map(|hit| hit.photo))?);
-        files.extend(copies.flat_map(|(&hit, paths)| paths.into_iter().map(move |path| (hit, path))));
-    }
-    files.truncate(limit);
+    let hits = results.hits.iter().filter(|hit| hit.current).take(limit);
+    let copies = hits.clone().zip(library.paths_of(hits.map(|hit| hit.photo))?);
+    let files: Vec<(Hit, PathBuf)> =
+        copies.flat_map(|(&hit, paths)| paths.into_iter().map(move |path| (hit, path))).take(limit).collect();
 
     // Before any path is printed, for `| head` must not cut the exports short.
     let title = arguments.like.as_ref().map_or(text, |photo| format!("Like {}", photo.display()));
     if let Outcome::SkippedFiles = write_exports(&arguments.export, &title, &files, &library, &edition)? {
         outcome = Outcome::SkippedFiles;
     }
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     for (hit, path) in &files {
         if arguments.json {
             let matched = match arguments.like {

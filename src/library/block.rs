@@ -142,17 +142,13 @@ impl Block {
     }
 }
 
-/// The stored form of a column: its numbers, little-endian, and their checksum. Rows are used as indices, so damage
-/// must not go unnoticed.
+/// The stored form of a column: its numbers, little-endian.
 pub fn encode(column: &[u32]) -> Vec<u8> {
-    let mut bytes: Vec<u8> = column.iter().flat_map(|number| number.to_le_bytes()).collect();
-    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-    bytes
+    column.iter().flat_map(|number| number.to_le_bytes()).collect()
 }
 
-/// The inverse of [`encode`]; `None` if the bytes are damaged.
+/// The inverse of [`encode`].
 pub fn decode(bytes: &[u8]) -> Option<Vec<u32>> {
-    let (numbers, &sum) = bytes.split_last_chunk()?;
-    let whole = crc32fast::hash(numbers) == u32::from_le_bytes(sum);
-    whole.then(|| numbers.as_chunks().0.iter().map(|&number| u32::from_le_bytes(number)).collect())
+    let (numbers, rest) = bytes.as_chunks();
+    rest.is_empty().then(|| numbers.iter().map(|&number| u32::from_le_bytes(number)).collect())
 }

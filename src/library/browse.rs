@@ -7,8 +7,8 @@ use rusqlite::params;
 
 use super::block::Key;
 use super::explain::MatchedRegion;
-use super::store::{self, Sql, Tables};
-use super::{Edition, Library, PhotoId, Result};
+use super::store::{Sql, Tables};
+use super::{Edition, Library, PhotoId, Result, paths};
 use crate::knowledge::ConceptId;
 use crate::photo::ContentId;
 
@@ -42,19 +42,9 @@ impl Library {
         self.read(|tables| Ok(tables.value::<u32>("SELECT count(*) FROM labels", [])?.unwrap_or(0) as usize))
     }
 
-    /// The paths of a photo's copies, in order; none if there is no such photo.
-    pub fn paths(&self, photo: PhotoId) -> Result<Vec<PathBuf>> {
-        self.read(|tables| tables.paths(photo))
-    }
-
-    /// [`Library::paths`] of many photos, far faster than one by one.
-    pub fn paths_of(&self, photos: impl IntoIterator<Item = PhotoId>) -> Result<Vec<Vec<PathBuf>>> {
-        self.read(|tables| photos.into_iter().map(|photo| tables.paths(photo)).collect())
-    }
-
     /// The folders that have been indexed, each before those within it.
     pub fn folders(&self) -> Result<Vec<PathBuf>> {
-        self.read(|tables| tables.rows("SELECT path FROM folders ORDER BY path", [], |row| store::path(row, 0)))
+        self.read(|tables| tables.rows("SELECT path FROM folders ORDER BY path", [], paths::of_row))
     }
 
     /// A photo's content: the inverse of [`Library::find`].

@@ -5,8 +5,8 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use rusqlite::params;
 
 use super::indexer::Indexer;
-use super::store::{self, PAGE, Sql, Tables};
-use super::{Edition, Error, Library, Result, Watch, missing};
+use super::store::{PAGE, Sql, Tables};
+use super::{Edition, Error, Library, Result, Watch, missing, paths};
 
 /// How long the analysis of a photo without a file is kept, in case it turns up in another folder.
 const GRACE_SECONDS: u32 = 30 * 24 * 3600;
@@ -49,8 +49,9 @@ impl Library {
             }
         }
         library.write(|tables| {
-            let add =
-                |root: &PathBuf| tables.run("INSERT OR IGNORE INTO folders VALUES (?)", [store::bytes(root)]).map(drop);
+            let add = |root: &PathBuf| {
+                tables.run("INSERT OR IGNORE INTO folders VALUES (?)", [paths::to_bytes(root)]).map(drop)
+            };
             roots.iter().filter(|root| root.is_dir()).try_for_each(add)
         })?;
         let pending = indexer.scan(&roots, watch, &mut report)?;
@@ -62,7 +63,7 @@ impl Library {
         }
         for root in &roots {
             report.removed += library.remove_below(root, |tables, path, volume| {
-                let seen = tables.value::<bool>("SELECT 1 FROM seen WHERE path = ?", [store::bytes(path)])?;
+                let seen = tables.value::<bool>("SELECT 1 FROM seen WHERE path = ?", [paths::to_bytes(path)])?;
                 Ok(seen.is_none() && missing::is_deleted(path, volume))
             })?;
         }
@@ -132,11 +133,11 @@ fn root(input: &Path) -> PathBuf {
 impl Tables<'_> {
     /// A page of the files that are `root` or lie below it, with their volumes, from `after` on.
     fn files_below(&self, root: &Path, after: &Path) -> Sql<Vec<(PathBuf, u32)>> {
-        let start = store::bytes(&root.join("")).to_vec();
+        let start = paths::to_bytes(&root.join("")).to_vec();
         let end = [&start[..start.len().saturating_sub(1)], &[MAIN_SEPARATOR as u8 + 1]].concat();
         let sql = "SELECT path, volume FROM files WHERE path = ?1 AND path > ?4
                    UNION ALL SELECT path, volume FROM files WHERE path > max(?2, ?4) AND path < ?3 ORDER BY 1 LIMIT ?5";
-        let parameters = params![store::bytes(root), start, end, store::bytes(after), PAGE as u32];
-        self.rows(sql, parameters, |row| Ok((store::path(row, 0)?, row.get(1)?)))
+        let parameters = params![paths::to_bytes(root), start, end, paths::to_bytes(after), PAGE as u32];
+        self.rows(sql, parameters, |row| Ok((paths::of_row(row)?, row.get(1)?)))
     }
 }

@@ -7,9 +7,9 @@ use std::time::SystemTime;
 
 use rusqlite::params;
 
-use super::store::{self, Batch, PAGE, Sql, Tables};
+use super::store::{Batch, PAGE, Sql, Tables};
 use super::summary::Summary;
-use super::{Edition, Error, Indexed, Library, PhotoId, Result, Stage, Watch, missing};
+use super::{Edition, Error, Indexed, Library, PhotoId, Result, Stage, Watch, missing, paths};
 use crate::analysis::{self, Quality};
 use crate::annotate::{self, Analysed};
 use crate::parallel;
@@ -52,7 +52,7 @@ impl Tables<'_> {
     /// The photo in a file, if that is as it was when it was indexed.
     fn unchanged(&self, File { path, size, modified }: &File) -> Sql<Option<PhotoId>> {
         let sql = "SELECT photo FROM files WHERE path = ? AND size = ? AND modified = ?";
-        self.value(sql, params![store::bytes(path), size, modified])
+        self.value(sql, params![paths::to_bytes(path), size, modified])
     }
 }
 
@@ -95,7 +95,7 @@ impl Indexer<'_> {
                         Some(photo) => self.is_analysed(tables, photo)?,
                         None => false,
                     };
-                    let row = params![store::bytes(path), size, modified, !is_done];
+                    let row = params![paths::to_bytes(path), size, modified, !is_done];
                     let first_sight = tables.run("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?)", row)?;
                     *if is_done { &mut report.unchanged } else { &mut pending } += first_sight;
                 }
@@ -130,9 +130,9 @@ impl Indexer<'_> {
         while !watch.is_stopped() {
             let sql = "SELECT path, size, modified FROM seen WHERE pending AND path > ? ORDER BY path LIMIT ?";
             let read =
-                |row: &rusqlite::Row| Ok(File { path: store::path(row, 0)?, size: row.get(1)?, modified: row.get(2)? });
+                |row: &rusqlite::Row| Ok(File { path: paths::of_row(row)?, size: row.get(1)?, modified: row.get(2)? });
             let page =
-                self.library.read(|tables| tables.rows(sql, params![store::bytes(&after), PAGE as u32], read))?;
+                self.library.read(|tables| tables.rows(sql, params![paths::to_bytes(&after), PAGE as u32], read))?;
             let Some(last) = page.last() else { break };
             after.clone_from(&last.path);
             let files = page.into_iter().take_while(|_| !watch.is_stopped());
@@ -203,9 +203,9 @@ impl Indexer<'_> {
         // A few are enough to notice a move, and a file may have thousands of copies.
         let copies: Vec<(PathBuf, u32)> =
             tables.rows("SELECT path, volume FROM files WHERE photo = ? LIMIT 16", [photo], |row| {
-                Ok((store::path(row, 0)?, row.get(1)?))
+                Ok((paths::of_row(row)?, row.get(1)?))
             })?;
-        let row = params![store::bytes(&file.path), photo, file.size, file.modified, volume];
+        let row = params![paths::to_bytes(&file.path), photo, file.size, file.modified, volume];
         tables.run("INSERT INTO files VALUES (?, ?, ?, ?, ?)", row)?;
         // It may have moved here from a folder that will never be indexed again.
         for (path, _) in copies.iter().filter(|(path, volume)| missing::is_deleted(path, *volume)) {

@@ -20,6 +20,7 @@ mod indexer;
 mod like;
 mod missing;
 mod openness;
+mod paths;
 mod plan;
 mod query;
 mod relabel;

@@ -196,11 +196,11 @@ impl Plan {
             Self::Not(plan) | Self::Told { plan, .. } => plan.keys(keys),
             Self::And(plans) | Self::Or(plans) => plans.iter().for_each(|plan| plan.keys(keys)),
             Self::Linked { links, filler, .. } => {
-                keys.extend_from_slice(links);
+                keys.extend(links.iter().cloned().chain([Key::Size]));
                 filler.keys(keys);
             }
             Self::Cover(plan, _) => {
-                keys.push(Key::Extents);
+                keys.extend([Key::Size, Key::Extents]);
                 plan.keys(keys);
             }
             Self::Taken(_) => keys.push(Key::Days),

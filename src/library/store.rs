@@ -10,7 +10,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row,
 
 use super::block::{self, Block};
 use super::summary::Summary;
-use super::{Error, PhotoId, Result};
+use super::{Error, PhotoId, Result, paths};
 use crate::knowledge::Setup;
 
 /// The version of the tables. Analyses and summaries carry their own.
@@ -91,7 +91,10 @@ impl Library {
             let connection = Connection::open_with_flags(Path::new(".").join(path), flags)?;
             connection.busy_timeout(Duration::from_secs(600))?;
             connection.set_prepared_statement_cache_capacity(64);
-            connection.execute_batch("PRAGMA page_size = 8192").map(|()| connection)
+            // A search reads most pages once, so a larger cache would only cost page faults. Changes stay in memory
+            // until the commit, so readers are held up for that moment only.
+            let tuning = "PRAGMA page_size = 8192; PRAGMA cache_size = 48; PRAGMA cache_spill = OFF";
+            connection.execute_batch(tuning).map(|()| connection)
         };
         let connection = connect().map_err(|source| failure(path, source))?;
         Ok(Self { path: path.to_owned(), connection: Mutex::new(connection) })
@@ -178,11 +181,6 @@ impl Tables<'_> {
         Ok([number("PRAGMA application_id")?, number("PRAGMA user_version")?, number("PRAGMA schema_version")?])
     }
 
-    /// The paths of a photo's copies, in order.
-    pub fn paths(&self, photo: PhotoId) -> Sql<Vec<PathBuf>> {
-        self.rows("SELECT path FROM files WHERE photo = ? ORDER BY path", [photo], |row| path(row, 0))
-    }
-
     /// A photo's summary, unless it has none that this version reads.
     pub fn summary(&self, photo: PhotoId) -> Sql<Option<Summary>> {
         self.row("SELECT summary FROM labels WHERE photo = ?", [photo], |row| summary(row, 0)).map(Option::flatten)
@@ -199,14 +197,14 @@ impl Tables<'_> {
 
     /// Forgets a path. A photo that is left without one is lost: no search finds it, but its analysis stays a while.
     pub fn remove_file(&mut self, path: &Path) -> Sql<()> {
-        let photo: Option<PhotoId> = self.value("DELETE FROM files WHERE path = ? RETURNING photo", [bytes(path)])?;
+        let photo: Option<PhotoId> =
+            self.value("DELETE FROM files WHERE path = ? RETURNING photo", [paths::to_bytes(path)])?;
         let lose =
             "UPDATE photos SET lost = unixepoch() WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM files WHERE photo = ?1)";
-        if let Some(photo) = photo
-            && self.run(lose, [photo])? > 0
-        {
+        let Some(photo) = photo else { return Ok(()) };
+        self.touched.insert(photo.0 / block::PHOTOS);
+        if self.run(lose, [photo])? > 0 {
             self.run("DELETE FROM labels WHERE photo = ?", [photo])?;
-            self.touched.insert(photo.0 / block::PHOTOS);
         }
         Ok(())
     }
@@ -224,17 +222,25 @@ impl Tables<'_> {
             }
         }
         self.run("DELETE FROM columns WHERE block = ?", [block])?;
-        for (key, column) in Block::of(&photos).0 {
-            self.run("INSERT INTO columns VALUES (?, ?, ?)", params![block, key.to_string(), block::encode(&column)])?;
+        let columns = Block::of(&photos).0.into_iter().map(|(key, column)| (key.to_string(), block::encode(&column)));
+        let mut columns: Vec<_> = columns.chain([(paths::COLUMN.to_owned(), self.paths_column(block)?)]).collect();
+        // By name, so that the small columns that most queries read share a page.
+        columns.sort_unstable();
+        for (name, mut bytes) in columns {
+            // Rows are used as indices, so damage must not go unnoticed.
+            bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+            self.run("INSERT INTO columns VALUES (?, ?, ?)", params![block, name, bytes])?;
         }
         Ok(())
     }
 
-    /// One column of one block.
-    pub fn column(&self, block: u32, name: &str) -> Sql<Option<Vec<u32>>> {
+    /// Reads one column of one block, if it has it.
+    pub fn column<T>(&self, block: u32, name: &str, decode: impl FnOnce(&[u8]) -> Option<T>) -> Sql<Option<T>> {
         self.row("SELECT bytes FROM columns WHERE block = ? AND name = ?", params![block, name], |row| {
-            Ok(block::decode(row.get_ref(0)?.as_blob()?)
-                .ok_or_else(|| FromSqlError::Other("a column fails its checksum".into()))?)
+            let stored = row.get_ref(0)?.as_blob()?.split_last_chunk();
+            let whole = stored.filter(|(bytes, sum)| crc32fast::hash(bytes).to_le_bytes() == **sum);
+            let column = whole.and_then(|(bytes, _)| decode(bytes));
+            Ok(column.ok_or_else(|| FromSqlError::Other("a column fails its checksum".into()))?)
         })
     }
 
@@ -275,20 +281,6 @@ impl<T> Batch<T> {
 
 fn summary(row: &Row, column: usize) -> Sql<Option<Summary>> {
     Ok(row.get_ref(column)?.as_blob_or_null()?.and_then(Summary::from_bytes))
-}
-
-/// The stored form of a path: its bytes, which need not be UTF-8.
-pub(super) fn bytes(path: &Path) -> &[u8] {
-    path.as_os_str().as_encoded_bytes()
-}
-
-/// The inverse of [`bytes`].
-pub(super) fn path(row: &Row, column: usize) -> Sql<PathBuf> {
-    let bytes = row.get_ref(column)?.as_blob()?;
-    #[cfg(unix)]
-    return Ok(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into());
-    #[cfg(not(unix))]
-    return Ok(String::from_utf8_lossy(bytes).into_owned().into());
 }
 
 impl ToSql for PhotoId {

@@ -12,7 +12,7 @@ use crate::knowledge::vocabulary::CORE;
 use crate::logic::{Assertion, ClassId};
 
 /// Changes with the form or the meaning of summaries and columns, so that they are made again.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// A merged region.
 #[derive(Serialize, Deserialize)]

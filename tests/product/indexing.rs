@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ontopic::knowledge::{KnowledgeBase, Setup};
-use ontopic::library::{Edition, Library, Stage, Watch};
+use ontopic::library::{Edition, Library, PhotoId, Stage, Watch};
 
 use crate::common::tiles::{self, found, picture};
 use crate::common::{Sandbox, repository};
@@ -34,7 +34,9 @@ fn only_new_content_is_analysed() {
         [found(&sandbox, "sand"), found(&sandbox, "snow"), found(&sandbox, "river")],
         ["bay valley", "alps copy", ""]
     );
-    assert_eq!(walkdir::WalkDir::new(sandbox.path("photos")).into_iter().count(), 6, "nothing else was written");
+    fs::remove_file(sandbox.path("photos/copy.png")).unwrap();
+    assert!(sandbox.run(&["index", "photos"]).contains("1 removed") && found(&sandbox, "snow") == "alps");
+    assert_eq!(walkdir::WalkDir::new(sandbox.path("photos")).into_iter().count(), 5, "nothing else was written");
 }
 
 #[test]
@@ -119,6 +121,8 @@ fn a_stopped_run_resumes_across_blocks() {
     let second = library.index(&[sandbox.path("photos")], &edition, &Watch::default()).unwrap();
     assert_eq!((second.unchanged, second.analysed + second.recognised), (first.analysed, 600 - first.analysed));
     assert_eq!(tiles::ranked(&sandbox, &["in 2024-03"]).len(), 50);
+    let ids = [600, 3, 9999, 512, 3, 511].map(PhotoId);
+    assert_eq!(library.paths_of(ids).unwrap(), ids.map(|id| library.paths(id).unwrap()));
     (0..599).for_each(|number| fs::remove_file(sandbox.path(format!("photos/{number}.png"))).unwrap());
     sandbox.run(&["index", "photos"]);
     assert_eq!(found(&sandbox, "photo"), "599");
