@@ -9,7 +9,7 @@ use quick_xml::escape::escape;
 use super::{Error, Sheet, Subject, masks};
 use crate::annotate::Reasoned;
 use crate::knowledge::ConceptId;
-use crate::photo;
+use crate::photo::Photo;
 
 const THUMBNAIL_SIDE: u32 = 400;
 const THUMBNAIL_QUALITY: u8 = 78;
@@ -72,10 +72,9 @@ impl Sheet for ContactSheet {
 }
 
 fn thumbnail(subject: &Subject) -> Result<Vec<u8>, Error> {
-    let (pixels, mut bytes) = (subject.pixels()?, Vec::new());
-    let (width, height) = photo::fit(pixels.width(), pixels.height(), THUMBNAIL_SIDE);
+    let (photo, mut bytes) = (Photo::open(&subject.annotation.path, THUMBNAIL_SIDE)?, Vec::new());
     let mut encoder = JpegEncoder::new_with_quality(&mut bytes, THUMBNAIL_QUALITY);
-    encoder.encode_image(&photo::resize(pixels, width, height)).expect("memory can be written");
+    encoder.encode_image(&photo.pixels).expect("memory can be written");
     Ok(bytes)
 }
 

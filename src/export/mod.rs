@@ -223,10 +223,15 @@ impl<'k> Exporter<'k> {
     pub fn finish(self) -> Result<Vec<PathBuf>, Error> {
         let Some(folder) = &self.folder else { return Ok(Vec::new()) };
         let Streams { drafts, coco } = self.streams.into_inner().expect("nothing panics while it holds the lock");
-        let close = |(mut draft, sheet): (Draft, &Box<dyn Sheet + 'k>)| {
-            draft.write(sheet.foot())?;
+        let close = |(mut draft, foot): (Draft, &str)| {
+            draft.write(foot)?;
             folder.finish(draft)
         };
-        drafts.into_iter().zip(&self.sheets).map(close).chain(coco.map(|coco| coco.finish(folder))).collect()
+        drafts
+            .into_iter()
+            .zip(self.sheets.iter().map(|sheet| sheet.foot()))
+            .map(close)
+            .chain(coco.map(|coco| coco.finish(folder)))
+            .collect()
     }
 }

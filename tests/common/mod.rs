@@ -1,6 +1,7 @@
 //! Runs the real binary in a scratch folder.
 #![allow(dead_code, reason = "each test set uses its own part of these helpers")]
 
+pub mod drinks;
 pub mod gallery;
 pub mod mock_hub;
 pub mod owl;

@@ -6,6 +6,8 @@ mod common;
 mod accuracy;
 mod appearance;
 mod browser;
+mod exported_owl;
+mod exports;
 mod real_files;
 mod reasoners;
 mod retrieval;

@@ -46,6 +46,7 @@ def encode(text: str) -> tuple[str, set[str]]:
 
 def main() -> None:
     text, individuals = encode(Path(sys.argv[1]).read_text(encoding="utf-8"))
+    print("encoded", file=sys.stderr)
     start = time.perf_counter()
     ontology = pyhornedowl.open_ontology_from_string(text, "ofn")
     loaded = time.perf_counter()
