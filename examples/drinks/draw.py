@@ -25,9 +25,7 @@ def draw(seed: int, coaster: Colour, foam: bool) -> tuple[Image.Image, Image.Ima
     """A glass of beer on a coaster, and its mask."""
     chance = random.Random(seed)
     picture, mask = Image.new("RGB", (WIDTH, HEIGHT)), Image.new("P", (WIDTH, HEIGHT))
-    mask.putpalette(
-        bytes([0, 0, 0, *WALLS[0], *TABLES[0], *COASTERS[0], *AMBER, *CREAM])
-    )
+    mask.putpalette(bytes([0, 0, 0, *WALLS[0], *TABLES[0], *COASTERS[0], *AMBER, *CREAM]))
 
     def paint(label: str, colour: Colour, box: Box) -> None:
         shade = chance.randint(-6, 6)

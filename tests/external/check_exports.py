@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
-from pycocotools import mask as rle  # type: ignore[import-untyped]
-from pycocotools.coco import COCO  # type: ignore[import-untyped]
+from pycocotools import mask as rle
+from pycocotools.coco import COCO
 
 
 def main() -> None:

@@ -211,7 +211,8 @@ fn tiny_and_thin_photos_export_in_every_format() {
     let sandbox = Sandbox::new();
     let sizes = [(1, 1), (10_000, 10), (10, 10_000), (1, 700), (2, 3)];
     for (width, height) in sizes {
-        let stripes = |x: u32, y: u32| Rgb(if (x + y) / 300 % 2 == 0 { [90, 160, 240] } else { [30, 110, 40] });
+        let stripes =
+            |x: u32, y: u32| Rgb(if ((x + y) / 300).is_multiple_of(2) { [90, 160, 240] } else { [30, 110, 40] });
         let path = sandbox.write(format!("in/{width}x{height}.png"), "");
         RgbImage::from_fn(width, height, stripes).save(path).unwrap();
     }

@@ -32,7 +32,10 @@ fn konclude(task: &str, ontology: &Path) -> Taxonomy {
     if log.contains("is inconsistent") {
         return Taxonomy::parse(&format!("Ontology(EquivalentClasses(<{THING}> <{NOTHING}>))"));
     }
-    assert!(!log.contains("{error}"), "{log}");
+    // It complains of each declaration of an annotation property, which OWL requires, and reads on.
+    let declared = std::fs::read_to_string(ontology).unwrap().matches("Declaration(AnnotationProperty(").count();
+    let complaints = log.matches("Couldn't match parameters for 'Declaration'").count();
+    assert!(log.matches("{error}").count() == complaints && complaints <= declared, "{log}");
     Taxonomy::parse(&std::fs::read_to_string(output.path()).unwrap())
 }
 
