@@ -21,8 +21,7 @@ let treeScroll = 0;
 
 /** @param {Concept} concept */
 function title({ name, kind }) {
-  if (kind === "scene") return h("span", {}, spaced(name));
-  return kind === "general" ? h("span", {}, name) : named(name);
+  return kind === "base" ? named(name) : h("span", {}, spaced(name));
 }
 
 /**
@@ -133,6 +132,8 @@ export function conceptsView(route, signal) {
   draw();
   queueMicrotask(() => {
     nav.scrollTop = treeScroll;
+    if (nav.scrollHeight > nav.clientHeight)
+      nav.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
     /** @type {HTMLElement | null} */ (route.concept ? nav.querySelector("[aria-current=true]") : null)?.focus({
       preventScroll: true,
     });

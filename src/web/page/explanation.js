@@ -33,12 +33,15 @@ function evidence({ concept, evidence }, scale, shown) {
 /**
  * What a conclusion rests on, with the ontology's own words folded away.
  * @param {Derived} derived
+ * @param {string} [title] Folds the facts away too, under this.
  */
-export function grounds({ facts, axioms }) {
+export function grounds({ facts, axioms }, title) {
+  const sentence = facts.length ? `It ${new Intl.ListFormat("en").format(facts)}.` : "It follows from the ontology.";
   return h(
     "details",
     {},
-    h("summary", {}, facts.length ? `It ${facts.join(" and ")}` : "The rule"),
+    h("summary", {}, title ?? sentence),
+    title && h("p", { class: "hint" }, sentence),
     ...axioms.map((axiom) => h("code", { class: "axiom" }, axiom)),
   );
 }
@@ -66,7 +69,7 @@ export function explanation({ label, runner_up, withdrawn, logical, facts, resem
   );
   return [
     section("Evidence", ...evidence(label, scale, SHOWN)),
-    section("It is also", ...logical.flatMap((derived) => [line(spaced(derived.concept), ""), grounds(derived)])),
+    section("It is also", ...logical.flatMap((derived) => [h("p", {}, spaced(derived.concept)), grounds(derived)])),
     section(
       "Withdrawn by a rule",
       ...withdrawn.flatMap(({ concept, degree, cause }) => [line(concept, percent(degree)), grounds(cause)]),

@@ -38,7 +38,7 @@ const KEYS = {
     M: "Merge it into its largest concept",
     R: "Reject its label",
   },
-  Reviewing: { "Y N C": "Yes, no, correct" },
+  Reviewing: { "Y N C": "Yes, no, change" },
 };
 
 const STAGES = { model: "Fetching the model", indexing: "Indexing", labelling: "Updating labels" };
@@ -63,6 +63,7 @@ const box = searchBox();
 const tabs = h("nav", { "aria-label": "Views" });
 const undoButton = iconButton("undo", "Undo", undo);
 const redoButton = iconButton("redo", "Redo", redo);
+const progress = h("div", { class: "activity work", hidden: true });
 const activity = h("footer", { class: "activity", hidden: true });
 /** @type {ReturnType<View> | undefined} */
 let view;
@@ -89,29 +90,26 @@ function showStatus() {
   const { status, offline } = store;
   Object.assign(undoButton, { disabled: !status?.undo, title: `Undo ${status?.undo ?? ""} (Ctrl+Z)` });
   Object.assign(redoButton, { disabled: !status?.redo, title: `Redo ${status?.redo ?? ""} (Ctrl+Shift+Z)` });
-  const { work, problem, skipped = [], skipped_count = 0, raw } = status ?? {};
-  const summary = JSON.stringify([offline, work, problem, skipped_count, raw]);
+  const { work, skipped = [], skipped_count = 0, raw = 0 } = status ?? {};
+  progress.hidden = !work || offline;
+  if (work) {
+    const { stage, done, total } = work;
+    const counts = total && stage !== "model" ? `: ${done.toLocaleString("en")} of ${counted(total, "photo")}` : "";
+    const meter = h("progress", { "aria-label": STAGES[stage], ...(total ? { value: done, max: total } : {}) });
+    fill(progress, meter, STAGES[stage] + counts);
+  }
+
+  const problem = offline ? NO_ANSWER : status?.problem;
+  const summary = JSON.stringify([problem, skipped_count, raw]);
   if (summary === shownActivity) return;
   shownActivity = summary;
   const listSkipped = () => dialog("Skipped files", h("ul", {}, ...skipped.map((reason) => h("li", {}, reason))));
-  const counts =
-    work?.total && work.stage !== "model"
-      ? `: ${work.done.toLocaleString("en")} of ${counted(work.total, "photo")}`
-      : "";
-  const parts = offline
-    ? [h("span", { class: "problem" }, NO_ANSWER)]
-    : [
-        work &&
-          h("progress", {
-            "aria-label": STAGES[work.stage],
-            ...(work.total ? { value: work.done, max: work.total } : {}),
-          }),
-        work && h("span", {}, STAGES[work.stage] + counts),
-        problem && h("span", { class: "problem" }, problem),
-        skipped_count > 0 && button({ onclick: listSkipped }, `${counted(skipped_count, "file")} skipped`),
-        raw ? h("span", {}, `${counted(raw, "camera RAW file")} not read`) : null,
-      ];
-  fill(activity, ...parts);
+  fill(
+    activity,
+    problem && h("span", { class: "problem", role: "alert" }, problem),
+    skipped_count > 0 && button({ onclick: listSkipped }, `${counted(skipped_count, "file")} skipped`),
+    raw > 0 && h("span", {}, `${counted(raw, "camera RAW file")} not read`),
+  );
   activity.hidden = !activity.children.length;
 }
 
@@ -128,7 +126,7 @@ const buttons = h(
   redoButton,
   iconButton("help", "Keyboard shortcuts (?)", showKeys),
 );
-document.body.append(h("header", { class: "top" }, brand, tabs, box.element, buttons), activity, toasts);
+document.body.append(h("header", { class: "top" }, brand, tabs, box.element, buttons), activity, progress, toasts);
 shortcuts({
   "/": () => box.input.select(),
   "?": showKeys,

@@ -219,7 +219,7 @@ class PhotoView {
         "div",
         { class: "row" },
         concept !== "Unknown" && button({ onclick: confirm }, icon("check"), "Confirm"),
-        button({ onclick: correct }, icon("brush"), "Correct"),
+        button({ onclick: correct }, icon("brush"), "Change"),
       ),
     );
     fill(this.#work, h("article", { "aria-label": "Explanation" }, verdict, ...explanation(why)));
@@ -262,7 +262,7 @@ class PhotoView {
         "div",
         { class: "scene" },
         link({ q: queryFor(reason.concept) }, { class: "chip" }, spaced(reason.concept)),
-        grounds(reason),
+        grounds(reason, "Why"),
       );
     if (!this.#point) fill(this.#spot);
     fill(

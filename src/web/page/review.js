@@ -14,7 +14,7 @@ function card({ photo, name, concept, degree, mask }) {
   const correct = link(
     { photo },
     { class: "button", state: { inPage: true, teaching: true, selection: mask } },
-    "Correct",
+    "Change",
   );
   const answers = h("div", { class: "row" });
   /** @param {boolean} rejected */
@@ -67,7 +67,7 @@ export function reviewView(_route, signal) {
   const about = h(
     "p",
     {},
-    "These are the regions that ontopic is least sure of, so your answers here teach it most. Press Y for yes, N for no, and C to correct.",
+    "These are the regions that ontopic is least sure of, so your answers here teach it most. Press Y for yes, N for no, and C to change the label or the outline.",
   );
   return { element: h("main", { class: "sheet" }, header, about, queue, message) };
 }

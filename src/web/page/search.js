@@ -5,7 +5,7 @@ import { button, counted, dialog, fill, h, notice, spaced } from "./dom.js";
 import { Grid } from "./grid.js";
 import { resultsFor } from "./results.js";
 import { go, link, remember } from "./router.js";
-import { change, named, on, queryFor, store } from "./store.js";
+import { change, conceptCalled, named, on, queryFor, store } from "./store.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Overview, Page, View } from "./types.js" */
@@ -152,14 +152,14 @@ export function searchView({ q, like }, signal) {
   fill(tally, heading, q && h("label", { class: "row hint" }, highlight, "Highlight"), actions);
   fill(top, ...chips(q ?? ""));
   element.append(top, tally, message, grid.element);
-  element.addEventListener("scrollend", () => remember({ scroll: element.scrollTop }), { signal });
+  element.addEventListener("click", () => remember({ scroll: element.scrollTop }), { capture: true });
   let scroll = history.state?.scroll;
   let latest = 0;
 
   /** @param {Page} page */
   const saving = (page) => {
     const saved = overview.searches.find(({ query }) => query === q);
-    if (!q) return null;
+    if (!q || conceptCalled(q)) return null;
     if (!saved)
       return button({ onclick: () => askToSave(q, page, load) }, page.expressible ? "Save as a scene" : "Save search");
     const remove = () => change(() => api.unsave("search", saved.name).then(() => `Removed ${saved.name}.`)).then(load);

@@ -50,6 +50,7 @@ export class Teacher {
   #name = h("input", { type: "text", placeholder: "A concept, old or new", "aria-label": "Concept", maxlength: 200 });
   #parent = h("select");
   #parentRow = h("label", { class: "field", hidden: true }, "A new concept. It is a kind of", this.#parent);
+  #synonym = h("p", { class: "hint" });
   #submit = h("button", { class: "primary" }, "Teach");
   #actions = h("div", { class: "actions" });
   /** @type {Map<number, ReturnType<typeof api.pieces>>} */
@@ -84,7 +85,12 @@ export class Teacher {
       "div",
       {},
       section("1. Mark a part", this.#tools, this.#hint, ...this.#sliders),
-      section("2. Say what it is", this.#summary, h("form", { onsubmit }, row, this.#parentRow), this.#actions),
+      section(
+        "2. Say what it is",
+        this.#summary,
+        h("form", { onsubmit }, row, this.#parentRow, this.#synonym),
+        this.#actions,
+      ),
     );
     this.update();
   }
@@ -182,7 +188,10 @@ export class Teacher {
     const clear = button({ class: "plain", onclick: () => this.selection.set(blank(this.selection.mask)) }, "Clear");
     if (cover) fill(this.#summary, h("span", {}, `${percent(cover)} of the photo is selected.`), clear);
     else fill(this.#summary, h("span", {}, "Nothing is selected yet."));
-    this.#parentRow.hidden = !typed || Boolean(conceptCalled(typed));
+    const known = conceptCalled(typed);
+    const isSynonym = known?.synonyms.some((synonym) => synonym.toLowerCase() === typed.toLowerCase());
+    this.#parentRow.hidden = !typed || Boolean(known);
+    fill(this.#synonym, isSynonym && `That is another name for ${known?.name}.`);
     this.#submit.disabled = !cover || !typed;
     const confirm = (/** @type {string} */ concept) =>
       button({ onclick: () => this.#teach(concept) }, held.length > 1 ? "Merge as" : "Confirm", named(concept));
