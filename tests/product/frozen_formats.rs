@@ -26,11 +26,7 @@ fn freeze_the_present_formats() {
     sandbox.write("photos/beach.png", tiles::dated_picture("s/w/d", Some("2024:06:30")));
     sandbox.run(&["teach", "Glacier", "photos/alps.png", "--at", "60,30", "--parent", "Snow"]);
     sandbox.run(&["index", "photos"]);
-    let library = sandbox.path("home/library.db");
-    Library::open(&library).unwrap().save_search("Dry", "not water").unwrap();
-    let neutral = "UPDATE files SET path = CAST(replace(path, (SELECT path FROM folders), '/photos') AS BLOB);
-                   UPDATE folders SET path = CAST('/photos' AS BLOB); VACUUM";
-    rusqlite::Connection::open(&library).unwrap().execute_batch(neutral).unwrap();
+    Library::open(sandbox.path("home/library.db")).unwrap().save_search("Dry", "not water").unwrap();
 
     let [base, library] =
         [FILES[0], FILES[2]].map(|file| number(&sandbox.path("home").join(file), "PRAGMA user_version"));
@@ -58,7 +54,7 @@ fn every_frozen_format_opens_with_all_that_its_user_made() {
         assert_eq!((library.photos().unwrap(), &*library.saved_searches().unwrap()[0].query), (2, "not water"));
 
         if frozen_analyses == analysis::VERSION {
-            assert_eq!(sandbox.run(&["search", "glacier above forest"]), "/photos/alps.png\n");
+            assert_eq!(found(&sandbox, "glacier above forest"), "alps");
         } else {
             assert!(sandbox.fail(&["search", "glacier"]).contains("Run `ontopic index"));
         }

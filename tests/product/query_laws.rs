@@ -49,26 +49,35 @@ fn own(name: &str) -> String {
     format!("https://tiles.example/#{name}")
 }
 
-fn region_class(random: &mut fastrand::Rng, depth: u32) -> Expression {
-    let mut pick = |names: &[&'static str]| names[random.usize(..names.len())];
-    let concept = class(&own(pick(&["Sky", "Water", "Sea", "River", "Sand", "Beach", "Forest", "Snow", "Boat"])));
-    let colour = class(&[core("Blue"), core("Dark"), core("Red"), own("Warm")][random.usize(..4)]);
-    let roles = [core("isAbove"), core("isBelow"), core("liesOn"), core("touches"), own("near"), own("carries")];
-    match random.u32(..if depth == 0 { 3 } else { 9 }) {
-        0 | 1 => concept,
-        2 => some("hasColor", colour),
-        3 | 4 => Expression::ObjectIntersectionOf(vec![concept, region_class(random, depth - 1)]),
-        _ => Expression::ObjectSomeValuesFrom {
-            ope: iri(&roles[random.usize(..roles.len())]).into(),
-            bce: Box::new(region_class(random, depth - 1)),
-        },
+fn plain_classes() -> Vec<Expression> {
+    let concepts =
+        ["Sky", "Water", "Sea", "River", "Sand", "Beach", "Forest", "Snow", "Boat"].map(|name| class(&own(name)));
+    let colours = [core("Blue"), core("Dark"), core("Red"), own("Warm")].map(|colour| some("hasColor", class(&colour)));
+    concepts.into_iter().chain(colours).collect()
+}
+
+/// `property some filler`, for each property between regions.
+fn links(filler: Expression) -> [Expression; 6] {
+    [core("isAbove"), core("isBelow"), core("liesOn"), core("touches"), own("near"), own("carries")]
+        .map(|property| Expression::ObjectSomeValuesFrom { ope: iri(&property).into(), bce: Box::new(filler.clone()) })
+}
+
+fn random_class(random: &mut fastrand::Rng, depth: u32) -> Expression {
+    let plain = random.choice(plain_classes()).unwrap();
+    if depth == 0 {
+        return plain;
     }
+    let inner = random_class(random, depth - 1);
+    let link = random.choice(links(inner)).unwrap();
+    if random.bool() { link } else { Expression::ObjectIntersectionOf(vec![plain, link]) }
 }
 
 #[test]
 fn a_class_expression_gives_what_the_reasoner_gives_photo_by_photo() {
     let mut random = fastrand::Rng::with_seed(9);
-    let expressions: Vec<Expression> = (0..60).map(|_| some("hasRegion", region_class(&mut random, 3))).collect();
+    let shallow = plain_classes().into_iter().chain(plain_classes().into_iter().flat_map(links));
+    let regions = shallow.chain((0..60).map(|number| random_class(&mut random, 1 + number % 3)));
+    let expressions: Vec<Expression> = regions.map(|region| some("hasRegion", region)).collect();
     let mut plain = Vec::new();
     for axioms in [""].into_iter().chain(IMPLYING) {
         let (sandbox, library, edition) = indexed(axioms);
@@ -95,7 +104,7 @@ fn a_class_expression_gives_what_the_reasoner_gives_photo_by_photo() {
                 );
             }
         }
-        assert_ne!(answers, plain, "these axioms change no answer, and so test nothing: {axioms}");
+        assert!(answers != plain, "these axioms change no answer, and so test nothing: {axioms}");
         plain = if axioms.is_empty() { answers } else { plain };
     }
 }
