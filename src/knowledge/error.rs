@@ -35,6 +35,10 @@ pub enum Error {
     Missing(PathBuf),
     #[error("{} and {} are both domain ontologies. Keep the one that you mean, and move the other away", .0.display(), .1.display())]
     TwoDomains(PathBuf, PathBuf),
+    #[error(
+        "the domain ontology uses core:{word}, which ontopic does not define. Did you mean core:{nearest}? Words of your own go in your own namespace"
+    )]
+    Misspelt { word: String, nearest: String },
     #[error("the domain ontology gives <{class}> the {property} \"{value}\". It must be {expected}")]
     Annotation { class: String, property: &'static str, value: String, expected: &'static str },
     #[error("there is no concept \"{name}\". {}`ontopic concepts` lists them", nearest.as_ref().map_or(String::new(), |name| format!("Did you mean {name}? ")))]

@@ -96,3 +96,17 @@ fn labels_that_contradict_the_ontology_are_an_error_that_names_the_axiom() {
     let message = sandbox.fail(&["annotate", "picture.png"]);
     assert!(message.contains("picture.png") && message.contains("DisjointClasses"), "{message}");
 }
+
+#[test]
+fn a_misspelt_word_of_the_vocabulary_is_an_error() {
+    for (axiom, meant) in [
+        ("SubClassOf(ObjectSomeValuesFrom(core:isAbov :Sky) :High)", "core:isAbove?"),
+        ("SubClassOf(ObjectSomeValuesFrom(core:hasTexture core:Homogenous) :Flat)", "core:Homogeneous?"),
+        ("AnnotationAssertion(core:denys :NonRoad :Road)", "core:denies?"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.run(&["init", "--classic"]);
+        sandbox.add_axioms(axiom);
+        assert!(sandbox.fail(&["concepts"]).contains(meant), "{axiom}");
+    }
+}

@@ -21,6 +21,8 @@ const LEAST_PHOTOS: usize = 150;
 const FALSE_ALARMS: f32 = 0.001;
 /// The fewer the photos, the less of what is normal they show. The threshold goes down by this over their number.
 const CAUTION: f32 = 12.0;
+/// Users' photos vary more than any dataset's, so the threshold is at most this part of the median.
+const LENIENCE: f32 = 0.775;
 
 /// Each look as a column.
 fn columns(samples: &[&Sample]) -> DMatrix<f32> {
@@ -143,5 +145,6 @@ pub fn subspace(scorer: &Scorer, samples: &Samples) -> Option<Subspace> {
     let mut held_out: Vec<f32> = (0..photos).into_par_iter().step_by(3).flat_map_iter(familiarities).collect();
     held_out.sort_by(f32::total_cmp);
     subspace.threshold = held_out[(FALSE_ALARMS * held_out.len() as f32) as usize] - CAUTION / photos as f32;
+    subspace.threshold = subspace.threshold.min(LENIENCE * held_out[held_out.len() / 2]);
     Some(subspace)
 }

@@ -101,6 +101,10 @@ impl Domain {
     /// Checks the ontologies, and adds a base concept for each term that they lack.
     pub(crate) fn new<'t>(written: &[Ontology], terms: impl IntoIterator<Item = &'t Term>) -> Result<Self> {
         let mut ontologies = vec![vocabulary::ontology()];
+        // OWL would take it for a new word, and the axiom would never fire.
+        if let Some((word, nearest)) = vocabulary::misspelling(&ontologies[0], written) {
+            return Err(Error::Misspelt { word, nearest });
+        }
         ontologies.extend_from_slice(written);
         let domain = Self::classify(ontologies)?;
         let mut taught = vocabulary::empty("taught");

@@ -1,5 +1,9 @@
 //! The words that every domain shares: photos, regions, features, relations, and the annotations that mark classes.
 
+use std::collections::BTreeSet;
+
+use horned_owl::visitor::immutable::{Walk, entity::IRIExtract};
+
 use crate::features::{Feature, Relation, Value};
 use crate::logic::Ontology;
 use crate::logic::model::*;
@@ -90,6 +94,21 @@ pub fn value_text(value: &AnnotationValue<ArcStr>) -> &str {
         AnnotationValue::IRI(iri) => iri.as_ref(),
         AnnotationValue::AnonymousIndividual(_) => "",
     }
+}
+
+/// The first word of `written` that is in this vocabulary's namespace but not in `vocabulary`, and the one nearest to it.
+pub(super) fn misspelling(vocabulary: &Ontology, written: &[Ontology]) -> Option<(String, String)> {
+    let words = |axioms: &mut dyn Iterator<Item = &Axiom>| -> BTreeSet<String> {
+        let mut walk = Walk::new(IRIExtract::default());
+        axioms.for_each(|axiom| walk.annotated_component(axiom));
+        walk.into_visit().into_set().iter().filter_map(|iri| iri.strip_prefix(CORE).map(String::from)).collect()
+    };
+    let known =
+        words(&mut vocabulary.axioms().iter().filter(|axiom| !matches!(axiom.component, Component::SubClassOf(_))));
+    let wrong = words(&mut written.iter().flat_map(Ontology::axioms)).into_iter().find(|word| !known.contains(word))?;
+    let likeness = |word: &String| strsim::jaro_winkler(word, &wrong);
+    let nearest = known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    Some((wrong, nearest))
 }
 
 /// An ontology with nothing in it but ontopic's prefixes.
