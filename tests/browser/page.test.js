@@ -204,8 +204,10 @@ test("regions are split, brushed, refined, merged and rejected", async () => {
   await legend("Sand").click();
   await button("Not Sand").click();
   await page.locator(".corrections").getByText("Not Sand").waitFor();
-  await button("Remove “Not Sand”").click();
-  await page.locator(".corrections").getByText("Not Sand").waitFor({ state: "detached" });
+  for (const correction of ["Not Sand", "Sky"]) {
+    await button(`Remove “${correction}”`).click();
+    await button(`Remove “${correction}”`).waitFor({ state: "detached" });
+  }
 });
 
 test("an uncertain region is confirmed, and a search is saved as a scene", async () => {
