@@ -1,6 +1,6 @@
 //! `ontopic serve`
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::ensure;
@@ -38,7 +38,9 @@ pub fn run(Arguments { folders, port, gallery }: Arguments, options: &Options) -
     let setup = if folders.is_empty() { library.setup(&options.setup())? } else { options.setup() };
     let server = Server::bind(Content { base, setup, library, folders, gallery }, port)?;
     writeln!(std::io::stdout(), "http://{}/{view}", server.address())?;
-    eprintln!("Open this address in a browser. Ctrl-C stops the server.");
+    if std::io::stderr().is_terminal() {
+        eprintln!("Open this address in a browser. Ctrl-C stops the server.");
+    }
     server.run(|problem| drop(writeln!(std::io::stderr(), "warning: {problem}")))?;
     Ok(Outcome::Done)
 }

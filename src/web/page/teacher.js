@@ -10,8 +10,8 @@ import { conceptCalled, named, store, teach, toast } from "./store.js";
 /** @import { Overlay } from "./overlay.js" */
 /** @import { Stage } from "./stage.js" */
 
-/** The steps from coarse to fine: the labelled regions, the segments that were labelled, or that many new pieces. */
-const FINENESS = /** @type {const} */ (["regions", 25, "segments", 250, 600]);
+/** The steps from coarse to fine: the labelled regions, the segments that were labelled, or that many times as many. */
+const FINENESS = /** @type {const} */ (["regions", 0.3, "segments", 1.7, 10]);
 const TOOLS = /** @type {const} */ ({
   select: ["Select", "V", "Click or drag over pieces to select them, and again to take them out."],
   split: ["Split", "X", "Draw a line right across a piece, or a loop inside it. Then click the part that you mean."],
@@ -150,13 +150,14 @@ export class Teacher {
 
   async #divide() {
     const level = () => FINENESS[this.#fineness.valueAsNumber];
-    const count = level();
-    if (typeof count === "string") return this.selection.divide(this.#overlay[count]);
+    const wanted = level();
+    if (typeof wanted === "string") return this.selection.divide(this.#overlay[wanted]);
+    const count = Math.ceil(wanted * new Set(this.#overlay.segments.labels).size);
     const pending = this.#divisions.get(count) ?? api.pieces(this.#overlay.photo.id, count);
     this.#divisions.set(count, pending);
     try {
       const pieces = decode(await pending);
-      if (level() === count) this.selection.divide(pieces);
+      if (level() === wanted) this.selection.divide(pieces);
     } catch (error) {
       this.#divisions.delete(count);
       toast(api.messageOf(error), { error: true });
