@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use rusqlite::params;
 
 use super::block::Key;
-use super::explain::MatchedRegion;
 use super::store::{Sql, Tables};
 use super::{Edition, Library, PhotoId, Result, paths};
+use crate::annotate::RegionReport;
 use crate::knowledge::ConceptId;
 use crate::photo::ContentId;
 
@@ -18,7 +18,7 @@ pub struct Doubt {
     /// Its photo.
     pub photo: PhotoId,
     /// The region.
-    pub region: MatchedRegion,
+    pub region: RegionReport,
 }
 
 /// A query that the user has named.
@@ -86,9 +86,9 @@ impl Library {
             let sql = "SELECT photo FROM labels WHERE doubt > 0 ORDER BY doubt DESC LIMIT ?";
             let mut doubts = Vec::new();
             for photo in tables.rows(sql, [limit], |row| row.get(0))? {
-                let region = tables.summary(photo)?.and_then(|summary| {
-                    summary.doubt().map(|(region, _)| MatchedRegion::of(&summary, region, edition.domain()))
-                });
+                let region = tables
+                    .summary(photo)?
+                    .and_then(|summary| summary.doubt().map(|(region, _)| summary.report(region, edition.domain())));
                 doubts.extend(region.map(|region| Doubt { photo, region }));
             }
             Ok(doubts)

@@ -6,26 +6,10 @@ use serde::Serialize;
 
 use super::block::{Block, Key};
 use super::plan::{self, Plan};
-use super::summary::Summary;
+use super::summary::{Region, Summary};
 use super::{Edition, Error, Library, PhotoId, Query, Result};
+use crate::annotate::RegionReport;
 use crate::knowledge::{Domain, Kind};
-
-/// A merged region of a photo in the library. Its fields are those of `annotate --json`.
-#[derive(Clone, Debug, Serialize)]
-pub struct MatchedRegion {
-    /// Its position in [`Annotation::regions`](crate::annotate::Annotation::regions).
-    pub id: usize,
-    /// Its label.
-    pub concept: String,
-    /// Every class of the domain that it is in.
-    pub types: Vec<String>,
-    /// Its degree of membership.
-    pub degree: f32,
-    /// Left, top, width and height.
-    pub bbox: [u32; 4],
-    /// Its share of the photo.
-    pub cover: f32,
-}
 
 /// A part of the query that holds.
 #[derive(Clone, Debug, Serialize)]
@@ -46,7 +30,7 @@ pub struct Match {
     /// All its scenes.
     pub scenes: Vec<String>,
     /// The regions that matched, the largest first.
-    pub regions: Vec<MatchedRegion>,
+    pub regions: Vec<RegionReport>,
     /// The parts of the query that hold.
     pub why: Vec<Reason>,
 }
@@ -61,12 +45,13 @@ fn names<'a>(domain: &Domain, classes: impl Iterator<Item = &'a String>) -> Vec<
     shown.map(|concept| concept.name.clone()).collect()
 }
 
-impl MatchedRegion {
-    pub(super) fn of(summary: &Summary, id: usize, domain: &Domain) -> Self {
-        let region = &summary.regions[id];
-        let classes = summary.region_types.iter().filter(|(_, members)| members.contains(&(id as u32)));
-        let (types, degree) = (names(domain, classes.map(|(class, _)| class)), (region.degree * 1e4).round() / 1e4);
-        Self { id, concept: region.concept.clone(), types, degree, bbox: region.bbox, cover: region.cover }
+impl Summary {
+    /// A region as `annotate --json` gives it.
+    pub(super) fn report(&self, id: usize, domain: &Domain) -> RegionReport {
+        let Region { ref concept, degree, bbox, cover, taught, .. } = self.regions[id];
+        let classes = self.region_types.iter().filter(|(_, members)| members.contains(&(id as u32)));
+        let (types, degree) = (names(domain, classes.map(|(class, _)| class)), (degree * 1e4).round() / 1e4);
+        RegionReport { id, concept: concept.clone(), types, degree, bbox, cover, taught }
     }
 }
 
@@ -104,7 +89,7 @@ impl Library {
         let (summary, domain) = (summary.ok_or(Error::NoSuchPhoto(photo))?, edition.domain());
         let why = why(&summary)?;
         let ids: BTreeSet<usize> = why.iter().flat_map(|reason| &reason.regions).copied().collect();
-        let mut regions: Vec<_> = ids.into_iter().map(|id| MatchedRegion::of(&summary, id, domain)).collect();
+        let mut regions: Vec<_> = ids.into_iter().map(|id| summary.report(id, domain)).collect();
         regions.sort_by(|a, b| b.cover.total_cmp(&a.cover));
         Ok(Match { taken, scenes: names(domain, summary.photo_types.keys()), regions, why })
     }

@@ -33,12 +33,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use browse::{Doubt, SavedSearch};
 pub use edition::Edition;
 pub use error::{Error, Result};
-pub use explain::{Match, MatchedRegion, Reason};
+pub use explain::{Match, Reason};
 pub use index::Indexed;
 pub use query::{LENGTH_LIMIT, Query, QueryError, Word, WordKind};
 pub use relabel::Relabelled;
 pub use search::{Hit, Results};
 pub use store::Library;
+
+/// A region of a photo in the library.
+pub type MatchedRegion = crate::annotate::RegionReport;
 
 /// A photo of one library. It stands for a content, so it stays the same when the file moves, and copies share it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]

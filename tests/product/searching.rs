@@ -83,13 +83,7 @@ fn json_gives_the_regions_of_annotate_that_matched_and_why() {
     let conditions: Vec<_> = line["why"].as_array().unwrap().iter().map(|why| &why["condition"]).collect();
     assert_eq!(conditions, ["BeachScene", "in 2024", "not hasRegion some Snow"]);
     assert_eq!(line["why"][0]["axioms"][1], "Sand and touches some Sea SubClassOf Beach");
-    let mut annotated = sandbox.json(&["annotate", "photos/beach.png", "--json"]).remove(0)["regions"].take();
-    annotated
-        .as_array_mut()
-        .unwrap()
-        .iter_mut()
-        .for_each(|region| drop(region.as_object_mut().unwrap().remove("taught")));
-    assert_eq!(line["regions"], annotated);
+    assert_eq!(line["regions"], sandbox.json(&["annotate", "photos/beach.png", "--json"])[0]["regions"]);
 
     let line = &sandbox.json(&["search", "snow above forest", "--json"])[0];
     let concepts: Vec<_> = line["regions"].as_array().unwrap().iter().map(|region| &region["concept"]).collect();
