@@ -12,7 +12,7 @@ fn main() -> anyhow::Result<()> {
     let data = PathBuf::from(std::env::args_os().nth(1).context("name the folder that holds siftflow/ and stanford/")?);
     let (root, scratch) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempfile::tempdir()?);
     let training = root.join("training");
-    let mut datasets = Vec::new();
+    let mut datasets = vec![training.join("photos")];
     for name in DATASETS {
         let train = data.join(name).join("train");
         // Our regions come after the dataset's own masks, so that they overwrite those.
@@ -22,10 +22,13 @@ fn main() -> anyhow::Result<()> {
             datasets.push(dataset);
         }
     }
-    datasets.push(training.join("photos"));
-    for (name, setup) in [("appearance", Setup::default()), ("classic", Setup::classic())] {
+    // Colour and texture cannot tell what Stanford's `foreground` is, and would take every tree for an animal.
+    let without_stanford = &datasets[..datasets.len() - 2];
+    for (name, setup, datasets) in
+        [("appearance", Setup::default(), &datasets[..]), ("classic", Setup::classic(), without_stanford)]
+    {
         let base = KnowledgeBase::from_scratch(scratch.path().join(name), Some(&root.join("tbox/landscape.ofn")))?;
-        base.train(&datasets, None, None, &setup)?;
+        base.train(datasets, None, None, &setup)?;
         fs::write(root.join(format!("tbox/{name}.layer")), base.frozen_layer(&setup)?)?;
     }
     Ok(())

@@ -117,6 +117,10 @@ fn facts(knowledge: &Knowledge, proof: &Proof, subject: IndividualId) -> Vec<Str
         })
     };
     let words = |assertion| match assertion {
+        Assertion::Type(_, class) if class == knowledge.words.photo => None,
+        Assertion::Link(from, property, to) if from == subject && property == knowledge.words.has_region => {
+            Some(format!("shows {}", label_of(to).unwrap_or_else(|| "a region".to_owned())))
+        }
         Assertion::Type(individual, class) if individual == subject => {
             Some(format!("is {}", class_name(knowledge, class)))
         }

@@ -3,16 +3,16 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod another_domain;
 mod command_line;
 mod constraints;
 mod crashes;
 mod descriptors;
+mod exports;
 mod features;
 mod frozen_formats;
 mod gallery;
 mod indexing;
-mod another_domain;
-mod exports;
 mod mask_folders;
 mod model;
 mod ontologies;

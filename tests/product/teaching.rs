@@ -124,3 +124,13 @@ fn bad_lessons_are_refused_with_their_cause() {
     }
     assert_eq!(sandbox.run(&["concepts"]), before);
 }
+
+#[test]
+fn a_taught_concept_keeps_its_name_when_the_ontology_mentions_it() {
+    let sandbox = trained();
+    sandbox.bands("one.png", &[SKY, PURPLE]);
+    sandbox.run(&["teach", "bell heather", "one.png", "--at", "40,30"]);
+    sandbox.add_axioms("SubClassOf(<https://ontopic.example/taught#bell_heather> :Vegetation)");
+    let annotation = sandbox.annotate_bands(&[SKY, PURPLE]);
+    assert!(top_down(&annotation) == ["Sky", "bell heather"] && annotation.to_string().contains("Vegetation"));
+}

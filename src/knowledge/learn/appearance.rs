@@ -36,7 +36,8 @@ pub fn fit(
         .collect();
     if many.len() >= 2 {
         let first = scorer.probe.is_empty();
-        scorer.probe = probe::fit(samples.all.iter(), &many, &scorer.probe);
+        let rehearsal = samples.rehearsal(|look| probe_shares(&scorer.probe, &look.unit(), layer.concepts.len()));
+        scorer.probe = probe::fit(samples.own().iter().chain(&rehearsal), &many, &scorer.probe);
         scorer.means.extend(prototypes::means(&scorer, samples));
         if first {
             scorer.subspace = probe::subspace(&scorer, samples);

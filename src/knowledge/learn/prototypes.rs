@@ -12,7 +12,7 @@ use crate::vector::{self, dot};
 /// A new concept may be a little less near than an old one's mean: that mean averages away more noise.
 const NEW_MARGIN: f32 = -0.02;
 /// An example of a concept that the probe knows, or a rejection, moves only what is clearly like it.
-const CORRECTION_MARGIN: f32 = 0.12;
+const CORRECTION_MARGIN: f32 = 0.18;
 /// The margins that a dataset's other labels can raise a prototype's to.
 const MARGINS: [f32; 7] = [NEW_MARGIN, 0.04, 0.1, 0.16, 0.22, 0.3, 0.4];
 /// How many stored regions draw a new prototype towards what is typical of its kind.

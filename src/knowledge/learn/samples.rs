@@ -145,6 +145,18 @@ impl<'a> Samples<'a> {
         &self.all[..self.starts[self.studied.len()]]
     }
 
+    /// The earlier layer's exemplars, labelled with the shares that `score` gives their looks. A fit to these keeps
+    /// what that scorer does, except where new examples say otherwise.
+    pub fn rehearsal(&self, score: impl Fn(&Look) -> Vec<f32>) -> Vec<Sample<'a>> {
+        let relabel = |sample: &Sample<'a>| {
+            let shares = self.lineages.iter().zip(score(sample.look?)).skip(1).filter(|(_, share)| *share > 1e-3);
+            let targets =
+                shares.map(|(lineage, share)| Target { concepts: &lineage[..1], weight: share * sample.weight() });
+            Some(Sample { targets: targets.collect(), ..sample.clone() })
+        };
+        self.all[self.own().len()..].iter().filter_map(relabel).collect()
+    }
+
     /// Sets each own sample's relations, given a concept for each; 0 for none.
     pub fn relate(&mut self, concepts: &[usize]) {
         for (links, range) in self.links.iter().zip(self.starts.windows(2)) {

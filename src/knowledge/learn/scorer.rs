@@ -20,6 +20,8 @@ const DOUBT: f32 = 0.1;
 const LEAST_CLAIM: f32 = 0.3;
 /// A region this near to a concept's mean is familiar, whatever the rest of its photo is.
 const NEAR_MEAN: f32 = 0.6;
+/// Unknown gains over this range, so that in a barely familiar photo it beats the doubtful labels and not the sure ones.
+const FAMILIARITY_RAMP: f32 = 0.02;
 
 /// One concept's linear score.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -122,7 +124,8 @@ impl Scorer {
             for ((shares, familiarity), rival) in
                 all.iter_mut().zip(subspace.familiarities(&centred, areas)).zip(&rivals)
             {
-                let unknown = sigmoid((subspace.threshold - familiarity) / 0.002) * sigmoid((NEAR_MEAN - rival) / 0.01);
+                let unknown = sigmoid((subspace.threshold - familiarity) / FAMILIARITY_RAMP)
+                    * sigmoid((NEAR_MEAN - rival) / 0.01);
                 vector::scale(shares, 1.0 - unknown);
                 shares[0] += unknown;
             }

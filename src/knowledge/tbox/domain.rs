@@ -109,7 +109,12 @@ impl Domain {
         let domain = Self::classify(ontologies)?;
         let mut taught = vocabulary::empty("taught");
         let (mut added, mut parents) = (FxHashMap::default(), std::collections::BTreeMap::new());
-        let mut place = |term: &Term| match domain.resolve(term) {
+        // An ontology that merely mentions a taught concept must not cost it its name and its kind.
+        let is_described = |known: &ConceptId| {
+            let Concept { iri, name, kind, .. } = domain.concept(*known);
+            !(iri.starts_with(TAUGHT) && *kind == Kind::General && name == local_name(iri))
+        };
+        let mut place = |term: &Term| match domain.resolve(term).filter(is_described) {
             Some(known) => domain.concept(known).iri.clone(),
             None => (added.entry(label_key(&term.name)))
                 .or_insert_with(|| {
