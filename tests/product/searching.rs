@@ -88,6 +88,10 @@ fn json_gives_the_regions_of_annotate_that_matched_and_why() {
     let line = &sandbox.json(&["search", "snow above forest", "--json"])[0];
     let concepts: Vec<_> = line["regions"].as_array().unwrap().iter().map(|region| &region["concept"]).collect();
     assert_eq!(concepts, ["Forest", "Snow"]);
+
+    let why = &sandbox.json(&["search", "hasRegion min 2 boats", "--json"])[0]["why"][0];
+    assert_eq!(why["condition"], "hasRegion min 2 Boat");
+    assert_eq!(why["regions"].as_array().unwrap().len(), 2);
 }
 
 #[test]

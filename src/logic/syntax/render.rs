@@ -63,6 +63,7 @@ impl Renderer<'_> {
 
     fn expression(&self, expression: &Expression) -> String {
         let name = self.0;
+        let counted = |ope, word, n, bce| format!("{} {word} {n} {}", self.property(ope), self.filler(bce));
         match expression {
             Expression::Class(class) => name(class),
             Expression::ObjectIntersectionOf(operands) => join(operands, |operand| self.operand(operand), " and "),
@@ -75,6 +76,9 @@ impl Renderer<'_> {
             Expression::ObjectAllValuesFrom { ope, bce } => format!("{} only {}", self.property(ope), self.filler(bce)),
             Expression::ObjectHasValue { ope, i } => format!("{} value {}", self.property(ope), name(i)),
             Expression::ObjectHasSelf(property) => format!("{} Self", self.property(property)),
+            Expression::ObjectMinCardinality { n, ope, bce } => counted(ope, "min", n, bce),
+            Expression::ObjectMaxCardinality { n, ope, bce } => counted(ope, "max", n, bce),
+            Expression::ObjectExactCardinality { n, ope, bce } => counted(ope, "exactly", n, bce),
             _ => expression.as_functional().to_string(),
         }
     }
