@@ -27,9 +27,8 @@ pub(super) struct Merged<'k> {
     pub individuals: Vec<IndividualId>,
 }
 
-/// Adds a photo and its merged regions to an ABox of `knowledge`'s reasoner, or of one that extends its ontologies and
-/// has the same ids. Returns the individuals of the photo and of the regions. Their `types` are not used.
-pub fn assert_regions(
+/// Adds a photo and its merged regions to an ABox. Returns the individuals of the photo and of the regions.
+fn assert_regions(
     knowledge: &Knowledge,
     abox: &mut ABox,
     regions: &[Region],
@@ -39,8 +38,7 @@ pub fn assert_regions(
     abox.assert_type(photo, knowledge.words.photo);
     let assert = |region: &Region| {
         let individual = assert_region(knowledge, abox, &region.facts);
-        let taught =
-            region.taught.filter(|&taught| taught != region.concept && knowledge.domain().is_a(taught, region.concept));
+        let taught = region.taught.filter(|&taught| !knowledge.domain().is_a(region.concept, taught));
         taught
             .into_iter()
             .chain([region.concept])

@@ -14,7 +14,6 @@ use std::path::{Path, PathBuf};
 
 pub use annotation::{Annotation, Region, Segment, Withdrawal};
 pub use explain::{Derived, Explanation, Piece, Standing, Withdrawn};
-pub use merge::assert_regions;
 pub use report::{RegionReport, Report};
 pub use resolve::Reasoned;
 

@@ -14,6 +14,10 @@ pub struct Arguments {}
 pub fn run(options: &Options) -> anyhow::Result<Outcome> {
     let census = options.knowledge_base()?.census()?;
     let (mut out, domain) = (io::stdout().lock(), &census.domain);
+    for name in domain.orphans().map(|id| domain.name(id)) {
+        let remedy = format!("Give its class the synonym \"{name}\" (skos:altLabel), or run `ontopic forget`");
+        writeln!(io::stderr(), "warning: {name} was learned, but the domain ontology no longer has it. {remedy}")?;
+    }
     let heading = |id| match domain.concept(id).kind {
         Kind::Scene => "Scenes",
         Kind::NonConcept(_) => "Non-concepts",

@@ -7,7 +7,7 @@ use super::{Options, Outcome, counted};
 
 /// Remove your examples of a concept, or hide a shipped one
 ///
-/// A shipped concept is hidden once you have no examples of it. Teaching it brings it back.
+/// A shipped concept is hidden once you have no examples of it. Your examples of concepts below it remain. Teaching it brings it back.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ontopic forget Heather\n  ontopic forget Sea bay.jpg")]
 pub struct Arguments {

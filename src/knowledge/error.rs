@@ -39,6 +39,12 @@ pub enum Error {
         "the domain ontology uses core:{word}, which ontopic does not define. Did you mean core:{nearest}? Words of your own go in your own namespace"
     )]
     Misspelt { word: String, nearest: String },
+    #[error("the domain ontology uses the property <{0}>, which no photo ever has. Write core:{name} in its place", name = logic::local_name(.0))]
+    StrayProperty(String),
+    #[error(
+        "fixed weights would replace all that the shipped knowledge base has learned. Add --from-scratch, with --ontology if you want its constraints and scenes"
+    )]
+    FixedOnShipped,
     #[error("the domain ontology gives <{class}> the {property} \"{value}\". It must be {expected}")]
     Annotation { class: String, property: &'static str, value: String, expected: &'static str },
     #[error("there is no concept \"{name}\". {}`ontopic concepts` lists them", nearest.as_ref().map_or(String::new(), |name| format!("Did you mean {name}? ")))]

@@ -86,10 +86,11 @@ impl KnowledgeBase {
     }
 }
 
-/// The photo that a path means: its content if it exists, and otherwise the one example photo of that name.
+/// The photo that a path means: its content, or else, as it may be gone or edited, the one example photo of that name.
 fn identify(path: &Path, examples: &[&Example]) -> Result<Option<ContentId>> {
-    if path.exists() {
-        return Ok(Some(ContentId::of(&photo::read(path)?)));
+    let content = path.exists().then(|| photo::read(path)).transpose()?.map(|bytes| ContentId::of(&bytes));
+    if examples.iter().any(|example| Some(example.photo) == content) {
+        return Ok(content);
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let named: BTreeSet<ContentId> =

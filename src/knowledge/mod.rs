@@ -63,6 +63,11 @@ pub struct Census {
 }
 
 impl Census {
+    /// Whether the user has an example of a concept, or of one below it.
+    fn is_shown(&self, concept: ConceptId) -> bool {
+        self.domain.ids().any(|other| self.domain.is_a(other, concept) && self.examples_of(other).next().is_some())
+    }
+
     /// The user's examples that show a concept.
     pub fn examples_of(&self, concept: ConceptId) -> impl Iterator<Item = &Example> {
         let shows =
@@ -143,7 +148,7 @@ impl KnowledgeBase {
             .for_each(|(id, learned)| shipped[id.index()] += learned.photos);
         let hidden: Vec<ConceptId> = sources.settings.hidden.iter().filter_map(|iri| domain.by_iri(iri)).collect();
         let mut census = Census { domain, shipped, examples: sources.examples, hidden: Vec::new() };
-        census.hidden = hidden.into_iter().filter(|&id| census.examples_of(id).next().is_none()).collect();
+        census.hidden = hidden.into_iter().filter(|&id| !census.is_shown(id)).collect();
         Ok(census)
     }
 

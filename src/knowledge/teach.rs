@@ -7,13 +7,15 @@ use petgraph::visit::{Dfs, NodeFiltered, Walker};
 use super::example::{Example, Role};
 use super::store::StoredPhoto;
 use super::{ConceptId, Domain, Error, Kind, KnowledgeBase, Result, Setup, Term};
-use crate::analysis::{Analyser, Analysis, Quality, WORKING_SIDE};
+use crate::analysis::{Analyser, Analysis, Measures, Quality, WORKING_SIDE};
 use crate::dataset::{LabelMask, label_key};
 use crate::photo::{self, ContentId, Photo};
 use crate::{segment, vector};
 
 /// A point selects its region, and the connected ones whose appearance has at least this cosine to it.
 const ALIKE: f32 = 0.85;
+/// Without appearance, those whose mean colour is within this distance.
+const ALIKE_COLOUR: f32 = 28.0;
 /// A box selects the regions that have this share of their area inside it.
 const INSIDE: f32 = 0.6;
 /// The longest name of a concept, in characters.
@@ -65,7 +67,9 @@ pub struct Taught {
 /// The term for a label, which may be new.
 pub(super) fn term_for(domain: &Domain, label: &str) -> Result<Term> {
     let refuse = |what| Err(Error::NotALabel { name: label.chars().take(LONGEST_NAME).collect(), what });
-    match domain.find(label).map(|id| (id, domain.concept(id).kind)) {
+    // "coast" is a synonym of a scene, and may still be the name of a kind of region.
+    let is_meant = |&id: &ConceptId| domain.concept(id).can_label() || label_key(domain.name(id)) == label_key(label);
+    match domain.find(label).filter(is_meant).map(|id| (id, domain.concept(id).kind)) {
         _ if label_key(label).is_empty() => refuse("empty"),
         _ if label.chars().count() > LONGEST_NAME => refuse("longer than 200 characters"),
         _ if label.trim().chars().any(char::is_control) => refuse("not a single line of text"),
@@ -132,11 +136,14 @@ impl Lesson {
 
 /// A region, with the connected ones that look like it.
 fn grown(analysis: &Analysis, seed: usize) -> Vec<bool> {
-    let unit = |region: usize| analysis.regions[region].look.as_ref().map(|look| look.unit());
-    let (graph, look) = (segment::neighbours(&analysis.map), unit(seed));
-    let alike = NodeFiltered::from_fn(&graph, |node| {
-        node.index() == seed || unit(node.index()).zip(look.as_ref()).is_some_and(|(a, b)| vector::dot(&a, b) >= ALIKE)
-    });
+    let (graph, first) = (segment::neighbours(&analysis.map), &analysis.regions[seed]);
+    let is_alike = |other: &Measures| match first.look.as_ref().zip(other.look.as_ref()) {
+        Some((a, b)) => vector::dot(&a.unit(), &b.unit()) >= ALIKE,
+        None => {
+            vector::squared_distance(&first.colour.map(f32::from), &other.colour.map(f32::from)) <= ALIKE_COLOUR.powi(2)
+        }
+    };
+    let alike = NodeFiltered::from_fn(&graph, |node| node.index() == seed || is_alike(&analysis.regions[node.index()]));
     let mut chosen = vec![false; analysis.map.count()];
     Dfs::new(&alike, (seed as u32).into()).iter(&alike).for_each(|node| chosen[node.index()] = true);
     analysis.map.ids().iter().map(|&id| chosen[usize::from(id)]).collect()
@@ -171,7 +178,17 @@ impl KnowledgeBase {
         let (id, photo) = (ContentId::of(&bytes), Photo::decode(&bytes, &lesson.photo, WORKING_SIDE)?);
         self.change(setup, |store, sources| {
             let domain = sources.domain(&sources.base(true))?;
-            let term = lesson.term(&domain)?;
+            let mut term = lesson.term(&domain)?;
+            // Every lesson of a concept carries its parent, so that forgetting one does not lose it.
+            for earlier in sources
+                .examples
+                .iter_mut()
+                .filter(|earlier| earlier.role == Role::Taught && earlier.terms[0].iri == term.iri)
+            {
+                term.parent = term.parent.take().or(earlier.terms[0].parent.clone());
+                earlier.terms[0].parent.clone_from(&term.parent);
+                store.put_example(earlier)?;
+            }
             let mask = lesson.mask(&photo, || {
                 let network = (!setup.classic && !sources.settings.classic).then(|| setup.network()).transpose()?;
                 Ok(Analyser { network: network.as_deref(), quality: Quality::Fast }.analyse(&photo))
@@ -195,7 +212,6 @@ impl KnowledgeBase {
                 other.role == role && other.terms[0].iri == term.iri && other.packed_mask == example.packed_mask
             });
             if let Some(same) = same {
-                example.terms[0].parent = term.parent.clone().or(same.terms[0].parent.clone());
                 if on_photo().any(|other| other.id > same.id && super::overrules(other, same)) {
                     store.remove_example(same.id)?;
                 } else {

@@ -58,6 +58,9 @@ impl KnowledgeBase {
         sampling: Option<Sampling>,
         setup: &Setup,
     ) -> Result<Trained> {
+        if weighing == Some(Weighing::Fixed) && self.snapshot()?.1.settings.scratch.is_none() {
+            return Err(Error::FixedOnShipped);
+        }
         let opened = datasets.iter().map(Dataset::open).collect::<std::result::Result<Vec<_>, _>>()?;
         if !setup.classic {
             // Before the long part, so that a missing model is reported at once.
@@ -79,7 +82,16 @@ impl KnowledgeBase {
             // Labels that differ only in case or spacing are one concept, named as it was first typed.
             let mut by_key: FxHashMap<String, Option<Term>> = FxHashMap::default();
             let mut terms = Vec::new();
-            for label in &labels {
+            let values = |item: &Item| -> BTreeSet<usize> {
+                let runs = item.mask.values.chunk_by(|a, b| a == b);
+                runs.filter(|run| run[0] != 0).map(|run| item.first_label + usize::from(run[0]) - 1).collect()
+            };
+            let used: BTreeSet<usize> = items.iter().flat_map(values).collect();
+            for (index, label) in labels.iter().enumerate() {
+                if !used.contains(&index) {
+                    terms.push(None);
+                    continue;
+                }
                 let term = match teach::term_for(&domain, label) {
                     Err(Error::NotALabel { .. }) if label_key(label).is_empty() || label_key(label) == "unknown" => {
                         None

@@ -113,3 +113,16 @@ fn a_concept_taught_on_top_of_the_shipped_ones_is_found_in_other_photos() {
     sandbox.run(&["forget", "pet"]);
     assert_eq!(sandbox.json(&["annotate", &landscape, other, "--json"]), before);
 }
+
+#[test]
+fn pictures_of_very_few_regions_are_annotated_and_taught_with_appearance() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("plain")).unwrap();
+    for (width, height) in [(1, 1), (10_000, 10), (50, 50), (70, 70), (90, 90), (100, 100), (120, 120)] {
+        let picture = image::RgbImage::from_pixel(width, height, image::Rgb([200, 30, 30]));
+        picture.save(sandbox.path(format!("plain/{width}.png"))).unwrap();
+    }
+    assert_eq!(sandbox.json(&["annotate", "plain", "--json"]).len(), 7);
+    sandbox.run(&["teach", "Paint", "plain/1.png", "--at", "0,0"]);
+    assert_eq!(sandbox.json(&["annotate", "plain/1.png", "--json"])[0]["cover"]["Paint"], 1.0);
+}

@@ -98,11 +98,14 @@ fn labels_that_contradict_the_ontology_are_an_error_that_names_the_axiom() {
 }
 
 #[test]
-fn a_misspelt_word_of_the_vocabulary_is_an_error() {
+fn a_mistake_that_would_keep_an_axiom_from_firing_is_an_error() {
     for (axiom, meant) in [
         ("SubClassOf(ObjectSomeValuesFrom(core:isAbov :Sky) :High)", "core:isAbove?"),
         ("SubClassOf(ObjectSomeValuesFrom(core:hasTexture core:Homogenous) :Flat)", "core:Homogeneous?"),
         ("AnnotationAssertion(core:denys :NonRoad :Road)", "core:denies?"),
+        ("SubClassOf(ObjectSomeValuesFrom(:isBelow :Sky) :Low)", "Write core:isBelow"),
+        ("Declaration(Class(:Hint)) AnnotationAssertion(core:weight :Hint \"30,5\")", "a number"),
+        ("Declaration(Class(:NonBay)) AnnotationAssertion(core:denies :NonBay :BeachScene)", "class of regions"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.run(&["init", "--classic"]);

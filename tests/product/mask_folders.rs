@@ -66,6 +66,7 @@ fn lists_as_people_write_them_name_the_same_values() {
         "__ignore__\n_background_\nsky\nwet sand",
         "# my classes\nLabels:\nbackground\nsky\nwet sand",
         "2 wet sand\n1 sky",
+        "0 void\n1 sky\n2 wet sand\n3 void\n4 sky",
         "0: void\n1: sky\n2: wet sand",
         "sky=1\nwet sand=2",
         "Coast survey\nnote;Name;ID\n;;\nchecked;\"wet sand\";2.0\n;sky;1",

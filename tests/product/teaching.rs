@@ -40,7 +40,9 @@ fn a_taught_concept_outlives_its_photos_and_forgetting_restores_the_results() {
     assert!(heather["types"].as_array().unwrap().contains(&"Vegetation".into()));
     assert!(line_of("Heather", &sandbox).contains("2 examples"));
 
-    sandbox.run(&["forget", "heather", "two.png"]);
+    sandbox.bands("one.png", &[RED]);
+    sandbox.run(&["forget", "heather", "one.png"]);
+    assert!(sandbox.run(&["concepts"]).contains("\n    Heather"), "it keeps its parent");
     assert!(line_of("Heather", &sandbox).contains("1 example"));
     sandbox.run(&["forget", "heather"]);
     assert_eq!(sandbox.annotate_bands(&[SKY, PURPLE, GRASS]), before);
@@ -118,6 +120,7 @@ fn bad_lessons_are_refused_with_their_cause() {
         (&["teach", "beach scene", "a.png", "--at", "1,1"], "a scene"),
         (&["teach", "unknown", "a.png", "--at", "1,1"], "without a label"),
         (&["forget", "Boat"], "nothing to forget"),
+        (&["train", "data", "--classic", "--weights", "fixed", "--kb", "on-shipped"], "Add --from-scratch"),
     ] {
         let message = sandbox.fail(arguments);
         assert!(cause.split('|').any(|cause| message.contains(cause)), "{message}");
@@ -133,4 +136,34 @@ fn a_taught_concept_keeps_its_name_when_the_ontology_mentions_it() {
     sandbox.add_axioms("SubClassOf(<https://ontopic.example/taught#bell_heather> :Vegetation)");
     let annotation = sandbox.annotate_bands(&[SKY, PURPLE]);
     assert!(top_down(&annotation) == ["Sky", "bell heather"] && annotation.to_string().contains("Vegetation"));
+}
+
+#[test]
+fn an_example_does_not_widen_a_logical_concept_that_is_defined() {
+    let sandbox = trained();
+    sandbox.bands("beach.png", &[GRASS, SAND]);
+    sandbox.run(&["teach", "beach", "beach.png", "--at", "40,30"]);
+    assert!(sandbox.run(&["annotate", "beach.png"]).contains("Beach"));
+    assert!(!sandbox.annotate_bands(&[SKY, GRASS, SAND]).to_string().contains("Beach"));
+    sandbox.add_axioms("SubClassOf(<https://ontopic.example/learned#Beach_Context> :Beach)");
+    assert!(sandbox.annotate_bands(&[SKY, GRASS, SAND]).to_string().contains("Beach"));
+}
+
+#[test]
+fn a_scenes_synonym_can_name_a_concept() {
+    let sandbox = trained();
+    sandbox.band_dataset("more", &[("coast", PURPLE), ("sky", SKY), ("BeachScene", RED)], &[vec![1, 0], vec![0, 1]]);
+    sandbox.run(&["train", "more", "--classic"]);
+    assert_eq!(top_down(&sandbox.annotate_bands(&[SKY, PURPLE])), ["Sky", "coast"]);
+}
+
+#[test]
+fn a_renamed_class_is_reported_and_a_synonym_ties_it_again() {
+    let sandbox = trained();
+    let text = fs::read_to_string(sandbox.path("home/kb/domain.ofn")).unwrap();
+    sandbox.write("home/kb/domain.ofn", text.replace(":Grass", ":Sward"));
+    let warnings = sandbox.command(&["concepts"]).output().unwrap().stderr;
+    assert!(String::from_utf8(warnings).unwrap().contains("Grass was learned"));
+    sandbox.add_axioms("AnnotationAssertion(skos:altLabel :Sward \"Grass\")");
+    assert_eq!(top_down(&sandbox.annotate_bands(&[SKY, GRASS])), ["Sky", "Sward"]);
 }

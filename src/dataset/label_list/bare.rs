@@ -47,7 +47,10 @@ fn table(lines: &[&str], columns: (&[Column], &[Column])) -> Option<Vec<Row>> {
     let names: HashSet<&str> = rows.iter().map(|row| row.name.as_str()).collect();
     let counts_from_start = rows.iter().any(|row| row.index.is_some_and(|index| index <= u16::from(top == 0)));
     let delimited = lines[top..].iter().all(|line| line.contains(SEPARATORS) || line.contains('\t'));
-    let numbered = names.len() == rows.len() && (delimited || counts_from_start) && rows.len() > top;
+    // After leading numbers a name may come again, as when classes are merged.
+    let indices: HashSet<Option<u16>> = rows.iter().map(|row| row.index).collect();
+    let distinct = names.len() == rows.len() || !columns.0.is_empty() && indices.len() == rows.len();
+    let numbered = distinct && (delimited || counts_from_start) && rows.len() > top;
     (rows[0].color.is_some() || numbered).then_some(rows)
 }
 

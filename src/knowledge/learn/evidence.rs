@@ -196,8 +196,7 @@ fn cases<'a>(samples: &'a Samples, appearances: &'a [Vec<f32>], rounds: &[(bool,
 /// The weights are slight, for they only break ties between appearances. With fixed weights they are not used.
 pub fn observed(samples: &Samples, concept: usize) -> Vec<Weight> {
     let mut tokens = BTreeSet::new();
-    let examples = (0..samples.studied.len()).map(|example| samples.of(example));
-    for regions in examples.chain(samples.all[samples.own().len()..].chunks(1)) {
+    for regions in (0..samples.studied.len()).map(|example| samples.of(example)) {
         let (mut masses, mut total) = (BTreeMap::new(), 0.0);
         for sample in regions.iter().filter(|sample| sample.weight_of(concept) > 0.0) {
             // Squared, a sample's weight is its area again.

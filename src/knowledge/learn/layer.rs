@@ -79,7 +79,7 @@ pub struct Exemplar {
     pub example: Option<i64>,
 }
 
-/// `base and touches some neighbour and ... SubClassOf logical`, learned from examples of a logical concept.
+/// `base and touches some neighbour and ...`: where the examples of a logical concept lie.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Context {
     pub logical: Term,

@@ -1,4 +1,6 @@
 //! Fits the linear probe, and the subspace of familiar looks.
+//!
+//! Transposes are copies here: nalgebra 0.35 reads out of bounds when a small product has a view with a row stride.
 
 use nalgebra::{DMatrix, DMatrixView, DVector};
 use rayon::prelude::*;
@@ -30,14 +32,9 @@ fn columns(samples: &[&Sample]) -> DMatrix<f32> {
     DMatrix::from_iterator(WIDTH, samples.len(), values)
 }
 
-/// Columns as rows, without a copy.
-fn transposed(columns: &[f32]) -> DMatrixView<'_, f32, nalgebra::Dyn, nalgebra::Dyn> {
-    DMatrixView::from_slice_with_strides(columns, columns.len() / WIDTH, WIDTH, WIDTH, 1)
-}
-
 /// The principal axes of columns around the origin, as columns with their variances, the greatest first.
 fn principal_axes(looks: &DMatrix<f32>) -> (DMatrix<f32>, Vec<f32>) {
-    let eigen = ((looks * transposed(looks.as_slice())) / looks.ncols().max(1) as f32).symmetric_eigen();
+    let eigen = ((looks * looks.transpose()) / looks.ncols().max(1) as f32).symmetric_eigen();
     let mut order: Vec<usize> = (0..WIDTH).collect();
     order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
     (eigen.eigenvectors.select_columns(&order), order.iter().map(|&axis| eigen.eigenvalues[axis].max(0.0)).collect())
@@ -104,7 +101,7 @@ pub fn fit<'a>(samples: impl Iterator<Item = &'a Sample<'a>>, concepts: &[usize]
                 vector::add_scaled(scores, 1.0, biases.as_slice());
                 value += f64::from(cross_entropy(scores, targets));
             }
-            let gradient = &scores * transposed(&looks.as_slice()[first * WIDTH..][..targets.len() * WIDTH]);
+            let gradient = (looks.columns(first, targets.len()) * scores.transpose()).transpose();
             Slope { value, gradient: [gradient.as_slice(), scores.column_sum().as_slice()].concat() }
         });
         let by_weight = ((DMatrixView::from_slice(&gradient[..size], concepts.len(), WIDTH) + &change * penalty)

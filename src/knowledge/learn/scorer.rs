@@ -65,8 +65,7 @@ pub struct Subspace {
 impl Subspace {
     /// How much of each region lies within the subspace, averaged with the same for its whole photo.
     pub fn familiarities(&self, centred: &[Vec<f32>], areas: &[u32]) -> Vec<f32> {
-        let basis =
-            nalgebra::DMatrixView::from_slice_with_strides(&self.basis, self.basis.len() / WIDTH, WIDTH, WIDTH, 1);
+        let basis = DMatrix::from_row_slice(self.basis.len() / WIDTH, WIDTH, &self.basis);
         let inside = basis * DMatrix::from_vec(WIDTH, centred.len(), centred.concat());
         let own: Vec<f32> = inside.column_iter().map(|column| column.norm()).collect();
         let areas: Vec<f32> = areas.iter().map(|&area| area as f32).collect();

@@ -4,7 +4,7 @@ use super::vocabulary::{self, LABEL, LEARNED, Write, annotation, class, core, de
 use super::{ConceptId, Domain};
 use crate::features::Evidence::{self, A, B, C, S, T};
 use crate::knowledge::learn::{GRADES, Layer, Token, Weighing, grade_weight};
-use crate::logic::model::{EquivalentClasses, Expression, OntologyAnnotation, iri};
+use crate::logic::model::{Component, EquivalentClasses, Expression, OntologyAnnotation, iri};
 use crate::logic::{Ontology, local_name};
 
 /// Outweighs all other evidence, for what the user said of a region holds.
@@ -25,13 +25,17 @@ impl Names {
     pub fn of(domain: &Domain, concepts: &[ConceptId]) -> Vec<Self> {
         let mut all: Vec<Self> = Vec::new();
         for &concept in concepts {
-            let mut stem = format!("{LEARNED}{}", local_name(&domain.concept(concept).iri).replace('_', "-"));
+            let mut stem = Self::stem(domain, concept);
             while all.iter().any(|other| other.0 == stem) {
                 stem.push_str("-2");
             }
             all.push(Self(stem));
         }
         all
+    }
+
+    fn stem(domain: &Domain, concept: ConceptId) -> String {
+        format!("{LEARNED}{}", local_name(&domain.concept(concept).iri).replace('_', "-"))
     }
 
     fn with(&self, suffix: impl std::fmt::Display) -> String {
@@ -82,9 +86,25 @@ pub(super) fn write(layer: &Layer, domain: &Domain, concepts: &[ConceptId], name
         };
         let mut parts = vec![class(&domain.concept(base).iri)];
         parts.extend(context.neighbours.iter().map(|&neighbour| some("touches", class(writer.iri(neighbour)))));
-        writer.ontology.subsume(Expression::ObjectIntersectionOf(parts), &domain.concept(logical).iri);
+        let (logical, mu) = (&domain.concept(logical).iri, Names::stem(domain, logical) + "_Context");
+        writer.ontology.declare(&mu);
+        writer.ontology.subsume(Expression::ObjectIntersectionOf(parts), &mu);
+        // A few examples share neighbours by chance too, so they must not widen a definition that someone wrote.
+        if !is_defined(domain, logical) {
+            writer.ontology.subsume(class(&mu), logical);
+        }
     }
     writer.ontology
+}
+
+/// Whether the domain ontology gives a condition that is enough for a class.
+fn is_defined(domain: &Domain, iri: &str) -> bool {
+    let defined = class(iri);
+    domain.ontologies().iter().flat_map(Ontology::axioms).any(|axiom| match &axiom.component {
+        Component::SubClassOf(axiom) => axiom.sup == defined && !matches!(axiom.sub, Expression::Class(_)),
+        Component::EquivalentClasses(classes) => classes.0.contains(&defined),
+        _ => false,
+    })
 }
 
 impl<'a> Writer<'a> {

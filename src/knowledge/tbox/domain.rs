@@ -64,6 +64,13 @@ pub struct Concept {
     pub parents: Vec<ConceptId>,
 }
 
+impl Concept {
+    /// Whether it is a kind of region, and not a scene or a non-concept.
+    pub fn can_label(&self) -> bool {
+        !matches!(self.kind, Kind::Scene | Kind::NonConcept(_))
+    }
+}
+
 /// How examples and learned layers refer to a concept. It is found by its IRI, or else by its name, so that neither
 /// renaming it nor adding it to the domain ontology later loses what was learned.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,6 +114,9 @@ impl Domain {
         }
         ontologies.extend_from_slice(written);
         let domain = Self::classify(ontologies)?;
+        if let Some(property) = vocabulary::stray_property(written, &domain.reasoner) {
+            return Err(Error::StrayProperty(property));
+        }
         let mut taught = vocabulary::empty("taught");
         let (mut added, mut parents) = (FxHashMap::default(), std::collections::BTreeMap::new());
         // An ontology that merely mentions a taught concept must not cost it its name and its kind.
@@ -192,7 +202,11 @@ impl Domain {
                             .min()
                     };
                     let found = self.by_iri.get(*denied).or_else(by_name);
-                    Kind::NonConcept(*found.ok_or_else(|| invalid("denies", denied, "the IRI of a class"))?)
+                    let found = found.filter(|denied| {
+                        !self.reasoner.subsumes(photo, self.classes[denied.0])
+                            && !values(**denied, &core("kind")).contains(&"scene")
+                    });
+                    Kind::NonConcept(*found.ok_or_else(|| invalid("denies", denied, "the IRI of a class of regions"))?)
                 }
                 (_, Some(kind)) => match kind.to_lowercase().as_str() {
                     "base" => Kind::Base,
@@ -203,10 +217,15 @@ impl Domain {
                 _ if self.reasoner.subsumes(photo, class) => Kind::Scene,
                 _ => Kind::General,
             };
+            if let Some(weight) =
+                values(id, &core("weight")).iter().find(|weight| !weight.parse().is_ok_and(f32::is_finite))
+            {
+                return Err(invalid("weight", weight, "a number such as 0.5"));
+            }
             // A class inherits the least cover of the nearest superclass that states one.
             let mut above: Vec<ConceptId> = self.ids().filter(|&other| self.is_a(id, other)).collect();
             above.sort_by_key(|other| std::cmp::Reverse(self.reasoner.superclasses(self.classes[other.0]).count()));
-            let least_cover = match above.into_iter().flat_map(|other| values(other, &core("leastCover"))).next() {
+            let least_cover = match above.into_iter().find_map(|other| values(other, &core("leastCover")).pop()) {
                 Some(cover) => (cover.parse().ok().filter(|cover| (0.0..=1.0).contains(cover)))
                     .ok_or_else(|| invalid("leastCover", cover, "a number from 0 to 1, such as 0.02"))?,
                 None => DEFAULT_LEAST_COVER,
@@ -215,7 +234,7 @@ impl Domain {
             names[1].sort_by_key(|label| label_key(label) != label_key(local_name(iri)));
             let mut names = names.concat().into_iter().map(String::from);
             let name = names.next().unwrap_or_else(|| local_name(iri).to_owned());
-            let colour = match values(id, &core("overlayColor")).first() {
+            let colour = match values(id, &core("overlayColor")).last() {
                 Some(colour) => (colour.parse::<palette::Srgb<u8>>().map(Into::into))
                     .map_err(|_| invalid("overlayColor", colour, "a colour such as \"#3a7bd5\""))?,
                 None if id == ConceptId::UNKNOWN => [0; 3],
@@ -278,7 +297,7 @@ impl Domain {
 
     /// The concept that a stored term means.
     pub fn resolve(&self, term: &Term) -> Option<ConceptId> {
-        self.by_iri(&term.iri).or_else(|| self.find(&term.name))
+        self.by_iri(&term.iri).or_else(|| self.find(&term.name).filter(|&id| self.concept(id).can_label()))
     }
 
     /// How to refer to a concept in what is stored.
@@ -289,6 +308,16 @@ impl Domain {
     /// Its ontologies, classified without the learned axioms.
     pub fn reasoner(&self) -> &Reasoner {
         &self.reasoner
+    }
+
+    /// The concepts that were learned under an IRI of the domain ontology, which no longer has them.
+    pub fn orphans(&self) -> impl Iterator<Item = ConceptId> {
+        let added = self.ontologies.last().filter(|last| last.iri == vocabulary::empty("taught").iri);
+        let named = added
+            .into_iter()
+            .flat_map(annotations)
+            .filter(|(iri, property, _)| *property == LABEL && !iri.starts_with(TAUGHT));
+        named.filter_map(|(iri, ..)| self.by_iri(iri))
     }
 
     /// The vocabulary first, then the user's ontologies, then the concepts that only examples name.

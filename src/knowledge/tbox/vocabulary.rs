@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use horned_owl::visitor::immutable::{Walk, entity::IRIExtract};
 
 use crate::features::{Feature, Relation, Value};
-use crate::logic::Ontology;
 use crate::logic::model::*;
+use crate::logic::{Ontology, Reasoner, local_name};
 
 /// The namespace of this vocabulary.
 pub const CORE: &str = "https://ontopic.example/core#";
@@ -96,12 +96,25 @@ pub fn value_text(value: &AnnotationValue<ArcStr>) -> &str {
     }
 }
 
+fn iris(axioms: &mut dyn Iterator<Item = &Axiom>) -> BTreeSet<Iri> {
+    let mut walk = Walk::new(IRIExtract::default());
+    axioms.for_each(|axiom| walk.annotated_component(axiom));
+    walk.into_visit().into_set().into_iter().collect()
+}
+
+/// A property of `written` that has the name of one of this vocabulary's, but another IRI, and is not tied to it.
+pub(super) fn stray_property(written: &[Ontology], reasoner: &Reasoner) -> Option<String> {
+    let is_stray = |iri: &&Iri| {
+        let roles = reasoner.role(iri).zip(reasoner.role(&core(local_name(iri))));
+        roles.is_some_and(|(own, ours)| !reasoner.is_subrole(ours, own))
+    };
+    iris(&mut written.iter().flat_map(Ontology::axioms)).iter().find(is_stray).map(ToString::to_string)
+}
+
 /// The first word of `written` that is in this vocabulary's namespace but not in `vocabulary`, and the one nearest to it.
 pub(super) fn misspelling(vocabulary: &Ontology, written: &[Ontology]) -> Option<(String, String)> {
     let words = |axioms: &mut dyn Iterator<Item = &Axiom>| -> BTreeSet<String> {
-        let mut walk = Walk::new(IRIExtract::default());
-        axioms.for_each(|axiom| walk.annotated_component(axiom));
-        walk.into_visit().into_set().iter().filter_map(|iri| iri.strip_prefix(CORE).map(String::from)).collect()
+        iris(axioms).iter().filter_map(|iri| iri.strip_prefix(CORE).map(String::from)).collect()
     };
     let known =
         words(&mut vocabulary.axioms().iter().filter(|axiom| !matches!(axiom.component, Component::SubClassOf(_))));
