@@ -20,6 +20,8 @@ pub enum Error {
     InPhoto { path: PathBuf, source: Box<Error> },
     #[error("`{0}` is not a rectangle; give X,Y,W,H in pixels, with W and H at least 1, such as 120,40,300,280")]
     NotARectangle(String),
+    #[error("`{0}` looks like fractions of the photo; give X,Y,W,H in pixels, such as 120,40,300,280")]
+    Fractions(String),
     #[error("the rectangle {roi} lies outside the photo, which is {width} x {height} when upright")]
     OffThePhoto { roi: Roi, width: u32, height: u32 },
     #[error("`{0}` is not a method; choose class-mean, best-match, max-occurrence or avr")]

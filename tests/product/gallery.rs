@@ -79,12 +79,15 @@ fn odd_rectangles_are_clipped_or_refused_and_no_photo_is_overwritten() {
     let sandbox = Sandbox::new();
     save(&sandbox, "ball.png", &ball(CLASSES[0].1, CLASSES[1].1));
     let cutout = |roi, out| ["cutout", "ball.png", "--roi", roi, "--out", out];
-    for roi in ["0,0,1,1", "319,239,50,50", "0,100,320,1", "5,0,2,240", "75.2, 25, 9000, 9000"] {
+    for roi in ["0,2,1,1", "319,239,50,50", "0,100,320,1", "5,0,2,240", "75.2, 25, 9000, 9000"] {
         sandbox.run(&cutout(roi, "mask.png"));
         assert!(image::open(sandbox.path("mask.png")).unwrap().into_luma8().contains(&255), "{roi}");
     }
     assert!(warnings(&sandbox, &cutout("0,0,320,240", "mask.png")).contains("all of the rectangle"));
     assert!(sandbox.fail(&cutout("320,0,10,10", "mask.png")).contains("320 x 240"));
+    for roi in ["0.1,0.1,0.5,0.5", "0.1,0.1,0.3,0.3", "0,0,1,1"] {
+        assert!(sandbox.fail(&cutout(roi, "mask.png")).contains("fractions of the photo; give X,Y,W,H in pixels"));
+    }
     for roi in ["1,2,3", "1,2,0,4", "-1,2,3,4", "a,b,c,d"] {
         assert!(sandbox.fail(&cutout(roi, "mask.png")).contains("not a rectangle"), "{roi}");
     }
@@ -228,4 +231,21 @@ fn convert_names_what_it_cannot_read_or_keep() {
         sandbox.write("b.xml", content);
         assert!(sandbox.fail(&["convert", "b.xml", "b.ofn"]).contains(cause), "{cause}");
     }
+}
+
+#[test]
+fn a_moved_folder_is_followed_but_a_stray_copy_is_no_move() {
+    let sandbox = fruit();
+    let references = || rank(&sandbox, "query.png", &[])["references"].as_array().unwrap().len();
+    sandbox.run(&build("fruit", &[]));
+    fs::rename(sandbox.path("fruit"), sandbox.path("moved")).unwrap();
+    fs::remove_dir_all(sandbox.path("moved/lime")).unwrap();
+    assert_eq!(warnings(&sandbox, &build("moved", &[])).matches("left the gallery").count(), 4);
+    assert_eq!(references(), 8);
+
+    fs::rename(sandbox.path("moved"), sandbox.path("unplugged")).unwrap();
+    paint(&sandbox, "more", 1, 20);
+    fs::copy(sandbox.path("unplugged/cherry/0.png"), sandbox.path("more/cherry/copy.png")).unwrap();
+    sandbox.run(&build("more", &[]));
+    assert_eq!(references(), 11);
 }

@@ -73,13 +73,16 @@ fn update(
     let known: Vec<&Described> =
         old.iter().map(|row| &row.photo).filter(|_| was_classic == network.is_none()).collect();
     let folders = [(Role::Reference, Some(&sources.references)), (Role::Pair, sources.pairs.as_ref())];
-    let (mut rows, mut listed, mut followed) = (Vec::new(), HashSet::new(), Vec::new());
+    let (mut rows, mut listed, mut followed) = (Vec::new(), HashSet::new(), HashMap::new());
     for (role, folder) in folders.into_iter().filter_map(|(role, folder)| Some((role, folder?))) {
         let root = folder.root.to_string_lossy().into_owned();
         listed.extend(folder.examples.iter().map(|example| (root.clone(), example.name.clone())));
         let photos = describe_all(&folder.examples.iter().collect::<Vec<_>>(), network, &known, progress, notes);
         if photos.is_empty() {
             return Err(Error::NoPhotos(folder.root.clone()));
+        }
+        for former in former_places(&old, role, &photos) {
+            followed.insert((role, former.to_owned()), root.clone());
         }
         rows.extend(photos.into_iter().map(|(example, photo)| Row {
             role,
@@ -88,15 +91,15 @@ fn update(
             class: example.class.clone(),
             photo,
         }));
-        followed.push((role, root));
+        followed.insert((role, root.clone()), root);
     }
 
     // An old photo that was met again has moved or been renamed.
     let met: HashSet<_> = rows.iter().map(|row| (row.role, row.photo.id.clone())).collect();
     for row in old.into_iter().filter(|row| !met.contains(&(row.role, row.photo.id.clone()))) {
-        if followed.contains(&(row.role, row.folder.clone())) {
-            let is_gone = !listed.contains(&(row.folder.clone(), row.name.clone()));
-            notes.warnings.extend(is_gone.then(|| Warning::Removed(Path::new(&row.folder).join(&row.name))));
+        if let Some(root) = followed.get(&(row.role, row.folder.clone())) {
+            let is_gone = !listed.contains(&(root.clone(), row.name.clone()));
+            notes.warnings.extend(is_gone.then(|| Warning::Removed(Path::new(root).join(&row.name))));
         } else if was_classic == network.is_none() {
             rows.push(row);
         } else {
@@ -122,6 +125,20 @@ fn update(
         None => Hierarchy::from_document(old_hierarchy).place(&mut classes, notes)?,
     };
     store.write(Header { classes, hierarchy, learned: learn(&rows, network.is_some()) }, &rows)
+}
+
+/// The folders that are gone and have turned up as these photos. Half of either side must be shared, so that a stray
+/// copy does not cost the references of an unplugged drive.
+fn former_places<'a>(old: &'a [Row], role: Role, photos: &[(&Example, Described)]) -> Vec<&'a str> {
+    let ids: HashSet<_> = photos.iter().map(|(_, photo)| &photo.id).collect();
+    let mut counts: HashMap<&str, (usize, usize)> = HashMap::new();
+    for row in old.iter().filter(|row| row.role == role) {
+        let (all, shared) = counts.entry(&row.folder).or_default();
+        *all += 1;
+        *shared += usize::from(ids.contains(&row.photo.id));
+    }
+    counts.retain(|folder, (all, shared)| 2 * *shared >= photos.len().min(*all) && !Path::new(folder).exists());
+    counts.into_keys().collect()
 }
 
 fn learn(rows: &[Row], has_embedding: bool) -> Learned {
