@@ -13,7 +13,8 @@ use super::photos::file_name;
 use super::state::{App, Shared};
 use super::wire::{Runs, Window};
 use crate::annotate::Annotation;
-use crate::knowledge::Domain;
+use crate::dataset::label_key;
+use crate::knowledge::{self, Domain};
 use crate::library::{Edition, MatchedRegion, PhotoId, Query, Word};
 
 /// How many uncertain regions are offered at a time.
@@ -132,18 +133,24 @@ pub struct Saved {
 pub async fn save(Extension(app): Shared, Json(Saved { name, query }): Json<Saved>) -> Result<Json<Value>> {
     app.edit(move |app, _| {
         let (snapshot, name) = (app.snapshot(), name.trim());
+        let taken = |name: &str| {
+            Failure::new(StatusCode::CONFLICT, format!("there is already a search \"{name}\". Choose another name"))
+        };
         if let Some(definition) = Query::parse(&query, &snapshot.edition)?.class_expression() {
+            let searches = app.library.saved_searches()?;
+            if let Some(search) = searches.iter().find(|search| label_key(&search.name) == label_key(name)) {
+                return Err(taken(&search.name));
+            }
             app.base.save_scene(name, definition)?;
             Ok(Json(json!({ "kind": "scene" })))
         } else if !(1..=LONGEST_NAME).contains(&name.chars().count()) {
             Err(Failure::invalid(format!("give it a name of 1 to {LONGEST_NAME} characters")))
+        } else if snapshot.edition.domain().find(name).is_some() {
+            Err(knowledge::Error::NameTaken(name.to_owned()).into())
         } else if app.library.save_search(name, &query)? {
             Ok(Json(json!({ "kind": "search" })))
         } else {
-            Err(Failure::new(
-                StatusCode::CONFLICT,
-                format!("there is already a search \"{name}\". Choose another name"),
-            ))
+            Err(taken(name))
         }
     })
     .await

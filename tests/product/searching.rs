@@ -206,3 +206,13 @@ fn a_saved_search_is_never_overwritten() {
     assert_eq!(library.saved_searches().unwrap(), [SavedSearch { name: "'); dry".into(), query: "not water".into() }]);
     assert!(library.remove_search("'); dry").unwrap() && library.saved_searches().unwrap().is_empty());
 }
+
+#[test]
+fn a_non_concept_is_no_query_word_and_a_leading_minus_follows_two_dashes() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["index", &crate::common::repository("examples/photos"), "--classic"]);
+    for query in ["non water", "NonWater", "sky and non-water", "hasRegion some NonWater"] {
+        assert!(sandbox.fail(&["search", query]).contains("did you mean `not water`?"), "{query}");
+    }
+    assert_eq!(sandbox.run(&["search", "--", "-snow"]), sandbox.run(&["search", "not snow"]));
+}

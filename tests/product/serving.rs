@@ -176,6 +176,7 @@ fn a_query_becomes_a_scene_if_el_can_express_it_and_otherwise_a_saved_search() {
     assert_eq!(save(odd, "moor and sky"), (200, json!({ "kind": "scene" })));
     assert_eq!(save("No moor", "not moor"), (200, json!({ "kind": "search" })));
     assert_eq!([save("sky", "tree").0, save("No moor", "not sky").0, save(" ", "tree").0], [409, 409, 400]);
+    assert_eq!([save("SKY", "not tree").0, save("moor", "not sky").0, save("no-moor", "tree").0], [409; 3]);
     server.settle();
     assert!(found(&server, "moor").contains("field.jpg"));
     assert_eq!(found(&server, "moor"), found(&server, "bruyère cendrée below sky"));

@@ -98,11 +98,26 @@ impl Edition {
         let swap = |from: &str, to: &str| Some(format!("{}{to}", key.strip_suffix(from)?));
         let forms = PLURALS.iter().flat_map(|(one, many)| [swap(many, one), swap(one, many)]).flatten();
         [key.clone()].into_iter().chain(forms).find_map(|form| match domain.find(&form) {
-            Some(concept) => Some(iri(&domain.concept(concept).iri)),
+            Some(concept) => Some(iri(&domain.concept(concept).iri)).filter(|class| !self.is_non_concept(class)),
             None => {
                 ["Photo", "Region"].iter().find(|word| word.eq_ignore_ascii_case(&form)).map(|word| iri(&core(word)))
             }
         })
+    }
+
+    /// A non-concept marks a contradiction, which labelling resolves, so no photo is found by it.
+    fn is_non_concept(&self, class: &str) -> bool {
+        self.domain().by_iri(class).is_some_and(|id| matches!(self.domain().concept(id).kind, Kind::NonConcept(_)))
+    }
+
+    /// "not water", for a non-concept's name or any "non water".
+    fn denial(&self, name: &str) -> Option<String> {
+        let (key, domain) = (label_key(local_name(name)), self.domain());
+        let denied = match domain.find(&key).map(|id| &domain.concept(id).kind) {
+            Some(&Kind::NonConcept(denied)) => denied,
+            _ => domain.by_iri(&self.noun(key.strip_prefix("non")?)?)?,
+        };
+        Some(format!("not {}", spoken(domain.name(denied))))
     }
 
     /// A feature's value.
@@ -151,7 +166,8 @@ impl Edition {
             NameKind::Property => self.property(local),
             NameKind::Individual => self.lexicon().individuals.get(&label_key(local)).cloned(),
         };
-        self.is_known(kind, name).then(|| iri(name)).or_else(by_name).or_else(|| self.undeclared(kind, local))
+        let found = self.is_known(kind, name).then(|| iri(name)).or_else(by_name);
+        found.or_else(|| self.undeclared(kind, local)).filter(|found| !self.is_non_concept(found))
     }
 
     /// The everyday words of the query language: scenes first, then concepts, relations, keywords and features.
@@ -186,6 +202,10 @@ impl Edition {
     /// The known name that is nearest to one of some readings of a mistyped one, if any is near, with that reading's
     /// position.
     pub(super) fn nearest(&self, readings: &[&str], kind: NameKind) -> Option<(usize, String)> {
+        let denial = readings.iter().enumerate().find_map(|(position, name)| Some((position, self.denial(name)?)));
+        if denial.is_some() && kind == NameKind::Class {
+            return denial;
+        }
         let properties = self.lexicon().properties.values().map(|property| local_name(property).to_owned());
         let words = self.words().into_iter().map(|word| word.text).filter(|_| kind == NameKind::Class);
         let known: Vec<String> = words.chain(properties).collect();
