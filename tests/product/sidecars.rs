@@ -140,3 +140,17 @@ fn our_stale_keywords_go_and_the_users_never_do() {
         prop_assert_eq!(filed.iter().any(|path| path.starts_with("ontopic|F")), is_filed);
     });
 }
+
+#[test]
+fn a_short_sidecar_is_written_when_asked_for_though_a_long_one_exists() {
+    let sandbox = drinks::sandbox();
+    sandbox.write("in/fresh.png.xmp", packet(" dc:subject='mine'/>"));
+    for (folder, out) in [("out", &["in/fresh.png", "--out", "out"][..]), ("in", &["in/fresh.png"])] {
+        tag(&sandbox, out);
+        tag(&sandbox, &[out, &["--short-sidecars"]].concat());
+        for name in ["fresh.xmp", "fresh.png.xmp"] {
+            let keywords = list(&sandbox, &format!("{folder}/{name}"), "subject");
+            assert_eq!(keywords, sorted(OURS.into_iter().chain(["mine"])));
+        }
+    }
+}

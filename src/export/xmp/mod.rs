@@ -40,16 +40,19 @@ pub(super) fn write(subject: &Subject, out: Option<(&Folder, &Name)>, short: boo
     };
     // Where both forms exist, neither is left to go stale.
     let mut targets: Vec<PathBuf> = places.iter().filter_map(|stem| existing(stem)).collect();
-    if targets.is_empty() {
-        targets.push(places[if short { places.len() - 1 } else { 0 }].with_added_extension("xmp"));
+    let wanted = &places[if short { places.len() - 1 } else { 0 }];
+    if targets.is_empty() || short && existing(wanted).is_none() {
+        targets.push(wanted.with_added_extension("xmp"));
     }
     sources.retain(|source| targets.iter().all(|target| folder::real(target) != folder::real(source)));
     let sources: Vec<Packet> = sources.iter().filter_map(|path| read(path).transpose()).collect::<Result<_, _>>()?;
 
+    let mut other_form = None;
     for target in targets {
         let before = read(&target)?;
-        // A copy in another folder starts from the sidecar beside the photo, so that it can take its place.
-        let mut sidecar = before.as_ref().or(sources.last()).cloned().map_or_else(|| parse(&[], &target), Ok)?;
+        // A new one starts from its other form, or from the sidecar beside the photo, so that it can take its place.
+        let start = before.as_ref().or(other_form.as_ref()).or(sources.last());
+        let mut sidecar = start.cloned().map_or_else(|| parse(&[], &target), Ok)?;
         let mut theirs = Keywords::default();
         sources.iter().chain([&in_photo]).for_each(|packet| theirs.carry(packet));
         theirs.carry_flat(&embedded.iptc_keywords);
@@ -58,6 +61,7 @@ pub(super) fn write(subject: &Subject, out: Option<(&Folder, &Name)>, short: boo
             // A sidecar that is a link stays one.
             files::write_atomically(folder::real(&target), sidecar.text()).map_err(Error::io(&target))?;
         }
+        other_form = Some(sidecar);
     }
     Ok(())
 }
