@@ -21,6 +21,7 @@ pub mod export;
 pub mod features;
 pub mod files;
 pub mod knowledge;
+mod ledger;
 pub mod library;
 pub mod logic;
 pub mod parallel;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ontopic::export::{Source, earlier_exports};
+use ontopic::export::Source;
 use ontopic::{dataset, photo};
 
 use super::{Options, Outcome, counted, export};
@@ -30,18 +30,16 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     let plot = arguments.within.as_ref().map(dataset::read_binary_mask).transpose()?;
     let mut request = arguments.export.request("Annotated photos");
     request.inputs.extend(arguments.within.clone());
-    let mut found = photo::find(&arguments.inputs);
-    // A folder of photos may hold the plot's mask, and what an earlier run exported.
-    let is_export = request.out.as_deref().map(earlier_exports).transpose()?;
+    let mut found = photo::originals(&arguments.inputs);
+    // A folder of photos may hold the plot's mask.
     let mask = arguments.within.as_ref().and_then(|mask| mask.canonicalize().ok());
     found.photos.retain(|photo| {
         let is_mask = mask.is_some() && photo.path.canonicalize().ok() == mask;
-        !(is_mask || is_export.as_ref().is_some_and(|is_export| is_export(&photo.path)))
-            || arguments.inputs.contains(&photo.path)
+        !is_mask || arguments.inputs.contains(&photo.path)
     });
-    found.errors.iter().for_each(|error| eprintln!("error: {error}"));
+    found.errors.iter().for_each(|error| tell!("error: {error}"));
     if found.raw > 0 {
-        eprintln!(
+        tell!(
             "warning: passed over {}; export them as JPEG or TIFF to have them labelled",
             counted(found.raw, "camera RAW file")
         );

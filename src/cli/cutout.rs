@@ -37,9 +37,6 @@ pub fn run(Arguments { photo: path, roi, out }: Arguments) -> anyhow::Result<Out
 
 pub fn warn_if_uncut(cutout: &Cutout, photo: &Path) {
     if cutout.is_whole_rectangle {
-        eprintln!(
-            "warning: {}: no background sets the subject apart, so all of the rectangle is taken",
-            photo.display()
-        );
+        tell!("warning: {}: no background sets the subject apart, so all of the rectangle is taken", photo.display());
     }
 }

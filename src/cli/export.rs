@@ -19,7 +19,7 @@ pub struct Arguments {
     /// The folder to export to. Without it, XMP sidecars go beside their photos
     #[arg(long, value_name = "DIR", requires = "export")]
     out: Option<PathBuf>,
-    /// Call a new sidecar IMG.xmp, as Adobe's programs do, and not IMG.jpg.xmp
+    /// Write IMG.xmp, as Adobe's programs do. An IMG.jpg.xmp is updated, but not created
     #[arg(long, requires = "export")]
     short_sidecars: bool,
 }
@@ -55,7 +55,7 @@ pub fn run<'k>(
         }
         outcome = if errors.is_empty() { outcome } else { Outcome::SkippedFiles };
         let printed = bar.suspend(|| {
-            errors.iter().try_for_each(|error| writeln!(io::stderr(), "error: {error}"))?;
+            errors.iter().for_each(|error| tell!("error: {error}"));
             io::stdout().write_all(text.as_bytes())
         });
         match printed {
@@ -66,7 +66,7 @@ pub fn run<'k>(
     })?;
     bar.finish_and_clear();
     for path in exporter.finish()? {
-        writeln!(io::stderr(), "Wrote {}", path.display())?;
+        tell!("Wrote {}", path.display());
     }
     Ok(outcome)
 }

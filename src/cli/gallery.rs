@@ -77,8 +77,8 @@ pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
 pub fn with_notes(job: impl FnOnce(&mut Notes) -> anyhow::Result<()>) -> anyhow::Result<Outcome> {
     let mut notes = Notes::default();
     let result = job(&mut notes);
-    notes.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    notes.skipped.iter().for_each(|error| eprintln!("skipped {error}"));
+    notes.warnings.iter().for_each(|warning| tell!("warning: {warning}"));
+    notes.skipped.iter().for_each(|error| tell!("skipped {error}"));
     result.map(|()| if notes.skipped.is_empty() { Outcome::Done } else { Outcome::SkippedFiles })
 }
 

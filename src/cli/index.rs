@@ -43,7 +43,7 @@ pub fn watched<T>(
     let on_skip = |error: &Error| {
         if !is_expected(error) {
             outcome.set(Outcome::SkippedFiles);
-            bar.borrow().suspend(|| eprintln!("error: {error}"));
+            bar.borrow().suspend(|| tell!("error: {error}"));
         }
     };
     let result = job(&Watch { on_progress: &on_progress, on_skip: &on_skip, ..Watch::default() })?;
@@ -59,7 +59,7 @@ pub fn run(Arguments { inputs, prune }: &Arguments, options: &Options) -> anyhow
         done.removed += library.prune(inputs)?;
     }
     if done.raw > 0 {
-        eprintln!(
+        tell!(
             "warning: passed over {}; export them as JPEG or TIFF to have them indexed",
             counted(done.raw, "camera RAW file")
         );

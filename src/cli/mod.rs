@@ -1,5 +1,12 @@
 //! The command line: arguments in, library calls, text out. One file a command.
 
+/// `eprintln!`, except that a closed standard error neither stops the work nor changes the exit status.
+macro_rules! tell {
+    ($($message:tt)*) => {{
+        _ = std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($message)*)));
+    }};
+}
+
 mod annotate;
 mod concepts;
 mod convert;
@@ -105,7 +112,7 @@ pub fn run() -> ExitCode {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            tell!("error: {error}");
             ExitCode::from(2)
         }
     }

@@ -62,7 +62,7 @@ struct Line<'a> {
 
 pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
     with_notes(|notes| {
-        let found = photo::find(&arguments.photos);
+        let found = photo::originals(&arguments.photos);
         notes.skipped.extend(found.errors.into_iter().map(sia::Error::from));
         notes.warnings.extend((found.raw > 0).then_some(Warning::Raw { count: found.raw }));
         ensure!(!found.photos.is_empty(), "there is no photo to rank");

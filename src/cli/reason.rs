@@ -19,7 +19,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
     let reasoner = Reasoner::read(&arguments.ontology)?;
     // An inconsistency is an answer here, and the taxonomy shows it.
     if let Err(problem) = reasoner.check() {
-        eprintln!("warning: {problem}");
+        tell!("warning: {problem}");
     }
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     reasoner.write_taxonomy(&mut out)?;

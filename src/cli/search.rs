@@ -14,6 +14,7 @@ const EXAMPLES: &str = r#"Examples:
   ontopic search "snow above forest and not building"
   ontopic search "orange sky > 40% and after 2024-06" --export html --out found/
   ontopic search "hasRegion some (Water and isBelow some Mountain)" --json
+  ontopic search --limit 20 -- "-sea"
   ontopic search --like bay.jpg --limit 20"#;
 
 /// Find photos in the library by what is in them, and where
@@ -24,7 +25,7 @@ const EXAMPLES: &str = r#"Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// What to look for
+    /// What to look for. Put `--` before a query that starts with `-`
     #[arg(required_unless_present = "like", conflicts_with = "like")]
     query: Vec<String>,
     /// Find photos of a similar make-up instead
@@ -63,7 +64,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     };
     if results.outdated > 0 {
         let remedy = if relabelled.skipped > 0 { "" } else { "; another run has just stored them, so search again" };
-        eprintln!("warning: left out {} whose labels are outdated{remedy}", counted(results.outdated, "photo"));
+        tell!("warning: left out {} whose labels are outdated{remedy}", counted(results.outdated, "photo"));
         outcome = Outcome::SkippedFiles;
     }
     let limit = arguments.limit.map_or(usize::MAX, NonZeroUsize::get);
@@ -94,7 +95,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     out.flush()?;
     if files.is_empty() && matches!(outcome, Outcome::Done) {
         let wanted = if arguments.like.is_some() { "is like that one".to_owned() } else { format!("matches: {query}") };
-        eprintln!("Of {}, none {wanted}", counted(library.photos()?, "photo"));
+        tell!("Of {}, none {wanted}", counted(library.photos()?, "photo"));
         outcome = Outcome::NothingFound;
     }
     Ok(outcome)

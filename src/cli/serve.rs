@@ -39,8 +39,8 @@ pub fn run(Arguments { folders, port, gallery }: Arguments, options: &Options) -
     let server = Server::bind(Content { base, setup, library, folders, gallery }, port)?;
     writeln!(std::io::stdout(), "http://{}/{view}", server.address())?;
     if std::io::stderr().is_terminal() {
-        eprintln!("Open this address in a browser. Ctrl-C stops the server.");
+        tell!("Open this address in a browser. Ctrl-C stops the server.");
     }
-    server.run(|problem| drop(writeln!(std::io::stderr(), "warning: {problem}")))?;
+    server.run(|problem| tell!("warning: {problem}"))?;
     Ok(Outcome::Done)
 }

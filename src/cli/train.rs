@@ -51,7 +51,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     let trained = base.train(&arguments.datasets, weighing, sampling, &options.setup())?;
     warn(&trained.notes, trained.empty_shapes);
     if trained.unlabelled > 0 {
-        eprintln!("warning: {} had no labelled pixel", counted(trained.unlabelled, "photo"));
+        tell!("warning: {} had no labelled pixel", counted(trained.unlabelled, "photo"));
     }
     let known = if trained.known > 0 { format!(", beside {} known already", trained.known) } else { String::new() };
     let concepts = trained.concepts.into_iter().collect::<Vec<_>>().join(", ");
@@ -66,8 +66,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
 
 /// Tells what of a dataset was passed over.
 pub fn warn(notes: &[impl std::fmt::Display], empty_shapes: usize) {
-    notes.iter().for_each(|note| eprintln!("warning: {note}"));
+    notes.iter().for_each(|note| tell!("warning: {note}"));
     if empty_shapes > 0 {
-        eprintln!("warning: passed over {} with no area, such as points and lines", counted(empty_shapes, "shape"));
+        tell!("warning: passed over {} with no area, such as points and lines", counted(empty_shapes, "shape"));
     }
 }

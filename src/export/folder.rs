@@ -1,85 +1,19 @@
 //! The folder that exports go to. It replaces only what ontopic wrote and nobody has changed since.
 //!
-//! A hidden ledger in the folder lists hashes: of each file that was written, and of the photo that each name was
-//! given to. A line is added before its file appears, so an interrupted run leaves nothing unaccounted for.
+//! A line is added to its [`Ledger`] before a file appears, so an interrupted run leaves nothing unaccounted for.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use tempfile::NamedTempFile;
 
 use super::Error;
 use crate::files;
+use crate::ledger::{HEADING, LEDGER, Ledger, content_key, shortened};
+pub(super) use crate::ledger::{key, path_key, real};
 use crate::photo::ContentId;
-
-const LEDGER: &str = ".ontopic-exports";
-const HEADING: &str = "ontopic exports, format 1";
-
-/// A short hash.
-pub(super) fn key(bytes: impl AsRef<[u8]>) -> u64 {
-    shortened(blake3::hash(bytes.as_ref()).as_bytes())
-}
-
-fn shortened(hash: &[u8; 32]) -> u64 {
-    u64::from_le_bytes(hash.as_chunks().0[0])
-}
-
-pub(super) fn path_key(path: &Path) -> u64 {
-    key(path.as_os_str().as_encoded_bytes())
-}
-
-fn content_key(path: &Path) -> io::Result<u64> {
-    Ok(shortened(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().as_bytes()))
-}
-
-/// A path without links, or as near to that as a missing file allows.
-pub(super) fn real(path: &Path) -> PathBuf {
-    path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
-}
-
-/// What earlier runs wrote into a folder.
-#[derive(Default)]
-pub(super) struct Ledger {
-    /// Path and content of each file.
-    files: FxHashSet<(u64, u64)>,
-    /// For each name, the path and the content of its photo.
-    owners: FxHashMap<u64, (u64, u64)>,
-}
-
-impl Ledger {
-    pub fn read(folder: &Path) -> Result<Self, Error> {
-        let (path, mut ledger) = (folder.join(LEDGER), Self::default());
-        let text = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(ledger),
-            read => read.map_err(Error::io(&path))?,
-        };
-        if text.lines().next().is_some_and(|line| line != HEADING) {
-            return Err(Error::Version(path));
-        }
-        // A line that a full disk cut short matches no file.
-        for line in text.lines().skip(1) {
-            match line.split(' ').map_while(|word| u64::from_str_radix(word, 16).ok()).collect::<Vec<_>>()[..] {
-                [file, content] => _ = ledger.files.insert((file, content)),
-                [name, photo, content] => _ = ledger.owners.insert(name, (photo, content)),
-                _ => {}
-            }
-        }
-        Ok(ledger)
-    }
-
-    /// Whether the file at `path`, called `name` in its folder, is as it was written.
-    pub fn lists(&self, name: &Path, path: &Path) -> bool {
-        content_key(path).is_ok_and(|content| self.files.contains(&(path_key(name), content)))
-    }
-
-    /// Whether a name was given to the photo at this real path. `None` if it was given to none.
-    pub fn is_owner(&self, name: u64, photo: &Path) -> Option<bool> {
-        let &(path, content) = self.owners.get(&name)?;
-        Some(path == path_key(photo) || content_key(photo).is_ok_and(|moved| moved == content))
-    }
-}
 
 pub(super) struct Folder {
     /// As the user gave it.
@@ -94,9 +28,10 @@ impl Folder {
     /// Creates the folder if need be. `inputs` are real paths that must never be written.
     pub fn open(path: &Path, inputs: impl Iterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
         fs::create_dir_all(path).map_err(Error::io(path))?;
-        let earlier = Ledger::read(path)?;
+        let list = path.join(LEDGER);
+        let earlier = Ledger::read(path).map_err(Error::io(&list))?.ok_or_else(|| Error::Version(list.clone()))?;
         let open = || {
-            let mut ledger = File::options().create(true).append(true).open(path.join(LEDGER))?;
+            let mut ledger = File::options().create(true).append(true).open(&list)?;
             if ledger.metadata()?.len() == 0 {
                 ledger.write_all(HEADING.as_bytes())?;
             }
@@ -118,9 +53,7 @@ impl Folder {
             Err(error) => Err(Error::io(&path)(error)),
             Ok(_) if self.is_input(name) => Err(Error::Input(path)),
             // A power cut can leave a file empty.
-            Ok(content) if content == key("") || self.earlier.files.contains(&(path_key(name), content)) => {
-                Ok(Some(content))
-            }
+            Ok(content) if content == key("") || self.earlier.has(name, content) => Ok(Some(content)),
             Ok(_) => Err(Error::NotOurs(path)),
         }
     }
@@ -160,7 +93,7 @@ impl Folder {
     pub fn finish(&self, Draft { name, path, file, hasher }: Draft) -> Result<PathBuf, Error> {
         let file = file.into_inner().map_err(|error| Error::io(&path)(error.into_error()))?;
         let entry = (path_key(&name), shortened(hasher.finalize().as_bytes()));
-        if !self.earlier.files.contains(&entry) {
+        if !self.earlier.has(&name, entry.1) {
             self.note(format!("\n{:016x} {:016x}", entry.0, entry.1))?;
         }
         if self.check(&name)? != Some(entry.1) {

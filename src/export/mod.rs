@@ -22,15 +22,16 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use error::Error;
 
 use crate::annotate::Reasoned;
+use crate::files;
 use crate::knowledge::Knowledge;
 use coco::Coco;
 use contact_sheet::ContactSheet;
-use folder::{Draft, Folder, Ledger};
+use folder::{Draft, Folder};
 use masks::Masks;
 use names::Name;
 use owl::Owl;
@@ -71,7 +72,7 @@ pub struct Request {
     pub formats: Vec<Format>,
     /// The folder. Only sidecars can do without: they then go beside their photos.
     pub out: Option<PathBuf>,
-    /// Whether a new sidecar is `IMG.xmp` and not `IMG.jpg.xmp`.
+    /// Whether to write `IMG.xmp`. An `IMG.jpg.xmp` is then updated, but not created.
     pub short_sidecars: bool,
     /// The heading of the contact sheet, such as the query.
     pub title: String,
@@ -86,12 +87,6 @@ pub struct Source {
     pub path: PathBuf,
     /// The end of that path, which its exports mirror.
     pub relative: PathBuf,
-}
-
-/// Tells the files that earlier runs exported to `out`, so that they are not taken for photos.
-pub fn earlier_exports(out: &Path) -> Result<impl Fn(&Path) -> bool + use<>, Error> {
-    let (ledger, out) = (Ledger::read(out)?, folder::real(out));
-    Ok(move |path: &Path| folder::real(path).strip_prefix(&out).is_ok_and(|name| ledger.lists(name, path)))
 }
 
 /// A file of the whole run that has a piece of text for each photo.
@@ -154,6 +149,14 @@ impl<'k> Exporter<'k> {
         let out = request.out.as_ref().filter(|_| !request.formats.is_empty());
         let folder = out.map(|out| Folder::open(out, inputs)).transpose()?;
         let names = folder.as_ref().map_or_else(Vec::new, |folder| names::plan(photos, &real, folder));
+        // Where this run writes, an interrupted one may have left its drafts.
+        let places: &Vec<PathBuf> = match &folder {
+            Some(folder) => &names.iter().map(|name| folder.path.join(&name.stem)).collect(),
+            None => &real,
+        };
+        let places: FxHashSet<&Path> =
+            places.iter().filter_map(|path| path.parent()).chain(out.map(PathBuf::as_path)).collect();
+        places.into_iter().for_each(files::sweep);
         let wanted = |format| folder.as_ref().filter(|_| request.formats.contains(&format));
         let mut sheets: Vec<Box<dyn Sheet>> = Vec::new();
         let title = || request.title.clone();

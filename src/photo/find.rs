@@ -10,6 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::format::{Claim, Format};
 use super::{Error, Fault};
+use crate::ledger::Exports;
 
 /// Folders that Windows hides, and Synology's thumbnails.
 const SYSTEM_FOLDERS: [&str; 3] = ["$RECYCLE.BIN", "System Volume Information", "@eaDir"];
@@ -50,9 +51,18 @@ pub struct Found {
 }
 
 /// Collects [`walk`]. A path that two inputs lead to is listed once.
+pub fn originals(inputs: &[PathBuf]) -> Found {
+    collect(walk(inputs))
+}
+
+/// [`originals`], and ontopic's own exports too, which may be a dataset's masks.
 pub fn find(inputs: &[PathBuf]) -> Found {
+    collect(pictures(inputs))
+}
+
+fn collect(entries: impl Iterator<Item = Entry>) -> Found {
     let (mut found, mut seen) = (Found::default(), HashSet::new());
-    for entry in walk(inputs) {
+    for entry in entries {
         match entry {
             Entry::Photo(photo) => found.photos.extend(seen.insert(photo.path.clone()).then_some(photo)),
             Entry::Raw(path) => found.raw += usize::from(seen.insert(path)),
@@ -64,10 +74,18 @@ pub fn find(inputs: &[PathBuf]) -> Found {
 
 /// The photos in `inputs` and their subfolders, lazily, each folder sorted by name.
 ///
-/// A file that is an input itself is taken for a photo, unless it is RAW. In folders, hidden entries, symlink loops
-/// and other kinds of file are passed over. A photo costs one `stat`, and only a file whose extension says nothing is
-/// opened, so a broken photo is still found, and decoding then names it.
+/// A file that is an input itself is taken for a photo, unless it is RAW. In folders, hidden entries, symlink loops,
+/// ontopic's own exports and other kinds of file are passed over. A photo costs one `stat`, and only a file whose
+/// extension says nothing is opened, so a broken photo is still found, and decoding then names it.
 pub fn walk(inputs: &[PathBuf]) -> impl Iterator<Item = Entry> + Send + '_ {
+    let (mut exports, named) = (Exports::default(), inputs.iter().collect::<HashSet<_>>());
+    pictures(inputs).filter(move |entry| match entry {
+        Entry::Photo(photo) => named.contains(&photo.path) || !exports.contains(&photo.path),
+        _ => true,
+    })
+}
+
+fn pictures(inputs: &[PathBuf]) -> impl Iterator<Item = Entry> + Send + '_ {
     inputs.iter().flat_map(|input| {
         let entries = WalkDir::new(input).follow_links(true).sort_by_file_name().into_iter();
         entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())).filter_map(move |entry| {

@@ -25,7 +25,7 @@ use image::{DynamicImage, GrayImage, RgbImage};
 
 pub use content_id::ContentId;
 pub use error::{Error, Fault};
-pub use find::{Entry, Found, FoundPhoto, find, walk};
+pub use find::{Entry, Found, FoundPhoto, find, originals, walk};
 pub use limits::{MAX_FILE_BYTES, MAX_PIXELS};
 pub use metadata::Embedded;
 pub use raster::{fit, resize};

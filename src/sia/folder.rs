@@ -46,7 +46,7 @@ impl Folder {
     /// Lists the photos, and gives them the rectangles of `rois.csv`. None is decoded yet.
     pub fn read(path: &Path, notes: &mut Notes) -> Result<Self, Error> {
         let root = path.canonicalize().map_err(Error::io(path))?;
-        let found = photo::find(&[path.into()]);
+        let found = photo::originals(&[path.into()]);
         notes.skipped.extend(found.errors.into_iter().map(Error::from));
         notes.warnings.extend((found.raw > 0).then_some(Warning::Raw { count: found.raw }));
         let (mut examples, mut loose) = (Vec::new(), Vec::new());

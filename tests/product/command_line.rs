@@ -54,3 +54,22 @@ fn a_closed_pipe_ends_quietly() {
         assert!(output.status.success() && output.stderr.is_empty(), "{arguments:?}: {output:?}");
     }
 }
+
+#[test]
+fn a_closed_standard_error_changes_neither_the_work_nor_the_status() {
+    let sandbox = crate::common::drinks::sandbox();
+    sandbox.write("in/broken.jpg", "no photo");
+    for (arguments, status) in [
+        ("index in", 2),
+        ("search beer and not beer", 1),
+        ("search nonsense", 2),
+        ("annotate in --export csv --out out", 2),
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ontopic"));
+        command.args(arguments.split(' ')).current_dir(sandbox.path("")).env("ONTOPIC_HOME", sandbox.path("home"));
+        assert_eq!(command.stderr(writer).output().unwrap().status.code(), Some(status), "{arguments}");
+    }
+    assert!(sandbox.path("out/cover.csv").exists());
+}

@@ -254,3 +254,34 @@ fn a_closed_pipe_does_not_cut_the_exports_short() {
     assert!(command.current_dir(sandbox.path("")).stdout(writer).output().unwrap().status.success());
     assert_eq!(rows(&sandbox).len(), 3);
 }
+
+#[test]
+fn no_walk_takes_exports_for_photos() {
+    let sandbox = drinks::sandbox();
+    sandbox.write("in/sub/pint.png", drinks::picture("fresh"));
+    export(&sandbox, &["in"], "masks,overlay", "in/lab");
+    assert_eq!(export(&sandbox, &["in"], "masks", "in/m2").len(), 4);
+    sandbox.run(&["index", "in"]);
+    assert_eq!(sandbox.run(&["search", "beer or not beer"]).lines().count(), 4);
+    assert!(sandbox.fail(&["annotate", "in/lab/sub"]).contains("found no photo"));
+    assert_eq!(sandbox.json(&["annotate", "in/lab/flat.overlay.png", "--json"]).len(), 1);
+    sandbox.write("in/lab/flat.png", drinks::picture("flat"));
+    assert_eq!(sandbox.json(&["annotate", "in/lab", "--json"]).len(), 1, "a photo in an export's place is a photo");
+}
+
+#[test]
+fn drafts_of_interrupted_runs_are_swept_and_those_of_running_ones_are_not() {
+    let sandbox = drinks::sandbox();
+    sandbox.write("in/sub/pint.png", drinks::picture("fresh"));
+    let knowledge = ontopic::KnowledgeBase::at(sandbox.path("home/kb"));
+    let edition = ontopic::Edition::load(&knowledge, &Default::default()).unwrap();
+    let annotator = edition.annotator().unwrap();
+    let (formats, out) = (vec![ontopic::export::Format::Csv], Some(sandbox.path("out")));
+    let request = ontopic::export::Request { formats, out, ..Default::default() };
+    let running = ontopic::export::Exporter::new(annotator.knowledge(), request, &[]).unwrap();
+    let names = ["out/.ontopic-aB3dE6.part", "out/sub/.ontopic-aB3dE6.part", "out/.ontopicignore"];
+    let files = names.map(|name| sandbox.write(name, "half"));
+    export(&sandbox, &["in"], "masks", "out");
+    assert_eq!(files.map(|file| file.exists()), [false, false, true]);
+    assert!(running.finish().unwrap()[0].exists());
+}
