@@ -75,16 +75,16 @@ fn a_concept_below_its_least_cover_makes_no_scene() {
     let sandbox = Sandbox::new();
     sandbox.train_bands(&[]);
     sandbox.add_axioms(
-        "AnnotationAssertion(core:kind :Dune \"base\") SubClassOf(:Dune :Sand)
-         AnnotationAssertion(core:leastCover :Dune \"0.3\"^^xsd:decimal)
-         EquivalentClasses(:DuneScene ObjectSomeValuesFrom(core:hasRegion :Dune))",
+        "AnnotationAssertion(core:kind :Shoal \"base\") SubClassOf(:Shoal :Sand)
+         AnnotationAssertion(core:leastCover :Shoal \"0.3\"^^xsd:decimal)
+         EquivalentClasses(:ShoalScene ObjectSomeValuesFrom(core:hasRegion :Shoal))",
     );
-    sandbox.band_dataset("dunes", &[("dune", RED), ("sky", SKY)], &[vec![1, 0], vec![0, 1], vec![1, 1, 1, 0]]);
-    sandbox.run(&["train", "dunes", "--classic"]);
-    assert!(sandbox.annotate_bands(&[SKY, RED]).to_string().contains("DuneScene"));
+    sandbox.band_dataset("shoals", &[("shoal", RED), ("sky", SKY)], &[vec![1, 0], vec![0, 1], vec![1, 1, 1, 0]]);
+    sandbox.run(&["train", "shoals", "--classic"]);
+    assert!(sandbox.annotate_bands(&[SKY, RED]).to_string().contains("ShoalScene"));
     let small = sandbox.annotate_bands(&[SKY, SKY, SKY, RED]);
-    assert_eq!(top_down(&small), ["Sky", "Dune"]);
-    assert!(!small.to_string().contains("DuneScene"));
+    assert_eq!(top_down(&small), ["Sky", "Shoal"]);
+    assert!(!small.to_string().contains("ShoalScene"));
 }
 
 #[test]
