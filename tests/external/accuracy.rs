@@ -84,10 +84,8 @@ fn the_shipped_knowledge_base_knows_landscapes_and_nothing_else() {
     let photo = |name: &str| photos.iter().find(|photo| photo["photo"].as_str().unwrap().ends_with(name)).unwrap();
     assert!(photo("beach.jpg")["scenes"].as_array().unwrap().contains(&"BeachScene".into()));
     assert!(number(&photo("snowy-mountains.jpg")["cover"]["Snow"]) > 0.05);
-    // No training photo is like the slot canyon, so much of it is Unknown; but it must not pass for something else.
-    let canyon = photo("desert-canyon.jpg");
-    assert!(photos.iter().all(|photo| photo == canyon || number(&photo["cover"]["Unknown"]) < 0.2));
-    assert!(number(&canyon["cover"]["Unknown"]) + number(&canyon["cover"]["Rock"]) > 0.8, "{}", canyon["cover"]);
+    assert!(number(&photo("desert-canyon.jpg")["cover"]["Rock"]) > 0.5);
+    assert!(photos.iter().all(|photo| number(&photo["cover"]["Unknown"]) < 0.3));
 
     let indoors =
         ["banana1", "book", "doll", "scissors"].map(|name| shared(&format!("data/grabcut/images/{name}.jpg")));

@@ -4,6 +4,7 @@
 
 use nalgebra::{DMatrix, DMatrixView, DVector};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::optimise::{Slope, minimise, sum_over};
 use super::samples::{Sample, Samples, Target, cross_entropy};
@@ -16,6 +17,8 @@ const PENALTY: f32 = 0.009;
 const STEPS: usize = 30;
 /// More samples than this add time and memory, and no accuracy.
 const MOST_SAMPLES: usize = 120_000;
+/// A concept with fewer samples than this needs every one.
+const RARE_SAMPLES: usize = 5000;
 /// The subspace has this many dimensions, and is fitted only with so many photos.
 const DIMENSIONS: usize = 96;
 const LEAST_PHOTOS: usize = 150;
@@ -46,19 +49,38 @@ fn thinned<T>(items: Vec<T>, most: usize) -> impl Iterator<Item = T> {
     items.into_iter().step_by(step)
 }
 
+/// The samples, with those of common concepts thinned out if there are too many, and the factor that makes up for it.
+fn affordable<'s, 'a>(samples: &'s [&'a Sample<'a>]) -> impl Iterator<Item = (&'a Sample<'a>, f32)> + 's {
+    let mut counts: FxHashMap<&[usize], usize> = FxHashMap::default();
+    samples
+        .iter()
+        .flat_map(|sample| &sample.targets)
+        .for_each(|target| *counts.entry(target.concepts).or_default() += 1);
+    let step = samples.len().div_ceil(MOST_SAMPLES);
+    samples.iter().enumerate().filter_map(move |(index, &sample)| {
+        let is_rare = sample.targets.iter().any(|target| counts[target.concepts] < RARE_SAMPLES);
+        if is_rare { Some((sample, 1.0)) } else { (index % step == 0).then_some((sample, step as f32)) }
+    })
+}
+
 /// Multinomial logistic regression over `concepts`. It starts from the rows of `earlier`, and is drawn back to them.
 pub fn fit<'a>(samples: impl Iterator<Item = &'a Sample<'a>>, concepts: &[usize], earlier: &[Row]) -> Vec<Row> {
     let covered = |target: &&Target| target.concepts.iter().any(|concept| concepts.contains(concept));
     let samples: Vec<&Sample> = samples.filter(|sample| sample.targets.iter().any(|target| covered(&target))).collect();
     let total: f32 = samples.iter().map(|sample| sample.weight()).sum();
-    let samples: Vec<&Sample> = thinned(samples, MOST_SAMPLES).collect();
-    let kept: f32 = samples.iter().map(|sample| sample.weight()).sum();
+    let (samples, factors): (Vec<&Sample>, Vec<f32>) = affordable(&samples).unzip();
     let rows_of =
         |target: &Target| (0..concepts.len()).filter(|&row| target.concepts.contains(&concepts[row])).collect();
     let rows: Vec<Vec<(Vec<usize>, f32)>> = samples
         .iter()
-        .map(|sample| {
-            sample.targets.iter().filter(covered).map(|target| (rows_of(target), target.weight / kept)).collect()
+        .zip(factors)
+        .map(|(sample, factor)| {
+            sample
+                .targets
+                .iter()
+                .filter(covered)
+                .map(|target| (rows_of(target), target.weight * factor / total))
+                .collect()
         })
         .collect();
     let targets: Vec<Vec<Target>> = rows
