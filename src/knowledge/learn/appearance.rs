@@ -12,6 +12,9 @@ use super::{Effort, probe, prototypes};
 /// A concept joins the probe once it has examples in this many photos.
 const MANY_PHOTOS: usize = 8;
 const FOLDS: usize = 3;
+/// Rare concepts settle last. The folds only show how the probe errs, so they can stop sooner.
+const STEPS: usize = 70;
+const FOLD_STEPS: usize = 24;
 
 /// `scorer` with what the samples add. `meanings` are as for [`Samples::new`].
 pub fn fit(
@@ -37,7 +40,7 @@ pub fn fit(
     if many.len() >= 2 {
         let first = scorer.probe.is_empty();
         let rehearsal = samples.rehearsal(|look| probe_shares(&scorer.probe, &look.unit(), layer.concepts.len()));
-        scorer.probe = probe::fit(samples.own().iter().chain(&rehearsal), &many, &scorer.probe);
+        scorer.probe = probe::fit(samples.own().iter().chain(&rehearsal), &many, &scorer.probe, STEPS);
         scorer.means.extend(prototypes::means(&scorer, samples));
         if first {
             scorer.subspace = probe::subspace(&scorer, samples);
@@ -70,7 +73,8 @@ pub fn grade(scorer: &Scorer, samples: &Samples, concepts: usize) -> Vec<Vec<f32
 pub fn cross_validated(samples: &Samples, probed: &BTreeSet<usize>, concepts: usize) -> Vec<Vec<f32>> {
     let fold = |sample: &Sample| sample.example.unwrap_or(0) % FOLDS;
     let probed: Vec<usize> = probed.iter().copied().collect();
-    let probe = |held_out| probe::fit(samples.own().iter().filter(|sample| fold(sample) != held_out), &probed, &[]);
+    let probe =
+        |held_out| probe::fit(samples.own().iter().filter(|sample| fold(sample) != held_out), &probed, &[], FOLD_STEPS);
     let probes: Vec<_> = (0..FOLDS).map(probe).collect();
     let unit = |sample: &Sample| sample.look.map(|look| look.unit()).unwrap_or_default();
     samples

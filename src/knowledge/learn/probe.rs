@@ -14,7 +14,6 @@ use crate::vector;
 
 /// The L2 penalty, against samples that weigh about 1 a photo. Chosen on held-out training photos.
 const PENALTY: f32 = 0.009;
-const STEPS: usize = 30;
 /// More samples than this add time and memory, and no accuracy.
 const MOST_SAMPLES: usize = 120_000;
 /// A concept with fewer samples than this needs every one.
@@ -64,7 +63,12 @@ fn affordable<'s, 'a>(samples: &'s [&'a Sample<'a>]) -> impl Iterator<Item = (&'
 }
 
 /// Multinomial logistic regression over `concepts`. It starts from the rows of `earlier`, and is drawn back to them.
-pub fn fit<'a>(samples: impl Iterator<Item = &'a Sample<'a>>, concepts: &[usize], earlier: &[Row]) -> Vec<Row> {
+pub fn fit<'a>(
+    samples: impl Iterator<Item = &'a Sample<'a>>,
+    concepts: &[usize],
+    earlier: &[Row],
+    most_steps: usize,
+) -> Vec<Row> {
     let covered = |target: &&Target| target.concepts.iter().any(|concept| concepts.contains(concept));
     let samples: Vec<&Sample> = samples.filter(|sample| sample.targets.iter().any(|target| covered(&target))).collect();
     let total: f32 = samples.iter().map(|sample| sample.weight()).sum();
@@ -113,7 +117,7 @@ pub fn fit<'a>(samples: impl Iterator<Item = &'a Sample<'a>>, concepts: &[usize]
         let change = DMatrixView::from_slice(&point[..size], concepts.len(), WIDTH).component_mul(&steps) * &back;
         (change, &first_biases + DVector::from_column_slice(&point[size..]).component_mul(&bias_steps))
     };
-    let best = minimise(size + concepts.len(), STEPS, |point| {
+    let best = minimise(size + concepts.len(), most_steps, |point| {
         let (change, biases) = unpack(point);
         let weights = &first_weights + &change;
         let Slope { value, gradient } = sum_over(&targets, point.len(), |first, targets| {
