@@ -40,25 +40,24 @@ def show(name: str, done: Run, count: int = 1) -> None:
 
 
 def peers(scratch: Path) -> None:
-    """Our whole process, with its masks written, against the peer's loop alone. Their models' size hardly matters."""
-    train, few = (
-        subset(DATA / "stanford/train", scratch / "train", step=20),
-        subset(SMALL.parent, scratch / "few", step=4),
-    )
+    """Our whole process against the peer's loop alone, which leaves out its start and the writing of masks."""
+    train = DATA / "stanford/train"
+    ontopic("train", train, "--classic", "--from-scratch", "--kb", scratch / "kb")
+    peer("train", "forest", train, scratch / "forest")
+    # A linear probe takes the same time whatever it was trained on.
+    peer("train", "dino", subset(train, scratch / "train", step=20), scratch / "dino")
     cases: list[tuple[str, Path, list[Argument]]] = [
         ("dino", SMALL, []),
         ("dino", LARGE, []),
-        ("forest", few / "images", ["--classic"]),
+        ("forest", SMALL, ["--kb", scratch / "kb"]),
     ]
-    for method in ("dino", "forest"):
-        peer("train", method, train, scratch / method)
     for method, folder, options in cases:
         theirs = peer("annotate", scratch / method, folder, scratch / "theirs", one_core=True).json()
         for title, export in (("", []), (" with masks", ["--export", "masks", "--out", str(scratch / "ours")])):
             ours = middle("annotate", folder, *options, *export, one_core=True)
             each = 1000 * ours.seconds / theirs["photos"]
             print(
-                f"annotate {folder.parent.name}/{folder.name} {options}{title}: {each:.1f} ms a photo, {ours.megabytes:.0f} MB;",
+                f"annotate {folder.parent.name}/{folder.name}{title}: {each:.1f} ms a photo, {ours.megabytes:.0f} MB;",
                 end=" ",
             )
             print(f"peer {method} {theirs['ms_per_photo']} ms; ratio {each / theirs['ms_per_photo']:.3f}")

@@ -22,8 +22,8 @@ use crate::dataset::LabelMask;
 use crate::knowledge::{self, Knowledge, KnowledgeBase, Setup};
 use crate::photo::{self, ContentId, Photo};
 
-/// The longer side at which a large photo guides the edges of its masks.
-pub const GUIDE_SIDE: u32 = 1280;
+/// The longer side at which a large photo guides the edges of its masks. Most cameras' JPEGs then decode at a quarter.
+pub const GUIDE_SIDE: u32 = 1000;
 
 /// Why a photo cannot be annotated.
 #[derive(Debug, thiserror::Error)]

@@ -1,5 +1,7 @@
 //! Carries labels from the working size to the full size, along the photo's real edges.
 
+use std::ops::Range;
+
 use image::RgbImage;
 
 use super::RegionMap;
@@ -49,39 +51,41 @@ fn vote(coarse: &Plane, size: (u32, u32), reach: usize, affinity: impl Fn(usize,
     let (across, down) = (places(width, coarse.width), places(height, coarse.height));
     let window =
         |place: f32, end: usize| (place as usize + 1).saturating_sub(reach)..end.min(place as usize + reach + 1);
-    let mut labels = vec![0; width * height];
-    let mut votes: Vec<(u16, f32)> = Vec::new();
-    let mut top = 0;
     // Fine pixels between the same coarse ones share their voters, who mostly agree.
-    for band in down.chunk_by(|a, b| *a as usize == *b as usize) {
-        let (rows, mut left) = (window(band[0], coarse.height), 0);
-        for cell in across.chunk_by(|a, b| *a as usize == *b as usize) {
-            let columns = window(cell[0], coarse.width);
-            let voters = || rows.clone().flat_map(|y| columns.clone().map(move |x| (x, y, y * coarse.width + x)));
-            let first = coarse.labels[rows.start * coarse.width + columns.start];
-            let unanimous = voters().all(|(.., voter)| coarse.labels[voter] == first);
-            for (row, &v) in band.iter().enumerate() {
-                let start = (top + row) * width + left;
-                if unanimous {
-                    labels[start..start + cell.len()].fill(first);
-                    continue;
-                }
-                for (fine, &u) in (start..).zip(cell) {
-                    votes.clear();
-                    for (x, y, voter) in voters() {
-                        let nearness = (reach as f32 - (x as f32 - u).abs()) * (reach as f32 - (y as f32 - v).abs());
-                        let (label, strength) = (coarse.labels[voter], nearness * affinity(fine, voter));
-                        match votes.iter_mut().find(|vote| vote.0 == label) {
-                            Some(vote) => vote.1 += strength,
-                            None => votes.push((label, strength)),
-                        }
-                    }
-                    labels[fine] = vector::argmax(votes.iter().map(|vote| vote.1)).map_or(first, |best| votes[best].0);
-                }
-            }
-            left += cell.len();
+    let together = |a: &f32, b: &f32| *a as usize == *b as usize;
+    let mut cells = Vec::new();
+    for cell in across.chunk_by(together) {
+        let left = cells.last().map_or(0, |(fine, _): &(Range<usize>, _)| fine.end);
+        cells.push((left..left + cell.len(), window(cell[0], coarse.width)));
+    }
+    let (mut labels, mut votes) = (Vec::with_capacity(width * height), Vec::<(u16, f32)>::new());
+    for band in down.chunk_by(together) {
+        let (rows, start) = (window(band[0], coarse.height), labels.len());
+        let first = &coarse.labels[rows.start * coarse.width..][..coarse.width];
+        labels.extend(across.iter().map(|&u| first[u as usize]));
+        (1..band.len()).for_each(|_| labels.extend_from_within(start..start + width));
+        let mut dissent = vec![false; coarse.width];
+        for row in coarse.labels[rows.start * coarse.width..rows.end * coarse.width].chunks_exact(coarse.width) {
+            dissent.iter_mut().zip(row.iter().zip(first)).for_each(|(dissent, (a, b))| *dissent |= a != b);
         }
-        top += band.len();
+        let is_disputed =
+            |columns: &Range<usize>| columns.clone().any(|x| dissent[x] || first[x] != first[columns.start]);
+        for (cell, columns) in cells.iter().filter(|(_, columns)| is_disputed(columns)) {
+            for (row, column) in (0..band.len()).flat_map(|row| cell.clone().map(move |column| (row, column))) {
+                let (fine, u, v) = (start + row * width + column, across[column], band[row]);
+                votes.clear();
+                for (x, y) in rows.clone().flat_map(|y| columns.clone().map(move |x| (x, y))) {
+                    let nearness = (reach as f32 - (x as f32 - u).abs()) * (reach as f32 - (y as f32 - v).abs());
+                    let voter = y * coarse.width + x;
+                    let (label, strength) = (coarse.labels[voter], nearness * affinity(fine, voter));
+                    match votes.iter_mut().find(|vote| vote.0 == label) {
+                        Some(vote) => vote.1 += strength,
+                        None => votes.push((label, strength)),
+                    }
+                }
+                labels[fine] = votes[vector::argmax(votes.iter().map(|vote| vote.1)).unwrap_or(0)].0;
+            }
+        }
     }
     Plane { width, height, labels }
 }
