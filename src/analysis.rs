@@ -14,7 +14,7 @@ use crate::segment::{self, Granularity, Grid, RegionMap};
 use crate::{files, vector};
 
 /// Changes whenever the same photo would be measured differently, so that stored analyses are made again.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// The longer side at which regions are found and measured.
 pub const WORKING_SIDE: u32 = 320;
@@ -73,6 +73,10 @@ impl Look {
         Self(vector.iter().map(|value| (value * factor + 0.5f32.copysign(*value)) as i8).collect())
     }
 
+    fn distance(&self, other: &Self) -> u32 {
+        self.0.iter().zip(&other.0).map(|(a, b)| u32::from(a.abs_diff(*b))).sum()
+    }
+
     /// The vector, with length 1.
     pub fn unit(&self) -> Vec<f32> {
         let mut unit: Vec<f32> = self.0.iter().map(|&value| f32::from(value)).collect();
@@ -110,12 +114,28 @@ pub struct Analysis {
 impl Analysis {
     /// The stored form, for this [`VERSION`].
     pub fn to_bytes(&self) -> Vec<u8> {
-        files::pack(self)
+        // Each look is stored as its difference from the nearest earlier one, which deflates about a tenth better.
+        let (mut differences, mut sources) = (self.clone(), Vec::new());
+        let looks: Vec<&Look> = self.regions.iter().filter_map(|region| region.look.as_ref()).collect();
+        for (index, look) in
+            differences.regions.iter_mut().filter_map(|region| region.look.as_mut()).enumerate().skip(1)
+        {
+            let source = (0..index).min_by_key(|&earlier| look.distance(looks[earlier])).unwrap_or(0);
+            look.0.iter_mut().zip(&looks[source].0).for_each(|(value, other)| *value = value.wrapping_sub(*other));
+            sources.push(source);
+        }
+        files::pack(&(differences, sources))
     }
 
     /// Reads the stored form; `None` if it is damaged.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        files::unpack(bytes).filter(|analysis: &Self| analysis.regions.len() == analysis.map.count())
+        let (mut analysis, sources): (Self, Vec<usize>) = files::unpack(bytes)?;
+        let mut looks: Vec<&mut Look> = analysis.regions.iter_mut().filter_map(|region| region.look.as_mut()).collect();
+        for (index, source) in (1..looks.len()).zip(sources) {
+            let [look, source] = looks.get_disjoint_mut([index, source]).ok()?;
+            look.0.iter_mut().zip(&source.0).for_each(|(value, other)| *value = value.wrapping_add(*other));
+        }
+        (analysis.regions.len() == analysis.map.count()).then_some(analysis)
     }
 
     /// Splits the regions along a mask of the map's size. Both parts keep the measures of the whole.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use image::{Rgb, RgbImage};
-use ontopic::analysis::{Analyser, Analysis, Quality};
+use ontopic::analysis::{Analyser, Analysis, Look, Quality};
 use ontopic::features::{self, Feature, Relation, Value};
 use ontopic::photo::Photo;
 use ontopic::segment::{self, Grid, RegionMap};
@@ -120,9 +120,12 @@ proptest! {
     #[test]
     fn any_picture_gives_connected_regions_that_survive_storage(width in 1u32..70, height in 1u32..70, block in 1u32..12) {
         let pixels = RgbImage::from_fn(width, height, |x, y| Rgb([0, 1, 2].map(|c| (128.0 + 3.0 * noise(c + 3 * (y / block * 70 + x / block))) as u8)));
-        let analysis = Analyser { network: None, quality: Quality::Fast }.analyse(&Photo::from(pixels));
+        let mut analysis = Analyser { network: None, quality: Quality::Fast }.analyse(&Photo::from(pixels));
         prop_assert_eq!(&RegionMap::components(width as usize, analysis.map.ids()), &analysis.map);
         prop_assert_eq!(analysis.map.areas().iter().sum::<u32>(), width * height);
+        for (region, measures) in (0..).zip(&mut analysis.regions).filter(|_| block % 2 == 0) {
+            measures.look = Some(Look::of(&[0, 1, 2, 3].map(|at| noise(4 * region + at))));
+        }
         prop_assert_eq!(Analysis::from_bytes(&analysis.to_bytes()), Some(analysis));
     }
 
