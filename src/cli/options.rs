@@ -30,7 +30,7 @@ pub struct Options {
     /// Use only the papers' features: less accurate, but it needs no download
     #[arg(long, global = true)]
     pub classic: bool,
-    /// `best` is about a point more accurate, and takes eight times as long
+    /// `best` is about a point more accurate, and takes six times as long
     #[arg(long, global = true, value_enum, default_value = "fast")]
     quality: QualityName,
     /// A local copy of facebook/dinov2-small's model.safetensors
