@@ -228,8 +228,7 @@ impl Survey<'_> {
         }
         let pooled = self.pooled(&map);
         let mut looks = pooled.chunks_exact(WIDTH).map(Look::of);
-        let measured =
-            features::measure(&self.pixels, &map).into_iter().zip(features::mean_colours(&self.pixels, &map));
+        let measured = features::measure(&self.pixels, &map).into_iter();
         let regions = measured
             .zip(transparent)
             .map(|((facts, colour), transparent)| Measures { facts, colour, look: looks.next(), transparent })

@@ -30,13 +30,26 @@ impl Facts {
     }
 }
 
-/// Measures each region of a picture that has the map's size.
-pub fn measure(pixels: &RgbImage, map: &RegionMap) -> Vec<Facts> {
+/// Each region's facts and mean colour, in a picture that has the map's size.
+pub fn measure(pixels: &RgbImage, map: &RegionMap) -> Vec<(Facts, [u8; 3])> {
     let looks = mean_colours(pixels, map).into_iter().zip(gradients(pixels, map));
     (looks.zip(frame(map)))
         .map(|((colour, gradients), [background, height, top, bottom, size, shape])| {
             let [texture, contrast, grain, edges] = gradients.values();
-            Facts([colour_name(colour), texture, contrast, grain, edges, background, height, top, bottom, size, shape])
+            let facts = Facts([
+                colour_name(colour),
+                texture,
+                contrast,
+                grain,
+                edges,
+                background,
+                height,
+                top,
+                bottom,
+                size,
+                shape,
+            ]);
+            (facts, colour)
         })
         .collect()
 }

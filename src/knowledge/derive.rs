@@ -34,6 +34,11 @@ struct Stage<'a> {
 }
 
 impl Sources {
+    /// Whether a run leaves appearance out: because it was asked to, or because training did.
+    pub fn is_classic(&self, setup: &Setup) -> bool {
+        setup.classic || self.settings.classic
+    }
+
     /// The domain, with the concepts that only `layer` and the examples name.
     pub fn domain(&self, layer: &Layer) -> Result<Domain> {
         Domain::new(&self.ontologies, layer.terms().chain(self.examples.iter().flat_map(|example| &example.terms)))
@@ -114,8 +119,7 @@ fn study<'a>(store: &Store, examples: &[&'a Example], classic: bool, setup: &Set
     for (batch, examples_now) in examples.chunks(BATCH).enumerate() {
         let mut jobs = Vec::new();
         for (index, &example) in examples_now.iter().enumerate() {
-            let mut mask =
-                example.mask().ok_or_else(|| store.damaged(format!("the mask of example {}", example.id)))?;
+            let mut mask = store.mask(example)?;
             let whole = mask.clone();
             // What a later lesson says of the same pixels overrules this one.
             let later = examples[batch * BATCH + index + 1..].iter().take_while(|_| example.role != Role::Trained);

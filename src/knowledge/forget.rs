@@ -41,8 +41,7 @@ impl KnowledgeBase {
                 examples.retain(|example| Some(example.photo) == id);
             }
             for &example in &examples {
-                let mut mask =
-                    example.mask().ok_or_else(|| store.damaged(format!("the mask of example {}", example.id)))?;
+                let mut mask = store.mask(example)?;
                 let others: Vec<Option<Term>> =
                     example.terms.iter().map(|term| (!is_it(term)).then(|| term.clone())).collect();
                 match example::tidy(&mut mask, &others) {

@@ -114,7 +114,7 @@ impl KnowledgeBase {
     /// Loads it for labelling. If what was learned is out of date, as after an upgrade, that is made again first.
     pub fn load(&self, setup: &Setup) -> Result<Knowledge> {
         let (store, sources) = self.snapshot()?;
-        let classic = setup.classic || sources.settings.classic;
+        let classic = sources.is_classic(setup);
         let layer = sources.stored_layer(store.as_ref(), classic)?;
         drop(store);
         match layer {
@@ -126,13 +126,13 @@ impl KnowledgeBase {
     /// What [`Knowledge::version`] would be if it were loaded now. This takes far less time than loading.
     pub fn version(&self, setup: &Setup) -> Result<String> {
         let (_, sources) = self.snapshot()?;
-        Ok(sources.version(setup.classic || sources.settings.classic))
+        Ok(sources.version(sources.is_classic(setup)))
     }
 
     /// Its domain, its version, and whether it labels without appearance, all of one moment: what a search needs.
     pub fn outline(&self, setup: &Setup) -> Result<(Domain, String, bool)> {
         let (_, sources) = self.snapshot()?;
-        let classic = setup.classic || sources.settings.classic;
+        let classic = sources.is_classic(setup);
         Ok((sources.domain(&sources.base(true))?, sources.version(classic), classic))
     }
 
@@ -219,7 +219,7 @@ impl KnowledgeBase {
         let result = edit(&store, &mut sources)?;
         store.set_settings(&sources.settings)?;
         sources.examples = store.examples()?;
-        let (classic, usual) = (setup.classic || sources.settings.classic, sources.settings.classic);
+        let (classic, usual) = (sources.is_classic(setup), sources.settings.classic);
         let layer = sources.layer(&store, classic, setup)?;
         let domain = first_domain(&sources.settings).to_owned();
         let knowledge = sources.into_knowledge(layer, classic)?;

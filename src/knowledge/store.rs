@@ -6,9 +6,10 @@ use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 use serde::{Deserialize, Serialize};
 
-use super::example::{Example, Role};
+use super::example::Example;
 use super::learn::Weighing;
 use super::{Error, Result};
+use crate::dataset::LabelMask;
 use crate::photo::{ContentId, Photo};
 
 /// The version of the tables that hold what users made.
@@ -145,6 +146,11 @@ impl Store {
         Error::Damaged { path: self.path.clone(), part: part.into() }
     }
 
+    /// An example's mask, which must be whole.
+    pub fn mask(&self, example: &Example) -> Result<LabelMask> {
+        example.mask().ok_or_else(|| self.damaged(format!("the mask of example {}", example.id)))
+    }
+
     pub fn commit(self) -> Result<()> {
         self.run("DELETE FROM photos WHERE id NOT IN (SELECT photo FROM examples)", [])?;
         self.run("COMMIT", []).map(drop)
@@ -198,7 +204,6 @@ impl Store {
         let Example { id, photo, role, terms, packed_mask, .. } = example;
         let sql = "INSERT INTO examples VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5)
                    ON CONFLICT DO UPDATE SET terms = ?4, mask = ?5 RETURNING id";
-        let role: &Role = role;
         let id =
             self.one(sql, params![id, photo.as_bytes(), json(role), json(terms), packed_mask], |row| row.get(0))?;
         id.ok_or_else(|| self.damaged("a new example"))

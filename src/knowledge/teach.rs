@@ -190,7 +190,7 @@ impl KnowledgeBase {
                 store.put_example(earlier)?;
             }
             let mask = lesson.mask(&photo, || {
-                let network = (!setup.classic && !sources.settings.classic).then(|| setup.network()).transpose()?;
+                let network = (!sources.is_classic(setup)).then(|| setup.network()).transpose()?;
                 Ok(Analyser { network: network.as_deref(), quality: Quality::Fast }.analyse(&photo))
             })?;
             let (stored, role) = (

@@ -140,7 +140,7 @@ fn store_all(
         let earlier = known.get(&photo.id);
         if let Some(earlier) = earlier {
             // Where the new mask says nothing, the earlier label stays.
-            let old = earlier.mask().ok_or_else(|| store.damaged(format!("the mask of example {}", earlier.id)))?;
+            let old = store.mask(earlier)?;
             let pairs = mask.values.iter_mut().zip(old.resized(mask.width, mask.height).values);
             pairs.filter(|(new, old)| **new == 0 && *old != 0).for_each(|(new, old)| *new = old + terms.len() as u16);
             terms =

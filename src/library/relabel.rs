@@ -89,12 +89,6 @@ impl Library {
         batch.commit(self, put).map(|()| report)
     }
 
-    /// Labels one photo again, on the calling thread.
-    pub fn relabel_photo(&self, photo: PhotoId, edition: &Edition) -> Result<()> {
-        let summary = Summary::of(&self.analysed(photo, edition)?, edition)?;
-        self.write(|tables| tables.put_labels(photo, Some((&edition.stamp, &summary))))
-    }
-
     /// A photo's stored analysis, with its first path, for [`Annotator::reason`](crate::annotate::Annotator::reason).
     pub fn analysed(&self, photo: PhotoId, edition: &Edition) -> Result<Analysed> {
         let (paths, stored) =

@@ -1,7 +1,8 @@
 //! Plays down the directions in which a descriptor varies within a class, such as those of pose and background.
 
-use super::descriptors::{dot, unit};
+use super::descriptors::unit;
 use super::{Descriptor, Descriptors};
+use crate::vector::dot;
 
 /// A covariance is shrunk towards a round one as if that had been seen in so many photos, so a few change little.
 const PRIOR_PHOTOS: f32 = 300.0;

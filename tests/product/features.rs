@@ -17,7 +17,7 @@ fn map(rows: &[&str]) -> RegionMap {
 
 fn texture_of(brightness: impl Fn(u32, u32) -> f32) -> &'static str {
     let picture = RgbImage::from_fn(64, 64, |x, y| Rgb([(128.0 + brightness(x, y)) as u8; 3]));
-    features::measure(&picture, &RegionMap::from_keys(64, 64, [0; 64 * 64]))[0].get(Feature::Texture).name()
+    features::measure(&picture, &RegionMap::from_keys(64, 64, [0; 64 * 64]))[0].0.get(Feature::Texture).name()
 }
 
 fn noise(seed: u32) -> f32 {

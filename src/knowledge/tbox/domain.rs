@@ -310,10 +310,15 @@ impl Domain {
         &self.reasoner
     }
 
+    /// The ontology of the concepts that only examples and layers name, if there are any.
+    pub(super) fn added(&self) -> Option<&Ontology> {
+        self.ontologies.last().filter(|last| last.iri == vocabulary::empty("taught").iri)
+    }
+
     /// The concepts that were learned under an IRI of the domain ontology, which no longer has them.
     pub fn orphans(&self) -> impl Iterator<Item = ConceptId> {
-        let added = self.ontologies.last().filter(|last| last.iri == vocabulary::empty("taught").iri);
-        let named = added
+        let named = self
+            .added()
             .into_iter()
             .flat_map(annotations)
             .filter(|(iri, property, _)| *property == LABEL && !iri.starts_with(TAUGHT));

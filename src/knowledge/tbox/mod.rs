@@ -175,9 +175,8 @@ impl Knowledge {
     /// What training added to the domain, in functional syntax: the concepts that only examples name, and the axioms.
     pub fn learned_text(&self) -> String {
         let mut all = vocabulary::empty("learned");
-        let is_taught = |ontology: &&Ontology| ontology.iri == vocabulary::empty("taught").iri;
         all.prefixes.extend(self.domain.ontologies()[1].prefixes.iter().filter(|(name, _)| name.is_empty()).cloned());
-        let parts = self.domain.ontologies().iter().filter(is_taught).chain([&self.learned]);
+        let parts = self.domain.added().into_iter().chain([&self.learned]);
         parts.flat_map(Ontology::axioms).for_each(|axiom| all.push(axiom.clone()));
         all.to_functional()
     }

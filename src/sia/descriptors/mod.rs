@@ -11,6 +11,7 @@ mod tamura;
 
 use super::Subject;
 use crate::appearance::{self, Network};
+use crate::vector::{dot, sum_pairs};
 
 /// The patches that the network sees of a subject.
 const PATCHES: usize = 256;
@@ -68,7 +69,7 @@ impl Descriptor {
             Self::ColorLayout => color_layout::distance(a, b),
             Self::Cedd | Self::Fcth => composite::distance(a, b),
             Self::Embedding => (1.0 - dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(f32::MIN_POSITIVE)).max(0.0),
-            _ => sum_over(a, b, |a, b| (a - b).abs()),
+            _ => sum_pairs(a, b, |a, b| (a - b).abs()),
         }
     }
 }
@@ -77,17 +78,6 @@ pub(super) fn unit(mut vector: Vec<f32>) -> Vec<f32> {
     let length = dot(&vector, &vector).sqrt().max(f32::MIN_POSITIVE);
     vector.iter_mut().for_each(|value| *value /= length);
     vector
-}
-
-pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
-    sum_over(a, b, |a, b| a * b)
-}
-
-/// In eight lanes, which the compiler may not do by itself with floats.
-fn sum_over(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let lanes = a.iter().zip(b).fold([0.0; 8], |sums, (a, b)| std::array::from_fn(|at| sums[at] + term(a[at], b[at])));
-    lanes.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum::<f32>()
 }
 
 /// A subject's seven descriptors, and its embedding if a network made one.
