@@ -4,9 +4,9 @@ use std::hint::black_box;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use ontopic::appearance::Network;
 use ontopic::photo::{self, Photo};
 use ontopic::sia::{self, Descriptors, Subject};
+use ontopic_vit::Network;
 
 /// The best of several runs, which other work on the machine disturbs least.
 fn time<T>(job: impl Fn() -> T) -> Duration {

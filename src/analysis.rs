@@ -3,14 +3,15 @@
 //! An [`Analysis`] is all that labelling needs. The library stores it, so relabelling takes no pixels and no network.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
-use crate::appearance::{Encoding, Network, WIDTH};
 use crate::features::{self, Facts};
 use crate::photo::{self, Photo};
-use crate::segment::{self, Granularity, Grid, RegionMap};
+use crate::segment::{self, Granularity, Grid, Partition};
+use crate::vit::{Encoding, Network, Space};
 use crate::{files, vector};
 
 /// Changes whenever the same photo would be measured differently, so that stored analyses are made again.
@@ -39,7 +40,7 @@ impl Quality {
     }
 
     /// How many regions a photo is divided into.
-    pub fn regions(self) -> usize {
+    pub(crate) fn segments(self) -> usize {
         match self {
             Self::Fast => 100,
             Self::Best => 200,
@@ -62,11 +63,11 @@ impl Quality {
     }
 }
 
-/// The direction of a region's mean patch features, in 6 bits a number: that costs no accuracy, and fits the library.
+/// The direction of a segment's mean patch features, in 6 bits a number: that costs no accuracy, and fits the library.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Look(Vec<i8>);
+pub struct Embedding(Vec<i8>);
 
-impl Look {
+impl Embedding {
     /// Rounds a vector.
     pub fn of(vector: &[f32]) -> Self {
         let factor = 31.0 / vector.iter().fold(1e-9f32, |top, value| top.max(value.abs()));
@@ -85,7 +86,7 @@ impl Look {
     }
 }
 
-/// What was measured of one region.
+/// What was measured of one segment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Measures {
     /// Its discrete facts.
@@ -93,22 +94,25 @@ pub struct Measures {
     /// Its mean sRGB colour.
     pub colour: [u8; 3],
     /// Its appearance, unless it was analysed without the network.
-    pub look: Option<Look>,
+    pub embedding: Option<Embedding>,
     /// Whether it is the transparent part of the picture, which shows nothing.
     pub transparent: bool,
 }
 
-/// A photo's regions and what was measured of them.
+/// A photo's segments and what was measured of them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Analysis {
     /// Width of the upright photo at full size.
     pub width: u32,
     /// Height of the upright photo at full size.
     pub height: u32,
-    /// The regions, at the working size.
-    pub map: RegionMap,
-    /// One entry a region.
-    pub regions: Vec<Measures>,
+    /// The segments, at the working size.
+    pub map: Partition,
+    /// One entry a segment.
+    pub segments: Vec<Measures>,
+    /// The space of the embeddings, if there are any. It is stored beside the analysis.
+    #[serde(skip)]
+    pub space: Option<Space>,
 }
 
 impl Analysis {
@@ -116,9 +120,9 @@ impl Analysis {
     pub fn to_bytes(&self) -> Vec<u8> {
         // Each look is stored as its difference from the nearest earlier one, which deflates about a tenth better.
         let (mut differences, mut sources) = (self.clone(), Vec::new());
-        let looks: Vec<&Look> = self.regions.iter().filter_map(|region| region.look.as_ref()).collect();
+        let looks: Vec<&Embedding> = self.segments.iter().filter_map(|region| region.embedding.as_ref()).collect();
         for (index, look) in
-            differences.regions.iter_mut().filter_map(|region| region.look.as_mut()).enumerate().skip(1)
+            differences.segments.iter_mut().filter_map(|region| region.embedding.as_mut()).enumerate().skip(1)
         {
             let source = (0..index).min_by_key(|&earlier| look.distance(looks[earlier])).unwrap_or(0);
             look.0.iter_mut().zip(&looks[source].0).for_each(|(value, other)| *value = value.wrapping_sub(*other));
@@ -127,29 +131,34 @@ impl Analysis {
         files::pack(&(differences, sources))
     }
 
-    /// Reads the stored form; `None` if it is damaged.
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+    /// Reads the stored form; `None` if it is damaged, or its embeddings do not fit `space`.
+    pub fn from_bytes(bytes: &[u8], space: Option<Space>) -> Option<Self> {
         let (mut analysis, sources): (Self, Vec<usize>) = files::unpack(bytes)?;
-        let mut looks: Vec<&mut Look> = analysis.regions.iter_mut().filter_map(|region| region.look.as_mut()).collect();
+        analysis.space = space;
+        let fits =
+            |segment: &Measures| segment.embedding.as_ref().map(|own| own.0.len()) == space.map(|space| space.width);
+        analysis.segments.iter().all(fits).then_some(())?;
+        let mut looks: Vec<&mut Embedding> =
+            analysis.segments.iter_mut().filter_map(|region| region.embedding.as_mut()).collect();
         for (index, source) in (1..looks.len()).zip(sources) {
             let [look, source] = looks.get_disjoint_mut([index, source]).ok()?;
             look.0.iter_mut().zip(&source.0).for_each(|(value, other)| *value = value.wrapping_add(*other));
         }
-        (analysis.regions.len() == analysis.map.count()).then_some(analysis)
+        (analysis.segments.len() == analysis.map.count()).then_some(analysis)
     }
 
     /// Splits the regions along a mask of the map's size. Both parts keep the measures of the whole.
     pub fn cut(&self, inside: &[bool]) -> Self {
         let (map, parents) = self.map.cut(inside);
-        Self { map, regions: parents.into_iter().map(|parent| self.regions[parent].clone()).collect(), ..*self }
+        Self { map, segments: parents.into_iter().map(|parent| self.segments[parent].clone()).collect(), ..*self }
     }
 }
 
 /// Measures photos.
-#[derive(Clone, Copy)]
-pub struct Analyser<'a> {
+#[derive(Clone)]
+pub struct Analyser {
     /// `None` leaves appearance out, as the paper does.
-    pub network: Option<&'a Network>,
+    pub network: Option<Arc<Network>>,
     /// How much time to take.
     pub quality: Quality,
 }
@@ -161,19 +170,19 @@ const ROUGHNESS_WEIGHT: f32 = 20.0;
 /// Colour alone joins pieces less surely, so more regions are kept.
 const LEAST_CLASSIC_REGIONS: usize = 130;
 
-impl Analyser<'_> {
+impl Analyser {
     /// Analyses a photo that was decoded at [`Quality::side`].
     pub fn analyse(&self, photo: &Photo) -> Analysis {
-        self.survey(photo).analysis(self.regions(), None)
+        self.superpixels(photo).analysis(self.segments(), None)
     }
 
     /// How many regions it divides a photo into, at most.
-    pub fn regions(&self) -> usize {
-        self.quality.regions().max(if self.network.is_some() { 0 } else { LEAST_CLASSIC_REGIONS })
+    pub fn segments(&self) -> usize {
+        self.quality.segments().max(if self.network.is_some() { 0 } else { LEAST_CLASSIC_REGIONS })
     }
 
     /// Does the costly part of an analysis, from which regions of any fineness follow quickly.
-    pub fn survey<'p>(&self, photo: &'p Photo) -> Survey<'p> {
+    pub fn superpixels<'p>(&self, photo: &'p Photo) -> Superpixels<'p> {
         let (width, height) = photo::fit(photo.width, photo.height, WORKING_SIDE);
         let pixels = if photo.pixels.dimensions() == (width, height) {
             Cow::Borrowed(&photo.pixels)
@@ -181,9 +190,9 @@ impl Analyser<'_> {
             Cow::Owned(photo::resize(&photo.pixels, width, height))
         };
         let passes = |network| self.quality.passes().iter().map(move |&pass| encode(network, &photo.pixels, pass));
-        let encodings = self.network.into_iter().flat_map(passes).collect();
+        let encodings = self.network.as_deref().into_iter().flat_map(passes).collect();
         let pieces = segment::by_colour(&pixels, width as usize, height as usize, self.quality.granularity());
-        Survey { photo, pixels, encodings, pieces }
+        Superpixels { photo, pixels, space: self.network.as_deref().map(Network::space), encodings, pieces }
     }
 }
 
@@ -192,22 +201,26 @@ fn encode(network: &Network, pixels: &RgbImage, (patches, mirrored): (usize, boo
         return network.encode(pixels, patches);
     }
     let mut encoding = network.encode(&image::imageops::flip_horizontal(pixels), patches);
-    let cells = encoding.patches.as_chunks_mut::<WIDTH>().0;
-    cells.chunks_exact_mut(encoding.columns).for_each(<[_]>::reverse);
+    let width = network.space().width;
+    for row in encoding.patches.chunks_exact_mut(encoding.columns * width) {
+        row.reverse();
+        row.chunks_exact_mut(width).for_each(<[_]>::reverse);
+    }
     encoding
 }
 
 /// A photo's pieces of one colour, and the network's view of it.
-pub struct Survey<'a> {
+pub struct Superpixels<'a> {
     photo: &'a Photo,
     pixels: Cow<'a, RgbImage>,
+    space: Option<Space>,
     encodings: Vec<Encoding>,
-    pieces: RegionMap,
+    pieces: Partition,
 }
 
-impl Survey<'_> {
+impl Superpixels<'_> {
     /// The pieces, at the working size.
-    pub fn pieces(&self) -> &RegionMap {
+    pub fn pieces(&self) -> &Partition {
         &self.pieces
     }
 
@@ -223,21 +236,25 @@ impl Survey<'_> {
                 image::imageops::resize(alpha, map.width() as u32, map.height() as u32, image::imageops::Nearest);
             let clear: Vec<bool> = alpha.iter().map(|&value| value != 0).collect();
             let keys = map.ids().iter().zip(&clear).map(|(&id, &clear)| if clear { 0 } else { usize::from(id) + 1 });
-            map = RegionMap::from_keys(map.width(), map.height(), keys);
+            map = Partition::from_keys(map.width(), map.height(), keys);
             transparent = map.sample(&clear);
         }
         let pooled = self.pooled(&map);
-        let mut looks = pooled.chunks_exact(WIDTH).map(Look::of);
+        let mut looks = pooled.chunks_exact(self.width()).map(Embedding::of);
         let measured = features::measure(&self.pixels, &map).into_iter();
-        let regions = measured
+        let segments = measured
             .zip(transparent)
-            .map(|((facts, colour), transparent)| Measures { facts, colour, look: looks.next(), transparent })
+            .map(|((facts, colour), transparent)| Measures { facts, colour, embedding: looks.next(), transparent })
             .collect();
-        Analysis { width: self.photo.width, height: self.photo.height, map, regions }
+        Analysis { width: self.photo.width, height: self.photo.height, map, segments, space: self.space }
+    }
+
+    fn width(&self) -> usize {
+        self.space.map_or(1, |space| space.width)
     }
 
     /// Each region's patch features, averaged over the passes; empty without the network.
-    fn pooled(&self, map: &RegionMap) -> Vec<f32> {
+    fn pooled(&self, map: &Partition) -> Vec<f32> {
         let pool = |pass: &Encoding| {
             segment::pool(map, &Grid { rows: pass.rows, columns: pass.columns, values: &pass.patches })
         };
@@ -262,7 +279,7 @@ impl Survey<'_> {
                 vectors.extend([(red + green + blue) / 3.0, 2.0 * (red - green), 2.0 * (green - blue), roughness]);
             }
         } else {
-            for (colour, look) in colours.zip(self.pooled(&self.pieces).chunks_exact(WIDTH)) {
+            for (colour, look) in colours.zip(self.pooled(&self.pieces).chunks_exact(self.width())) {
                 vectors.extend_from_slice(look);
                 vectors.extend(colour.map(|channel| COLOUR_WEIGHT * channel));
             }

@@ -130,15 +130,25 @@ impl<'a> Labels<'a> {
     }
 }
 
-/// Annotates each photo of a dataset as `annotate --export masks` would, and compares. `tick` is called for each.
-pub fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) -> Result<Evaluation, Error> {
+impl Annotator {
+    /// Annotates each photo of a dataset as `annotate --export masks` would, and compares. `tick` is called for each.
+    pub fn evaluate(&self, dataset: &Dataset, tick: impl Fn() + Sync) -> Result<Evaluation, Error> {
+        evaluate(self, dataset, tick)
+    }
+}
+
+fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) -> Result<Evaluation, Error> {
     annotator.warm_up()?;
     let labels = Labels::new(dataset.labels(), annotator.knowledge().domain());
     let tally = |index| -> Result<Tally, Error> {
         let load = |side| dataset.load(index, side).map_err(knowledge::Error::from);
         let truth = load(annotator.setup().quality.side())?;
-        let analysed =
-            Analysed { analysis: annotator.analyse(&truth.photo)?, path: truth.path, id: truth.id, taken: None };
+        let analysed = Analysed {
+            analysis: annotator.analyser()?.analyse(&truth.photo),
+            path: truth.path,
+            id: truth.id,
+            taken: None,
+        };
         let annotation = annotator.reason(&analysed, None)?.annotation;
         let guide = annotation.needs_guide().then(|| load(GUIDE_SIDE)).transpose()?;
         let (size, guide) = ((annotation.width, annotation.height), guide.as_ref().map(|guide| &guide.photo.pixels));

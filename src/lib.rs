@@ -1,37 +1,48 @@
 //! Labels the regions of landscape photos with a description-logic reasoner, learns new concepts from a few regions,
 //! and finds photos by scene.
 //!
-//! | To | Start at | Example |
+//! | To | Call | Example |
 //! |---|---|---|
-//! | label a photo, and ask why | [`Annotator`] | `examples/annotate.rs` |
-//! | teach, train and forget | [`KnowledgeBase`] | `examples/teach.rs` |
-//! | index and search | [`Library`] | `examples/search.rs` |
-//! | write results for other tools | [`export`] | |
+//! | label photos, and export them | [`Annotator::annotate`], [`Annotator::annotate_all`] | `examples/annotate.rs` |
+//! | ask why | [`Reasoned::explain_at`] | `examples/annotate.rs` |
+//! | teach and train | [`KnowledgeBase::teach`], [`KnowledgeBase::train`] | `examples/teach.rs` |
+//! | index and search | [`Library::index`], [`Library::search_files`] | `examples/search.rs` |
 //! | rank a subject against a gallery | [`sia`] | |
+//! | classify an ontology | [`logic`] | |
 //!
-//! Each takes a [`Setup`], whose default uses the appearance model and downloads it on first use.
-//! The other modules are their parts; ARCHITECTURE.md tells how they fit.
+//! Each takes a [`Setup`], whose default downloads the models on first use. The handles own what they need, are cheap
+//! to clone, and may be used from any thread.
 
-pub mod analysis;
-pub mod annotate;
-pub mod appearance;
-pub mod dataset;
-pub mod evaluate;
-pub mod export;
-pub mod features;
-pub mod files;
-pub mod knowledge;
-mod ledger;
+mod analysis;
+mod annotate;
+#[cfg(feature = "cli")]
+pub mod cli;
+mod evaluate;
+mod export;
+mod features;
+mod knowledge;
 pub mod library;
-pub mod logic;
-pub mod parallel;
-pub mod photo;
-pub mod segment;
-pub mod sia;
-mod vector;
-pub mod web;
-mod xml;
+mod segment;
+#[cfg(test)]
+mod tests;
+mod watch;
+#[cfg(feature = "cli")]
+mod web;
 
-pub use annotate::{Annotation, Annotator};
-pub use knowledge::{KnowledgeBase, Lesson, Selection, Setup};
-pub use library::{Edition, Library, Query};
+use ontopic_common::{files, parallel, spelling, sqlite, xml};
+use ontopic_vit::{self as vit, vector};
+pub use {ontopic_dataset as dataset, ontopic_logic as logic, ontopic_photo as photo, ontopic_sia as sia};
+
+pub use analysis::Quality;
+pub use annotate::{
+    Analysed, Annotation, Annotator, Derived, Error as AnnotateError, Explanation, Piece, Reasoned, Region,
+    RegionReport, Report, Standing, Withdrawn,
+};
+pub use evaluate::Evaluation;
+pub use export::{Batch, Error as ExportError, Exported, Format, Request};
+pub use knowledge::{
+    Concept, ConceptId, Domain, Error as KnowledgeError, Example, Forgotten, Inventory, Kind, Knowledge, KnowledgeBase,
+    Lesson, Progress, Role, Sampling, Selection, Setup, Taught, Trained, Weighing, home,
+};
+pub use library::{Edition, Library, Query, Watch};
+pub use vit::Space;

@@ -1,11 +1,9 @@
 //! The `ontopic` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     keep_freed_memory();
-    cli::run()
+    ontopic::cli::run(std::env::args_os()).into()
 }
 
 /// By default glibc gives each photo's buffers back to the kernel, and the next photo faults them in again. That was a

@@ -7,7 +7,7 @@ use anyhow::Context;
 use image::imageops::{self, FilterType};
 use image::{GrayImage, Luma};
 use ontopic::dataset::Dataset;
-use ontopic::knowledge::{KnowledgeBase, Setup};
+use ontopic::{KnowledgeBase, Setup};
 
 const DATASETS: [&str; 2] = ["siftflow", "stanford"];
 

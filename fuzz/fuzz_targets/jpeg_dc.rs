@@ -1,11 +1,11 @@
 //! The decoder of JPEG at an eighth of its size. Put a few small JPEGs into its corpus first.
 #![no_main]
 
-#[path = "../../src/photo/jpeg/dc.rs"]
+#[path = "../../crates/photo/src/jpeg/dc.rs"]
 mod dc;
-#[path = "../../src/photo/jpeg/entropy.rs"]
+#[path = "../../crates/photo/src/jpeg/entropy.rs"]
 mod entropy;
-#[path = "../../src/photo/jpeg/segments.rs"]
+#[path = "../../crates/photo/src/jpeg/segments.rs"]
 mod segments;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

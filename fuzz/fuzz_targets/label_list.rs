@@ -1,9 +1,9 @@
 //! Label lists and colour maps.
 #![no_main]
 
-#[path = "../../src/dataset/label.rs"]
+#[path = "../../crates/dataset/src/label.rs"]
 mod label;
-#[path = "../../src/dataset/label_list/mod.rs"]
+#[path = "../../crates/dataset/src/label_list/mod.rs"]
 mod label_list;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

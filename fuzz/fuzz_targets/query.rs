@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use ontopic::knowledge::{KnowledgeBase, Setup};
+use ontopic::{KnowledgeBase, Setup};
 use ontopic::library::{Edition, Query};
 
 static SHIPPED: LazyLock<Edition> =

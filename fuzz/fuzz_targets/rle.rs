@@ -1,7 +1,7 @@
 //! The run-length encodings of COCO, CVAT and Label Studio.
 #![no_main]
 
-#[path = "../../src/dataset/rle.rs"]
+#[path = "../../crates/dataset/src/rle.rs"]
 mod rle;
 
 fn stays_on_its_mask(runs: &[u32], pixels: u64) {

@@ -7,7 +7,7 @@ use image::RgbImage;
 use crate::features::{Link, Value};
 use crate::knowledge::ConceptId;
 use crate::photo::{self, ContentId, Photo};
-use crate::segment::{self, RegionMap};
+use crate::segment::{self, Partition};
 
 /// A region of the analysis, before neighbours of one concept merge.
 #[derive(Clone, Debug)]
@@ -76,11 +76,11 @@ pub struct Annotation {
     /// Height of the upright photo at full size.
     pub height: u32,
     /// Each pixel's segment, at the working size.
-    pub segment_map: RegionMap,
+    pub segment_map: Partition,
     /// The segments.
     pub segments: Vec<Segment>,
     /// Each pixel's merged region, at the working size.
-    pub map: RegionMap,
+    pub map: Partition,
     /// The merged regions.
     pub regions: Vec<Region>,
     /// The relations between the regions that count.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Reasoned, Withdrawal, merge};
+use super::{Annotation, Error, Reasoned, Withdrawal, merge};
 use crate::features::{Feature, Value};
 use crate::knowledge::{ConceptId, Kind, Knowledge, Resemblance, vocabulary};
 use crate::logic::model::Component;
@@ -147,11 +147,11 @@ fn derived(knowledge: &Knowledge, abox: &ABox, individual: IndividualId, concept
     Derived { concept, facts: facts(knowledge, &proof, individual), axioms: axioms(knowledge, &proof) }
 }
 
-impl Reasoned<'_> {
+impl Reasoned {
     /// Explains one of the annotation's segments.
     pub fn explain(&self, segment: usize) -> Explanation {
-        let (knowledge, annotation) = (self.segments.knowledge, &self.annotation);
-        let (domain, measures) = (knowledge.domain(), &self.segments.analysis.regions[segment]);
+        let (knowledge, annotation) = (&*self.segments.knowledge, &self.annotation);
+        let (domain, measures) = (knowledge.domain(), &self.segments.analysis.segments[segment]);
         let withdrawals: Vec<&Withdrawal> =
             annotation.withdrawals.iter().filter(|withdrawal| withdrawal.segment == segment).collect();
         let (label, scores) = (self.state.labels[segment], &self.state.scores[segment]);
@@ -179,14 +179,21 @@ impl Reasoned<'_> {
             logical: logical
                 .map(|&concept| derived(knowledge, &self.merged.abox, self.merged.individuals[region], concept))
                 .collect(),
-            resembles: measures.look.as_ref().map(|look| knowledge.resemblances(look, 3)).unwrap_or_default(),
+            resembles: measures.embedding.as_ref().map(|look| knowledge.resemblances(look, 3)).unwrap_or_default(),
         }
+    }
+
+    /// Explains the segment at a pixel of the upright, full-size photo.
+    pub fn explain_at(&self, x: u32, y: u32) -> Result<Explanation, Error> {
+        let Annotation { path, width, height, .. } = &self.annotation;
+        let outside = || Error::Outside { photo: path.clone(), point: (x, y), size: (*width, *height) };
+        Ok(self.explain(self.annotation.segment_at(x, y).ok_or_else(outside)?))
     }
 
     /// Why the photo is each of its scenes.
     pub fn explain_scenes(&self) -> Vec<Derived> {
         let explain =
-            |&scene: &ConceptId| derived(self.segments.knowledge, &self.merged.abox, self.merged.photo, scene);
+            |&scene: &ConceptId| derived(&*self.segments.knowledge, &self.merged.abox, self.merged.photo, scene);
         self.annotation.scenes.iter().map(explain).collect()
     }
 
@@ -212,7 +219,7 @@ impl Reasoned<'_> {
 
     fn standing(&self, segment: usize, label: usize) -> Standing {
         let (knowledge, abox, individual) =
-            (self.segments.knowledge, &self.state.abox, self.segments.individuals[segment]);
+            (&*self.segments.knowledge, &self.state.abox, self.segments.individuals[segment]);
         let (candidate, concept) =
             (&knowledge.candidates[label], knowledge.domain().name(self.segments.concept(label)));
         let weighed =
@@ -252,7 +259,7 @@ impl Reasoned<'_> {
     }
 
     fn withdrawn(&self, withdrawal: &Withdrawal) -> Withdrawn {
-        let (knowledge, then) = (self.segments.knowledge, self.segments.labelled(withdrawal.labels.clone()));
+        let (knowledge, then) = (&*self.segments.knowledge, self.segments.labelled(withdrawal.labels.clone()));
         let cause = if withdrawal.merged {
             let merged = merge::merge(&self.segments, &then);
             derived(

@@ -9,20 +9,20 @@ use super::segments::{Labelled, Segments, assert_links, assert_region};
 use crate::features::{self, Evidence, Link, Value};
 use crate::knowledge::{ConceptId, Knowledge};
 use crate::logic::{ABox, IndividualId};
-use crate::segment::{self, Bounds, RegionMap};
+use crate::segment::{self, Bounds, Partition};
 
 /// A merged region has the colours and textures that cover this share of it: a sunset's sky is orange and blue.
 const FACT_SHARE: f32 = 0.2;
 /// Where a concept reaches its least cover, its regions count from this part of that on.
 const PIECE_SHARE: f32 = 0.1;
 
-pub(super) struct Merged<'k> {
-    pub map: RegionMap,
+pub(super) struct Merged {
+    pub map: Partition,
     /// Each segment's region.
     pub region_of: Vec<usize>,
     pub regions: Vec<Region>,
     pub links: Vec<Link>,
-    pub abox: ABox<'k>,
+    pub abox: ABox,
     pub photo: IndividualId,
     pub individuals: Vec<IndividualId>,
 }
@@ -58,8 +58,8 @@ pub(super) fn concepts_of(knowledge: &Knowledge, abox: &ABox, individual: Indivi
     knowledge.domain().ids().filter(|&concept| abox.has_type(individual, knowledge.class(concept))).collect()
 }
 
-pub(super) fn merge<'k>(segments: &Segments<'k>, state: &Labelled) -> Merged<'k> {
-    let knowledge = segments.knowledge;
+pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
+    let knowledge = &*segments.knowledge;
     // Outside the plot, everything is one.
     let key = |segment: usize| segments.in_plot[segment].then_some(state.labels[segment]);
     let mut sets = UnionFind::new(state.labels.len());
@@ -107,7 +107,7 @@ fn describe(segments: &Segments, state: &Labelled, members: &[usize], bounds: Bo
     let (mut shares, mut taught) = (FxHashMap::default(), FxHashMap::default());
     for &member in members {
         let looks =
-            analysis.regions[member].facts.0.into_iter().filter(|value| value.feature().evidence() <= Evidence::T);
+            analysis.segments[member].facts.0.into_iter().filter(|value| value.feature().evidence() <= Evidence::T);
         looks.flat_map(Value::with_superclasses).for_each(|value| *shares.entry(value).or_insert(0.0) += share(member));
         segments.taught[member].into_iter().for_each(|concept| *taught.entry(concept).or_insert(0.0) += share(member));
     }

@@ -11,6 +11,7 @@ mod resolve;
 mod segments;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use annotation::{Annotation, Region, Segment, Withdrawal};
 pub use explain::{Derived, Explanation, Piece, Standing, Withdrawn};
@@ -33,7 +34,7 @@ pub enum Error {
     #[error(transparent)]
     Photo(#[from] photo::Error),
     #[error(transparent)]
-    Network(#[from] crate::appearance::Error),
+    Network(#[from] crate::vit::Error),
     #[error(transparent)]
     Knowledge(#[from] knowledge::Error),
     #[error(
@@ -45,6 +46,10 @@ pub enum Error {
     PlotShape { photo: PathBuf, size: (u32, u32), mask: (u32, u32) },
     #[error("{}: the mask of the plot marks nothing of it. Paint the plot white on black", .0.display())]
     EmptyPlot(PathBuf),
+    #[error("{}: the point {},{} is outside the photo, which is {} x {} pixels when upright", photo.display(), point.0, point.1, size.0, size.1)]
+    Outside { photo: PathBuf, point: (u32, u32), size: (u32, u32) },
+    #[error("{}: it was analysed in another feature space than the knowledge base's. Analyse it again", .0.display())]
+    OtherSpace(PathBuf),
 }
 
 /// A photo that has been measured.
@@ -56,28 +61,29 @@ pub struct Analysed {
     pub id: ContentId,
     /// When it was taken, as `YYYY-MM-DDTHH:MM:SS`.
     pub taken: Option<String>,
-    /// What was measured.
-    pub analysis: Analysis,
+    pub(crate) analysis: Analysis,
 }
 
-/// Labels photos with one state of a knowledge base. Threads share it.
+/// Labels photos with one state of a knowledge base. Clones share that state.
+#[derive(Clone)]
 pub struct Annotator {
-    knowledge: Knowledge,
+    knowledge: Arc<Knowledge>,
     setup: Setup,
 }
 
 impl Annotator {
     /// Loads a knowledge base. The network is loaded by [`Annotator::warm_up`], or by the first photo that needs it.
     pub fn new(base: &KnowledgeBase, setup: &Setup) -> Result<Self, Error> {
-        Ok(Self { knowledge: base.load(setup)?, setup: setup.clone() })
+        Ok(Self { knowledge: base.load(setup)?.into(), setup: setup.clone() })
     }
 
     /// Loads the network if it will be needed. Call it before many photos, so that a missing model is one error.
     pub fn warm_up(&self) -> Result<(), Error> {
-        if !self.knowledge.is_classic() {
-            self.setup.network()?;
-        }
-        Ok(())
+        self.analyser().map(drop)
+    }
+
+    pub(crate) fn analyser(&self) -> Result<Analyser, Error> {
+        Ok(self.setup.analyser(self.knowledge.space(), self.setup.quality)?)
     }
 
     /// The loaded knowledge base.
@@ -90,26 +96,23 @@ impl Annotator {
         &self.setup
     }
 
-    /// Measures a photo that was decoded at its quality's [`side`](crate::analysis::Quality::side).
-    pub fn analyse(&self, photo: &Photo) -> Result<Analysis, Error> {
-        let network = (!self.knowledge.is_classic()).then(|| self.setup.network()).transpose()?;
-        Ok(Analyser { network: network.as_deref(), quality: self.setup.quality }.analyse(photo))
+    /// Decodes and measures a photo's bytes. `name` stands for its file in results and messages.
+    pub fn analyse_bytes(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<Analysed, Error> {
+        self.analyse_known(name.as_ref(), ContentId::of(bytes), bytes)
     }
 
-    /// Decodes and measures a photo's file, given its content.
-    pub fn analyse_bytes(&self, path: &Path, id: ContentId, bytes: &[u8]) -> Result<Analysed, Error> {
+    pub(crate) fn analyse_known(&self, path: &Path, id: ContentId, bytes: &[u8]) -> Result<Analysed, Error> {
         let photo = Photo::decode(bytes, path, self.setup.quality.side())?;
-        Ok(Analysed { path: path.to_owned(), id, analysis: self.analyse(&photo)?, taken: photo.taken })
+        Ok(Analysed { path: path.to_owned(), id, analysis: self.analyser()?.analyse(&photo), taken: photo.taken })
     }
 
     /// Reads and measures a photo.
     pub fn analyse_file(&self, path: impl AsRef<Path>) -> Result<Analysed, Error> {
-        let bytes = photo::read(path.as_ref())?;
-        self.analyse_bytes(path.as_ref(), ContentId::of(&bytes), &bytes)
+        self.analyse_bytes(&path, &photo::read(&path)?)
     }
 
     /// Labels a measured photo. With a `plot`, only the pixels that it marks count.
-    pub fn reason(&self, photo: &Analysed, plot: Option<&LabelMask>) -> Result<Reasoned<'_>, Error> {
+    pub fn reason(&self, photo: &Analysed, plot: Option<&LabelMask>) -> Result<Reasoned, Error> {
         resolve::resolve(&self.knowledge, photo, plot)
     }
 

@@ -12,22 +12,22 @@ use crate::vector;
 const ROUNDS: usize = 3;
 
 /// An annotation, with the reasoning that led to it.
-pub struct Reasoned<'k> {
+pub struct Reasoned {
     /// The result.
     pub annotation: Annotation,
-    pub(super) segments: Segments<'k>,
-    pub(super) state: Labelled<'k>,
-    pub(super) merged: Merged<'k>,
+    pub(super) segments: Segments,
+    pub(super) state: Labelled,
+    pub(super) merged: Merged,
 }
 
-impl<'k> Reasoned<'k> {
+impl Reasoned {
     /// The segments' facts, relations and labels, saturated. Also each segment's individual.
-    pub fn segment_abox(&self) -> (&ABox<'k>, &[IndividualId]) {
+    pub fn segment_abox(&self) -> (&ABox, &[IndividualId]) {
         (&self.state.abox, &self.segments.individuals)
     }
 
     /// The photo and its merged regions, saturated. Also the photo's individual, and each region's.
-    pub fn region_abox(&self) -> (&ABox<'k>, IndividualId, &[IndividualId]) {
+    pub fn region_abox(&self) -> (&ABox, IndividualId, &[IndividualId]) {
         (&self.merged.abox, self.merged.photo, &self.merged.individuals)
     }
 
@@ -47,13 +47,13 @@ struct Violation {
 }
 
 /// The constraints of one knowledge base, applied to one photo.
-struct Constraints<'a, 'k> {
-    segments: &'a Segments<'k>,
+struct Constraints<'a> {
+    segments: &'a Segments,
     /// Each non-concept, and what it denies.
     denials: Vec<(ConceptId, ConceptId)>,
 }
 
-impl Constraints<'_, '_> {
+impl Constraints<'_> {
     /// The violation of an individual, if it has one. What the user taught, and Unknown, cannot be withdrawn.
     fn violated(
         &self,
@@ -104,11 +104,11 @@ fn winner(scores: &[f32], barred: impl Fn(usize) -> bool) -> usize {
     vector::argmax(open).unwrap_or(0)
 }
 
-pub(super) fn resolve<'k>(
-    knowledge: &'k Knowledge,
+pub(super) fn resolve(
+    knowledge: &std::sync::Arc<Knowledge>,
     photo: &Analysed,
     plot: Option<&LabelMask>,
-) -> Result<Reasoned<'k>, Error> {
+) -> Result<Reasoned, Error> {
     let (segments, domain) = (Segments::new(knowledge, photo, plot)?, knowledge.domain());
     let winners = |scores: &[Vec<f32>]| scores.iter().map(|scores| winner(scores, |_| false)).collect::<Vec<_>>();
     let mut state = segments.labelled(winners(&segments.first_scores));
@@ -191,7 +191,7 @@ fn summarise(
         map: merged.map.clone(),
         regions,
         links: merged.links.clone(),
-        scenes: merge::concepts_of(segments.knowledge, &merged.abox, merged.photo)
+        scenes: merge::concepts_of(&*segments.knowledge, &merged.abox, merged.photo)
             .into_iter()
             .filter(is_result)
             .collect(),

@@ -1,5 +1,7 @@
 //! A photo's segments as individuals of an ABox, and the scores that their types give.
 
+use std::sync::Arc;
+
 use super::{Analysed, Error};
 use crate::analysis::Analysis;
 use crate::dataset::LabelMask;
@@ -9,8 +11,8 @@ use crate::logic::{ABox, ClassId, IndividualId};
 use crate::segment::{self, Neighbours};
 
 /// What stays the same while labels are chosen.
-pub(super) struct Segments<'k> {
-    pub knowledge: &'k Knowledge,
+pub(super) struct Segments {
+    pub knowledge: Arc<Knowledge>,
     /// The photo's analysis, split along the user's corrections and the plot.
     pub analysis: Analysis,
     pub neighbours: Neighbours,
@@ -21,16 +23,16 @@ pub(super) struct Segments<'k> {
     pub looks_like: Vec<ConceptId>,
     pub individuals: Vec<IndividualId>,
     /// All facts and no labels, saturated.
-    facts: ABox<'k>,
+    facts: ABox,
     /// What the facts alone give each segment for each label.
     pub first_scores: Vec<Vec<f32>>,
 }
 
 /// The segments with one choice of labels.
-pub(super) struct Labelled<'k> {
+pub(super) struct Labelled {
     /// Positions in [`Knowledge::labels`].
     pub labels: Vec<usize>,
-    pub abox: ABox<'k>,
+    pub abox: ABox,
     /// For each segment and label, the sum of the weights of its entailed types.
     pub scores: Vec<Vec<f32>>,
 }
@@ -59,8 +61,11 @@ fn add_weights(knowledge: &Knowledge, scores: &mut [f32], types: impl Iterator<I
     types.filter_map(|class| knowledge.weight(class)).for_each(|(label, weight)| scores[label] += weight);
 }
 
-impl<'k> Segments<'k> {
-    pub fn new(knowledge: &'k Knowledge, photo: &Analysed, plot: Option<&LabelMask>) -> Result<Self, Error> {
+impl Segments {
+    pub fn new(knowledge: &Arc<Knowledge>, photo: &Analysed, plot: Option<&LabelMask>) -> Result<Self, Error> {
+        if knowledge.space().is_some_and(|space| photo.analysis.space != Some(space)) {
+            return Err(Error::OtherSpace(photo.path.clone()));
+        }
         let corrections = knowledge.corrections(photo.id);
         let marked = |mask: &LabelMask| knowledge::marked(mask, &photo.analysis.map);
         let corrected: Vec<(&Correction, Vec<bool>)> = corrections
@@ -74,8 +79,8 @@ impl<'k> Segments<'k> {
 
         let mut abox = knowledge.reasoner().abox();
         let individuals: Vec<_> =
-            analysis.regions.iter().map(|region| assert_region(knowledge, &mut abox, &region.facts.0)).collect();
-        let looks: Vec<_> = analysis.regions.iter().filter_map(|region| region.look.as_ref()).collect();
+            analysis.segments.iter().map(|region| assert_region(knowledge, &mut abox, &region.facts.0)).collect();
+        let looks: Vec<_> = analysis.segments.iter().filter_map(|region| region.embedding.as_ref()).collect();
         let (graded, looks_like): (Vec<_>, Vec<_>) = knowledge.graded_facts(&looks, &areas).into_iter().unzip();
         for (&individual, facts) in individuals.iter().zip(graded) {
             facts.into_iter().for_each(|fact| abox.assert_type(individual, fact));
@@ -83,7 +88,7 @@ impl<'k> Segments<'k> {
         let covered: Vec<Vec<bool>> = corrected.iter().map(|(_, mask)| map.sample(mask)).collect();
         let mut taught = vec![None; map.count()];
         for (segment, &individual) in individuals.iter().enumerate() {
-            if analysis.regions[segment].transparent {
+            if analysis.segments[segment].transparent {
                 abox.assert_type(individual, knowledge.candidates[0].taught);
                 continue;
             }
@@ -115,7 +120,7 @@ impl<'k> Segments<'k> {
             .for_each(|(scores, &individual)| add_weights(knowledge, scores, abox.types(individual)));
         let in_plot = plot.map_or_else(|| vec![true; map.count()], |plot| map.sample(&plot));
         Ok(Self {
-            knowledge,
+            knowledge: knowledge.clone(),
             neighbours,
             areas,
             in_plot,
@@ -129,7 +134,7 @@ impl<'k> Segments<'k> {
     }
 
     /// Asserts the labels, and reasons.
-    pub fn labelled(&self, labels: Vec<usize>) -> Labelled<'k> {
+    pub fn labelled(&self, labels: Vec<usize>) -> Labelled {
         let mut abox = self.facts.clone();
         for (&individual, &label) in self.individuals.iter().zip(&labels) {
             abox.assert_type(individual, self.knowledge.class(self.concept(label)));
@@ -137,7 +142,7 @@ impl<'k> Segments<'k> {
         abox.saturate();
         let mut scores = self.first_scores.clone();
         for (scores, &individual) in scores.iter_mut().zip(&self.individuals) {
-            add_weights(self.knowledge, scores, abox.types_since(individual, &self.facts));
+            add_weights(&self.knowledge, scores, abox.types_since(individual, &self.facts));
         }
         Labelled { labels, abox, scores }
     }

@@ -1,11 +1,11 @@
 //! `ontopic annotate`
 
+use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
 
-use ontopic::export::Source;
-use ontopic::{dataset, photo};
-
-use super::{Options, Outcome, counted, export};
+use super::progress::Watcher;
+use super::{Options, Outcome, export};
+use crate::Batch;
 
 /// Label the regions of photos, and name their scenes
 #[derive(clap::Args)]
@@ -27,40 +27,25 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
-    let plot = arguments.within.as_ref().map(dataset::read_binary_mask).transpose()?;
-    let mut request = arguments.export.request("Annotated photos");
-    request.inputs.extend(arguments.within.clone());
-    let mut found = photo::originals(&arguments.inputs);
-    // A folder of photos may hold the plot's mask.
-    let mask = arguments.within.as_ref().and_then(|mask| mask.canonicalize().ok());
-    found.photos.retain(|photo| {
-        let is_mask = mask.is_some() && photo.path.canonicalize().ok() == mask;
-        !is_mask || arguments.inputs.contains(&photo.path)
+    let export = arguments.export.request("Annotated photos");
+    let (annotator, is_exporting) = (options.annotator()?, !export.formats.is_empty());
+    let batch = Batch { inputs: arguments.inputs.clone(), within: arguments.within.clone(), export };
+    let (watcher, mut printed) = (Watcher::new("Annotating", |_| false), Ok(()));
+    let exported = annotator.annotate_all(batch, &watcher.watch, |annotation| {
+        let report = annotation.report(annotator.knowledge().domain());
+        let json = || serde_json::to_string(&report).expect("all keys are text") + "\n";
+        let text = if arguments.json { json() } else { report.to_string() };
+        match watcher.bar.suspend(|| io::stdout().write_all(text.as_bytes())) {
+            Ok(()) => {}
+            // `| head` must not cut the exports short.
+            Err(error) if is_exporting && error.kind() == ErrorKind::BrokenPipe => {}
+            failed => {
+                printed = failed;
+                watcher.watch.stop();
+            }
+        }
     });
-    found.errors.iter().for_each(|error| tell!("error: {error}"));
-    if found.raw > 0 {
-        tell!(
-            "warning: passed over {}; export them as JPEG or TIFF to have them labelled",
-            counted(found.raw, "camera RAW file")
-        );
-    }
-    if found.photos.is_empty() {
-        anyhow::ensure!(
-            found.raw > 0 || !found.errors.is_empty(),
-            "found no photo in {}",
-            arguments.inputs[0].display()
-        );
-        return Ok(if found.errors.is_empty() { Outcome::Done } else { Outcome::SkippedFiles });
-    }
-    let annotator = options.annotator()?;
-    annotator.warm_up()?;
-    let photos: Vec<Source> =
-        found.photos.into_iter().map(|photo| Source { path: photo.path, relative: photo.relative }).collect();
-    let outcome = export::run(request, annotator.knowledge(), &photos, "Annotating", |position| {
-        let reasoned = annotator.reason(&annotator.analyse_file(&photos[position].path)?, plot.as_ref())?;
-        let report = reasoned.annotation.report(annotator.knowledge().domain());
-        let text = if arguments.json { serde_json::to_string(&report)? + "\n" } else { report.to_string() };
-        Ok((reasoned, text))
-    })?;
-    Ok(if found.errors.is_empty() { outcome } else { Outcome::SkippedFiles })
+    let outcome = watcher.finish();
+    export::report(&exported?);
+    Ok(printed.map(|()| outcome)?)
 }

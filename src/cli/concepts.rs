@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ontopic::knowledge::{Census, ConceptId, Kind};
+use crate::knowledge::{ConceptId, Inventory, Kind};
 
 use super::{Options, Outcome, counted};
 
@@ -12,8 +12,8 @@ use super::{Options, Outcome, counted};
 pub struct Arguments {}
 
 pub fn run(options: &Options) -> anyhow::Result<Outcome> {
-    let census = options.knowledge_base()?.census()?;
-    let (mut out, domain) = (io::stdout().lock(), &census.domain);
+    let inventory = options.knowledge_base()?.inventory()?;
+    let (mut out, domain) = (io::stdout().lock(), &inventory.domain);
     for name in domain.orphans().map(|id| domain.name(id)) {
         let remedy = format!("Give its class the synonym \"{name}\" (skos:altLabel), or run `ontopic forget`");
         writeln!(io::stderr(), "warning: {name} was learned, but the domain ontology no longer has it. {remedy}")?;
@@ -25,34 +25,34 @@ pub fn run(options: &Options) -> anyhow::Result<Outcome> {
     };
     for title in ["Concepts", "Scenes", "Non-concepts"] {
         let mut listed: Vec<ConceptId> =
-            domain.ids().skip(1).filter(|&id| heading(id) == title && !census.hidden.contains(&id)).collect();
+            domain.ids().skip(1).filter(|&id| heading(id) == title && !inventory.hidden.contains(&id)).collect();
         listed.sort_by_key(|&id| domain.name(id).to_lowercase());
         if !listed.is_empty() || title == "Concepts" {
             writeln!(out, "{title}")?;
         }
         let is_root = |id: &&ConceptId| !domain.concept(**id).parents.iter().any(|parent| listed.contains(parent));
-        listed.iter().filter(is_root).try_for_each(|&root| write_tree(&mut out, &census, &listed, root, 1))?;
+        listed.iter().filter(is_root).try_for_each(|&root| write_tree(&mut out, &inventory, &listed, root, 1))?;
     }
     Ok(Outcome::Done)
 }
 
 fn write_tree(
     out: &mut impl Write,
-    census: &Census,
+    inventory: &Inventory,
     listed: &[ConceptId],
     id: ConceptId,
     depth: usize,
 ) -> io::Result<()> {
-    let concept = census.domain.concept(id);
+    let concept = inventory.domain.concept(id);
     let notes = [
         (concept.kind == Kind::Logical).then(|| "logical".to_owned()),
         if let Kind::NonConcept(denied) = concept.kind {
-            Some(format!("denies {}", census.domain.name(denied)))
+            Some(format!("denies {}", inventory.domain.name(denied)))
         } else {
             None
         },
-        Some(census.examples_of(id).count()).filter(|&count| count > 0).map(|count| counted(count, "example")),
-        Some(census.shipped[id.index()]).filter(|&count| count > 0).map(|count| format!("{count} shipped")),
+        Some(inventory.examples_of(id).count()).filter(|&count| count > 0).map(|count| counted(count, "example")),
+        Some(inventory.shipped[id.index()]).filter(|&count| count > 0).map(|count| format!("{count} shipped")),
         (!concept.synonyms.is_empty()).then(|| format!("also {}", concept.synonyms.join(", "))),
     ];
     let line = format!(
@@ -61,6 +61,6 @@ fn write_tree(
         notes.into_iter().flatten().collect::<Vec<_>>().join("; ")
     );
     writeln!(out, "{}", line.trim_end())?;
-    let mut children = listed.iter().filter(|&&child| census.domain.concept(child).parents.contains(&id));
-    children.try_for_each(|&child| write_tree(out, census, listed, child, depth + 1))
+    let mut children = listed.iter().filter(|&&child| inventory.domain.concept(child).parents.contains(&id));
+    children.try_for_each(|&child| write_tree(out, inventory, listed, child, depth + 1))
 }

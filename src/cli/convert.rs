@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ontopic::sia::{Document, Format};
+use crate::sia::{Document, Format};
 
 use super::Outcome;
 use super::gallery::{expect_distinct, save, with_notes};

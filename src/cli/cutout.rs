@@ -3,8 +3,8 @@
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use ontopic::photo::Photo;
-use ontopic::sia::{self, Cutout, Roi};
+use crate::photo::Photo;
+use crate::sia::{self, Cutout, Roi};
 
 use super::Outcome;
 use super::gallery::{expect_distinct, expect_extension, save};

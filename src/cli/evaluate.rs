@@ -3,8 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use ontopic::dataset::Dataset;
-use ontopic::evaluate::evaluate;
+use crate::dataset::Dataset;
 
 use super::{Options, Outcome, progress, train};
 
@@ -22,7 +21,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
     let (dataset, annotator) = (Dataset::open(&arguments.dataset)?, options.annotator()?);
     let bar = progress::bar(dataset.len(), "Evaluating");
-    let evaluation = evaluate(&annotator, &dataset, || bar.inc(1))?;
+    let evaluation = annotator.evaluate(&dataset, || bar.inc(1))?;
     drop(bar);
     anyhow::ensure!(
         !evaluation.concepts.is_empty(),

@@ -3,8 +3,6 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Context;
-
 use super::options::numbers;
 use super::{Options, Outcome};
 
@@ -22,13 +20,9 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
     let annotator = options.annotator()?;
     let reasoned = annotator.reason(&annotator.analyse_file(&arguments.photo)?, None)?;
-    let (mut out, annotation) = (std::io::stdout().lock(), &reasoned.annotation);
+    let mut out = std::io::stdout().lock();
     if let Some([x, y]) = arguments.at {
-        let segment = annotation.segment_at(x, y).with_context(|| {
-            let (photo, width, height) = (arguments.photo.display(), annotation.width, annotation.height);
-            format!("{photo}: the point {x},{y} is outside the photo, which is {width} x {height} pixels when upright")
-        })?;
-        write!(out, "{}", reasoned.explain(segment))?;
+        write!(out, "{}", reasoned.explain_at(x, y)?)?;
     } else {
         reasoned
             .telling_segments()

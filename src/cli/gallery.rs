@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::files;
+use crate::sia::{Descriptor, Evaluation, Folder, Gallery, Hierarchy, Notes, Sources};
+use crate::vit::Network;
 use anyhow::{anyhow, ensure};
-use ontopic::appearance::Network;
-use ontopic::files;
-use ontopic::sia::{Descriptor, Evaluation, Folder, Gallery, Hierarchy, Notes, Sources};
 
 use super::options::Options;
 use super::{Outcome, progress};
@@ -83,9 +83,9 @@ pub fn with_notes(job: impl FnOnce(&mut Notes) -> anyhow::Result<()>) -> anyhow:
 }
 
 /// A gallery, with the network if it needs one.
-pub fn open(path: &Path, options: &Options) -> anyhow::Result<(Gallery, Option<Network>)> {
+pub fn open(path: &Path, options: &Options) -> anyhow::Result<(Gallery, Option<std::sync::Arc<Network>>)> {
     let gallery = Gallery::open(path, options.classic)?;
-    let network = (!gallery.is_classic()).then(|| options.network()).transpose()?;
+    let network = (!gallery.is_classic()).then(|| options.setup().network()).transpose()?;
     Ok((gallery, network))
 }
 
@@ -116,9 +116,9 @@ fn build(arguments: Build, options: &Options, notes: &mut Notes) -> anyhow::Resu
             (_, file) => file.map(|file| Hierarchy::ontology(&file, notes)).transpose()?,
         },
     };
-    let network = (!options.classic).then(|| options.network()).transpose()?;
+    let network = (!options.classic).then(|| options.setup().network()).transpose()?;
     let gallery =
-        Gallery::build(&arguments.gallery, &sources, network.as_ref(), &progress::photos("Describing"), notes)?;
+        Gallery::build(&arguments.gallery, &sources, network.as_deref(), &progress::photos("Describing"), notes)?;
 
     let (out, metric) = (&mut io::stdout().lock(), gallery.metric());
     let (classes, references) = (gallery.classes().len(), gallery.references().len());
@@ -145,7 +145,7 @@ fn evaluate(arguments: Evaluate, options: &Options, notes: &mut Notes) -> anyhow
     arguments.plot.iter().try_for_each(|plot| expect_extension(plot, "svg"))?;
     let folder = Folder::read(&arguments.dir, notes)?;
     let (gallery, network) = open(&arguments.gallery, options)?;
-    let evaluation = gallery.evaluate(&folder, network.as_ref(), &progress::photos("Ranking"), notes)?;
+    let evaluation = gallery.evaluate(&folder, network.as_deref(), &progress::photos("Ranking"), notes)?;
     arguments.plot.iter().try_for_each(|plot| save(plot, evaluation.plot()))?;
     let out = &mut io::stdout().lock();
     match arguments.json {

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use ontopic::knowledge::KnowledgeBase;
+use crate::knowledge::KnowledgeBase;
 
 use super::{Options, Outcome};
 

@@ -29,7 +29,6 @@ mod teach;
 mod train;
 
 use std::io;
-use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -106,14 +105,14 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
     }
 }
 
-/// Runs the command that the process's arguments name.
-pub fn run() -> ExitCode {
-    match dispatch(Arguments::parse()) {
-        Ok(outcome) => ExitCode::from(outcome as u8),
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+/// Runs a command line, whose first word is the program's name, and returns the exit status.
+pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
+    match dispatch(Arguments::parse_from(arguments)) {
+        Ok(outcome) => outcome as u8,
+        Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => {
             tell!("error: {error}");
-            ExitCode::from(2)
+            2
         }
     }
 }
@@ -121,6 +120,12 @@ pub fn run() -> ExitCode {
 /// "1 photo", "2 photos".
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn warn_of_raw(count: usize) {
+    if count > 0 {
+        tell!("warning: passed over {}; export them as JPEG or TIFF", counted(count, "camera RAW file"));
+    }
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

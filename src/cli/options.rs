@@ -3,12 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::analysis::Quality;
+use crate::annotate::Annotator;
+use crate::knowledge::{self, KnowledgeBase, Setup};
 use clap::ValueEnum;
-use ontopic::analysis::Quality;
-use ontopic::annotate::Annotator;
-use ontopic::appearance::Network;
-use ontopic::files;
-use ontopic::knowledge::{self, KnowledgeBase, Setup};
 
 use super::progress;
 
@@ -35,7 +33,7 @@ pub struct Options {
     quality: QualityName,
     /// A local copy of facebook/dinov2-small's model.safetensors
     #[arg(long, global = true, value_name = "FILE")]
-    pub model: Option<PathBuf>,
+    model: Option<PathBuf>,
     /// How many cores to use [default: all]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
@@ -43,11 +41,11 @@ pub struct Options {
 
 impl Options {
     pub fn kb(&self) -> PathBuf {
-        self.kb.clone().unwrap_or_else(|| files::home().join("kb"))
+        self.kb.clone().unwrap_or_else(|| crate::home().join("kb"))
     }
 
     pub fn library(&self) -> PathBuf {
-        self.library.clone().unwrap_or_else(|| files::home().join("library.db"))
+        self.library.clone().unwrap_or_else(|| crate::home().join("library.db"))
     }
 
     pub fn quality(&self) -> Quality {
@@ -75,11 +73,6 @@ impl Options {
 
     pub fn annotator(&self) -> anyhow::Result<Annotator> {
         Ok(Annotator::new(&self.knowledge_base()?, &self.setup())?)
-    }
-
-    /// Loads the network, with a progress bar if it has to be downloaded.
-    pub fn network(&self) -> anyhow::Result<Network> {
-        Ok(Network::load(self.model.as_deref(), &progress::download())?)
     }
 }
 

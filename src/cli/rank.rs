@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::photo::{self, FoundPhoto, Photo};
+use crate::sia::{self, Format, Method, RankedClass, Ranking, Roi, Warning};
 use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ontopic::photo::{self, FoundPhoto, Photo};
-use ontopic::sia::{self, Format, Method, RankedClass, Ranking, Roi, Warning};
 use rayon::prelude::*;
 
 use super::Outcome;
@@ -70,7 +70,7 @@ pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
         let rank = |found: &FoundPhoto| {
             let photo = Photo::open(&found.path, sia::photo_side(arguments.roi))?;
             gallery
-                .rank(&photo, arguments.roi, arguments.method, network.as_ref())
+                .rank(&photo, arguments.roi, arguments.method, network.as_deref())
                 .map_err(|error| error.in_photo(&found.path))
         };
 

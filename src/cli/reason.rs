@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use ontopic::logic::Reasoner;
+use crate::logic::Reasoner;
 
 use super::Outcome;
 

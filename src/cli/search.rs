@@ -2,12 +2,11 @@
 
 use std::io::{self, BufWriter, Write};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use ontopic::export::Source;
-use ontopic::library::{Edition, Hit, Library, Match, Query};
-
-use super::{Options, Outcome, counted, export, index};
+use super::progress::Watcher;
+use super::{Options, Outcome, counted, export};
+use crate::library::{Edition, Library, Match, Query};
 
 const EXAMPLES: &str = r#"Examples:
   ontopic search "beach scene"
@@ -56,35 +55,27 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     let library = Library::open(options.library())?;
     let edition = Edition::load(&options.knowledge_base()?, &library.setup(&options.setup())?)?;
     let text = arguments.query.join(" ");
-    let query = if arguments.like.is_some() { Query::everything(&edition) } else { Query::parse(&text, &edition)? };
-    let (relabelled, mut outcome) = index::watched(|_| false, |watch| library.relabel(&edition, watch))?;
-    let results = match &arguments.like {
-        Some(photo) => library.like_file(photo, &edition)?,
-        None => library.search(&query)?,
+    let query = match &arguments.like {
+        Some(photo) => Query::everything(&edition).like(&library.analysed_file(photo, &edition)?)?,
+        None => Query::parse(&text, &edition)?,
     };
-    if results.outdated > 0 {
-        let remedy = if relabelled.skipped > 0 { "" } else { "; another run has just stored them, so search again" };
-        tell!("warning: left out {} whose labels are outdated{remedy}", counted(results.outdated, "photo"));
-        outcome = Outcome::SkippedFiles;
-    }
-    let limit = arguments.limit.map_or(usize::MAX, NonZeroUsize::get);
-    let hits = results.hits.iter().filter(|hit| hit.current).take(limit);
-    let copies = hits.clone().zip(library.paths_of(hits.map(|hit| hit.photo))?);
-    let files: Vec<(Hit, PathBuf)> =
-        copies.flat_map(|(&hit, paths)| paths.into_iter().map(move |path| (hit, path))).take(limit).collect();
-
+    let watcher = Watcher::new("Searching", |_| false);
+    let found = library.search_files(&query, arguments.limit.map_or(usize::MAX, NonZeroUsize::get), &watcher.watch)?;
     // Before any path is printed, for `| head` must not cut the exports short.
     let title = arguments.like.as_ref().map_or(text, |photo| format!("Like {}", photo.display()));
-    if let Outcome::SkippedFiles = write_exports(&arguments.export, &title, &files, &library, &edition)? {
+    let exported = library.export(&found, arguments.export.request(&title), &edition, &watcher.watch)?;
+    let mut outcome = watcher.finish();
+    export::report(&exported);
+    if found.outdated > 0 {
+        let remedy =
+            if matches!(outcome, Outcome::Done) { "; another run has just stored them, so search again" } else { "" };
+        tell!("warning: left out {} whose labels are outdated{remedy}", counted(found.outdated, "photo"));
         outcome = Outcome::SkippedFiles;
     }
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    for (hit, path) in &files {
+    for (hit, path) in &found.files {
         if arguments.json {
-            let matched = match arguments.like {
-                Some(_) => library.make_up(hit.photo, &edition)?,
-                None => library.explain(hit.photo, &query)?,
-            };
+            let matched = library.explain(hit.photo, &query)?;
             let line = Line { photo: &path.to_string_lossy(), score: hit.score, matched };
             writeln!(out, "{}", serde_json::to_string(&line)?)?;
         } else {
@@ -93,35 +84,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
         }
     }
     out.flush()?;
-    if files.is_empty() && matches!(outcome, Outcome::Done) {
+    if found.files.is_empty() && matches!(outcome, Outcome::Done) {
         let wanted = if arguments.like.is_some() { "is like that one".to_owned() } else { format!("matches: {query}") };
         tell!("Of {}, none {wanted}", counted(library.photos()?, "photo"));
         outcome = Outcome::NothingFound;
     }
     Ok(outcome)
-}
-
-fn write_exports(
-    arguments: &export::Arguments,
-    title: &str,
-    files: &[(Hit, PathBuf)],
-    library: &Library,
-    edition: &Edition,
-) -> anyhow::Result<Outcome> {
-    let request = arguments.request(title);
-    if request.formats.is_empty() {
-        return Ok(Outcome::Done);
-    }
-    let (annotator, folders) = (edition.annotator()?, library.folders()?);
-    // As if the indexed folder had been annotated.
-    let source = |path: &Path| {
-        let mut starts = folders.iter().map(PathBuf::as_path).chain(path.parent());
-        let relative = starts.find_map(|start| path.strip_prefix(start).ok()).unwrap_or(path);
-        Source { path: path.to_owned(), relative: relative.to_owned() }
-    };
-    let sources: Vec<Source> = files.iter().map(|(_, path)| source(path)).collect();
-    export::run(request, annotator.knowledge(), &sources, "Exporting", |position| {
-        let (hit, path) = &files[position];
-        Ok((annotator.reason(&library.analysed_at(hit.photo, path, edition)?, None)?, String::new()))
-    })
 }

@@ -3,10 +3,10 @@
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
+use crate::library::Library;
+use crate::sia::Gallery;
+use crate::web::{Content, Server};
 use anyhow::ensure;
-use ontopic::library::Library;
-use ontopic::sia::Gallery;
-use ontopic::web::{Content, Server};
 
 use super::{Options, Outcome};
 

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use ontopic::dataset;
-use ontopic::knowledge::{KnowledgeBase, Lesson, Selection};
+use crate::dataset;
+use crate::knowledge::{KnowledgeBase, Lesson, Selection};
 
 use super::options::numbers;
 use super::{Options, Outcome, counted};

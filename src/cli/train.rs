@@ -4,7 +4,7 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use ontopic::knowledge::{Sampling, Weighing};
+use crate::knowledge::{Sampling, Weighing};
 
 use super::{Options, Outcome, counted, init};
 

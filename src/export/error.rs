@@ -12,6 +12,12 @@ use super::Format;
 pub enum Error {
     #[error(transparent)]
     Photo(#[from] crate::photo::Error),
+    #[error(transparent)]
+    Annotate(#[from] crate::annotate::Error),
+    #[error(transparent)]
+    Plot(#[from] crate::dataset::Error),
+    #[error("found no photo in {}", .0.display())]
+    NoPhotos(PathBuf),
     #[error("the {0} export needs a folder; name one with --out")]
     NoFolder(Format),
     #[error("{}: cannot export: {source}", path.display())]

@@ -11,9 +11,9 @@ use tempfile::NamedTempFile;
 
 use super::Error;
 use crate::files;
-use crate::ledger::{HEADING, LEDGER, Ledger, content_key, shortened};
-pub(super) use crate::ledger::{key, path_key, real};
 use crate::photo::ContentId;
+use crate::photo::ledger::{HEADING, LEDGER, Ledger, content_key, shortened};
+pub(super) use crate::photo::ledger::{key, path_key, real};
 
 pub(super) struct Folder {
     /// As the user gave it.

@@ -4,6 +4,7 @@
 //! on any thread, and writes a photo's own files. [`Exporter::record`] streams the rest, in order, into the files of
 //! the whole run, which [`Exporter::finish`] puts in place.
 
+mod batch;
 mod coco;
 mod contact_sheet;
 mod error;
@@ -24,11 +25,13 @@ use std::sync::Mutex;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use batch::Batch;
 pub use error::Error;
 
-use crate::annotate::Reasoned;
-use crate::files;
+use crate::annotate::{Annotation, Reasoned};
 use crate::knowledge::Knowledge;
+use crate::watch::{Stage, Watch};
+use crate::{files, parallel};
 use coco::Coco;
 use contact_sheet::ContactSheet;
 use folder::{Draft, Folder};
@@ -39,7 +42,8 @@ use subject::Subject;
 use table::Table;
 
 /// A kind of export.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Format {
     /// NAME.png, a label for each pixel, and labels.txt
     Masks,
@@ -78,6 +82,19 @@ pub struct Request {
     pub title: String,
     /// Inputs other than the photos, which must not be overwritten either.
     pub inputs: Vec<PathBuf>,
+}
+
+/// What a run over photos did.
+#[derive(Clone, Debug, Default)]
+pub struct Exported {
+    /// How many photos were labelled.
+    pub photos: usize,
+    /// How many errors the watch was told of.
+    pub skipped: usize,
+    /// Camera RAW files, which are passed over.
+    pub raw: usize,
+    /// The files that hold the whole run, such as `cover.csv`.
+    pub files: Vec<PathBuf>,
 }
 
 /// A photo to export.
@@ -122,7 +139,7 @@ pub struct Exporter<'k> {
 /// A photo's part of the files of the whole run.
 #[derive(Default)]
 #[must_use = "pass it to `Exporter::record`"]
-pub struct Prepared {
+struct Prepared {
     /// One for each sheet.
     entries: Vec<String>,
     coco: Option<coco::Entry>,
@@ -176,8 +193,42 @@ impl<'k> Exporter<'k> {
         Ok(Self { knowledge, request, positions, real, names, folder, masks, sheets, streams: Mutex::new(streams) })
     }
 
+    /// Exports `count` photos on all cores. `label` gives the one at a position, and `each` gets them in order. A run
+    /// that is stopped leaves the earlier files of the whole run in place.
+    pub fn run<E: std::error::Error + Send + 'static>(
+        self,
+        count: usize,
+        label: impl Fn(usize) -> Result<Reasoned, E> + Sync,
+        stage: Stage,
+        watch: &Watch,
+        mut each: impl FnMut(Annotation),
+    ) -> Result<Exported, Error> {
+        let (mut report, mut done) = (Exported::default(), 0);
+        let work = |position| label(position).map(|reasoned| (self.prepare(&reasoned), reasoned.annotation));
+        parallel::in_order((0..count).take_while(|_| !watch.is_stopped()), work, |result| -> Result<(), Error> {
+            match result {
+                Ok((prepared, annotation)) => {
+                    for error in self.record(prepared)? {
+                        report.skipped += 1;
+                        watch.skip(&error);
+                    }
+                    report.photos += 1;
+                    each(annotation);
+                }
+                Err(error) => {
+                    report.skipped += 1;
+                    watch.skip(&error);
+                }
+            }
+            done += 1;
+            watch.progress(stage, done, count);
+            Ok(())
+        })?;
+        Ok(Exported { files: if done < count { Vec::new() } else { self.finish()? }, ..report })
+    }
+
     /// Writes a photo's own files. One that [`Exporter::new`] was not told of is passed over.
-    pub fn prepare(&self, reasoned: &Reasoned) -> Prepared {
+    fn prepare(&self, reasoned: &Reasoned) -> Prepared {
         let (annotation, mut prepared) = (&reasoned.annotation, Prepared::default());
         let Some(&position) = self.positions.get(&folder::path_key(&annotation.path)) else { return prepared };
         let out = self.folder.as_ref().map(|folder| (folder, &self.names[position]));
@@ -215,7 +266,7 @@ impl<'k> Exporter<'k> {
     }
 
     /// Adds a photo to the files of the whole run. Returns what failed for this photo alone; an error ends the run.
-    pub fn record(&self, prepared: Prepared) -> Result<Vec<Error>, Error> {
+    fn record(&self, prepared: Prepared) -> Result<Vec<Error>, Error> {
         let mut streams = self.streams.lock().expect("nothing panics while it holds the lock");
         streams.drafts.iter_mut().zip(prepared.entries).try_for_each(|(draft, entry)| draft.write(entry))?;
         streams.coco.iter_mut().zip(prepared.coco).try_for_each(|(coco, entry)| coco.add(entry))?;
@@ -223,7 +274,7 @@ impl<'k> Exporter<'k> {
     }
 
     /// Puts the files of the whole run in place, and returns their paths. Without this, the earlier ones stay.
-    pub fn finish(self) -> Result<Vec<PathBuf>, Error> {
+    fn finish(self) -> Result<Vec<PathBuf>, Error> {
         let Some(folder) = &self.folder else { return Ok(Vec::new()) };
         let Streams { drafts, coco } = self.streams.into_inner().expect("nothing panics while it holds the lock");
         let close = |(mut draft, foot): (Draft, &str)| {

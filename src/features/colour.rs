@@ -4,7 +4,7 @@ use image::RgbImage;
 use palette::{FromColor, Hsv, Srgb};
 
 use super::{Feature, Value};
-use crate::segment::RegionMap;
+use crate::segment::Partition;
 
 const ACHROMATIC: [&str; 7] = ["Black", "VeryDarkGray", "DarkGray", "Gray", "LightGray", "VeryLightGray", "White"];
 const ACHROMATIC_LIMITS: [f32; 6] = [0.10, 0.22, 0.38, 0.56, 0.74, 0.90];
@@ -89,7 +89,7 @@ pub fn colour_name([red, green, blue]: [u8; 3]) -> Value {
 }
 
 /// Each region's mean colour.
-pub fn mean_colours(pixels: &RgbImage, map: &RegionMap) -> Vec<[u8; 3]> {
+pub fn mean_colours(pixels: &RgbImage, map: &Partition) -> Vec<[u8; 3]> {
     let mut sums = vec![[0u32; 4]; map.count()];
     let add = |sum: [u32; 4], &[red, green, blue]: &[u8; 3]| {
         [sum[0] + u32::from(red), sum[1] + u32::from(green), sum[2] + u32::from(blue), sum[3] + 1]

@@ -1,12 +1,12 @@
 //! Where a region lies in the frame, and how much of it it takes.
 
 use super::{Feature, Value};
-use crate::segment::RegionMap;
+use crate::segment::Partition;
 
 const EIGHTHS: [f32; 7] = [0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875];
 
 /// Each region's background flag, height, top, bottom, size and shape.
-pub fn frame(map: &RegionMap) -> Vec<[Value; 6]> {
+pub fn frame(map: &Partition) -> Vec<[Value; 6]> {
     let mut depths = vec![0.0; map.count()];
     map.runs().for_each(|run| depths[run.region] += (run.y as f32 + 0.5) * run.columns.len() as f32);
     let (height, frame) = (map.height() as f32, map.ids().len() as f32);

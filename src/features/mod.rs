@@ -17,7 +17,7 @@ pub use spatial::{Link, Relation, links};
 pub use texture::gradients;
 pub use vocabulary::{Evidence, Feature, Value};
 
-use crate::segment::RegionMap;
+use crate::segment::Partition;
 
 /// What was measured of one region: a value for each [`Feature`], in the order of [`Feature::ALL`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ impl Facts {
 }
 
 /// Each region's facts and mean colour, in a picture that has the map's size.
-pub fn measure(pixels: &RgbImage, map: &RegionMap) -> Vec<(Facts, [u8; 3])> {
+pub fn measure(pixels: &RgbImage, map: &Partition) -> Vec<(Facts, [u8; 3])> {
     let looks = mean_colours(pixels, map).into_iter().zip(gradients(pixels, map));
     (looks.zip(frame(map)))
         .map(|((colour, gradients), [background, height, top, bottom, size, shape])| {

@@ -3,7 +3,7 @@
 use petgraph::visit::EdgeRef;
 use serde::{Deserialize, Serialize};
 
-use crate::segment::{Neighbours, RegionMap};
+use crate::segment::{Neighbours, Partition};
 
 /// How one region lies to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -73,7 +73,7 @@ const BORDER_SHARE: f32 = 0.3;
 const COLUMNS: usize = 80;
 
 /// Every relation between the regions, in both directions.
-pub fn links(map: &RegionMap, neighbours: &Neighbours) -> Vec<Link> {
+pub fn links(map: &Partition, neighbours: &Neighbours) -> Vec<Link> {
     let mut links = Vec::new();
     let mut add = |from, relation: Relation, to| {
         links.extend([Link { from, relation, to }, Link { from: to, relation: relation.inverse(), to: from }]);
@@ -105,7 +105,7 @@ pub fn links(map: &RegionMap, neighbours: &Neighbours) -> Vec<Link> {
 }
 
 /// For each pair `(a, b)`, in how many columns the middle of `a` is above that of `b`; for `(a, a)`, in how many it is.
-fn column_orders(map: &RegionMap) -> Vec<u8> {
+fn column_orders(map: &Partition) -> Vec<u8> {
     let (count, width) = (map.count(), map.width());
     let mut higher = vec![0; count * count];
     let mut depths = vec![(0, 0); count];

@@ -3,7 +3,7 @@
 use image::RgbImage;
 
 use super::{Feature, Value};
-use crate::segment::RegionMap;
+use crate::segment::Partition;
 
 /// A region whose mean gradient, in 8-bit steps across two pixels, is below this is homogeneous.
 const HOMOGENEOUS_LIMIT: f32 = 5.0;
@@ -80,7 +80,7 @@ impl Gradients {
 }
 
 /// Measures each region's gradients. Pixels at its border are left out, for that edge is not its texture.
-pub fn gradients(pixels: &RgbImage, map: &RegionMap) -> Vec<Gradients> {
+pub fn gradients(pixels: &RgbImage, map: &Partition) -> Vec<Gradients> {
     let luma =
         |&[red, green, blue]: &[u8; 3]| 0.299 * f32::from(red) + 0.587 * f32::from(green) + 0.114 * f32::from(blue);
     let brightness: Vec<f32> = pixels.as_chunks().0.iter().map(luma).collect();

@@ -10,9 +10,10 @@ use super::learn::{self, Effort, Layer, Studied};
 use super::store::{Settings, Store};
 use super::tbox::Domain;
 use super::{Result, Setup, shipped};
-use crate::analysis::{self, Analyser, Analysis, Quality};
+use crate::analysis::{self, Analysis, Quality};
 use crate::files;
 use crate::logic::Ontology;
+use crate::vit::Space;
 
 /// How many photos are held in memory at once while their analyses are made.
 const BATCH: usize = 256;
@@ -34,9 +35,9 @@ struct Stage<'a> {
 }
 
 impl Sources {
-    /// Whether a run leaves appearance out: because it was asked to, or because training did.
-    pub fn is_classic(&self, setup: &Setup) -> bool {
-        setup.classic || self.settings.classic
+    /// The space of a run. It has none if it was asked to leave appearance out, or if training did.
+    pub fn space(&self, setup: &Setup) -> Option<Space> {
+        setup.space().filter(|_| !self.settings.classic)
     }
 
     /// The domain, with the concepts that only `layer` and the examples name.
@@ -45,18 +46,18 @@ impl Sources {
     }
 
     /// The layer below the user's examples.
-    pub fn base(&self, classic: bool) -> Layer {
-        let mut layer = if self.settings.scratch.is_some() { Layer::empty(classic) } else { shipped::layer(classic) };
+    pub fn base(&self, space: Option<Space>) -> Layer {
+        let mut layer = if self.settings.scratch.is_some() { Layer::empty(space) } else { shipped::layer(space) };
         self.settings.hidden.iter().for_each(|iri| layer.hide(iri));
         layer
     }
 
     /// The stages that have examples, and a key for all the input of the last layer.
-    fn stages(&self, classic: bool) -> (Vec<Stage<'_>>, blake3::Hash) {
+    fn stages(&self, space: Option<Space>) -> (Vec<Stage<'_>>, blake3::Hash) {
         let Settings { scratch, weighing, hidden, .. } = &self.settings;
         let mut hasher = blake3::Hasher::new();
-        hasher.update(format!("{} {} {classic} {weighing:?} {hidden:?}", analysis::VERSION, learn::VERSION).as_bytes());
-        hasher.update(if scratch.is_some() { &[] } else { shipped::bytes(classic) });
+        hasher.update(format!("{} {} {space:?} {weighing:?} {hidden:?}", analysis::VERSION, learn::VERSION).as_bytes());
+        hasher.update(if scratch.is_some() { &[] } else { shipped::bytes(space) });
         let (mut trained, taught): (Vec<_>, Vec<_>) =
             self.examples.iter().partition(|example| example.role == Role::Trained);
         // The order in which datasets came must not matter. That of lessons does, for a later one overrules.
@@ -66,16 +67,16 @@ impl Sources {
             for example in &examples {
                 hasher.update(example.digest().as_bytes());
             }
-            let slot = format!("{name} {}", if classic { "classic" } else { "with appearance" });
+            let slot = format!("{name} {}", if space.is_none() { "classic" } else { "with appearance" });
             stages.extend((!examples.is_empty()).then(|| Stage { slot, key: hasher.finalize(), examples, effort }));
         }
         (stages, hasher.finalize())
     }
 
     /// A short name for everything that labels depend on.
-    pub fn version(&self, classic: bool) -> String {
+    pub fn version(&self, space: Option<Space>) -> String {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(env!("CARGO_PKG_VERSION").as_bytes()).update(self.stages(classic).1.as_bytes());
+        hasher.update(env!("CARGO_PKG_VERSION").as_bytes()).update(self.stages(space).1.as_bytes());
         for ontology in &self.ontologies {
             hasher.update(ontology.to_functional().as_bytes());
         }
@@ -83,23 +84,23 @@ impl Sources {
     }
 
     /// The last layer, unless it has to be made first.
-    pub fn stored_layer(&self, store: Option<&Store>, classic: bool) -> Result<Option<Layer>> {
-        match (self.stages(classic).0.last(), store) {
+    pub fn stored_layer(&self, store: Option<&Store>, space: Option<Space>) -> Result<Option<Layer>> {
+        match (self.stages(space).0.last(), store) {
             (Some(stage), Some(store)) => stage.stored(store),
-            _ => Ok(Some(self.base(classic))),
+            _ => Ok(Some(self.base(space))),
         }
     }
 
     /// The last layer. Whatever is missing or out of date is made and stored.
-    pub fn layer(&self, store: &Store, classic: bool, setup: &Setup) -> Result<Layer> {
-        let mut layer = self.base(classic);
-        for stage in self.stages(classic).0 {
+    pub fn layer(&self, store: &Store, space: Option<Space>, setup: &Setup) -> Result<Layer> {
+        let mut layer = self.base(space);
+        for stage in self.stages(space).0 {
             if let Some(stored) = stage.stored(store)? {
                 layer = stored;
                 continue;
             }
             let domain = self.domain(&layer)?;
-            let studied = study(store, &stage.examples, classic, setup)?;
+            let studied = study(store, &stage.examples, space, setup)?;
             layer = learn::extend(&layer, &domain, &studied, stage.effort, self.settings.weighing);
             store.put_layer(&stage.slot, stage.key, &files::pack(&layer))?;
         }
@@ -114,7 +115,7 @@ impl Stage<'_> {
 }
 
 /// Pairs each example with its analysis, which is made from the stored photo if need be.
-fn study<'a>(store: &Store, examples: &[&'a Example], classic: bool, setup: &Setup) -> Result<Vec<Studied<'a>>> {
+fn study<'a>(store: &Store, examples: &[&'a Example], space: Option<Space>, setup: &Setup) -> Result<Vec<Studied<'a>>> {
     let (mut studied, tick) = (Vec::new(), setup.counter(examples.len()));
     for (batch, examples_now) in examples.chunks(BATCH).enumerate() {
         let mut jobs = Vec::new();
@@ -132,23 +133,24 @@ fn study<'a>(store: &Store, examples: &[&'a Example], classic: bool, setup: &Set
                     .filter(|(_, covered)| *covered != 0)
                     .for_each(|(value, _)| *value = 0);
             }
-            let source = match store.analysis(example.id, classic)?.and_then(|bytes| Analysis::from_bytes(&bytes)) {
+            let source = match store.analysis(example.id, space)?.and_then(|bytes| Analysis::from_bytes(&bytes, space))
+            {
                 Some(analysis) => Ok(analysis),
                 None => Err(store.photo(example.photo)?),
             };
             jobs.push((example, whole, mask, source));
         }
-        let network = (!classic && jobs.iter().any(|job| job.3.is_err())).then(|| setup.network()).transpose()?;
-        let analyser = Analyser { network: network.as_deref(), quality: Quality::Fast };
+        let needed = space.filter(|_| jobs.iter().any(|job| job.3.is_err()));
+        let analyser = setup.analyser(needed, Quality::Fast)?;
         let done = jobs.into_par_iter().map(|(example, whole, mask, source)| {
             let (analysis, fresh) = match source {
                 Ok(analysis) => (analysis, None),
                 Err(stored) => {
                     // A taught region is measured exactly. A dataset's photo is divided as new photos will be.
                     let photo = stored.decode()?;
-                    let survey = analyser.survey(&photo);
-                    let cut = (example.role != Role::Trained).then(|| example::marked(&whole, survey.pieces()));
-                    let analysis = survey.analysis(analyser.regions(), cut.as_deref());
+                    let superpixels = analyser.superpixels(&photo);
+                    let cut = (example.role != Role::Trained).then(|| example::marked(&whole, superpixels.pieces()));
+                    let analysis = superpixels.analysis(analyser.segments(), cut.as_deref());
                     let bytes = analysis.to_bytes();
                     (analysis, Some(bytes))
                 }
@@ -157,7 +159,7 @@ fn study<'a>(store: &Store, examples: &[&'a Example], classic: bool, setup: &Set
             Ok((Studied { example, pixels: example::tally(&mask, &analysis.map), analysis }, fresh))
         });
         for (one, fresh) in done.collect::<Result<Vec<_>>>()? {
-            fresh.map(|bytes| store.put_analysis(one.example.id, classic, &bytes)).transpose()?;
+            fresh.map(|bytes| store.put_analysis(one.example.id, space, &bytes)).transpose()?;
             studied.push(one);
         }
     }

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::{appearance, dataset, logic, photo};
+use crate::{dataset, logic, photo, vit};
 
 /// The result of reading or changing a knowledge base.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -20,15 +20,11 @@ pub enum Error {
     #[error(transparent)]
     Dataset(#[from] dataset::Error),
     #[error(transparent)]
-    Network(#[from] appearance::Error),
+    Network(#[from] vit::Error),
     #[error("cannot write {}: {source}. Check that the folder is writable and the disk is not full", path.display())]
     Write { path: PathBuf, source: io::Error },
-    #[error("{}: {source}. Check that it is a knowledge base, that it is writable, and that the disk is not full", path.display())]
-    Database { path: PathBuf, source: rusqlite::Error },
-    #[error("{} is damaged: {part} cannot be read. Restore it from a backup", path.display())]
-    Damaged { path: PathBuf, part: String },
-    #[error("{} has format {found}, and this ontopic reads up to {supported}. Upgrade ontopic", path.display())]
-    TooNew { path: PathBuf, found: u32, supported: u32 },
+    #[error(transparent)]
+    File(#[from] crate::sqlite::Error),
     #[error("{} is already a knowledge base, and nothing was changed. Leave out --from-scratch to add to it, or name another folder with --kb", .0.display())]
     Exists(PathBuf),
     #[error("there is no knowledge base in {}. Check the path, or create one there with `ontopic init --kb`", .0.display())]
@@ -36,9 +32,10 @@ pub enum Error {
     #[error("{} and {} are both domain ontologies. Keep the one that you mean, and move the other away", .0.display(), .1.display())]
     TwoDomains(PathBuf, PathBuf),
     #[error(
-        "the domain ontology uses core:{word}, which ontopic does not define. Did you mean core:{nearest}? Words of your own go in your own namespace"
+        "the domain ontology uses core:{word}, which ontopic does not define. {}Words of your own go in your own namespace",
+        nearest.as_ref().map_or(String::new(), |word| format!("Did you mean core:{word}? "))
     )]
-    Misspelt { word: String, nearest: String },
+    Misspelt { word: String, nearest: Option<String> },
     #[error("the domain ontology uses the property <{0}>, which no photo ever has. Write core:{name} in its place", name = logic::local_name(.0))]
     StrayProperty(String),
     #[error(

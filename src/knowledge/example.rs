@@ -8,7 +8,7 @@ use super::tbox::Term;
 use crate::dataset::LabelMask;
 use crate::files;
 use crate::photo::ContentId;
-use crate::segment::RegionMap;
+use crate::segment::Partition;
 
 /// What an example says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,12 +63,12 @@ impl Example {
 }
 
 /// Which pixels of a map a mask of any size marks.
-pub(crate) fn marked(mask: &LabelMask, map: &RegionMap) -> Vec<bool> {
+pub(crate) fn marked(mask: &LabelMask, map: &Partition) -> Vec<bool> {
     mask.resized(map.width() as u32, map.height() as u32).values.iter().map(|&value| value != 0).collect()
 }
 
 /// For each region of a map, how many of its pixels have each term of a mask.
-pub(super) fn tally(mask: &LabelMask, map: &RegionMap) -> Vec<BTreeMap<usize, u32>> {
+pub(super) fn tally(mask: &LabelMask, map: &Partition) -> Vec<BTreeMap<usize, u32>> {
     let mask = mask.resized(map.width() as u32, map.height() as u32);
     let mut pixels = vec![BTreeMap::new(); map.count()];
     for run in map.runs() {

@@ -24,15 +24,16 @@ pub(crate) use example::marked;
 pub use example::{Example, Role};
 pub use forget::{Forgotten, Removed};
 pub use learn::{GRADES, Weighing};
-pub use setup::{Progress, Setup};
+pub use setup::{Progress, Setup, home};
 pub(crate) use tbox::Correction;
 pub use tbox::{Concept, ConceptId, Domain, Kind, Knowledge, Resemblance, Term, vocabulary};
 pub use teach::{Lesson, Selection, Taught};
 pub use train::{Sampling, Trained};
 
-use crate::files;
 use crate::logic::Ontology;
 use crate::photo::{ContentId, Photo};
+use crate::vit::Space;
+use crate::{files, parallel};
 use derive::Sources;
 use store::{Settings, Store};
 
@@ -51,7 +52,7 @@ pub struct KnowledgeBase {
 }
 
 /// The concepts of a knowledge base, and how many examples each has.
-pub struct Census {
+pub struct Inventory {
     /// The concepts.
     pub domain: Domain,
     /// For each concept, in how many photos of the shipped knowledge base it was learned.
@@ -62,7 +63,7 @@ pub struct Census {
     pub hidden: Vec<ConceptId>,
 }
 
-impl Census {
+impl Inventory {
     /// Whether the user has an example of a concept, or of one below it.
     fn is_shown(&self, concept: ConceptId) -> bool {
         self.domain.ids().any(|other| self.domain.is_a(other, concept) && self.examples_of(other).next().is_some())
@@ -112,34 +113,34 @@ impl KnowledgeBase {
     }
 
     /// Loads it for labelling. If what was learned is out of date, as after an upgrade, that is made again first.
-    pub fn load(&self, setup: &Setup) -> Result<Knowledge> {
+    pub(crate) fn load(&self, setup: &Setup) -> Result<Knowledge> {
         let (store, sources) = self.snapshot()?;
-        let classic = sources.is_classic(setup);
-        let layer = sources.stored_layer(store.as_ref(), classic)?;
+        let space = sources.space(setup);
+        let layer = sources.stored_layer(store.as_ref(), space)?;
         drop(store);
         match layer {
-            Some(layer) => sources.into_knowledge(layer, classic),
-            None => self.transact(setup, |_, _| Ok(())).map(|((), knowledge)| knowledge),
+            Some(layer) => sources.into_knowledge(layer, space),
+            None => parallel::apart(|| self.transact(setup, |_, _| Ok(()))).map(|((), knowledge)| knowledge),
         }
     }
 
     /// What [`Knowledge::version`] would be if it were loaded now. This takes far less time than loading.
     pub fn version(&self, setup: &Setup) -> Result<String> {
         let (_, sources) = self.snapshot()?;
-        Ok(sources.version(sources.is_classic(setup)))
+        Ok(sources.version(sources.space(setup)))
     }
 
-    /// Its domain, its version, and whether it labels without appearance, all of one moment: what a search needs.
-    pub fn outline(&self, setup: &Setup) -> Result<(Domain, String, bool)> {
+    /// Its domain, its version, and its space, all of one moment: what a search needs.
+    pub(crate) fn outline(&self, setup: &Setup) -> Result<(Domain, String, Option<Space>)> {
         let (_, sources) = self.snapshot()?;
-        let classic = sources.is_classic(setup);
-        Ok((sources.domain(&sources.base(true))?, sources.version(classic), classic))
+        let space = sources.space(setup);
+        Ok((sources.domain(&sources.base(None))?, sources.version(space), space))
     }
 
     /// Its concepts and examples. This checks the domain ontology, and needs no network.
-    pub fn census(&self) -> Result<Census> {
+    pub fn inventory(&self) -> Result<Inventory> {
         let (_, sources) = self.snapshot()?;
-        let base = sources.base(true);
+        let base = sources.base(None);
         let domain = sources.domain(&base)?;
         let mut shipped = vec![0; domain.concepts().len()];
         base.resolve(&domain)
@@ -147,9 +148,9 @@ impl KnowledgeBase {
             .zip(&base.concepts)
             .for_each(|(id, learned)| shipped[id.index()] += learned.photos);
         let hidden: Vec<ConceptId> = sources.settings.hidden.iter().filter_map(|iri| domain.by_iri(iri)).collect();
-        let mut census = Census { domain, shipped, examples: sources.examples, hidden: Vec::new() };
-        census.hidden = hidden.into_iter().filter(|&id| !census.is_shown(id)).collect();
-        Ok(census)
+        let mut inventory = Inventory { domain, shipped, examples: sources.examples, hidden: Vec::new() };
+        inventory.hidden = hidden.into_iter().filter(|&id| !inventory.is_shown(id)).collect();
+        Ok(inventory)
     }
 
     /// The stored photo of an example, at the working size.
@@ -196,8 +197,8 @@ impl KnowledgeBase {
     }
 
     /// Lets `edit` change the store and the settings, learns from the result, and commits all of it or nothing.
-    fn change<T>(&self, setup: &Setup, edit: impl FnOnce(&Store, &mut Sources) -> Result<T>) -> Result<T> {
-        self.transact(setup, edit).map(|(result, _)| result)
+    fn change<T: Send>(&self, setup: &Setup, edit: impl FnOnce(&Store, &mut Sources) -> Result<T> + Send) -> Result<T> {
+        parallel::apart(|| self.transact(setup, edit)).map(|(result, _)| result)
     }
 
     fn transact<T>(
@@ -219,16 +220,16 @@ impl KnowledgeBase {
         let result = edit(&store, &mut sources)?;
         store.set_settings(&sources.settings)?;
         sources.examples = store.examples()?;
-        let (classic, usual) = (sources.is_classic(setup), sources.settings.classic);
-        let layer = sources.layer(&store, classic, setup)?;
+        let (space, usual) = (sources.space(setup), sources.space(&Setup::default()));
+        let layer = sources.layer(&store, space, setup)?;
         let domain = first_domain(&sources.settings).to_owned();
-        let knowledge = sources.into_knowledge(layer, classic)?;
+        let knowledge = sources.into_knowledge(layer, space)?;
         store.commit()?;
         if self.domain_file()?.is_none() {
             self.write(DOMAIN_FILES[0], &domain)?;
         }
         // Copies for people and their tools to read. They can wait for the next change if the disk is full now.
-        if classic == usual {
+        if space == usual {
             let _ = self.write("core.ofn", &vocabulary::ontology().to_functional());
             let _ = self.write("learned.ofn", &knowledge.learned_text());
         }
@@ -236,7 +237,7 @@ impl KnowledgeBase {
     }
 
     /// Waits until no other command is changing the knowledge base. The turn ends when the file is dropped.
-    pub fn take_turn(&self) -> Result<std::fs::File> {
+    fn take_turn(&self) -> Result<std::fs::File> {
         let path = self.folder.join(".lock");
         let lock = || {
             std::fs::create_dir_all(&self.folder)?;
@@ -253,9 +254,9 @@ impl KnowledgeBase {
 }
 
 impl Sources {
-    fn into_knowledge(self, layer: learn::Layer, classic: bool) -> Result<Knowledge> {
-        let (domain, version) = (self.domain(&layer)?, self.version(classic));
-        Knowledge::new(domain, layer, self.examples, version)
+    fn into_knowledge(self, layer: learn::Layer, space: Option<Space>) -> Result<Knowledge> {
+        let (domain, version) = (self.domain(&layer)?, self.version(space));
+        Knowledge::new(domain, layer, self.examples, version, space)
     }
 }
 

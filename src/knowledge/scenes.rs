@@ -7,7 +7,7 @@ use horned_owl::visitor::immutable::entity::IRIExtract;
 
 use super::derive::Sources;
 use super::teach::term_for;
-use super::vocabulary::{self, LABEL, TAUGHT, Write, class, core, text};
+use super::vocabulary::{self, LABEL, TAUGHT, class, core, text};
 use super::{Domain, Error, KnowledgeBase, Result, SCENES_FILE};
 use crate::logic::Ontology;
 use crate::logic::model::*;
@@ -57,7 +57,7 @@ impl KnowledgeBase {
     fn change_scenes(&self, edit: impl FnOnce(&Domain, Ontology) -> Result<Ontology>) -> Result<()> {
         let _turn = self.take_turn()?;
         let mut sources: Sources = self.snapshot()?.1;
-        let base = sources.base(true);
+        let base = sources.base(None);
         let domain = sources.domain(&base)?;
         let old = sources.ontologies.split_off(1).pop().unwrap_or_else(|| vocabulary::empty("scenes"));
         // A taught concept is described by its examples only while no ontology names it. So this one has to describe

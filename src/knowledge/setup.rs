@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::analysis::Quality;
-use crate::appearance::{self, Network};
+use crate::analysis::{Analyser, Quality};
+use crate::vit::{self, Network, Space};
 
 /// Told `(done, total)` as work goes on.
 pub type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
@@ -31,8 +31,18 @@ impl Setup {
         Self { classic: true, ..Self::default() }
     }
 
+    /// The space in which it sees appearance, if it does.
+    pub fn space(&self) -> Option<Space> {
+        (!self.classic).then_some(Space::DINOV2)
+    }
+
+    /// What measures photos for a knowledge base of this space.
+    pub(crate) fn analyser(&self, space: Option<Space>, quality: Quality) -> Result<Analyser, vit::Error> {
+        Ok(Analyser { network: space.map(|_| self.network()).transpose()?, quality })
+    }
+
     /// The network, loaded on the first call.
-    pub fn network(&self) -> Result<Arc<Network>, appearance::Error> {
+    pub(crate) fn network(&self) -> Result<Arc<Network>, vit::Error> {
         let slot = || self.network.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(network) = slot().clone() {
             return Ok(network);
@@ -53,4 +63,10 @@ impl Setup {
             self.on_examples.iter().for_each(|tell| tell(*done, total as u64));
         }
     }
+}
+
+/// The folder of the default knowledge base and library: `$ONTOPIC_HOME`, or `ontopic` in the user's data folder.
+pub fn home() -> PathBuf {
+    let chosen = std::env::var_os("ONTOPIC_HOME").filter(|home| !home.is_empty());
+    chosen.map_or_else(|| dirs::data_dir().unwrap_or_default().join("ontopic"), PathBuf::from)
 }

@@ -2,15 +2,19 @@
 
 use super::learn::Layer;
 use crate::files;
+use crate::vit::Space;
 
 /// The domain ontology.
 pub const DOMAIN: &str = include_str!("../../tbox/landscape.ofn");
 
-/// The stored form of the layer with appearance, or of the classic one.
-pub fn bytes(classic: bool) -> &'static [u8] {
-    if classic { include_bytes!("../../tbox/classic.layer") } else { include_bytes!("../../tbox/appearance.layer") }
+/// The stored form of the layer for a space, or of the one without appearance.
+pub fn bytes(space: Option<Space>) -> &'static [u8] {
+    match space {
+        Some(_) => include_bytes!("../../tbox/appearance.layer"),
+        None => include_bytes!("../../tbox/classic.layer"),
+    }
 }
 
-pub fn layer(classic: bool) -> Layer {
-    files::unpack(bytes(classic)).expect("the shipped layers have the current format")
+pub fn layer(space: Option<Space>) -> Layer {
+    files::unpack(bytes(space)).expect("the shipped layers have the current format")
 }

@@ -1,9 +1,9 @@
 //! The SQLite file of a knowledge base. Examples and settings are the user's; analyses and layers are derived.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rusqlite::types::Type;
-use rusqlite::{Connection, OptionalExtension, Params, Row, params};
+use rusqlite::{Params, Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::example::Example;
@@ -11,11 +11,18 @@ use super::learn::Weighing;
 use super::{Error, Result};
 use crate::dataset::LabelMask;
 use crate::photo::{ContentId, Photo};
+use crate::sqlite::{Database, Schema};
+use crate::vit::Space;
 
-/// The version of the tables that hold what users made.
-const FORMAT: u32 = 1;
+static KNOWLEDGE_BASE: Schema = Schema {
+    noun: "knowledge base",
+    remedy: "Restore it from a backup",
+    application: 0,
+    tuning: "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
+    migrations: &[FORMAT_1],
+};
 
-const SCHEMA: &str = "
+const FORMAT_1: &str = "
     CREATE TABLE settings (json TEXT NOT NULL);
     CREATE TABLE photos (id BLOB PRIMARY KEY, name TEXT NOT NULL, width INTEGER NOT NULL, height INTEGER NOT NULL,
         jpeg BLOB NOT NULL);
@@ -66,10 +73,7 @@ impl StoredPhoto {
 }
 
 /// One transaction on the file. Dropped without [`Store::commit`], it changes nothing.
-pub struct Store {
-    connection: Connection,
-    path: PathBuf,
-}
+pub struct Store(Database);
 
 fn parse<T: serde::de::DeserializeOwned>(text: &str) -> rusqlite::Result<T> {
     serde_json::from_str(text).map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into()))
@@ -82,50 +86,20 @@ fn json(value: &impl Serialize) -> String {
 impl Store {
     /// A snapshot, or `None` if nothing was ever committed.
     pub fn read(path: &Path) -> Result<Option<Self>> {
-        if !path.exists() {
-            return Ok(None);
-        }
-        let store = Self::open(path, "BEGIN")?;
-        Ok((store.format()? > 0).then_some(store))
+        let Some(database) = KNOWLEDGE_BASE.open(path)? else { return Ok(None) };
+        database.execute("BEGIN")?;
+        Ok(Some(Self(database)))
     }
 
     /// A transaction that writes. Also tells whether it is the first.
     pub fn write(path: &Path) -> Result<(Self, bool)> {
-        // Changes stay in memory until the commit, so readers are held up for that moment only.
-        let store = Self::open(
-            path,
-            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA cache_spill = OFF; BEGIN IMMEDIATE",
-        )?;
-        let is_new = store.format()? == 0;
-        if is_new {
-            store.checked(store.connection.execute_batch(&format!("{SCHEMA} PRAGMA user_version = {FORMAT}")))?;
-        }
-        Ok((store, is_new))
-    }
-
-    fn open(path: &Path, begin: &str) -> Result<Self> {
-        let open = || {
-            let connection = Connection::open(path)?;
-            connection.busy_timeout(std::time::Duration::from_secs(600))?;
-            connection.execute_batch(begin).map(|()| connection)
-        };
-        let connection = open().map_err(|source| Error::Database { path: path.to_owned(), source })?;
-        Ok(Self { connection, path: path.to_owned() })
-    }
-
-    fn format(&self) -> Result<u32> {
-        match self.one("PRAGMA user_version", [], |row| row.get(0))?.unwrap_or(0) {
-            found if found > FORMAT => Err(Error::TooNew { path: self.path.clone(), found, supported: FORMAT }),
-            found => Ok(found),
-        }
-    }
-
-    fn checked<T>(&self, result: rusqlite::Result<T>) -> Result<T> {
-        result.map_err(|source| Error::Database { path: self.path.clone(), source })
+        let database = KNOWLEDGE_BASE.create(path)?;
+        let is_new = database.begin_writing()?;
+        Ok((Self(database), is_new))
     }
 
     fn run(&self, sql: &str, parameters: impl Params) -> Result<usize> {
-        self.checked(self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(parameters)))
+        Ok(self.0.checked(self.0.run(sql, parameters))?)
     }
 
     fn one<T>(
@@ -134,16 +108,11 @@ impl Store {
         parameters: impl Params,
         read: impl FnOnce(&Row) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        self.checked(
-            self.connection
-                .prepare_cached(sql)
-                .and_then(|mut statement| statement.query_row(parameters, read))
-                .optional(),
-        )
+        Ok(self.0.checked(self.0.row(sql, parameters, read))?)
     }
 
-    pub fn damaged(&self, part: impl Into<String>) -> Error {
-        Error::Damaged { path: self.path.clone(), part: part.into() }
+    pub fn damaged(&self, part: impl std::fmt::Display) -> Error {
+        self.0.damaged(part).into()
     }
 
     /// An example's mask, which must be whole.
@@ -178,8 +147,7 @@ impl Store {
                 packed_mask: row.get(5)?,
             })
         };
-        let examples: Vec<Example> =
-            self.checked(self.connection.prepare(sql).and_then(|mut query| query.query_map([], read)?.collect()))?;
+        let examples = self.0.checked(self.0.rows(sql, [], read))?;
         match examples.iter().find(|example| example.terms.is_empty()) {
             Some(example) => Err(self.damaged(format!("example {}", example.id))),
             None => Ok(examples),
@@ -213,15 +181,15 @@ impl Store {
         self.run("DELETE FROM examples WHERE id = ?", [id]).map(drop)
     }
 
-    pub fn analysis(&self, example: i64, classic: bool) -> Result<Option<Vec<u8>>> {
+    pub fn analysis(&self, example: i64, space: Option<Space>) -> Result<Option<Vec<u8>>> {
         let sql = "SELECT bytes FROM analyses WHERE example = ? AND classic = ? AND version = ?";
-        self.one(sql, params![example, classic, crate::analysis::VERSION], |row| row.get(0))
+        self.one(sql, params![example, space.is_none(), crate::analysis::VERSION], |row| row.get(0))
     }
 
-    pub fn put_analysis(&self, example: i64, classic: bool, bytes: &[u8]) -> Result<()> {
+    pub fn put_analysis(&self, example: i64, space: Option<Space>, bytes: &[u8]) -> Result<()> {
         self.run(
             "REPLACE INTO analyses VALUES (?, ?, ?, ?)",
-            params![example, classic, crate::analysis::VERSION, bytes],
+            params![example, space.is_none(), crate::analysis::VERSION, bytes],
         )
         .map(drop)
     }

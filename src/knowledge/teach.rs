@@ -7,7 +7,7 @@ use petgraph::visit::{Dfs, NodeFiltered, Walker};
 use super::example::{Example, Role};
 use super::store::StoredPhoto;
 use super::{ConceptId, Domain, Error, Kind, KnowledgeBase, Result, Setup, Term};
-use crate::analysis::{Analyser, Analysis, Measures, Quality, WORKING_SIDE};
+use crate::analysis::{Analysis, Measures, Quality, WORKING_SIDE};
 use crate::dataset::{LabelMask, label_key};
 use crate::photo::{self, ContentId, Photo};
 use crate::{segment, vector};
@@ -136,14 +136,15 @@ impl Lesson {
 
 /// A region, with the connected ones that look like it.
 fn grown(analysis: &Analysis, seed: usize) -> Vec<bool> {
-    let (graph, first) = (segment::neighbours(&analysis.map), &analysis.regions[seed]);
-    let is_alike = |other: &Measures| match first.look.as_ref().zip(other.look.as_ref()) {
+    let (graph, first) = (segment::neighbours(&analysis.map), &analysis.segments[seed]);
+    let is_alike = |other: &Measures| match first.embedding.as_ref().zip(other.embedding.as_ref()) {
         Some((a, b)) => vector::dot(&a.unit(), &b.unit()) >= ALIKE,
         None => {
             vector::squared_distance(&first.colour.map(f32::from), &other.colour.map(f32::from)) <= ALIKE_COLOUR.powi(2)
         }
     };
-    let alike = NodeFiltered::from_fn(&graph, |node| node.index() == seed || is_alike(&analysis.regions[node.index()]));
+    let alike =
+        NodeFiltered::from_fn(&graph, |node| node.index() == seed || is_alike(&analysis.segments[node.index()]));
     let mut chosen = vec![false; analysis.map.count()];
     Dfs::new(&alike, (seed as u32).into()).iter(&alike).for_each(|node| chosen[node.index()] = true);
     analysis.map.ids().iter().map(|&id| chosen[usize::from(id)]).collect()
@@ -177,7 +178,7 @@ impl KnowledgeBase {
         let bytes = photo::read(&lesson.photo)?;
         let (id, photo) = (ContentId::of(&bytes), Photo::decode(&bytes, &lesson.photo, WORKING_SIDE)?);
         self.change(setup, |store, sources| {
-            let domain = sources.domain(&sources.base(true))?;
+            let domain = sources.domain(&sources.base(None))?;
             let mut term = lesson.term(&domain)?;
             // Every lesson of a concept carries its parent, so that forgetting one does not lose it.
             for earlier in sources
@@ -189,10 +190,8 @@ impl KnowledgeBase {
                 earlier.terms[0].parent.clone_from(&term.parent);
                 store.put_example(earlier)?;
             }
-            let mask = lesson.mask(&photo, || {
-                let network = (!sources.is_classic(setup)).then(|| setup.network()).transpose()?;
-                Ok(Analyser { network: network.as_deref(), quality: Quality::Fast }.analyse(&photo))
-            })?;
+            let analyse = || Ok(setup.analyser(sources.space(setup), Quality::Fast)?.analyse(&photo));
+            let mask = lesson.mask(&photo, analyse)?;
             let (stored, role) = (
                 StoredPhoto::new(id, &lesson.photo, &photo),
                 if lesson.rejected { Role::Rejected } else { Role::Taught },

@@ -11,7 +11,7 @@ use super::store::{Store, StoredPhoto};
 use super::{Error, KnowledgeBase, Result, Setup, Term, Weighing, teach};
 use crate::analysis::WORKING_SIDE;
 use crate::dataset::{Dataset, LabelMask, label_key};
-use crate::segment::RegionMap;
+use crate::segment::Partition;
 
 /// Learn from a few regions of each concept only, as in the paper's experiment.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +78,7 @@ impl KnowledgeBase {
         self.change(setup, |store, sources| {
             sources.settings.classic = setup.classic;
             sources.settings.weighing = weighing.unwrap_or(sources.settings.weighing);
-            let domain = sources.domain(&sources.base(true))?;
+            let domain = sources.domain(&sources.base(None))?;
             // Labels that differ only in case or spacing are one concept, named as it was first typed.
             let mut by_key: FxHashMap<String, Option<Term>> = FxHashMap::default();
             let mut terms = Vec::new();
@@ -163,7 +163,7 @@ fn store_all(
 
 /// Clears the masks but for a few connected regions of each concept, drawn from its largest.
 fn keep_sample(items: &mut [Item], labelled: &mut [Vec<Term>], sampling: Sampling) {
-    let components = |mask: &LabelMask| RegionMap::components(mask.width as usize, &mask.values);
+    let components = |mask: &LabelMask| Partition::components(mask.width as usize, &mask.values);
     let regions_of = |item: &Item| {
         let map = components(&item.mask);
         map.sample(&item.mask.values)

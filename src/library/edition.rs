@@ -7,58 +7,65 @@ use super::query::Lexicon;
 use super::{Error, Result, summary};
 use crate::annotate::Annotator;
 use crate::knowledge::{Domain, KnowledgeBase, Setup};
+use crate::vit::Space;
 
 /// One state of a knowledge base. A search needs only its domain and its version, which load in a few milliseconds;
-/// the learned axioms follow when something has to be labelled. Threads share it. After a change, make a new one.
+/// the learned axioms follow when something has to be labelled. Clones share it. After a change, make a new one.
+#[derive(Clone)]
 pub struct Edition {
-    source: Source,
     /// What labels are stamped with.
     pub(super) stamp: String,
-    pub(super) classic: bool,
+    pub(super) space: Option<Space>,
     pub(super) setup: Setup,
+    parts: Arc<Parts>,
+}
+
+struct Parts {
+    source: Source,
     lexicon: OnceLock<Lexicon>,
     obligations: OnceLock<Obligations>,
 }
 
 enum Source {
-    Loaded(Arc<Annotator>),
-    Lazy { base: KnowledgeBase, domain: Box<Domain>, annotator: OnceLock<Box<Annotator>> },
+    Loaded(Annotator),
+    Lazy { base: KnowledgeBase, domain: Box<Domain>, annotator: OnceLock<Annotator> },
 }
 
 fn stamp(version: &str) -> String {
     format!("{version}/{}", summary::VERSION)
 }
 
+impl From<Annotator> for Edition {
+    fn from(annotator: Annotator) -> Self {
+        let knowledge = annotator.knowledge();
+        Self::new(Source::Loaded(annotator.clone()), knowledge.version(), knowledge.space(), annotator.setup())
+    }
+}
+
 impl Edition {
     /// The present state of `base`. To search, take the setup from [`Library::setup`](super::Library::setup).
     pub fn load(base: &KnowledgeBase, setup: &Setup) -> Result<Self> {
-        let (domain, version, classic) = base.outline(setup)?;
+        let (domain, version, space) = base.outline(setup)?;
         let source = Source::Lazy { base: base.clone(), domain: Box::new(domain), annotator: OnceLock::new() };
-        Ok(Self::new(source, &version, classic, setup))
+        Ok(Self::new(source, &version, space, setup))
     }
 
-    /// The state that an annotator has loaded.
-    pub fn of(annotator: Arc<Annotator>) -> Self {
-        let knowledge = annotator.knowledge();
-        Self::new(Source::Loaded(annotator.clone()), knowledge.version(), knowledge.is_classic(), annotator.setup())
-    }
-
-    fn new(source: Source, version: &str, classic: bool, setup: &Setup) -> Self {
-        let (lexicon, obligations) = Default::default();
-        Self { source, stamp: stamp(version), classic, setup: setup.clone(), lexicon, obligations }
+    fn new(source: Source, version: &str, space: Option<Space>, setup: &Setup) -> Self {
+        let parts = Arc::new(Parts { source, lexicon: OnceLock::new(), obligations: OnceLock::new() });
+        Self { stamp: stamp(version), space, setup: setup.clone(), parts }
     }
 
     /// Its concepts.
     pub fn domain(&self) -> &Domain {
-        match &self.source {
+        match &self.parts.source {
             Source::Loaded(annotator) => annotator.knowledge().domain(),
             Source::Lazy { domain, .. } => domain,
         }
     }
 
-    /// Its annotator, which the first call may have to load. Make that call from outside the thread pool.
+    /// Its annotator, which the first call may have to load.
     pub fn annotator(&self) -> Result<&Annotator> {
-        let (base, slot) = match &self.source {
+        let (base, slot) = match &self.parts.source {
             Source::Loaded(annotator) => return Ok(annotator),
             Source::Lazy { base, annotator, .. } => (base, annotator),
         };
@@ -69,14 +76,14 @@ impl Edition {
         if stamp(annotator.knowledge().version()) != self.stamp {
             return Err(Error::Changed);
         }
-        Ok(slot.get_or_init(|| Box::new(annotator)))
+        Ok(slot.get_or_init(|| annotator))
     }
 
     pub(super) fn lexicon(&self) -> &Lexicon {
-        self.lexicon.get_or_init(|| Lexicon::new(self.domain()))
+        self.parts.lexicon.get_or_init(|| Lexicon::new(self.domain()))
     }
 
     pub(super) fn obligations(&self) -> &Obligations {
-        self.obligations.get_or_init(|| Obligations::new(self.domain()))
+        self.parts.obligations.get_or_init(|| Obligations::new(self.domain()))
     }
 }

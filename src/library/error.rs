@@ -23,16 +23,10 @@ pub enum Error {
     Photo(#[from] photo::Error),
     #[error("there is no library at {}. Make one with `ontopic index DIR`", .0.display())]
     Missing(PathBuf),
-    #[error("{} is not a photo library, and was not changed. Name another file with --library", .0.display())]
-    Foreign(PathBuf),
-    #[error("{} has format {found}, and this ontopic reads up to {supported}. Upgrade ontopic", path.display())]
-    TooNew { path: PathBuf, found: u32, supported: u32 },
-    #[error("{} is damaged ({source}). Restore it from a backup, or move it away and index your photos again", path.display())]
-    Damaged { path: PathBuf, source: rusqlite::Error },
-    #[error("{}: {source}. Check that it is writable and that the disk is not full", path.display())]
-    Database { path: PathBuf, source: rusqlite::Error },
-    #[error("cannot create {}: {source}. Name another file with --library", path.display())]
-    Create { path: PathBuf, source: std::io::Error },
+    #[error(transparent)]
+    File(#[from] crate::sqlite::Error),
+    #[error(transparent)]
+    Export(#[from] crate::export::Error),
     #[error(
         "{} is missing or empty, as if its drive were unplugged, so the library keeps its photos. If they are gone \
          for good, index it with --prune", .0.display()

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::block::{Block, Key};
 use super::plan::{self, Plan};
 use super::summary::{Region, Summary};
-use super::{Edition, Error, Library, PhotoId, Query, Result};
+use super::{Error, Library, PhotoId, Query, Result};
 use crate::annotate::RegionReport;
 use crate::knowledge::{Domain, Kind};
 
@@ -58,36 +58,19 @@ impl Summary {
 impl Library {
     /// Why a photo matches a query. If it does not, there are no regions and no reasons.
     pub fn explain(&self, photo: PhotoId, query: &Query) -> Result<Match> {
-        self.matched(photo, query.edition, |summary| {
-            let mut block = Block::single(summary);
-            if summary.open && query.needs_links() {
-                query.oracle()?.entail(&mut block, summary, [0, 1]);
-            }
-            let mut why = Vec::new();
-            Tracer { block: &block, summary }.reasons(&query.plan, &mut why);
-            Ok(why)
-        })
-    }
-
-    /// A photo's make-up, by which [`Library::like`] compares: the regions that count.
-    pub fn make_up(&self, photo: PhotoId, edition: &Edition) -> Result<Match> {
-        self.matched(photo, edition, |summary| {
-            let regions = (0..summary.regions.len()).filter(|&region| summary.regions[region].counts).collect();
-            Ok(vec![Reason { condition: "similar make-up".to_owned(), regions, axioms: Vec::new() }])
-        })
-    }
-
-    fn matched(
-        &self,
-        photo: PhotoId,
-        edition: &Edition,
-        why: impl Fn(&Summary) -> Result<Vec<Reason>>,
-    ) -> Result<Match> {
         let (summary, taken) = self.read(|tables| {
             Ok((tables.summary(photo)?, tables.value("SELECT taken FROM photos WHERE id = ?", [photo])?))
         })?;
-        let (summary, domain) = (summary.ok_or(Error::NoSuchPhoto(photo))?, edition.domain());
-        let why = why(&summary)?;
+        let (summary, domain) = (summary.ok_or(Error::NoSuchPhoto(photo))?, query.edition.domain());
+        let (mut block, mut why) = (Block::single(&summary), Vec::new());
+        if summary.open && query.needs_links() {
+            query.oracle()?.entail(&mut block, &summary, [0, 1]);
+        }
+        Tracer { block: &block, summary: &summary }.reasons(&query.plan, &mut why);
+        if query.like.is_some() {
+            let regions = (0..summary.regions.len()).filter(|&region| summary.regions[region].counts).collect();
+            why.push(Reason { condition: "similar make-up".to_owned(), regions, axioms: Vec::new() });
+        }
         let ids: BTreeSet<usize> = why.iter().flat_map(|reason| &reason.regions).copied().collect();
         let mut regions: Vec<_> = ids.into_iter().map(|id| summary.report(id, domain)).collect();
         regions.sort_by(|a, b| b.cover.total_cmp(&a.cover));

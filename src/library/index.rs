@@ -32,7 +32,7 @@ pub struct Indexed {
 
 impl Library {
     /// Indexes photos and folders on all cores, and relabels whatever else is outdated. It commits every second, so an
-    /// interrupted run resumes. Call it from outside the thread pool.
+    /// interrupted run resumes.
     pub fn index(&self, inputs: &[PathBuf], edition: &Edition, watch: &Watch) -> Result<Indexed> {
         let (library, mut report) = (&Self::open(self.path())?, Indexed::default());
         let indexer = Indexer { library, edition };
@@ -43,7 +43,7 @@ impl Library {
                 && !library.read(|tables| tables.files_below(&root, Path::new("")))?.is_empty()
             {
                 report.skipped += 1;
-                (watch.on_skip)(&Error::Unplugged(input.clone()));
+                watch.skip(&Error::Unplugged(input.clone()));
             } else {
                 roots.push(root);
             }

@@ -59,7 +59,7 @@ impl Tables<'_> {
 impl Library {
     /// [`Library::analysed`] for one of a photo's paths. It is an error if another content has taken that path since,
     /// so that nothing is said of the wrong picture.
-    pub fn analysed_at(&self, photo: PhotoId, path: &Path, edition: &Edition) -> Result<Analysed> {
+    pub(super) fn analysed_at(&self, photo: PhotoId, path: &Path, edition: &Edition) -> Result<Analysed> {
         let analysed = Analysed { path: path.to_owned(), ..self.analysed(photo, edition)? };
         if let Some(file) = photo::find(&[path.to_owned()]).photos.pop().map(File::from)
             && self.read(|tables| tables.unchanged(&file))? != Some(photo)
@@ -85,7 +85,7 @@ impl Indexer<'_> {
                     Entry::Raw(_) => report.raw += 1,
                     Entry::Error(error) => {
                         report.skipped += 1;
-                        (watch.on_skip)(&error.into());
+                        watch.skip(&error);
                     }
                 }
             }
@@ -101,7 +101,7 @@ impl Indexer<'_> {
                 }
                 Ok(())
             })?;
-            (watch.on_progress)(Stage::Scanning, report.unchanged + pending, 0);
+            watch.progress(Stage::Scanning, report.unchanged + pending, 0);
         }
         Ok(pending)
     }
@@ -113,7 +113,8 @@ impl Indexer<'_> {
     /// Whether a photo has an analysis of the wanted kind, at the wanted quality or a better one.
     fn is_analysed(&self, tables: &Tables, photo: PhotoId) -> Sql<bool> {
         let sql = "SELECT 1 FROM analyses WHERE photo = ? AND classic = ? AND version = ? AND best >= ?";
-        let found = tables.value(sql, params![photo, self.edition.classic, analysis::VERSION, self.is_best()])?;
+        let found =
+            tables.value(sql, params![photo, self.edition.space.is_none(), analysis::VERSION, self.is_best()])?;
         Ok(found == Some(true))
     }
 
@@ -146,11 +147,11 @@ impl Indexer<'_> {
                         Outcome::Photo { fresh: None, .. } => report.recognised += 1,
                         Outcome::Unreadable(error) => {
                             report.skipped += 1;
-                            (watch.on_skip)(error);
+                            watch.skip(error);
                         }
                     }
                     done += 1;
-                    (watch.on_progress)(Stage::Analysing, done, total);
+                    watch.progress(Stage::Analysing, done, total);
                     if batch.push((file, outcome)) { batch.commit(self.library, put) } else { Ok(()) }
                 },
             )?;
@@ -166,12 +167,12 @@ impl Indexer<'_> {
         };
         let content = ContentId::of(&bytes);
         let stored = self.library.read(|tables| match tables.photo(content)? {
-            Some(photo) if self.is_analysed(tables, photo)? => tables.analysis(photo, self.edition.classic),
+            Some(photo) if self.is_analysed(tables, photo)? => tables.analysis(photo, self.edition.space),
             _ => Ok(None),
         })?;
         let (analysed, fresh) = match stored.and_then(|stored| stored.unpack(file.path.clone())) {
             Some(analysed) => (analysed, None),
-            None => match self.edition.annotator()?.analyse_bytes(&file.path, content, &bytes) {
+            None => match self.edition.annotator()?.analyse_known(&file.path, content, &bytes) {
                 Ok(analysed) => {
                     let fresh = (analysed.taken.clone(), analysed.analysis.to_bytes());
                     (analysed, Some(fresh))
@@ -213,8 +214,8 @@ impl Indexer<'_> {
         }
         if let Some((taken, bytes)) = fresh {
             tables.run("UPDATE photos SET taken = ? WHERE id = ?", params![taken, photo])?;
-            tables.remove_analysis(photo, self.edition.classic)?;
-            let row = params![photo, self.edition.classic, analysis::VERSION, self.is_best(), bytes];
+            tables.remove_analysis(photo, self.edition.space)?;
+            let row = params![photo, self.edition.space.is_none(), analysis::VERSION, self.is_best(), bytes];
             tables.run("INSERT INTO analyses VALUES (?, ?, ?, ?, ?)", row)?;
         }
         // One that could not be labelled stays outdated, and relabelling tells why.

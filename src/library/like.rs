@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::block::{Block, Key};
 use super::summary::Summary;
-use super::{Edition, Library, Result, Results};
+use super::{Edition, Library, Query, Result};
 use crate::annotate::Analysed;
 use crate::features::Feature;
 use crate::photo::{self, ContentId};
@@ -37,34 +37,57 @@ fn overlap(block: &Block, model: &Block, traits: &[Key]) -> Vec<f32> {
     sums.into_iter().map(|sum| sum / whole).collect()
 }
 
-impl Library {
-    /// [`Library::like`] for a file, which is analysed only if the library does not have its content.
-    pub fn like_file(&self, path: &Path, edition: &Edition) -> Result<Results> {
-        let bytes = photo::read(path)?;
-        let content = ContentId::of(&bytes);
-        let analysed = match self.find(content)? {
-            Some(known) => self.analysed(known, edition)?,
-            None => edition.annotator()?.analyse_bytes(path, content, &bytes)?,
-        };
-        self.like(&analysed, edition)
+/// What a photo is compared by.
+pub struct Likeness {
+    model: Block,
+    /// Superclasses are among them, so a river is somewhat like a sea.
+    concepts: Vec<Key>,
+    colours: Vec<Key>,
+}
+
+impl Likeness {
+    /// The columns that it reads.
+    pub fn keys(&self) -> Vec<Key> {
+        [&self.concepts[..], &self.colours, &[Key::Extents]].concat()
     }
 
-    /// The photos that share a concept with `photo`, the most alike first. Its own copies score 1.
-    pub fn like(&self, photo: &Analysed, edition: &Edition) -> Result<Results> {
-        let model = Block::single(&Summary::of(photo, edition)?);
+    /// How alike each photo of a block is.
+    pub fn scores(&self, block: &Block) -> impl Iterator<Item = f32> + use<> {
+        let [concepts, colours] = [&self.concepts, &self.colours].map(|traits| overlap(block, &self.model, traits));
+        concepts
+            .into_iter()
+            .zip(colours)
+            .map(|(concepts, colours)| concepts * (1.0 - COLOUR_SHARE + COLOUR_SHARE * colours))
+    }
+}
+
+impl Query {
+    /// Narrows it to the photos that share a concept with `photo`, the most alike first. Its own copies score 1.
+    pub fn like(mut self, photo: &Analysed) -> Result<Self> {
+        let model = Block::single(&Summary::of(photo, &self.edition)?);
         let traits = |wanted: &dyn Fn(&Key) -> bool| {
             let mut keys: Vec<Key> = model.0.keys().filter(|key| wanted(key)).cloned().collect();
             keys.sort_by_cached_key(Key::to_string);
             keys
         };
-        // Superclasses are among them, so a river is somewhat like a sea.
-        let concepts = traits(&|key| matches!(key, Key::Regions(class) if edition.domain().by_iri(class).is_some()));
+        let concepts =
+            traits(&|key| matches!(key, Key::Regions(class) if self.edition.domain().by_iri(class).is_some()));
         let colours = traits(
             &|key| matches!(key, Key::Value(value) if value.feature() == Feature::Colour && value.superclasses().is_empty()),
         );
-        self.rank(edition, [&concepts[..], &colours, &[Key::Extents]].concat(), |block, _| {
-            let blend = |(concepts, colours): (f32, f32)| concepts * (1.0 - COLOUR_SHARE + COLOUR_SHARE * colours);
-            Ok(overlap(block, &model, &concepts).into_iter().zip(overlap(block, &model, &colours)).map(blend).collect())
-        })
+        self.like = Some(Likeness { model, concepts, colours }.into());
+        Ok(self)
+    }
+}
+
+impl Library {
+    /// The analysis of a file, which is made only if the library does not have its content.
+    pub fn analysed_file(&self, path: &Path, edition: &Edition) -> Result<Analysed> {
+        let bytes = photo::read(path)?;
+        let content = ContentId::of(&bytes);
+        match self.find(content)? {
+            Some(known) => self.analysed(known, edition),
+            None => Ok(edition.annotator()?.analyse_known(path, content, &bytes)?),
+        }
     }
 }

@@ -28,8 +28,6 @@ mod search;
 mod store;
 mod summary;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 pub use browse::{Doubt, SavedSearch};
 pub use edition::Edition;
 pub use error::{Error, Result};
@@ -37,47 +35,11 @@ pub use explain::{Match, Reason};
 pub use index::Indexed;
 pub use query::{LENGTH_LIMIT, Query, QueryError, Word, WordKind};
 pub use relabel::Relabelled;
-pub use search::{Hit, Results};
+pub use search::{Found, Hit, Results};
 pub use store::Library;
 
-/// A region of a photo in the library.
-pub type MatchedRegion = crate::annotate::RegionReport;
+pub use crate::watch::{Stage, Watch};
 
 /// A photo of one library. It stands for a content, so it stays the same when the file moves, and copies share it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct PhotoId(pub u32);
-
-/// The part of a long job that is under way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    /// Looking for new and changed files. Their total is not known yet, and is given as 0.
-    Scanning,
-    /// Analysing and labelling them.
-    Analysing,
-    /// Labelling stored analyses again.
-    Relabelling,
-}
-
-/// How a caller follows and stops a long job. The functions are called on the caller's thread.
-#[derive(Clone, Copy)]
-pub struct Watch<'a> {
-    /// Told the stage, how many photos are done, and their total.
-    pub on_progress: &'a dyn Fn(Stage, usize, usize),
-    /// Told of each file or folder that is skipped.
-    pub on_skip: &'a dyn Fn(&Error),
-    /// Once this is set, the job stores what it has and returns.
-    pub stop: &'a AtomicBool,
-}
-
-impl Default for Watch<'_> {
-    fn default() -> Self {
-        static NEVER: AtomicBool = AtomicBool::new(false);
-        Self { on_progress: &|_, _, _| {}, on_skip: &|_| {}, stop: &NEVER }
-    }
-}
-
-impl Watch<'_> {
-    fn is_stopped(&self) -> bool {
-        self.stop.load(Ordering::Relaxed)
-    }
-}

@@ -12,7 +12,7 @@ use super::summary::Summary;
 use super::{Edition, Result};
 use crate::features::Value;
 use crate::knowledge::Domain;
-use crate::knowledge::vocabulary::{self, Write, core};
+use crate::knowledge::vocabulary::{self, core};
 use crate::logic::model::*;
 use crate::logic::{ClassId, Reasoner};
 
@@ -102,6 +102,7 @@ impl Obligations {
 }
 
 /// The whole TBox, with a class for each of a query's EL expressions.
+#[derive(Clone)]
 pub struct Oracle {
     reasoner: Reasoner,
     classes: Vec<ClassId>,

@@ -15,7 +15,7 @@ const FLOOR: f32 = 1e-18;
 const SOME: RangeInclusive<u32> = 1..=u32::MAX;
 
 /// What to compute for each node.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Plan {
     /// The nodes in any of some columns.
     Listed(Vec<Key>),

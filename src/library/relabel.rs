@@ -9,6 +9,7 @@ use crate::analysis::{self, Analysis};
 use crate::annotate::{self, Analysed};
 use crate::parallel;
 use crate::photo::ContentId;
+use crate::vit::Space;
 
 /// Two ranges, for an index cannot serve `<>`.
 const OUTDATED: &str = "(stamp < ?1 OR stamp > ?1)";
@@ -29,16 +30,16 @@ impl Library {
         self.read(|tables| tables.outdated(&edition.stamp))
     }
 
-    /// Brings every outdated photo up to `edition`, on all cores. Call it from outside the thread pool.
+    /// Brings every outdated photo up to `edition`, on all cores.
     pub fn relabel(&self, edition: &Edition, watch: &Watch) -> Result<Relabelled> {
         let mut report = self.relabel_analysed(edition, watch)?;
         let sql = format!("SELECT count(*), min(photo) FROM labels WHERE {OUTDATED} AND NOT {ANALYSED}");
-        let parameters = params![edition.stamp, edition.classic, analysis::VERSION];
+        let parameters = params![edition.stamp, edition.space.is_none(), analysis::VERSION];
         let unanalysed: Option<(u32, Option<PhotoId>)> =
             self.read(|tables| tables.row(&sql, parameters, |row| row.try_into()))?;
         if let Some((count, Some(first))) = unanalysed {
             report.skipped += count as usize;
-            (watch.on_skip)(&self.unanalysed(count as usize, first, edition)?);
+            watch.skip(&self.unanalysed(count as usize, first, edition)?);
         }
         Ok(report)
     }
@@ -46,7 +47,7 @@ impl Library {
     /// Relabels the outdated photos that have an analysis of the edition's kind.
     fn relabel_analysed(&self, edition: &Edition, watch: &Watch) -> Result<Relabelled> {
         let sql = format!("SELECT photo FROM labels WHERE {OUTDATED} AND {ANALYSED}");
-        let parameters = params![edition.stamp, edition.classic, analysis::VERSION];
+        let parameters = params![edition.stamp, edition.space.is_none(), analysis::VERSION];
         let mut photos: Vec<PhotoId> = self.read(|tables| tables.rows(&sql, parameters, |row| row.get(0)))?;
         photos.sort_unstable();
         let (mut report, mut batch) = (Relabelled::default(), Batch::new());
@@ -62,7 +63,7 @@ impl Library {
             |&photo| (photo, self.analysed(photo, edition).and_then(|stored| Summary::of(&stored, edition))),
             |(photo, summary)| {
                 done += 1;
-                (watch.on_progress)(Stage::Relabelling, done, photos.len());
+                watch.progress(Stage::Relabelling, done, photos.len());
                 match summary {
                     Ok(summary) => {
                         report.photos += 1;
@@ -75,10 +76,10 @@ impl Library {
                     Err(error @ (Error::Annotate(annotate::Error::Inconsistent { .. }) | Error::Unanalysed { .. })) => {
                         if let Error::Unanalysed { .. } = error {
                             // It is damaged. Without it, indexing makes a new one.
-                            self.write(|tables| tables.remove_analysis(photo, edition.classic))?;
+                            self.write(|tables| tables.remove_analysis(photo, edition.space))?;
                         } else {
                             report.skipped += 1;
-                            (watch.on_skip)(&error);
+                            watch.skip(&error);
                         }
                     }
                     Err(error) => return Err(error),
@@ -91,8 +92,7 @@ impl Library {
 
     /// A photo's stored analysis, with its first path, for [`Annotator::reason`](crate::annotate::Annotator::reason).
     pub fn analysed(&self, photo: PhotoId, edition: &Edition) -> Result<Analysed> {
-        let (paths, stored) =
-            self.read(|tables| Ok((tables.paths(photo)?, tables.analysis(photo, edition.classic)?)))?;
+        let (paths, stored) = self.read(|tables| Ok((tables.paths(photo)?, tables.analysis(photo, edition.space)?)))?;
         let path = paths.into_iter().next().ok_or(Error::NoSuchPhoto(photo))?;
         match stored.and_then(|stored| stored.unpack(path)) {
             Some(analysed) => Ok(analysed),
@@ -102,7 +102,7 @@ impl Library {
 
     fn unanalysed(&self, count: usize, first: PhotoId, edition: &Edition) -> Result<Error> {
         let example = self.paths(first)?.into_iter().next().unwrap_or_default();
-        Ok(Error::Unanalysed { count, example, classic: edition.classic })
+        Ok(Error::Unanalysed { count, example, classic: edition.space.is_none() })
     }
 }
 
@@ -111,12 +111,18 @@ pub(super) struct Packed {
     content: ContentId,
     taken: Option<String>,
     bytes: Vec<u8>,
+    space: Option<Space>,
 }
 
 impl Packed {
     /// `None` if it is damaged.
     pub fn unpack(self, path: std::path::PathBuf) -> Option<Analysed> {
-        Some(Analysed { path, id: self.content, taken: self.taken, analysis: Analysis::from_bytes(&self.bytes)? })
+        Some(Analysed {
+            path,
+            id: self.content,
+            taken: self.taken,
+            analysis: Analysis::from_bytes(&self.bytes, self.space)?,
+        })
     }
 }
 
@@ -126,15 +132,15 @@ impl Tables<'_> {
         Ok(count.unwrap_or(0) as usize)
     }
 
-    pub(super) fn analysis(&self, photo: PhotoId, classic: bool) -> Sql<Option<Packed>> {
+    pub(super) fn analysis(&self, photo: PhotoId, space: Option<Space>) -> Sql<Option<Packed>> {
         let sql = "SELECT content, taken, bytes FROM analyses JOIN photos ON id = photo
                    WHERE photo = ? AND classic = ? AND version = ?";
-        self.row(sql, params![photo, classic, analysis::VERSION], |row| {
-            Ok(Packed { content: ContentId::from_bytes(row.get(0)?), taken: row.get(1)?, bytes: row.get(2)? })
+        self.row(sql, params![photo, space.is_none(), analysis::VERSION], |row| {
+            Ok(Packed { content: ContentId::from_bytes(row.get(0)?), taken: row.get(1)?, bytes: row.get(2)?, space })
         })
     }
 
-    pub(super) fn remove_analysis(&self, photo: PhotoId, classic: bool) -> Sql<()> {
-        self.run("DELETE FROM analyses WHERE photo = ? AND classic = ?", params![photo, classic]).map(drop)
+    pub(super) fn remove_analysis(&self, photo: PhotoId, space: Option<Space>) -> Sql<()> {
+        self.run("DELETE FROM analyses WHERE photo = ? AND classic = ?", params![photo, space.is_none()]).map(drop)
     }
 }

@@ -1,11 +1,14 @@
 //! Runs a query over every block, and ranks the photos.
 
+use std::path::{Path, PathBuf};
+
 use rustc_hash::FxHashSet;
 
 use super::block::{self, Block, Key};
 use super::store::{Sql, Tables};
 use super::summary::Summary;
-use super::{Edition, Library, PhotoId, Query, Result};
+use super::{Edition, Library, PhotoId, Query, Result, Stage, Watch};
+use crate::export::{Exported, Exporter, Request, Source};
 
 /// How many blocks one transaction reads.
 const BLOCKS_AT_ONCE: usize = 8;
@@ -33,23 +36,69 @@ pub struct Results {
     pub outdated: usize,
 }
 
+/// The files that a search found.
+#[derive(Clone, Debug, Default)]
+pub struct Found {
+    /// Each copy of each match, best first.
+    pub files: Vec<(Hit, PathBuf)>,
+    /// How many photos were left out, for their labels could not be brought up to date.
+    pub outdated: usize,
+}
+
 impl Library {
-    /// The photos that match a query.
+    /// Brings the labels up to the query's edition, and gives the files of the `limit` best matches.
+    pub fn search_files(&self, query: &Query, limit: usize, watch: &Watch) -> Result<Found> {
+        self.relabel(&query.edition, watch)?;
+        let Results { hits, outdated } = self.search(query)?;
+        let hits = hits.iter().filter(|hit| hit.current).take(limit);
+        let copies = hits.clone().zip(self.paths_of(hits.map(|hit| hit.photo))?);
+        let files = copies.flat_map(|(&hit, paths)| paths.into_iter().map(move |path| (hit, path)));
+        Ok(Found { files: files.take(limit).collect(), outdated })
+    }
+
+    /// Exports what a search found, as if the indexed folders had been annotated.
+    pub fn export(&self, found: &Found, request: Request, edition: &Edition, watch: &Watch) -> Result<Exported> {
+        if request.formats.is_empty() {
+            return Ok(Exported::default());
+        }
+        let (annotator, folders) = (edition.annotator()?, self.folders()?);
+        let source = |path: &Path| {
+            let mut starts = folders.iter().map(PathBuf::as_path).chain(path.parent());
+            let relative = starts.find_map(|start| path.strip_prefix(start).ok()).unwrap_or(path);
+            Source { path: path.to_owned(), relative: relative.to_owned() }
+        };
+        let sources: Vec<Source> = found.files.iter().map(|(_, path)| source(path)).collect();
+        let label = |position: usize| -> Result<_> {
+            let (hit, path) = &found.files[position];
+            Ok(annotator.reason(&self.analysed_at(hit.photo, path, edition)?, None)?)
+        };
+        let exporter = Exporter::new(annotator.knowledge(), request, &sources)?;
+        Ok(exporter.run(sources.len(), label, Stage::Exporting, watch, drop)?)
+    }
+
+    /// The photos that match a query, by the labels that they have now.
     pub fn search(&self, query: &Query) -> Result<Results> {
         let mut keys = Vec::new();
         query.plan.keys(&mut keys);
         keys.extend(query.needs_links().then_some(Key::Open));
-        self.rank(query.edition, keys, |block, open| {
+        keys.extend(query.like.iter().flat_map(|like| like.keys()));
+        self.rank(&query.edition, keys, |block, open| {
             for (nodes, summary) in open {
                 query.oracle()?.entail(block, summary, *nodes);
             }
-            Ok(query.plan.scores(block, block.photos()))
+            let scores = query.plan.scores(block, block.photos());
+            Ok(match &query.like {
+                Some(like) => {
+                    like.scores(block).zip(scores).map(|(alike, score)| alike * f32::from(score > 0.0)).collect()
+                }
+                None => scores,
+            })
         })
     }
 
     /// Scores the photos of each block, which has the columns that `keys` name, and comes with its open photos if those
     /// include [`Key::Open`]. Scoring happens outside the transactions, so that writers never wait long.
-    pub(super) fn rank(
+    fn rank(
         &self,
         edition: &Edition,
         keys: Vec<Key>,

@@ -2,23 +2,30 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, ToSql, TransactionBehavior, params};
+use rusqlite::{Row, ToSql, TransactionBehavior, params};
 
 use super::block::{self, Block};
 use super::summary::Summary;
 use super::{Error, PhotoId, Result, paths};
 use crate::knowledge::Setup;
+pub(super) use crate::sqlite::Sql;
+use crate::sqlite::{Database, Schema};
 
-/// The version of the tables. Analyses and summaries carry their own.
-const FORMAT: u32 = 1;
-/// "oPic", which tells a library from other SQLite files.
-const APPLICATION: u32 = 0x6f50_6963;
+/// Analyses and summaries carry versions of their own.
+static LIBRARY: Schema = Schema {
+    noun: "photo library",
+    remedy: "Restore it from a backup, or move it away and index your photos again",
+    application: u32::from_be_bytes(*b"oPic"),
+    // A search reads most pages once, so a larger cache would only cost page faults.
+    tuning: "PRAGMA page_size = 8192; PRAGMA cache_size = 48",
+    migrations: &[FORMAT_1],
+};
 
-const SCHEMA: &str = "
+const FORMAT_1: &str = "
     CREATE TABLE settings (classic INTEGER NOT NULL);
     INSERT INTO settings VALUES (0);
     CREATE TABLE searches (name TEXT PRIMARY KEY, query TEXT NOT NULL);
@@ -39,77 +46,44 @@ const SCHEMA: &str = "
 /// How many rows a long job reads at a time, for it must not keep others from writing.
 pub(super) const PAGE: usize = 512;
 
-/// A photo library. Threads share it, and several processes may use one file.
+/// A photo library. Clones share one connection, and several processes may use one file.
+#[derive(Clone)]
 pub struct Library {
     path: PathBuf,
-    connection: Mutex<Connection>,
+    database: Arc<Mutex<Database>>,
 }
-
-/// The result of a step within a transaction.
-pub(super) type Sql<T> = rusqlite::Result<T>;
 
 /// One transaction.
 pub(super) struct Tables<'a> {
-    connection: &'a Connection,
+    database: &'a Database,
     /// The blocks whose columns are behind their summaries.
     touched: BTreeSet<u32>,
+}
+
+impl std::ops::Deref for Tables<'_> {
+    type Target = Database;
+
+    fn deref(&self) -> &Database {
+        self.database
+    }
 }
 
 impl Library {
     /// Opens the library in a file, which must be one.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let library = path.exists().then(|| Self::connect(path, OpenFlags::empty())).transpose()?;
-        match library {
-            Some(library) if library.is_set_up()? => Ok(library),
-            _ => Err(Error::Missing(path.to_owned())),
-        }
+        let path = path.as_ref().to_owned();
+        let database = LIBRARY.open(&path)?.ok_or_else(|| Error::Missing(path.clone()))?;
+        Ok(Self { path, database: Arc::new(database.into()) })
     }
 
     /// Opens the library in a file, and makes an empty one if there is none.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let folder = path.parent().map(std::fs::create_dir_all).transpose();
-        folder.map_err(|source| Error::Create { path: path.to_owned(), source })?;
-        let library = Self::connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
-        if !library.is_set_up()? {
-            library.write(|tables| match tables.header()? {
-                // Unless another process came first.
-                [0, 0, 0] => tables.connection.execute_batch(&format!(
-                    "{SCHEMA} PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT}"
-                )),
-                _ => Ok(()),
-            })?;
+        if LIBRARY.open(path.as_ref())?.is_none() {
+            let database = LIBRARY.create(path.as_ref())?;
+            database.begin_writing()?;
+            database.execute("COMMIT")?;
         }
-        Ok(library)
-    }
-
-    fn connect(path: &Path, flags: OpenFlags) -> Result<Self> {
-        let connect = || {
-            let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-            // A path that starts with `./` is never taken for a URI or for `:memory:`.
-            let connection = Connection::open_with_flags(Path::new(".").join(path), flags)?;
-            connection.busy_timeout(Duration::from_secs(600))?;
-            connection.set_prepared_statement_cache_capacity(64);
-            // A search reads most pages once, so a larger cache would only cost page faults. Changes stay in memory
-            // until the commit, so readers are held up for that moment only.
-            let tuning = "PRAGMA page_size = 8192; PRAGMA cache_size = 48; PRAGMA cache_spill = OFF";
-            connection.execute_batch(tuning).map(|()| connection)
-        };
-        let connection = connect().map_err(|source| failure(path, source))?;
-        Ok(Self { path: path.to_owned(), connection: Mutex::new(connection) })
-    }
-
-    /// Whether the file has its tables yet. One that has those of another program is an error.
-    fn is_set_up(&self) -> Result<bool> {
-        match self.read(|tables| tables.header())? {
-            [0, 0, 0] => Ok(false),
-            [application, ..] if application != i64::from(APPLICATION) => Err(Error::Foreign(self.path.clone())),
-            [_, found, _] if found > FORMAT.into() => {
-                Err(Error::TooNew { path: self.path.clone(), found: found as u32, supported: FORMAT })
-            }
-            _ => Ok(true),
-        }
+        Self::open(path)
     }
 
     /// Its file.
@@ -135,52 +109,16 @@ impl Library {
     }
 
     fn transact<T>(&self, behavior: TransactionBehavior, steps: impl FnOnce(&mut Tables) -> Sql<T>) -> Result<T> {
-        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        let transact = || {
-            let transaction = connection.transaction_with_behavior(behavior)?;
-            let mut tables = Tables { connection: &transaction, touched: BTreeSet::new() };
+        let database = &*self.database.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(database.transact(behavior, || {
+            let mut tables = Tables { database, touched: BTreeSet::new() };
             let result = steps(&mut tables)?;
-            tables.touched.iter().try_for_each(|&block| tables.rebuild(block))?;
-            transaction.commit().map(|()| result)
-        };
-        transact().map_err(|source| failure(&self.path, source))
-    }
-}
-
-fn failure(path: &Path, source: rusqlite::Error) -> Error {
-    let path = path.to_owned();
-    match (&source, source.sqlite_error_code()) {
-        (_, Some(ErrorCode::NotADatabase)) => Error::Foreign(path),
-        (rusqlite::Error::FromSqlConversionFailure(..), _) | (_, Some(ErrorCode::DatabaseCorrupt)) => {
-            Error::Damaged { path, source }
-        }
-        _ => Error::Database { path, source },
+            tables.touched.iter().try_for_each(|&block| tables.rebuild(block)).map(|()| result)
+        })?)
     }
 }
 
 impl Tables<'_> {
-    pub fn run(&self, sql: &str, parameters: impl Params) -> Sql<usize> {
-        self.connection.prepare_cached(sql)?.execute(parameters)
-    }
-
-    pub fn row<T>(&self, sql: &str, parameters: impl Params, read: impl FnOnce(&Row) -> Sql<T>) -> Sql<Option<T>> {
-        self.connection.prepare_cached(sql)?.query_row(parameters, read).optional()
-    }
-
-    pub fn rows<T>(&self, sql: &str, parameters: impl Params, read: impl FnMut(&Row) -> Sql<T>) -> Sql<Vec<T>> {
-        self.connection.prepare_cached(sql)?.query_map(parameters, read)?.collect()
-    }
-
-    /// The first value of the first row, unless there is none or it is null.
-    pub fn value<T: FromSql>(&self, sql: &str, parameters: impl Params) -> Sql<Option<T>> {
-        self.row(sql, parameters, |row| row.get(0)).map(Option::flatten)
-    }
-
-    fn header(&self) -> Sql<[i64; 3]> {
-        let number = |sql| self.value(sql, []).map(Option::unwrap_or_default);
-        Ok([number("PRAGMA application_id")?, number("PRAGMA user_version")?, number("PRAGMA schema_version")?])
-    }
-
     /// A photo's summary, unless it has none that this version reads.
     pub fn summary(&self, photo: PhotoId) -> Sql<Option<Summary>> {
         self.row("SELECT summary FROM labels WHERE photo = ?", [photo], |row| summary(row, 0)).map(Option::flatten)

@@ -1,6 +1,6 @@
 //! Colour segmentation after Felzenszwalb and Huttenlocher (IJCV 2004).
 
-use super::RegionMap;
+use super::Partition;
 
 /// How eagerly pixels join.
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +18,7 @@ const STEPS: f32 = 4.0;
 const WEIGHTS: usize = 2048;
 
 /// Segments interleaved RGB pixels into connected regions of similar colour.
-pub fn by_colour(rgb: &[u8], width: usize, height: usize, granularity: Granularity) -> RegionMap {
+pub fn by_colour(rgb: &[u8], width: usize, height: usize, granularity: Granularity) -> Partition {
     let weights = edge_weights(rgb, width, height);
     let ends = |edge: u32| (edge >> 1, (edge >> 1) + if edge & 1 == 0 { 1 } else { width as u32 });
     let scale = granularity.scale * STEPS;
@@ -43,7 +43,7 @@ pub fn by_colour(rgb: &[u8], width: usize, height: usize, granularity: Granulari
             forest.join(a, b, 0.0);
         }
     }
-    RegionMap::from_keys(width, height, (0..(width * height) as u32).map(|pixel| forest.root(pixel) as usize))
+    Partition::from_keys(width, height, (0..(width * height) as u32).map(|pixel| forest.root(pixel) as usize))
 }
 
 /// For pixel `p`, the weight of the edge to its right at `2p` and of the one below at `2p + 1`; `WEIGHTS` if none.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use image::RgbImage;
 
-use super::RegionMap;
+use super::Partition;
 use crate::{photo, vector};
 
 /// Labels, row by row.
@@ -23,7 +23,7 @@ const COLOUR_TOLERANCE: f32 = 150.0;
 ///
 /// Near a border, each pixel of `guide` (the photo, at any size between the two) takes the label of the coarse pixels
 /// that are near it in place and in colour: joint bilateral upsampling. From there on, borders are interpolated.
-pub fn enlarge(map: &RegionMap, to: (u32, u32), guide: Option<&RgbImage>) -> Vec<u16> {
+pub fn enlarge(map: &Partition, to: (u32, u32), guide: Option<&RgbImage>) -> Vec<u16> {
     let from = (map.width() as u32, map.height() as u32);
     let mut plane = Plane { width: map.width(), height: map.height(), labels: map.ids().to_vec() };
     if let Some(guide) = guide.filter(|guide| guide.width() > from.0 || guide.height() > from.1) {

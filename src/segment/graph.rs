@@ -2,7 +2,7 @@
 
 use petgraph::graph::{NodeIndex, UnGraph};
 
-use super::RegionMap;
+use super::Partition;
 
 /// The border that two regions share, counted in pixel edges. An edge's source is the region with the lower number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,7 +26,7 @@ impl Border {
 pub type Neighbours = UnGraph<(), Border>;
 
 /// Finds which regions touch, and how.
-pub fn neighbours(map: &RegionMap) -> Neighbours {
+pub fn neighbours(map: &Partition) -> Neighbours {
     let mut graph = Neighbours::default();
     for _ in 0..map.count() {
         graph.add_node(());

@@ -10,7 +10,7 @@ const BLOCK: usize = 8;
 /// A partition of a picture into regions, numbered from 0 in reading order of their first pixels.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "Stored", try_from = "Stored")]
-pub struct RegionMap {
+pub struct Partition {
     width: usize,
     height: usize,
     areas: Vec<u32>,
@@ -47,7 +47,7 @@ fn run_length(row: &[u16]) -> usize {
     whole + row[whole..].iter().take_while(|&&id| id == row[0]).count()
 }
 
-impl RegionMap {
+impl Partition {
     fn new(width: usize, ids: Vec<u16>, count: usize) -> Self {
         let mut map = Self { width, height: ids.len() / width, areas: Vec::new(), ids };
         let mut areas = vec![0; count];
@@ -201,15 +201,15 @@ struct Stored {
     changes: Vec<u16>,
 }
 
-impl From<RegionMap> for Stored {
-    fn from(map: RegionMap) -> Self {
+impl From<Partition> for Stored {
+    fn from(map: Partition) -> Self {
         let continues = |pixel: usize| pixel >= map.width && map.ids[pixel - map.width] == map.ids[pixel];
         let changes = (0..map.ids.len()).map(|pixel| if continues(pixel) { 0 } else { map.ids[pixel] + 1 }).collect();
         Self { width: map.width, changes }
     }
 }
 
-impl TryFrom<Stored> for RegionMap {
+impl TryFrom<Stored> for Partition {
     type Error = &'static str;
 
     fn try_from(Stored { width, changes: mut ids }: Stored) -> Result<Self, Self::Error> {

@@ -12,7 +12,7 @@ mod ward;
 
 pub use colour::{Granularity, by_colour};
 pub use enlarge::enlarge;
-pub use graph::{Border, Neighbours, neighbours};
-pub use map::{Bounds, RegionMap, Run};
+pub use graph::{Neighbours, neighbours};
+pub use map::{Bounds, Partition};
 pub use pool::{Grid, pool};
 pub use ward::by_likeness;

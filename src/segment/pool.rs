@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::RegionMap;
+use super::Partition;
 use crate::vector;
 
 /// Vectors on a grid that covers the whole picture.
@@ -40,7 +40,7 @@ fn spans(pixels: usize, cells: usize) -> Vec<Span> {
 
 /// Each region's mean of the bilinearly enlarged grid, one vector after another. The enlargement is never built:
 /// a region's pixels between four cell centres only add up four weights.
-pub fn pool(map: &RegionMap, grid: &Grid) -> Vec<f32> {
+pub fn pool(map: &Partition, grid: &Grid) -> Vec<f32> {
     let length = grid.values.len() / (grid.rows * grid.columns);
     let areas = map.areas();
     let mut means = vec![0.0; map.count() * length];

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::RegionMap;
+use super::Partition;
 use crate::vector;
 
 struct Cluster {
@@ -25,9 +25,9 @@ fn candidate(clusters: &[Cluster], a: usize, b: usize) -> Candidate {
     Reverse((cost.to_bits(), a, b, first.version + second.version))
 }
 
-/// Joins regions until `count` are left, and returns keys for [`RegionMap::joined`].
+/// Joins regions until `count` are left, and returns keys for [`Partition::joined`].
 /// `vectors` holds one vector a region, one after another.
-pub fn by_likeness(map: &RegionMap, vectors: &[f32], count: usize) -> Vec<usize> {
+pub fn by_likeness(map: &Partition, vectors: &[f32], count: usize) -> Vec<usize> {
     let mut clusters: Vec<Cluster> = (vectors.chunks_exact(vectors.len() / map.count()).zip(map.areas()))
         .map(|(mean, area)| Cluster { area: area as f32, mean: mean.to_vec(), neighbours: Vec::new(), version: 0 })
         .collect();

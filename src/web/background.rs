@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -37,13 +36,13 @@ pub struct Report {
     unreadable: BTreeSet<String>,
     unlabelled: BTreeSet<String>,
     raw: usize,
+    /// Of the job at hand, which is stopped when its snapshot is old.
+    watch: Watch,
 }
 
 #[derive(Default)]
 pub struct Activity {
     report: Mutex<Report>,
-    /// Set when the job at hand works from an old snapshot.
-    outdated: AtomicBool,
     wake: Condvar,
 }
 
@@ -56,8 +55,29 @@ impl Activity {
     pub fn start_again(&self) {
         let mut report = self.report();
         report.settled = false;
-        self.outdated.store(true, Ordering::Relaxed);
+        report.watch.stop();
         self.wake.notify_one();
+    }
+
+    /// The watch of a new job, which reports here.
+    fn begin(self: &Arc<Self>, on_problem: fn(&dyn std::error::Error)) -> Watch {
+        let (progress, skips) = (self.clone(), self.clone());
+        let on_progress = move |stage, done, total| {
+            let stage = if stage == Stage::Relabelling { "labelling" } else { "indexing" };
+            progress.report().work = Some((stage, done as u64, total as u64));
+        };
+        let watch = Watch::default().on_progress(on_progress).on_skip(move |error| {
+            let mut report = skips.report();
+            let of_labels =
+                matches!(error.downcast_ref(), Some(library::Error::Annotate(_) | library::Error::Unanalysed { .. }));
+            if if of_labels { &mut report.unlabelled } else { &mut report.unreadable }.insert(error.to_string()) {
+                on_problem(error);
+            }
+        });
+        let mut report = self.report();
+        report.unlabelled.clear();
+        report.watch = watch.clone();
+        watch
     }
 
     /// `setup`, which now tells the page of the model's download too.
@@ -72,7 +92,7 @@ impl Activity {
 }
 
 /// Starts the threads, which run until the process ends.
-pub fn start(app: &Arc<App>, folders: Vec<PathBuf>, on_problem: fn(&library::Error)) {
+pub fn start(app: &Arc<App>, folders: Vec<PathBuf>, on_problem: fn(&dyn std::error::Error)) {
     let (worker, watcher) = (app.clone(), app.clone());
     std::thread::spawn(move || keep_library_current(&worker, folders, on_problem));
     std::thread::spawn(move || {
@@ -83,38 +103,22 @@ pub fn start(app: &Arc<App>, folders: Vec<PathBuf>, on_problem: fn(&library::Err
     });
 }
 
-fn keep_library_current(app: &App, mut folders: Vec<PathBuf>, on_problem: fn(&library::Error)) {
+fn keep_library_current(app: &App, mut folders: Vec<PathBuf>, on_problem: fn(&dyn std::error::Error)) {
     let activity = &app.activity;
-    let on_progress = |stage, done: usize, total: usize| {
-        let stage = if stage == Stage::Relabelling { "labelling" } else { "indexing" };
-        activity.report().work = Some((stage, done as u64, total as u64));
-    };
-    let on_skip = |error: &library::Error| {
-        let mut report = activity.report();
-        let of_labels = matches!(error, library::Error::Annotate(_) | library::Error::Unanalysed { .. });
-        if if of_labels { &mut report.unlabelled } else { &mut report.unreadable }.insert(error.to_string()) {
-            on_problem(error);
-        }
-    };
-    let watch = Watch { on_progress: &on_progress, on_skip: &on_skip, stop: &activity.outdated };
     loop {
-        {
-            let mut report = activity.report();
-            activity.outdated.store(false, Ordering::Relaxed);
-            report.unlabelled.clear();
-        }
+        let watch = activity.begin(on_problem);
         let snapshot = app.snapshot();
         let outcome = if folders.is_empty() {
             app.library.relabel(&snapshot.edition, &watch).map(drop)
         } else {
-            on_progress(Stage::Scanning, 0, 0);
+            watch.progress(Stage::Scanning, 0, 0);
             app.library.index(&folders, &snapshot.edition, &watch).map(|indexed| activity.report().raw = indexed.raw)
         };
         drop(snapshot);
         let mut report = activity.report();
         report.jobs += 1;
         report.library_problem = outcome.as_ref().inspect_err(|error| on_problem(error)).err().map(ToString::to_string);
-        if activity.outdated.load(Ordering::Relaxed) {
+        if watch.is_stopped() {
             continue;
         }
         (report.work, report.settled) = (None, true);

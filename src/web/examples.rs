@@ -14,7 +14,12 @@ use crate::knowledge::{self, ConceptId, Domain, Example, Kind, Lesson, Role, Sel
 
 impl Snapshot {
     fn example(&self, id: i64) -> Result<&Example> {
-        Ok(self.census.examples.iter().find(|example| example.id == id).ok_or(knowledge::Error::NoSuchExample(id))?)
+        Ok(self
+            .inventory
+            .examples
+            .iter()
+            .find(|example| example.id == id)
+            .ok_or(knowledge::Error::NoSuchExample(id))?)
     }
 }
 
@@ -36,7 +41,7 @@ pub fn described(domain: &Domain, example: &Example, term: usize) -> Value {
 
 pub async fn concepts(Extension(app): Shared) -> Json<Vec<Value>> {
     let snapshot = app.snapshot();
-    let (census, domain) = (&snapshot.census, &snapshot.census.domain);
+    let (inventory, domain) = (&snapshot.inventory, &snapshot.inventory.domain);
     let describe = |id: ConceptId| {
         let concept = domain.concept(id);
         let kind = match concept.kind {
@@ -53,9 +58,9 @@ pub async fn concepts(Extension(app): Shared) -> Json<Vec<Value>> {
             "colour": format!("#{red:02x}{green:02x}{blue:02x}"),
             "synonyms": concept.synonyms,
             "parents": concept.parents.iter().map(|&parent| domain.name(parent)).collect::<Vec<_>>(),
-            "examples": census.examples_of(id).count(),
-            "shipped": census.shipped[id.index()],
-            "hidden": census.hidden.contains(&id),
+            "examples": inventory.examples_of(id).count(),
+            "shipped": inventory.shipped[id.index()],
+            "hidden": inventory.hidden.contains(&id),
             "saved": concept.is_saved_scene(),
         }))
     };
@@ -70,11 +75,11 @@ pub struct Of {
 pub async fn list(Extension(app): Shared, Query(of): Query<Of>, Query(window): Query<Window>) -> Result<Json<Value>> {
     app.quick(move |app| {
         let snapshot = app.snapshot();
-        let domain = &snapshot.census.domain;
+        let domain = &snapshot.inventory.domain;
         let concept = domain.require(&of.concept)?;
         let term = |example: &Example| example.terms.iter().position(|term| domain.resolve(term) == Some(concept));
         let all: Vec<_> =
-            snapshot.census.examples.iter().rev().filter_map(|example| Some((example, term(example)?))).collect();
+            snapshot.inventory.examples.iter().rev().filter_map(|example| Some((example, term(example)?))).collect();
         let examples: Vec<_> =
             window.of(&all).iter().map(|&(example, term)| described(domain, example, term)).collect();
         Ok(Json(json!({ "total": all.len(), "examples": examples })))

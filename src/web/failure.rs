@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
 use crate::library::QueryError;
-use crate::{annotate, appearance, knowledge, library, photo, sia};
+use crate::{annotate, knowledge, library, photo, sia, vit};
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
@@ -66,7 +66,7 @@ impl From<knowledge::Error> for Failure {
     fn from(error: knowledge::Error) -> Self {
         use knowledge::Error::*;
         match error {
-            Write { .. } | Database { .. } | Damaged { .. } | TooNew { .. } | Network(_) => Self::internal(error),
+            Write { .. } | File(_) | Network(_) => Self::internal(error),
             NoSuchExample(_) => Self::missing(error),
             NameTaken(_) | SceneStays { .. } => Self::new(StatusCode::CONFLICT, error),
             _ => Self::invalid(error),
@@ -79,6 +79,7 @@ impl From<annotate::Error> for Failure {
         match error {
             annotate::Error::Knowledge(error) => error.into(),
             annotate::Error::Network(error) => error.into(),
+            annotate::Error::Outside { .. } => Self::invalid("that point is outside the photo"),
             _ => Self::new(StatusCode::CONFLICT, error),
         }
     }
@@ -96,8 +97,8 @@ impl From<library::Error> for Failure {
     }
 }
 
-impl From<appearance::Error> for Failure {
-    fn from(error: appearance::Error) -> Self {
+impl From<vit::Error> for Failure {
+    fn from(error: vit::Error) -> Self {
         Self::internal(error)
     }
 }

@@ -26,7 +26,7 @@ use axum::serve::ListenerExt;
 use axum::{Extension, Router, middleware};
 
 use crate::knowledge::{KnowledgeBase, Setup};
-use crate::library::{self, Library};
+use crate::library::Library;
 use crate::sia::Gallery;
 use state::App;
 
@@ -88,7 +88,7 @@ impl Server {
 
     /// Answers until the process ends. Every change is a transaction, so it may end at any moment. `on_problem` is
     /// told what indexing skips, or fails at.
-    pub fn run(self, on_problem: fn(&library::Error)) -> Result<(), Error> {
+    pub fn run(self, on_problem: fn(&dyn std::error::Error)) -> Result<(), Error> {
         background::start(&self.app, self.folders, on_problem);
         let serve = async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;

@@ -11,7 +11,6 @@ use super::examples::described;
 use super::failure::{Failure, Result};
 use super::state::{App, Shared, Snapshot};
 use super::wire::{Jpeg, Runs};
-use crate::analysis::Analyser;
 use crate::annotate::{Explanation, Reasoned};
 use crate::knowledge::Role;
 use crate::library::PhotoId;
@@ -55,7 +54,7 @@ impl App {
     }
 
     /// Labels a photo's stored analysis now, so that a lesson shows before the library has followed.
-    pub fn reason<'s>(&self, photo: PhotoId, snapshot: &'s Snapshot) -> Result<Reasoned<'s>> {
+    pub fn reason(&self, photo: PhotoId, snapshot: &Snapshot) -> Result<Reasoned> {
         Ok(snapshot.annotator.reason(&self.library.analysed(photo, &snapshot.edition)?, None)?)
     }
 }
@@ -65,7 +64,7 @@ pub async fn details(Extension(app): Shared, Path(id): Path<String>) -> Result<J
         let snapshot = app.snapshot();
         let reasoned = app.reason(app.photo(&id)?, &snapshot)?;
         let (annotation, domain) = (&reasoned.annotation, snapshot.edition.domain());
-        let examples = snapshot.census.examples.iter();
+        let examples = snapshot.inventory.examples.iter();
         let corrections = examples.filter(|example| example.photo == annotation.id && example.role != Role::Trained);
         let mut answer = json!(annotation.report(domain));
         answer["id"] = annotation.id.to_string().into();
@@ -101,13 +100,7 @@ pub async fn explanation(
     Path(id): Path<String>,
     Query(Place { x, y }): Query<Place>,
 ) -> Result<Json<Explanation>> {
-    app.quick(move |app| {
-        let snapshot = app.snapshot();
-        let reasoned = app.reason(app.photo(&id)?, &snapshot)?;
-        let segment = reasoned.annotation.segment_at(x, y);
-        Ok(Json(reasoned.explain(segment.ok_or_else(|| Failure::invalid("that point is outside the photo"))?)))
-    })
-    .await
+    app.quick(move |app| Ok(Json(app.reason(app.photo(&id)?, &app.snapshot())?.explain_at(x, y)?))).await
 }
 
 #[derive(Deserialize)]
@@ -121,11 +114,9 @@ pub async fn pieces(
     Query(fineness): Query<Fineness>,
 ) -> Result<Json<Runs>> {
     app.decoding(move |app| {
-        let (quality, is_classic) = (app.setup.quality, app.snapshot().annotator.knowledge().is_classic());
-        let photo = app.file(&id)?.decode(quality.side())?;
-        let network = (!is_classic).then(|| app.setup.network()).transpose()?;
-        let survey = Analyser { network: network.as_deref(), quality }.survey(&photo);
-        Ok(Json(Runs::from(&survey.analysis(fineness.count.clamp(1, MOST_PIECES), None).map)))
+        let photo = app.file(&id)?.decode(app.setup.quality.side())?;
+        let superpixels = app.snapshot().annotator.analyser()?.superpixels(&photo);
+        Ok(Json(Runs::from(&superpixels.analysis(fineness.count.clamp(1, MOST_PIECES), None).map)))
     })
     .await
 }

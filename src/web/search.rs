@@ -12,10 +12,10 @@ use super::failure::{Failure, Result};
 use super::photos::file_name;
 use super::state::{App, Shared};
 use super::wire::{Runs, Window};
-use crate::annotate::Annotation;
+use crate::annotate::{Annotation, RegionReport};
 use crate::dataset::label_key;
 use crate::knowledge::{self, Domain};
-use crate::library::{Edition, MatchedRegion, PhotoId, Query, Word};
+use crate::library::{Edition, PhotoId, Query, Word};
 
 /// How many uncertain regions are offered at a time.
 const QUEUE: u32 = 24;
@@ -29,7 +29,7 @@ pub struct Wanted {
     like: Option<String>,
 }
 
-fn read<'e>(text: &str, edition: &'e Edition) -> Result<Query<'e>> {
+fn read(text: &str, edition: &Edition) -> Result<Query> {
     Ok(if text.trim().is_empty() { Query::everything(edition) } else { Query::parse(text, edition)? })
 }
 
@@ -42,7 +42,7 @@ impl App {
 }
 
 /// The region that the library's record means, unless a lesson has changed it and the library has yet to follow.
-fn same_region(annotation: &Annotation, domain: &Domain, stored: &MatchedRegion) -> Option<usize> {
+fn same_region(annotation: &Annotation, domain: &Domain, stored: &RegionReport) -> Option<usize> {
     annotation.regions.iter().position(|now| now.bbox == stored.bbox && domain.name(now.concept) == stored.concept)
 }
 
@@ -53,11 +53,11 @@ pub async fn search(
 ) -> Result<Json<Value>> {
     app.quick(move |app| {
         let (snapshot, library) = (app.snapshot(), &app.library);
-        let (edition, query) = (&snapshot.edition, read(&wanted.q, &snapshot.edition)?);
-        let results = match &wanted.like {
-            Some(id) => library.like(&library.analysed(app.photo(id)?, edition)?, edition)?,
-            None => library.search(&query)?,
-        };
+        let mut query = read(&wanted.q, &snapshot.edition)?;
+        if let Some(id) = &wanted.like {
+            query = query.like(&library.analysed(app.photo(id)?, &snapshot.edition)?)?;
+        }
+        let results = library.search(&query)?;
         Ok(Json(json!({
             "total": results.hits.len(),
             "outdated": results.outdated,

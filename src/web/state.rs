@@ -9,7 +9,7 @@ use super::background::Activity;
 use super::failure::{Failure, Result};
 use super::history::History;
 use crate::annotate::{self, Annotator};
-use crate::knowledge::{Census, KnowledgeBase, Setup};
+use crate::knowledge::{Inventory, KnowledgeBase, Setup};
 use crate::library::{Edition, Library};
 use crate::sia::Gallery;
 
@@ -17,15 +17,15 @@ pub type Shared = Extension<Arc<App>>;
 
 /// One state of the knowledge base. A request keeps the one that it began with.
 pub struct Snapshot {
-    pub annotator: Arc<Annotator>,
+    pub annotator: Annotator,
     pub edition: Edition,
-    pub census: Census,
+    pub inventory: Inventory,
 }
 
 impl Snapshot {
     fn load(base: &KnowledgeBase, setup: &Setup) -> std::result::Result<Self, annotate::Error> {
-        let annotator = Arc::new(Annotator::new(base, setup)?);
-        Ok(Self { edition: Edition::of(annotator.clone()), annotator, census: base.census()? })
+        let annotator = Annotator::new(base, setup)?;
+        Ok(Self { edition: annotator.clone().into(), annotator, inventory: base.inventory()? })
     }
 
     pub fn version(&self) -> &str {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::failure::{Failure, Result};
 use crate::analysis::WORKING_SIDE;
 use crate::dataset::LabelMask;
-use crate::segment::RegionMap;
+use crate::segment::Partition;
 
 const JPEG_QUALITY: u8 = 88;
 const USUAL_LIMIT: usize = 100;
@@ -30,7 +30,7 @@ impl Runs {
     }
 
     /// A map with a new label for each region.
-    pub fn of_regions(map: &RegionMap, label: impl Fn(usize) -> u16) -> Self {
+    pub fn of_regions(map: &Partition, label: impl Fn(usize) -> u16) -> Self {
         let labels: Vec<u16> = (0..map.count()).map(label).collect();
         Self::new(map.width() as u32, map.height() as u32, map.ids().iter().map(|&id| labels[usize::from(id)]))
     }
@@ -48,8 +48,8 @@ impl Runs {
     }
 }
 
-impl From<&RegionMap> for Runs {
-    fn from(map: &RegionMap) -> Self {
+impl From<&Partition> for Runs {
+    fn from(map: &Partition) -> Self {
         Self::of_regions(map, |region| region as u16)
     }
 }

@@ -5,7 +5,7 @@ use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use ontopic::appearance::Hub;
+use ontopic_vit::Hub;
 
 pub struct MockHub {
     pub endpoint: String,

@@ -78,3 +78,8 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
 pub fn exif_orientation(code: u8) -> Vec<u8> {
     [&b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0"[..], &[code], &[0; 7]].concat()
 }
+
+/// The IRI of a word of the shared vocabulary.
+pub fn core(name: &str) -> String {
+    format!("https://ontopic.example/core#{name}")
+}

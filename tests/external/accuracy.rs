@@ -42,14 +42,10 @@ fn classic_reaches_72_percent_and_evaluate_agrees_with_the_scorer() {
 #[test]
 fn no_annotation_holds_a_non_concept() {
     let sandbox = trained(&["--classic", "--ontology", &repository("tbox/landscape.ofn")]);
-    let annotator = ontopic::annotate::Annotator::new(
-        &ontopic::knowledge::KnowledgeBase::at(sandbox.path("home/kb")),
-        &Default::default(),
-    )
-    .unwrap();
+    let annotator =
+        ontopic::Annotator::new(&ontopic::KnowledgeBase::at(sandbox.path("home/kb")), &Default::default()).unwrap();
     let (knowledge, mut withdrawn) = (annotator.knowledge(), 0);
-    let is_non_concept =
-        |&id: &_| matches!(knowledge.domain().concept(id).kind, ontopic::knowledge::Kind::NonConcept(_));
+    let is_non_concept = |&id: &_| matches!(knowledge.domain().concept(id).kind, ontopic::Kind::NonConcept(_));
     let non_concepts: Vec<_> = knowledge.domain().ids().filter(is_non_concept).map(|id| knowledge.class(id)).collect();
     for photo in
         ontopic::photo::find(&[shared("data/stanford/test/images").into(), shared("data/siftflow/test/images").into()])

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use assert_cmd::Command;
 use image::{Rgb, RgbImage};
-use ontopic::appearance::{Encoding, Hub, Instructions, LAYERS, Network, WIDTH};
+use ontopic_vit::{Encoding, Hub, Instructions, LAYERS, Network, WIDTH};
 use proptest::prelude::*;
 use rayon::prelude::*;
 

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use ontopic::annotate::Annotator;
-use ontopic::knowledge::vocabulary::{LABEL, annotations, core, value_text};
-use ontopic::knowledge::{Kind, KnowledgeBase, Setup};
+use crate::common::core;
+use ontopic::Annotator;
 use ontopic::logic::model::{Component, Expression};
+use ontopic::logic::shorthand::{LABEL, annotations, value_text};
 use ontopic::logic::{ABox, IndividualId, Ontology};
+use ontopic::{Kind, KnowledgeBase, Setup};
 
 use crate::common::owl::Classes;
 use crate::common::owl::peers::{konclude_types, whelk_types};

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::process::{Command, Output, Stdio};
 use std::time::Instant;
 
-use ontopic::knowledge::KnowledgeBase;
+use ontopic::KnowledgeBase;
 
 use crate::common::Sandbox;
 use crate::common::tiles::{self, found, ranked};
@@ -50,7 +50,7 @@ fn photos(sandbox: &Sandbox) -> BTreeSet<String> {
 }
 
 fn examples(sandbox: &Sandbox) -> BTreeSet<i64> {
-    KnowledgeBase::at(sandbox.path("home/kb")).census().unwrap().examples.iter().map(|example| example.id).collect()
+    KnowledgeBase::at(sandbox.path("home/kb")).inventory().unwrap().examples.iter().map(|example| example.id).collect()
 }
 
 fn assert_as_if_indexed_at_once(sandbox: &Sandbox) {

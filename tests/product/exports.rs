@@ -274,14 +274,15 @@ fn drafts_of_interrupted_runs_are_swept_and_those_of_running_ones_are_not() {
     let sandbox = drinks::sandbox();
     sandbox.write("in/sub/pint.png", drinks::picture("fresh"));
     let knowledge = ontopic::KnowledgeBase::at(sandbox.path("home/kb"));
-    let edition = ontopic::Edition::load(&knowledge, &Default::default()).unwrap();
-    let annotator = edition.annotator().unwrap();
-    let (formats, out) = (vec![ontopic::export::Format::Csv], Some(sandbox.path("out")));
-    let request = ontopic::export::Request { formats, out, ..Default::default() };
-    let running = ontopic::export::Exporter::new(annotator.knowledge(), request, &[]).unwrap();
+    let annotator = ontopic::Annotator::new(&knowledge, &Default::default()).unwrap();
+    let (formats, out) = (vec![ontopic::Format::Csv], Some(sandbox.path("out")));
+    let export_request = ontopic::Request { formats, out, ..Default::default() };
+    let batch = ontopic::Batch { inputs: vec![sandbox.path("in")], export: export_request, ..Default::default() };
     let names = ["out/.ontopic-aB3dE6.part", "out/sub/.ontopic-aB3dE6.part", "out/.ontopicignore"];
-    let files = names.map(|name| sandbox.write(name, "half"));
-    export(&sandbox, &["in"], "masks", "out");
-    assert_eq!(files.map(|file| file.exists()), [false, false, true]);
-    assert!(running.finish().unwrap()[0].exists());
+    let running = annotator.annotate_all(batch, &Default::default(), |_| {
+        let files = names.map(|name| sandbox.write(name, "half"));
+        export(&sandbox, &["in"], "masks", "out");
+        assert_eq!(files.map(|file| file.exists()), [false, false, true]);
+    });
+    assert!(running.unwrap().files[0].exists());
 }

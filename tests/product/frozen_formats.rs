@@ -5,9 +5,8 @@
 
 use std::path::Path;
 
-use ontopic::analysis;
-use ontopic::knowledge::{KnowledgeBase, Role};
 use ontopic::library::Library;
+use ontopic::{KnowledgeBase, Role};
 
 use crate::common::tiles::{self, found};
 use crate::common::{Sandbox, repository};
@@ -47,17 +46,12 @@ fn every_frozen_format_opens_with_all_that_its_user_made() {
         for (to, file) in FILES.map(|file| ("home", file)).into_iter().chain(PHOTOS.map(|photo| ("photos", photo))) {
             sandbox.write(Path::new(to).join(file), std::fs::read(folder.path().join(file)).unwrap());
         }
-        let frozen_analyses = number(&sandbox.path("home/library.db"), "SELECT max(version) FROM analyses");
-        let examples = KnowledgeBase::at(sandbox.path("home/kb")).census().unwrap().examples;
+        let examples = KnowledgeBase::at(sandbox.path("home/kb")).inventory().unwrap().examples;
         assert_eq!((examples.len(), examples[40].role), (41, Role::Taught));
         let library = Library::open(sandbox.path("home/library.db")).unwrap();
         assert_eq!((library.photos().unwrap(), &*library.saved_searches().unwrap()[0].query), (2, "not water"));
 
-        if frozen_analyses == analysis::VERSION {
-            assert_eq!(found(&sandbox, "glacier above forest"), "alps");
-        } else {
-            assert!(sandbox.fail(&["search", "glacier"]).contains("Run `ontopic index"));
-        }
+        assert!(sandbox.fail(&["search", "glacier"]).contains("Run `ontopic index"));
         assert!(sandbox.run(&["index", "photos"]).ends_with("The library has 2 photos.\n"));
         assert!(found(&sandbox, "glacier above forest").starts_with("alps"));
         assert!(found(&sandbox, "beach scene in 2024-06").starts_with("beach"));

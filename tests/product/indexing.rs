@@ -1,10 +1,9 @@
 //! `ontopic index`: what is analysed, kept and forgotten.
 
 use std::fs;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use ontopic::knowledge::{KnowledgeBase, Setup};
 use ontopic::library::{Edition, Library, PhotoId, Stage, Watch};
+use ontopic::{KnowledgeBase, Setup};
 
 use crate::common::tiles::{self, found, picture};
 use crate::common::{Sandbox, repository};
@@ -113,9 +112,12 @@ fn a_stopped_run_resumes_across_blocks() {
     let sandbox = tiles::world(&[]);
     tiles::scatter(&sandbox, "photos", 600, 2);
     let edition = Edition::load(&KnowledgeBase::at(sandbox.path("home/kb")), &Setup::default()).unwrap();
-    let (library, stop) = (Library::create(sandbox.path("home/library.db")).unwrap(), AtomicBool::new(false));
-    let on_progress = |stage, done, _| stop.store(stage == Stage::Analysing && done >= 20, Ordering::Relaxed);
-    let watch = Watch { on_progress: &on_progress, stop: &stop, ..Watch::default() };
+    let (library, stopper) = (Library::create(sandbox.path("home/library.db")).unwrap(), Watch::default());
+    let watch = stopper.clone().on_progress(move |stage, done, _| {
+        if stage == Stage::Analysing && done >= 20 {
+            stopper.stop();
+        }
+    });
     let first = library.index(&[sandbox.path("photos")], &edition, &watch).unwrap();
     assert!((20..600).contains(&first.analysed) && library.photos().unwrap() == first.analysed);
     let second = library.index(&[sandbox.path("photos")], &edition, &Watch::default()).unwrap();

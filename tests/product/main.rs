@@ -9,7 +9,7 @@ mod constraints;
 mod crashes;
 mod descriptors;
 mod exports;
-mod features;
+mod facade;
 mod frozen_formats;
 mod gallery;
 mod indexing;

@@ -69,7 +69,7 @@ fn lists_as_people_write_them_name_the_same_values() {
         "0 void\n1 sky\n2 wet sand\n3 void\n4 sky",
         "0: void\n1: sky\n2: wet sand",
         "sky=1\nwet sand=2",
-        "Coast survey\nnote;Name;ID\n;;\nchecked;\"wet sand\";2.0\n;sky;1",
+        "Coast superpixels\nnote;Name;ID\n;;\nchecked;\"wet sand\";2.0\n;sky;1",
         "\tid\tname\n\t1\tsky\n\t2\twet sand",
         "void 0 0 0\nsky 70 130 180\nwet sand 240 220 130",
     ];
@@ -117,7 +117,7 @@ fn what_cannot_be_understood_is_named() {
     let unknown = rgb([SKY, SAND, SAND, [1, 2, 3]]);
     assert_refused(&folder("sky 70 130 180", &unknown), &["a.png", "240,220,130 (#f0dc82, 2 pixels)", "1,2,3"]);
     assert_refused(&folder("void\nsky", &grey([0, 1, 7, 7])), &["a.png", "7 (2 pixels)", "labels.txt"]);
-    assert_refused(&folder("Coast survey\nvoid\nsky", &grey([1; 4])), &["Coast survey", "title"]);
+    assert_refused(&folder("Coast superpixels\nvoid\nsky", &grey([1; 4])), &["Coast superpixels", "title"]);
     assert_refused(&folder("id,name\n1,sky\n1,sea", &grey([1; 4])), &["sky", "sea", "same number"]);
     assert_refused(&folder("name,r,g,b\nsky,1,2,300", &grey([1; 4])), &["sky,1,2,300"]);
     assert_refused(&folder(b"void\ncaf\xE9", &grey([1; 4])), &["labels.txt", "UTF-8"]);

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use ontopic::appearance::{Error, Hub, Network};
+use ontopic_vit::{Error, Hub, Network};
 
 use crate::common::Sandbox;
 use crate::common::mock_hub::{MockHub, hub, reply};

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use ontopic::annotate::Annotator;
-use ontopic::knowledge::vocabulary::{Write, class, core, some};
-use ontopic::knowledge::{KnowledgeBase, SCENES_FILE, Setup};
+use crate::common::core;
+use ontopic::Annotator;
 use ontopic::library::{Edition, Library, PhotoId, Query, Watch};
 use ontopic::logic::model::{Expression, iri};
+use ontopic::logic::shorthand::class;
 use ontopic::logic::{Ontology, local_name, render_expression};
+use ontopic::{KnowledgeBase, Setup};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::TestRunner;
@@ -88,7 +89,7 @@ fn a_class_expression_gives_what_the_reasoner_gives_photo_by_photo() {
         // The reference: each expression as a class of the ontology, and each photo annotated from its file.
         let mut scenes = Ontology::new(own("scenes"));
         (0..).zip(&expressions).for_each(|(number, class)| scenes.subsume(class.clone(), &own(&format!("Q{number}"))));
-        sandbox.write(format!("home/kb/{SCENES_FILE}"), scenes.to_functional());
+        sandbox.write("home/kb/scenes.ofn", scenes.to_functional());
         let annotator = Annotator::new(&KnowledgeBase::at(sandbox.path("home/kb")), &Setup::default()).unwrap();
         for number in 0..PHOTOS {
             let annotation = annotator.annotate(sandbox.path(format!("photos/{number}.png"))).unwrap();
@@ -160,4 +161,9 @@ fn any_text_is_answered_or_refused_at_a_place_within_it() {
         Ok(())
     };
     TestRunner::new(seeded(3000)).run(&texts, check).unwrap();
+}
+
+fn some(property: &str, filler: Expression) -> Expression {
+    let ope = ontopic::logic::model::ObjectProperty(iri(&core(property))).into();
+    Expression::ObjectSomeValuesFrom { ope, bce: Box::new(filler) }
 }

@@ -34,7 +34,7 @@ fn classify(ontology: &Ontology) -> Option<Reasoner> {
 /// An ABox that is filled at random, with its facts as axioms too.
 struct Scene<'r> {
     reasoner: &'r Reasoner,
-    abox: ABox<'r>,
+    abox: ABox,
     /// The ontology's individuals first.
     individuals: Vec<(IndividualId, String)>,
     facts: String,

@@ -1,8 +1,8 @@
 //! `ontopic search`, and the rest of what a library answers.
 
-use ontopic::knowledge::{KnowledgeBase, Setup};
 use ontopic::library::{Edition, LENGTH_LIMIT, Library, Query, SavedSearch};
 use ontopic::logic::{local_name, render_expression};
+use ontopic::{KnowledgeBase, Setup};
 use serde_json::json;
 
 use crate::common::Sandbox;

@@ -267,7 +267,7 @@ fn oversized_and_malformed_requests_get_a_reason_and_change_nothing() {
     let mask =
         |width: u32, height: u32, length: u32| json!({ "width": width, "height": height, "runs": [[1, length]] });
     for (field, value, expected) in [
-        ("concept", json!("x".repeat(ontopic::web::JSON_LIMIT)), 413),
+        ("concept", json!("x".repeat(1 << 20)), 413),
         ("concept", json!(" "), 400),
         ("concept", json!(7), 422),
         ("parent", json!("Nonsense"), 400),

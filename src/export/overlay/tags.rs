@@ -6,7 +6,7 @@ use super::canvas::{self, Rect, Text};
 use super::{GROUND, INK, Subject};
 use crate::annotate::Region;
 use crate::knowledge::{ConceptId, Domain, Kind};
-use crate::segment::RegionMap;
+use crate::segment::Partition;
 
 /// The cover from which a region is named although a larger one has the same name.
 const REPEAT_FROM: f32 = 0.03;
@@ -68,7 +68,7 @@ fn name(region: &Region, domain: &Domain) -> String {
 }
 
 /// Each pixel's city-block distance from the edge of its region.
-fn depths(map: &RegionMap) -> Vec<u16> {
+fn depths(map: &Partition) -> Vec<u16> {
     let (ids, width) = (map.ids(), map.width());
     let mut depths = vec![u16::MAX; ids.len()];
     // The second sweep is the first on the map turned upside down.

@@ -63,7 +63,7 @@ fn graded(shares: Vec<f32>) -> Vec<f32> {
 /// The weight of each concept's grade, for each own sample.
 pub fn grade(scorer: &Scorer, samples: &Samples, concepts: usize) -> Vec<Vec<f32>> {
     let photo = |example: usize| {
-        let looks: Vec<_> = samples.of(example).iter().filter_map(|sample| sample.look).collect();
+        let looks: Vec<_> = samples.of(example).iter().filter_map(|sample| sample.embedding).collect();
         scorer.shares(&looks, &samples.studied[example].analysis.map.areas(), concepts).into_iter().map(graded)
     };
     (0..samples.studied.len()).into_par_iter().flat_map_iter(photo).collect()
@@ -76,7 +76,7 @@ pub fn cross_validated(samples: &Samples, probed: &BTreeSet<usize>, concepts: us
     let probe =
         |held_out| probe::fit(samples.own().iter().filter(|sample| fold(sample) != held_out), &probed, &[], FOLD_STEPS);
     let probes: Vec<_> = (0..FOLDS).map(probe).collect();
-    let unit = |sample: &Sample| sample.look.map(|look| look.unit()).unwrap_or_default();
+    let unit = |sample: &Sample| sample.embedding.map(|look| look.unit()).unwrap_or_default();
     samples
         .own()
         .par_iter()

@@ -80,7 +80,9 @@ impl Table {
 
     fn score(&self, case: &Case, scores: &mut [f32]) {
         scores.iter_mut().zip(&self.active).for_each(|(score, &active)| *score = if active { 0.0 } else { -1e4 });
-        vector::add_scaled(scores, self.appearance_weight, case.appearance);
+        if !case.appearance.is_empty() {
+            vector::add_scaled(scores, self.appearance_weight, case.appearance);
+        }
         case.tokens.iter().for_each(|&token| vector::add_scaled(scores, 1.0, &self.weights[self.row(token)]));
     }
 

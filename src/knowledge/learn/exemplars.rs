@@ -14,7 +14,7 @@ const UNLABELLED_EXEMPLARS: usize = 700;
 pub fn pick(samples: &Samples, effort: Effort) -> Vec<Exemplar> {
     let mut groups: BTreeMap<(usize, Option<usize>), Vec<&Sample>> = Default::default();
     for sample in samples.own() {
-        let unlabelled = sample.targets.is_empty() && effort == Effort::Train && sample.look.is_some();
+        let unlabelled = sample.targets.is_empty() && effort == Effort::Train && sample.embedding.is_some();
         if let Some(concept) = sample.concept().or(unlabelled.then_some(0)) {
             // Each taught example keeps regions of its own, so that an explanation can name it.
             groups.entry((concept, sample.example.filter(|_| effort == Effort::Teach))).or_default().push(sample);
@@ -35,7 +35,7 @@ pub fn pick(samples: &Samples, effort: Effort) -> Vec<Exemplar> {
                 mass: if concept == 0 { 0.0 } else { mass },
                 facts: sample.facts,
                 near: sample.near.clone(),
-                look: sample.look.cloned(),
+                embedding: sample.embedding.cloned(),
                 photo: example.name.clone(),
                 example: Some(example.id),
             })

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::scorer::Scorer;
-use crate::analysis::Look;
+use crate::analysis::Embedding;
 use crate::features::{Facts, Relation, Value};
 use crate::knowledge::tbox::{ConceptId, Domain, Term};
 
@@ -74,7 +74,7 @@ pub struct Exemplar {
     pub mass: f32,
     pub facts: Facts,
     pub near: Vec<Token>,
-    pub look: Option<Look>,
+    pub embedding: Option<Embedding>,
     pub photo: String,
     pub example: Option<i64>,
 }
@@ -103,14 +103,14 @@ pub struct Layer {
 
 impl Layer {
     /// A layer that knows nothing.
-    pub fn empty(classic: bool) -> Self {
+    pub fn empty(space: Option<crate::vit::Space>) -> Self {
         let unknown =
             Term { iri: crate::knowledge::vocabulary::core("Unknown"), name: "Unknown".to_owned(), parent: None };
         Self {
             weighing: Weighing::Learned,
             concepts: vec![Learned { term: unknown, photos: 0 }],
             evidence: Vec::new(),
-            scorer: (!classic).then(Scorer::default),
+            scorer: space.map(|_| Scorer::default()),
             appearance_weight: 1.0,
             exemplars: Vec::new(),
             contexts: Vec::new(),

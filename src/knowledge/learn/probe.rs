@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::optimise::{Slope, minimise, sum_over};
 use super::samples::{Sample, Samples, Target, cross_entropy};
 use super::scorer::{Row, Scorer, Subspace};
-use crate::appearance::WIDTH;
 use crate::vector;
+use crate::vit::WIDTH;
 
 /// The L2 penalty, against samples that weigh about 1 a photo. Chosen on held-out training photos.
 const PENALTY: f32 = 0.009;
@@ -30,7 +30,7 @@ const LENIENCE: f32 = 0.775;
 
 /// Each look as a column.
 fn columns(samples: &[&Sample]) -> DMatrix<f32> {
-    let values = samples.iter().filter_map(|sample| sample.look).flat_map(|look| look.unit());
+    let values = samples.iter().filter_map(|sample| sample.embedding).flat_map(|look| look.unit());
     DMatrix::from_iterator(WIDTH, samples.len(), values)
 }
 
@@ -156,7 +156,7 @@ pub fn subspace(scorer: &Scorer, samples: &Samples) -> Option<Subspace> {
     if photos < LEAST_PHOTOS {
         return None;
     }
-    let centred = |sample: &Sample| sample.look.map(|look| scorer.centred(look.unit()));
+    let centred = |sample: &Sample| sample.embedding.map(|look| scorer.centred(look.unit()));
     let fitted: Vec<&Sample> = (0..photos).filter(|photo| photo % 3 != 0).flat_map(|photo| samples.of(photo)).collect();
     let looks: Vec<f32> = thinned(fitted, 30_000).filter_map(centred).flatten().collect();
     let (axes, _) = principal_axes(&DMatrix::from_vec(WIDTH, looks.len() / WIDTH, looks));

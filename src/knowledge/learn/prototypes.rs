@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::layer::Exemplar;
 use super::samples::{Sample, Samples};
 use super::scorer::{Prototype, Scorer};
-use crate::appearance::WIDTH;
 use crate::knowledge::example::Role;
 use crate::vector::{self, dot};
+use crate::vit::WIDTH;
 
 /// A new concept may be a little less near than an old one's mean: that mean averages away more noise.
 const NEW_MARGIN: f32 = -0.02;
@@ -24,7 +24,7 @@ const MOST_SINGLES: usize = 64;
 fn mean<'a>(samples: impl IntoIterator<Item = (&'a Sample<'a>, f32)>) -> Vec<f32> {
     let (mut sum, mut total) = (vec![0.0; WIDTH], 1e-12);
     for (sample, weight) in samples.into_iter().filter(|(_, weight)| *weight > 0.0) {
-        sample.look.iter().for_each(|look| vector::add_scaled(&mut sum, weight, &look.unit()));
+        sample.embedding.iter().for_each(|look| vector::add_scaled(&mut sum, weight, &look.unit()));
         total += weight;
     }
     vector::scale(&mut sum, 1.0 / total);
@@ -79,7 +79,7 @@ pub fn fit(
             }
         }
     }
-    let pool: Vec<(Vec<f32>, f32)> = (pool.iter().filter_map(|exemplar| exemplar.look.as_ref()))
+    let pool: Vec<(Vec<f32>, f32)> = (pool.iter().filter_map(|exemplar| exemplar.embedding.as_ref()))
         .map(|look| scorer.centred(look.unit()))
         .map(|centred| (centred.clone(), scorer.rival(&centred)))
         .collect();
@@ -114,7 +114,7 @@ fn drawn_to_kin(mean: Vec<f32>, examples: usize, pool: &[(Vec<f32>, f32)]) -> Ve
 pub fn restrain(scorer: &Scorer, samples: &Samples, prototypes: &mut [Prototype]) {
     let mut claimed = vec![[(0.0, 0.0); MARGINS.len()]; prototypes.len()];
     for sample in samples.own().iter().filter(|sample| !sample.targets.is_empty() && !prototypes.is_empty()) {
-        let Some(centred) = sample.look.map(|look| scorer.centred(look.unit())) else { continue };
+        let Some(centred) = sample.embedding.map(|look| scorer.centred(look.unit())) else { continue };
         let rival = scorer.rival(&centred);
         for (prototype, claimed) in prototypes.iter().zip(&mut claimed) {
             let lead = prototype.similarity(&centred) - rival;

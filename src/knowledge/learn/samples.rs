@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::layer::{Layer, Token};
-use crate::analysis::{Analysis, Look};
+use crate::analysis::{Analysis, Embedding};
 use crate::features::{self, Facts, Link};
 use crate::knowledge::example::{Example, Role};
 use crate::{segment, vector};
@@ -35,7 +35,7 @@ pub struct Target<'a> {
 #[derive(Clone)]
 pub struct Sample<'a> {
     pub facts: Facts,
-    pub look: Option<&'a Look>,
+    pub embedding: Option<&'a Embedding>,
     /// Empty for a region without a label.
     pub targets: Vec<Target<'a>>,
     /// The relations to its neighbours' concepts.
@@ -106,7 +106,7 @@ impl<'a> Samples<'a> {
         let (mut all, mut starts) = (Vec::new(), Vec::new());
         for (index, Studied { example, analysis, pixels }) in studied.iter().enumerate() {
             starts.push(all.len());
-            for (measures, pixels) in analysis.regions.iter().zip(pixels) {
+            for (measures, pixels) in analysis.segments.iter().zip(pixels) {
                 // By the root of its area, a fully labelled photo weighs about 1, and small things still count.
                 let labelled = pixels.values().sum::<u32>() as f32;
                 let per_pixel = (labelled * analysis.map.ids().len() as f32 * 75.0).sqrt().recip();
@@ -116,8 +116,14 @@ impl<'a> Samples<'a> {
                         weight: count as f32 * per_pixel,
                     })
                     .filter(|target| !target.concepts.is_empty());
-                let (facts, look) = (measures.facts, measures.look.as_ref());
-                all.push(Sample { facts, look, targets: targets.collect(), near: Vec::new(), example: Some(index) });
+                let (facts, embedding) = (measures.facts, measures.embedding.as_ref());
+                all.push(Sample {
+                    facts,
+                    embedding,
+                    targets: targets.collect(),
+                    near: Vec::new(),
+                    example: Some(index),
+                });
             }
         }
         starts.push(all.len());
@@ -125,7 +131,7 @@ impl<'a> Samples<'a> {
         let shrink = (REPLAY_PHOTOS / base.exemplars.iter().map(|exemplar| exemplar.mass).sum::<f32>()).min(1.0);
         all.extend(base.exemplars.iter().filter(|exemplar| exemplar.mass > 0.0).map(|exemplar| Sample {
             facts: exemplar.facts,
-            look: exemplar.look.as_ref(),
+            embedding: exemplar.embedding.as_ref(),
             targets: vec![Target { concepts: &lineages[exemplar.concept][..1], weight: exemplar.mass * shrink }],
             near: exemplar.near.clone(),
             example: None,
@@ -147,9 +153,9 @@ impl<'a> Samples<'a> {
 
     /// The earlier layer's exemplars, labelled with the shares that `score` gives their looks. A fit to these keeps
     /// what that scorer does, except where new examples say otherwise.
-    pub fn rehearsal(&self, score: impl Fn(&Look) -> Vec<f32>) -> Vec<Sample<'a>> {
+    pub fn rehearsal(&self, score: impl Fn(&Embedding) -> Vec<f32>) -> Vec<Sample<'a>> {
         let relabel = |sample: &Sample<'a>| {
-            let shares = self.lineages.iter().zip(score(sample.look?)).skip(1).filter(|(_, share)| *share > 1e-3);
+            let shares = self.lineages.iter().zip(score(sample.embedding?)).skip(1).filter(|(_, share)| *share > 1e-3);
             let targets =
                 shares.map(|(lineage, share)| Target { concepts: &lineage[..1], weight: share * sample.weight() });
             Some(Sample { targets: targets.collect(), ..sample.clone() })

@@ -6,9 +6,9 @@
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::Look;
-use crate::appearance::WIDTH;
+use crate::analysis::Embedding;
 use crate::vector::{self, dot};
+use crate::vit::WIDTH;
 
 /// The difference in cosine that makes one claim e times as strong as another.
 const TEMPERATURE: f32 = 0.03;
@@ -102,7 +102,9 @@ pub fn probe_shares(probe: &[Row], unit: &[f32], count: usize) -> Vec<f32> {
 impl Scorer {
     /// A unit vector's direction from the centre.
     pub fn centred(&self, mut unit: Vec<f32>) -> Vec<f32> {
-        vector::add_scaled(&mut unit, -1.0, &self.centre);
+        if !self.centre.is_empty() {
+            vector::add_scaled(&mut unit, -1.0, &self.centre);
+        }
         vector::normalise(&mut unit);
         unit
     }
@@ -114,7 +116,7 @@ impl Scorer {
     }
 
     /// For each region of one photo, a share for each of `count` concepts. They sum to 1 with Unknown's.
-    pub fn shares(&self, looks: &[&Look], areas: &[u32], count: usize) -> Vec<Vec<f32>> {
+    pub fn shares(&self, looks: &[&Embedding], areas: &[u32], count: usize) -> Vec<Vec<f32>> {
         let units: Vec<Vec<f32>> = looks.iter().map(|look| look.unit()).collect();
         let mut all: Vec<Vec<f32>> = units.iter().map(|unit| probe_shares(&self.probe, unit, count)).collect();
         let centred: Vec<Vec<f32>> = units.into_iter().map(|unit| self.centred(unit)).collect();

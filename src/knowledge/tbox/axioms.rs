@@ -1,6 +1,6 @@
 //! A learned layer as OWL: mu-concepts, and a class with a weight for each piece of evidence.
 
-use super::vocabulary::{self, LABEL, LEARNED, Write, annotation, class, core, decimal, some, text};
+use super::vocabulary::{self, LABEL, LEARNED, annotation, class, core, decimal, some, text};
 use super::{ConceptId, Domain};
 use crate::features::Evidence::{self, A, B, C, S, T};
 use crate::knowledge::learn::{GRADES, Layer, Token, Weighing, grade_weight};

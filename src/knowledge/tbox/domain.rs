@@ -1,15 +1,16 @@
 //! What people have said about a domain: its concepts, their names and their hierarchy.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::vocabulary::{self, CORE, LABEL, TAUGHT, Write, annotations, class, core, text, value_text};
+use super::vocabulary::{self, CORE, LABEL, TAUGHT, annotations, class, core, text, value_text};
 use crate::dataset::label_key;
 use crate::knowledge::{Error, Result};
 use crate::logic::{ClassId, Ontology, Reasoner, local_name};
+use crate::spelling;
 
 const PREFERRED_LABEL: &str = "http://www.w3.org/2004/02/skos/core#prefLabel";
 const SYNONYM: &str = "http://www.w3.org/2004/02/skos/core#altLabel";
@@ -118,7 +119,7 @@ impl Domain {
             return Err(Error::StrayProperty(property));
         }
         let mut taught = vocabulary::empty("taught");
-        let (mut added, mut parents) = (FxHashMap::default(), std::collections::BTreeMap::new());
+        let (mut added, mut parents) = (FxHashMap::default(), BTreeMap::new());
         // An ontology that merely mentions a taught concept must not cost it its name and its kind.
         let is_described = |known: &ConceptId| {
             let Concept { iri, name, kind, .. } = domain.concept(*known);
@@ -288,10 +289,9 @@ impl Domain {
     /// Like [`Domain::find`], with an error that suggests the nearest name.
     pub fn require(&self, name: &str) -> Result<ConceptId> {
         self.find(name).ok_or_else(|| {
-            let key = label_key(name);
-            let near = self.by_key.iter().map(|(known, &id)| (strsim::damerau_levenshtein(known, &key), id));
-            let nearest = near.min().filter(|&(distance, _)| 3 * distance <= key.chars().count() + 1);
-            Error::UnknownConcept { name: name.to_owned(), nearest: nearest.map(|(_, id)| self.name(id).to_owned()) }
+            let known: BTreeMap<String, ConceptId> = self.by_key.clone().into_iter().collect();
+            let nearest = spelling::nearest(&label_key(name), known).map(|(id, _)| self.name(id).to_owned());
+            Error::UnknownConcept { name: name.to_owned(), nearest }
         })
     }
 

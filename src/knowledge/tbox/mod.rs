@@ -11,11 +11,12 @@ pub use domain::{Concept, ConceptId, Domain, Kind, Term};
 use super::Result;
 use super::example::{Example, Role};
 use super::learn::{GRADES, Layer, Weighing, grade_of};
-use crate::analysis::Look;
+use crate::analysis::Embedding;
 use crate::features::{Feature, Relation, Value};
 use crate::logic::{ClassId, Ontology, Reasoner, RoleId};
 use crate::photo::ContentId;
 use crate::vector;
+use crate::vit::Space;
 use axioms::Names;
 use vocabulary::{annotations, core, value_text};
 
@@ -68,6 +69,7 @@ pub struct Knowledge {
     learned: Ontology,
     reasoner: Reasoner,
     version: String,
+    space: Option<Space>,
     classes: Vec<ClassId>,
     concept_of: Vec<Option<ConceptId>>,
     /// For each class that is evidence, the candidate that it is for and its weight.
@@ -79,7 +81,13 @@ pub struct Knowledge {
 }
 
 impl Knowledge {
-    pub(super) fn new(domain: Domain, layer: Layer, examples: Vec<Example>, version: String) -> Result<Self> {
+    pub(super) fn new(
+        domain: Domain,
+        layer: Layer,
+        examples: Vec<Example>,
+        version: String,
+        space: Option<Space>,
+    ) -> Result<Self> {
         let concepts: Vec<ConceptId> = layer.resolve(&domain);
         let names = Names::of(&domain, &concepts);
         let learned = axioms::write(&layer, &domain, &concepts, &names);
@@ -116,6 +124,7 @@ impl Knowledge {
             learned,
             reasoner,
             version,
+            space,
             classes,
             concept_of,
             weights,
@@ -190,9 +199,9 @@ impl Knowledge {
         &self.version
     }
 
-    /// Whether it labels without appearance.
-    pub fn is_classic(&self) -> bool {
-        self.layer.scorer.is_none()
+    /// The space in which it judges appearance, if it does.
+    pub fn space(&self) -> Option<Space> {
+        self.space
     }
 
     /// The concepts that a region can be labelled with, Unknown first.
@@ -224,7 +233,7 @@ impl Knowledge {
     }
 
     /// For each region of one photo, its graded facts, such as `Water_A>=0.7`, and the label that it looks most like.
-    pub(crate) fn graded_facts(&self, looks: &[&Look], areas: &[u32]) -> Vec<(Vec<ClassId>, ConceptId)> {
+    pub(crate) fn graded_facts(&self, looks: &[&Embedding], areas: &[u32]) -> Vec<(Vec<ClassId>, ConceptId)> {
         let Some(scorer) = &self.layer.scorer else { return Vec::new() };
         let facts = |shares: Vec<f32>| {
             let fact = |candidate: &Candidate| Some(candidate.grades[grade_of(shares[candidate.learned])?]);
@@ -240,10 +249,10 @@ impl Knowledge {
     }
 
     /// The stored examples that are most like a region, best first and one a photo.
-    pub fn resemblances(&self, look: &Look, count: usize) -> Vec<Resemblance> {
+    pub fn resemblances(&self, look: &Embedding, count: usize) -> Vec<Resemblance> {
         let (look, concepts) = (look.unit(), self.layer.resolve(&self.domain));
         let mut ranked: Vec<_> = (self.layer.exemplars.iter().filter(|exemplar| exemplar.concept != 0))
-            .filter_map(|exemplar| Some((vector::dot(&look, &exemplar.look.as_ref()?.unit()), exemplar)))
+            .filter_map(|exemplar| Some((vector::dot(&look, &exemplar.embedding.as_ref()?.unit()), exemplar)))
             .collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut seen = rustc_hash::FxHashSet::default();

@@ -6,6 +6,7 @@ use horned_owl::visitor::immutable::{Walk, entity::IRIExtract};
 
 use crate::features::{Feature, Relation, Value};
 use crate::logic::model::*;
+pub use crate::logic::shorthand::*;
 use crate::logic::{Ontology, Reasoner, local_name};
 
 /// The namespace of this vocabulary.
@@ -14,18 +15,10 @@ pub const CORE: &str = "https://ontopic.example/core#";
 pub const TAUGHT: &str = "https://ontopic.example/taught#";
 /// The namespace of mu-concepts and evidence.
 pub const LEARNED: &str = "https://ontopic.example/learned#";
-/// `rdfs:label`.
-pub const LABEL: &str = "http://www.w3.org/2000/01/rdf-schema#label";
-const DECIMAL: &str = "http://www.w3.org/2001/XMLSchema#decimal";
 
 /// The IRI of a word of this vocabulary.
 pub fn core(name: &str) -> String {
     format!("{CORE}{name}")
-}
-
-/// A named class.
-pub fn class(class: &str) -> Expression {
-    Class(iri(class)).into()
 }
 
 /// `property some filler`, for a property of this vocabulary.
@@ -36,64 +29,6 @@ pub fn some(property: &str, filler: Expression) -> Expression {
 /// A property of this vocabulary.
 pub fn object_property(name: &str) -> ObjectPropertyExpression<ArcStr> {
     ObjectProperty(iri(&core(name))).into()
-}
-
-/// Plain text as an annotation's value.
-pub fn text(text: &str) -> AnnotationValue<ArcStr> {
-    Literal::Simple { literal: text.to_owned() }.into()
-}
-
-/// A number as an annotation's value.
-pub fn decimal(number: f32) -> AnnotationValue<ArcStr> {
-    Literal::Datatype { literal: number.to_string(), datatype_iri: iri(DECIMAL) }.into()
-}
-
-/// `property value`, to annotate something with.
-pub fn annotation(property: &str, value: AnnotationValue<ArcStr>) -> Annotation<ArcStr> {
-    Annotation { ap: AnnotationProperty(iri(property)), av: value, ann: Default::default() }
-}
-
-/// Short ways to write the axioms that ontopic makes.
-pub trait Write {
-    /// Declares a class.
-    fn declare(&mut self, class: &str);
-    /// States `sub SubClassOf sup`.
-    fn subsume(&mut self, sub: Expression, sup: &str);
-    /// Annotates an entity.
-    fn annotate(&mut self, subject: &str, property: &str, value: AnnotationValue<ArcStr>);
-}
-
-impl Write for Ontology {
-    fn declare(&mut self, class: &str) {
-        self.push(DeclareClass(Class(iri(class))));
-    }
-
-    fn subsume(&mut self, sub: Expression, sup: &str) {
-        self.push(SubClassOf { sub, sup: class(sup) });
-    }
-
-    fn annotate(&mut self, subject: &str, property: &str, value: AnnotationValue<ArcStr>) {
-        self.push(AnnotationAssertion { subject: iri(subject).into(), ann: annotation(property, value) });
-    }
-}
-
-/// Each annotation of a named entity, as subject, property and value.
-pub fn annotations(ontology: &Ontology) -> impl Iterator<Item = (&str, &str, &AnnotationValue<ArcStr>)> {
-    ontology.axioms().iter().filter_map(|axiom| match &axiom.component {
-        Component::AnnotationAssertion(AnnotationAssertion { subject: AnnotationSubject::IRI(subject), ann }) => {
-            Some((subject.as_ref(), ann.ap.0.as_ref(), &ann.av))
-        }
-        _ => None,
-    })
-}
-
-/// An annotation's value as text: a literal's characters, or an IRI.
-pub fn value_text(value: &AnnotationValue<ArcStr>) -> &str {
-    match value {
-        AnnotationValue::Literal(literal) => literal.literal(),
-        AnnotationValue::IRI(iri) => iri.as_ref(),
-        AnnotationValue::AnonymousIndividual(_) => "",
-    }
 }
 
 fn iris(axioms: &mut dyn Iterator<Item = &Axiom>) -> BTreeSet<Iri> {
@@ -112,15 +47,15 @@ pub(super) fn stray_property(written: &[Ontology], reasoner: &Reasoner) -> Optio
 }
 
 /// The first word of `written` that is in this vocabulary's namespace but not in `vocabulary`, and the one nearest to it.
-pub(super) fn misspelling(vocabulary: &Ontology, written: &[Ontology]) -> Option<(String, String)> {
+pub(super) fn misspelling(vocabulary: &Ontology, written: &[Ontology]) -> Option<(String, Option<String>)> {
     let words = |axioms: &mut dyn Iterator<Item = &Axiom>| -> BTreeSet<String> {
         iris(axioms).iter().filter_map(|iri| iri.strip_prefix(CORE).map(String::from)).collect()
     };
     let known =
         words(&mut vocabulary.axioms().iter().filter(|axiom| !matches!(axiom.component, Component::SubClassOf(_))));
     let wrong = words(&mut written.iter().flat_map(Ontology::axioms)).into_iter().find(|word| !known.contains(word))?;
-    let likeness = |word: &String| strsim::jaro_winkler(word, &wrong);
-    let nearest = known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    let known = known.into_iter().map(|word| (word.to_lowercase(), word));
+    let nearest = crate::spelling::nearest(&wrong.to_lowercase(), known).map(|near| near.0);
     Some((wrong, nearest))
 }
 

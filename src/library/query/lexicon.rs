@@ -12,6 +12,7 @@ use crate::library::Edition;
 use crate::library::plan::Planner;
 use crate::logic::model::*;
 use crate::logic::{NameKind, local_name};
+use crate::spelling;
 
 /// Everyday words for the relations. What is "beside" or "near" a thing in the world may touch it on any side in the
 /// picture.
@@ -209,15 +210,11 @@ impl Edition {
         let properties = self.lexicon().properties.values().map(|property| local_name(property).to_owned());
         let words = self.words().into_iter().map(|word| word.text).filter(|_| kind == NameKind::Class);
         let known: Vec<String> = words.chain(properties).collect();
-        let candidates = readings.iter().enumerate().flat_map(|(position, reading)| {
-            let key = label_key(reading);
-            known.iter().enumerate().filter_map(move |(index, name)| {
-                let (length, other) = (key.chars().count(), label_key(name));
-                // The test of length spares the quadratic one.
-                let distance = (length <= 2 * other.len()).then(|| strsim::damerau_levenshtein(&other, &key))?;
-                (3 * distance <= length + 1).then_some((1000 * distance / length.max(1), index, position))
-            })
-        });
-        candidates.min().map(|(_, index, position)| (position, known[index].clone()))
+        let near = |(position, reading): (usize, &&str)| {
+            let (name, distance) =
+                spelling::nearest(&label_key(reading), known.iter().map(|name| (label_key(name), name)))?;
+            Some((distance, position, name.clone()))
+        };
+        readings.iter().enumerate().filter_map(near).min().map(|(_, position, name)| (position, name))
     }
 }

@@ -8,11 +8,12 @@ mod tokens;
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub(super) use lexicon::Lexicon;
 pub use lexicon::{Word, WordKind};
 
+use super::like::Likeness;
 use super::openness::Oracle;
 use super::plan::{Plan, Planner, is_el};
 use super::{Edition, Result};
@@ -47,29 +48,32 @@ impl fmt::Display for QueryError {
 impl std::error::Error for QueryError {}
 
 /// A query, read with the words of one edition of the knowledge base.
-pub struct Query<'e> {
-    pub(super) edition: &'e Edition,
+#[derive(Clone)]
+pub struct Query {
+    pub(super) edition: Edition,
+    /// The photo by whose likeness matches are ranked.
+    pub(super) like: Option<Arc<Likeness>>,
     pub(super) plan: Plan,
     filter: Filter,
     entailed: Vec<Expression>,
     oracle: OnceLock<Oracle>,
 }
 
-impl<'e> Query<'e> {
+impl Query {
     /// Reads a query.
-    pub fn parse(text: &str, edition: &'e Edition) -> std::result::Result<Self, QueryError> {
+    pub fn parse(text: &str, edition: &Edition) -> std::result::Result<Self, QueryError> {
         Ok(Self::new(parse::parse(text, edition)?, edition))
     }
 
     /// The query that every photo matches.
-    pub fn everything(edition: &'e Edition) -> Self {
+    pub fn everything(edition: &Edition) -> Self {
         Self::new(Filter::And(Vec::new()), edition)
     }
 
-    fn new(filter: Filter, edition: &'e Edition) -> Self {
+    fn new(filter: Filter, edition: &Edition) -> Self {
         let mut planner = Planner::new(edition.domain());
         let plan = filter.plan(&mut planner, edition.domain());
-        Self { edition, plan, filter, entailed: planner.entailed, oracle: OnceLock::new() }
+        Self { edition: edition.clone(), like: None, plan, filter, entailed: planner.entailed, oracle: OnceLock::new() }
     }
 
     /// The class of the photos that match, if OWL 2 EL can express it: with no `or`, `not`, count, cover or date.
@@ -88,13 +92,13 @@ impl<'e> Query<'e> {
         if let Some(oracle) = self.oracle.get() {
             return Ok(oracle);
         }
-        let oracle = Oracle::new(self.edition, &self.entailed)?;
+        let oracle = Oracle::new(&self.edition, &self.entailed)?;
         Ok(self.oracle.get_or_init(|| oracle))
     }
 }
 
 /// How the query was understood, with class expressions in Manchester syntax.
-impl fmt::Display for Query<'_> {
+impl fmt::Display for Query {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&self.filter.render(self.edition.domain()))
     }

@@ -1,0 +1,61 @@
+//! Writing files so that a crash leaves the old content or the new.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+/// How the name of a temporary file starts and ends.
+const DRAFT: (&str, &str) = (".ontopic-", ".part");
+
+/// Replaces a file in one step, creating its folder if need be. An existing file keeps its permissions.
+pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
+    let mut file = beside(path.as_ref())?;
+    file.write_all(bytes.as_ref())?;
+    file.as_file().sync_data()?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// A hidden, temporary file that can take the place of `path`. It is locked while open, which keeps [`sweep`] off.
+pub fn beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder)?;
+    // Opened plainly, so that the umask decides who may read it, as for any new file.
+    let create = |path: &Path| {
+        let file = File::create_new(path)?;
+        // Where there are no locks, nothing is swept. If a sweep came before the lock, this error asks for a new name.
+        _ = file.lock();
+        if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
+    };
+    let file = tempfile::Builder::new().prefix(DRAFT.0).suffix(DRAFT.1).make_in(folder, create)?;
+    if let Ok(old) = std::fs::metadata(path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    Ok(file)
+}
+
+/// Removes the temporary files that interrupted runs left in a folder, as far as it may.
+pub fn sweep(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(|name| name.starts_with(DRAFT.0) && name.ends_with(DRAFT.1))
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(file) = File::open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            _ = std::fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// The compact form in which analyses, masks and weights are stored.
+pub fn pack(value: &impl serde::Serialize) -> Vec<u8> {
+    let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::new(3));
+    let plain = postcard::to_stdvec(value).expect("our types serialise");
+    encoder.write_all(&plain).and_then(|()| encoder.finish()).expect("memory can be written")
+}
+
+/// The inverse of [`pack`]; `None` if the bytes are damaged.
+pub fn unpack<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let mut plain = Vec::with_capacity(8 * bytes.len());
+    io::Read::read_to_end(&mut flate2::bufread::ZlibDecoder::new(bytes), &mut plain).ok()?;
+    postcard::from_bytes(&plain).ok()
+}

@@ -1,0 +1,84 @@
+//! labelme: a JSON file for each photo.
+
+use std::path::Path;
+
+use base64::Engine;
+use serde::Deserialize;
+
+use super::{Annotation, Sheet, stated_size};
+use crate::polygon::{self, Point, Rule};
+use crate::shape::Shape;
+use crate::{Fault, text};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct File {
+    shapes: Vec<Drawn>,
+    image_path: Option<String>,
+    image_data: Option<String>,
+    image_width: Option<f64>,
+    image_height: Option<f64>,
+}
+
+#[derive(Deserialize)]
+struct Drawn {
+    label: Option<String>,
+    points: Vec<Point>,
+    shape_type: Option<String>,
+    mask: Option<String>,
+}
+
+pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<Sheet>, Fault> {
+    let file: File = serde_json::from_str(text)?;
+    let annotation = |(number, drawn): (usize, Drawn)| Annotation {
+        name: format!("shape {number}"),
+        label: drawn.label.clone().unwrap_or_default(),
+        shape: shape(drawn),
+    };
+    let mut names: Vec<String> = file.image_path.into_iter().collect();
+    // People rename a photo and its file together, which leaves the old name inside.
+    let extension = names.first().and_then(|name| Path::new(name).extension());
+    let renamed =
+        extension.and_then(|extension| Some(path.with_extension(extension).file_name()?.to_str()?.to_owned()));
+    names.extend(renamed);
+    Ok(vec![Sheet {
+        names,
+        subset: None,
+        size: stated_size(file.image_width, file.image_height),
+        embeds_photo: file.image_data.is_some_and(|data| !data.is_empty()),
+        annotations: (1..).zip(file.shapes).map(annotation).collect(),
+    }])
+}
+
+/// The photo inside a labelme file. It is read again when needed, so that a dataset does not hold all its photos.
+pub(crate) fn embedded_photo(path: &Path) -> Result<Vec<u8>, Fault> {
+    from_base64(&serde_json::from_str::<File>(&text::read(path)?)?.image_data.unwrap_or_default())
+}
+
+fn from_base64(text: &str) -> Result<Vec<u8>, Fault> {
+    let decoded = base64::prelude::BASE64_STANDARD.decode(text.replace(['\n', '\r'], ""));
+    decoded.map_err(|error| Fault::malformed(format!("embedded image: {error}")))
+}
+
+fn shape(Drawn { points, shape_type, mask, .. }: Drawn) -> Result<Shape, Fault> {
+    polygon::check(&points)?;
+    Ok(match (shape_type.as_deref().unwrap_or("polygon"), &points[..]) {
+        ("point" | "points" | "line" | "linestrip", _) | (_, []) | ("rectangle" | "circle", [_]) => Shape::NoArea,
+        ("rectangle", &[from, to]) => Shape::polygon(polygon::rectangle(from, to), Rule::Inclusive),
+        ("polygon" | "rectangle" | "oriented_rectangle" | "rotation", _) => Shape::polygon(points, Rule::Inclusive),
+        ("circle", [centre, rim]) if centre == rim => Shape::NoArea,
+        ("circle", &[centre, [x, y]]) => {
+            // labelme fills the pixels of the circle's bounding box, first and last included.
+            let radius = (x - centre[0]).hypot(y - centre[1]);
+            let bounds = centre.map(|at| ((at - radius).trunc(), (at + radius).trunc() + 1.0));
+            let (centre, radii) =
+                (bounds.map(|(from, to)| from.midpoint(to)), bounds.map(|(from, to)| (to - from) / 2.0));
+            Shape::polygon(polygon::ellipse(centre, radii), Rule::Centre)
+        }
+        ("mask", &[[x0, y0], [x1, y1]]) => {
+            let file = from_base64(&mask.ok_or_else(|| Fault::malformed("a mask shape has no mask"))?)?;
+            Shape::Png { corner: [x0.min(x1) as i64, y0.min(y1) as i64], file }
+        }
+        (kind, points) => return Err(Fault::malformed(format!("labelme has no {kind} of {} points", points.len()))),
+    })
+}

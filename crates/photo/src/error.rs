@@ -1,0 +1,86 @@
+//! Why a photo cannot be read.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{MAX_FILE_BYTES, MAX_PIXELS};
+
+/// A file that cannot be read as a photo.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {fault}", path.display())]
+pub struct Error {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub fault: Fault,
+}
+
+/// What is wrong with a photo's file.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The system refused.
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    /// The file has no content.
+    #[error("the file is empty; copy it again from its source")]
+    Empty,
+    /// The file ends before its pixels do.
+    #[error("the file is truncated; copy it again from its source")]
+    Truncated,
+    /// The decoder's own complaint.
+    #[error("the file is damaged or truncated ({0}); copy it again from its source")]
+    Damaged(String),
+    /// The content is in no format that is read.
+    #[error("not a JPEG, PNG, TIFF, WebP, BMP, HEIC or AVIF photo; save it as one of these")]
+    UnknownFormat,
+    /// A known format, in a variant that its decoder lacks.
+    #[error("this kind of file cannot be read ({0}); save it as an ordinary JPEG or PNG")]
+    Unsupported(String),
+    /// A camera's sensor data.
+    #[error("camera RAW files are not read; export a JPEG or TIFF from it")]
+    Raw,
+    /// The header declares more than [`MAX_PIXELS`].
+    #[error("{width} x {height} pixels is over the limit of {} megapixels; reduce it", MAX_PIXELS / 1_000_000)]
+    TooManyPixels {
+        /// The declared width.
+        width: u32,
+        /// The declared height.
+        height: u32,
+    },
+    /// The file is longer than [`MAX_FILE_BYTES`].
+    #[error("the file is over the limit of {} GiB; save a smaller copy", MAX_FILE_BYTES >> 30)]
+    FileTooLarge,
+    /// The pixels do not fit in memory.
+    #[error("there is not enough memory to read it; save a smaller copy")]
+    OutOfMemory,
+    /// libheif, or its decoder for this codec, is not installed.
+    #[error(
+        "HEIC and AVIF need libheif and its decoders; install libheif1 (Debian, Ubuntu; also libheif-plugin-libde265 \
+         and libheif-plugin-dav1d where they exist), libheif-freeworld (Fedora) or libheif (Homebrew, Arch)"
+    )]
+    MissingLibheif,
+}
+
+impl Fault {
+    /// Names the file that has it.
+    pub fn at(self, path: &Path) -> Error {
+        Error { path: path.to_owned(), fault: self }
+    }
+
+    /// What a decoder says of a file that it cannot read.
+    pub fn damaged(complaint: impl ToString) -> Self {
+        Self::Damaged(complaint.to_string().trim().to_owned())
+    }
+}
+
+impl From<image::ImageError> for Fault {
+    fn from(error: image::ImageError) -> Self {
+        match error {
+            image::ImageError::IoError(error) if error.kind() == io::ErrorKind::UnexpectedEof => Self::Truncated,
+            image::ImageError::Limits(_) => Self::OutOfMemory,
+            image::ImageError::Unsupported(_) => Self::Unsupported("its colour type or compression is rare".into()),
+            error => Self::damaged(error),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! A file to upright sRGB pixels, within limits.
+//!
+//! Each decoder gives a `Raster` as the file stores it. Reducing comes next, so that converting colours and turning
+//! upright cost little however large the photo is.
+
+mod color;
+mod content_id;
+mod error;
+mod find;
+mod format;
+mod heif;
+mod jpeg;
+pub mod ledger;
+mod limits;
+mod metadata;
+mod raster;
+mod still;
+mod tiff;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use image::metadata::Orientation;
+use image::{DynamicImage, GrayImage, RgbImage};
+
+pub use content_id::ContentId;
+pub use error::{Error, Fault};
+pub use find::{Entry, Found, FoundPhoto, find, originals, walk};
+pub use limits::{MAX_FILE_BYTES, MAX_PIXELS};
+pub use metadata::Embedded;
+pub use raster::{fit, resize};
+
+pub use find::is_hidden;
+pub use format::PHOTO as EXTENSIONS;
+pub use limits::{check_size, zeroed};
+pub use metadata::exif_orientation;
+pub use raster::swaps_sides;
+
+use format::Format;
+
+/// A decoded photo.
+#[derive(Clone, Debug)]
+pub struct Photo {
+    /// Upright sRGB pixels at the working size.
+    pub pixels: RgbImage,
+    /// Width of the upright photo at full size.
+    pub width: u32,
+    /// Height of the upright photo at full size.
+    pub height: u32,
+    /// Capture time from EXIF, as `YYYY-MM-DDTHH:MM:SS` on the camera's clock.
+    pub taken: Option<String>,
+    /// 255 where the photo is transparent and 0 elsewhere, at the size of `pixels`; `None` if all of it shows.
+    /// Transparent pixels are mid grey in `pixels`, whatever colour the file hides there.
+    pub transparent: Option<GrayImage>,
+}
+
+impl Photo {
+    /// Reads a photo, reduced until its longer side is at most `side`. It is never enlarged.
+    pub fn open(path: impl AsRef<Path>, side: u32) -> Result<Self, Error> {
+        Self::decode(&read(path.as_ref())?, path.as_ref(), side)
+    }
+
+    /// Like [`Photo::open`], from a file's content. `name` is for error messages.
+    pub fn decode(bytes: &[u8], name: &Path, side: u32) -> Result<Self, Error> {
+        Self::decode_with_orientation(bytes, name, side).map(|(photo, _)| photo)
+    }
+
+    /// Also tells how the stored pixels were turned, which a mask drawn on them needs.
+    pub fn decode_with_orientation(bytes: &[u8], name: &Path, side: u32) -> Result<(Self, Orientation), Error> {
+        let raster = Format::of_file(bytes, name).and_then(|format| match format {
+            Format::Jpeg => jpeg::decode(bytes, side),
+            Format::Heif => heif::decode(bytes, side),
+            Format::Still(format) => still::decode(bytes, format, side),
+        });
+        let mut raster = raster.map_err(|fault| fault.at(name))?;
+        if let Some(profile) = &raster.profile {
+            color::to_srgb(&mut raster.pixels, profile);
+        }
+        let orientation = raster.capture.orientation;
+        let upright = |mut image: DynamicImage| {
+            image.apply_orientation(orientation);
+            image
+        };
+        let (width, height) = raster.full_size;
+        let (width, height) = if swaps_sides(orientation) { (height, width) } else { (width, height) };
+        let pixels = upright(raster.pixels.into()).into_rgb8();
+        let transparent = raster.transparent.map(|mask| upright(mask.into()).into_luma8());
+        Ok((Self { pixels, width, height, taken: raster.capture.time, transparent }, orientation))
+    }
+}
+
+impl From<RgbImage> for Photo {
+    /// Upright sRGB pixels, taken as a photo at full size.
+    fn from(pixels: RgbImage) -> Self {
+        Self { width: pixels.width(), height: pixels.height(), pixels, taken: None, transparent: None }
+    }
+}
+
+/// The content of a photo's file, which may be at most [`MAX_FILE_BYTES`] long.
+pub fn read(path: impl AsRef<Path>) -> Result<Vec<u8>, Error> {
+    let read = || {
+        let file = File::open(path.as_ref())?;
+        let within = |length: u64| if length > MAX_FILE_BYTES { Err(Fault::FileTooLarge) } else { Ok(length as usize) };
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(within(file.metadata()?.len())?).map_err(|_| Fault::OutOfMemory)?;
+        // A pipe states no length.
+        within(file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
+        Ok(bytes)
+    };
+    read().map_err(|fault: Fault| fault.at(path.as_ref()))
+}
+
+/// The XMP packet and the IPTC keywords inside a photo's file. No pixel is decoded.
+pub fn embedded(bytes: &[u8], name: &Path) -> Result<Embedded, Error> {
+    let embedded = Format::of_file(bytes, name).and_then(|format| match format {
+        Format::Jpeg => jpeg::embedded(bytes),
+        Format::Heif => heif::embedded(bytes),
+        Format::Still(format) => still::embedded(bytes, format),
+    });
+    embedded.map_err(|fault| fault.at(name))
+}

@@ -1,0 +1,110 @@
+//! Pixels as a file stores them, and their reduction to the working size.
+
+use fast_image_resize::images::{TypedImage, TypedImageRef};
+use fast_image_resize::pixels::{U8, U8x3};
+use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
+use image::metadata::Orientation;
+use image::{GrayImage, RgbImage};
+
+use super::metadata::Capture;
+use super::{Fault, zeroed};
+
+/// A pixel with less opacity than this shows too little of its colour to count as content.
+const LEAST_OPACITY: u8 = 64;
+
+/// A photo at the working size, neither upright nor in sRGB yet.
+pub(super) struct Raster {
+    pub pixels: RgbImage,
+    pub transparent: Option<GrayImage>,
+    pub full_size: (u32, u32),
+    /// The ICC profile of `pixels`.
+    pub profile: Option<Vec<u8>>,
+    pub capture: Capture,
+}
+
+impl Raster {
+    pub fn opaque(pixels: RgbImage, full_size: (u32, u32)) -> Self {
+        Self { pixels, transparent: None, full_size, profile: None, capture: Capture::default() }
+    }
+
+    /// Reduces 8-bit samples: grey, grey and alpha, RGB or RGBA for 1 to 4 `channels`.
+    pub fn reduce(mut samples: Vec<u8>, channels: usize, size: (u32, u32), side: u32) -> Result<Self, Fault> {
+        let target = fit(size.0, size.1, side);
+        let mut transparent = None;
+        if channels.is_multiple_of(2) {
+            transparent = remove_alpha(&mut samples, channels)?.map(|mask| {
+                let mut mask = resample::<U8>(&mask, size, None, target);
+                mask.iter_mut().for_each(|value| *value = if *value < 128 { 0 } else { 255 });
+                GrayImage::from_raw(target.0, target.1, mask).expect("sizes agree")
+            });
+        }
+        let rgb = match channels {
+            1 | 2 => grey_to_rgb(&resample::<U8>(&samples, size, None, target)),
+            _ if target == size => samples,
+            _ => resample::<U8x3>(&samples, size, None, target),
+        };
+        Ok(Self { transparent, ..Self::opaque(rgb_image(rgb, target), size) })
+    }
+}
+
+/// Drops the last channel in place, greys out what it hid, and returns a mask of that if there is any.
+fn remove_alpha(samples: &mut Vec<u8>, channels: usize) -> Result<Option<Vec<u8>>, Fault> {
+    fn remove<const COLORS: usize>(samples: &mut [u8], mask: &mut [u8]) -> bool {
+        let mut any = false;
+        for (pixel, hidden) in mask.iter_mut().enumerate() {
+            let (from, to) = (pixel * (COLORS + 1), pixel * COLORS);
+            if samples[from + COLORS] < LEAST_OPACITY {
+                (any, *hidden) = (true, 255);
+                samples[to..to + COLORS].fill(128);
+            } else {
+                samples.copy_within(from..from + COLORS, to);
+            }
+        }
+        any
+    }
+    let mut mask = zeroed((samples.len() / channels) as u64)?;
+    let any = if channels == 2 { remove::<1>(samples, &mut mask) } else { remove::<3>(samples, &mut mask) };
+    samples.truncate(mask.len() * (channels - 1));
+    Ok(any.then_some(mask))
+}
+
+pub(super) fn grey_to_rgb(grey: &[u8]) -> Vec<u8> {
+    grey.iter().flat_map(|&value| [value; 3]).collect()
+}
+
+pub(super) fn rgb_image(samples: Vec<u8>, (width, height): (u32, u32)) -> RgbImage {
+    RgbImage::from_raw(width, height, samples).expect("sizes agree")
+}
+
+/// Resamples to `target`. `extent` is how much of the source the photo covers, if it ends inside the last pixels.
+pub(super) fn resample<P: PixelTrait>(
+    samples: &[u8],
+    size: (u32, u32),
+    extent: Option<(f64, f64)>,
+    target: (u32, u32),
+) -> Vec<u8> {
+    let mut resampled = vec![0; target.0 as usize * target.1 as usize * P::size()];
+    let from = TypedImageRef::<P>::from_buffer(size.0, size.1, samples).expect("sizes agree");
+    let mut to = TypedImage::<P>::from_buffer(target.0, target.1, &mut resampled).expect("sizes agree");
+    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom));
+    let options = extent.map_or(options, |(x, y)| options.crop(0.0, 0.0, x.min(size.0.into()), y.min(size.1.into())));
+    Resizer::new().resize_typed(&from, &mut to, &options).expect("the crop lies within the source");
+    resampled
+}
+
+/// Resamples with a bicubic filter that widens when reducing, so that fine texture does not alias.
+pub fn resize(image: &RgbImage, width: u32, height: u32) -> RgbImage {
+    rgb_image(resample::<U8x3>(image, image.dimensions(), None, (width, height)), (width, height))
+}
+
+/// The size of `width` x `height` once its longer side is at most `side`.
+pub fn fit(width: u32, height: u32, side: u32) -> (u32, u32) {
+    let scale = (f64::from(side) / f64::from(width.max(height))).min(1.0);
+    let scaled = |length: u32| ((f64::from(length) * scale).round() as u32).max(1);
+    (scaled(width), scaled(height))
+}
+
+/// Whether turning upright exchanges width and height.
+pub fn swaps_sides(orientation: Orientation) -> bool {
+    orientation.to_exif() > 4
+}
