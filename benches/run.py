@@ -138,16 +138,17 @@ def http(_scratch: Path) -> None:
     ) as server:
         try:
             assert server.stdout
-            time_requests(server.stdout.readline().strip() + "api/")
+            origin, token = server.stdout.readline().strip().split("?token=")
+            time_requests(origin + "api/", token)
         finally:
             server.terminate()
 
 
-def time_requests(api: str) -> None:
+def time_requests(api: str, token: str) -> None:
+    headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token}"}
+
     def ask(path: str, body: Any = None) -> tuple[bytes, float]:
-        request = urllib.request.Request(
-            api + path, json.dumps(body).encode() if body else None, {"Content-Type": "application/json"}
-        )
+        request = urllib.request.Request(api + path, json.dumps(body).encode() if body else None, headers)
         start = time.perf_counter()
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
             return answer.read(), 1000 * (time.perf_counter() - start)

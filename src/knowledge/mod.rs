@@ -240,7 +240,7 @@ impl KnowledgeBase {
     fn take_turn(&self) -> Result<std::fs::File> {
         let path = self.folder.join(".lock");
         let lock = || {
-            std::fs::create_dir_all(&self.folder)?;
+            files::create_private_folder(&self.folder)?;
             let file = std::fs::File::create(&path)?;
             file.lock().map(|()| file)
         };

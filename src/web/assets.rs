@@ -40,10 +40,14 @@ const FILES: &[(&str, &str)] = embedded![
     "teacher.js",
 ];
 
-pub async fn file(uri: Uri) -> Result<impl IntoResponse> {
+/// The name and the content of the file at an address.
+pub fn find(uri: &Uri) -> Option<&'static (&'static str, &'static str)> {
     let wanted = if uri.path() == "/" { "index.html" } else { uri.path().trim_start_matches('/') };
-    let found = FILES.iter().find(|(name, _)| *name == wanted);
-    let (name, content) = found.ok_or_else(|| Failure::missing("there is nothing at this address"))?;
+    FILES.iter().find(|(name, _)| *name == wanted)
+}
+
+pub async fn file(uri: Uri) -> Result<impl IntoResponse> {
+    let (name, content) = find(&uri).ok_or_else(|| Failure::missing("there is nothing at this address"))?;
     let kind = match name.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",

@@ -1,6 +1,9 @@
-//! Keeps other sites out. The server listens on loopback, but any page in the user's browser can send requests there.
+//! Keeps strangers out. The server listens on loopback, but other accounts and any page in the user's browser can send
+//! requests there.
+//!
+//! The token never travels in a cookie: a browser would send that to every port, so to other accounts' servers too.
 
-use axum::extract::Request;
+use axum::extract::{Request, State};
 use axum::http::header::{self, HeaderMap, HeaderValue};
 use axum::http::uri::Authority;
 use axum::http::{Method, StatusCode};
@@ -8,8 +11,12 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use super::failure::Failure;
+use super::{Token, assets};
 
 const OWN_HOSTS: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
+
+const NO_TOKEN: &str = "the token is missing or wrong. Open the address that “ontopic serve” printed. A script sends that \
+                        address's token as “Authorization: Bearer TOKEN”";
 
 /// Sent with every answer: the page runs and loads only what is ours, and no other page may embed anything of ours.
 const POLICIES: [(&str, &str); 5] = [
@@ -42,10 +49,22 @@ fn refusal(request: &Request) -> Option<&'static str> {
     (foreign_origin || foreign_site && !opens_page).then_some("requests from other sites are refused")
 }
 
-pub async fn guard(request: Request, next: Next) -> Response {
+/// Only the page's own files, which are in every copy of ontopic, need no token.
+fn is_admitted(request: &Request, token: &Token) -> bool {
+    let header = text(request.headers(), "authorization").and_then(|value| value.split_once(' '));
+    let header = header.filter(|(scheme, _)| ["bearer", "token"].iter().any(|own| own.eq_ignore_ascii_case(scheme)));
+    let parameters = request.uri().query().unwrap_or_default().split('&');
+    let mut shown = parameters.filter_map(|pair| pair.strip_prefix("token=")).chain(header.map(|(_, value)| value));
+    assets::find(request.uri()).is_some() || shown.any(|guess| token.is(guess.trim()))
+}
+
+pub async fn guard(State(token): State<Token>, request: Request, next: Next) -> Response {
     let mut response = match refusal(&request) {
         Some(why) => Failure::new(StatusCode::FORBIDDEN, why).into_response(),
-        None => next.run(request).await,
+        None if is_admitted(&request, &token) => next.run(request).await,
+        None => {
+            ([(header::WWW_AUTHENTICATE, "Bearer")], Failure::new(StatusCode::UNAUTHORIZED, NO_TOKEN)).into_response()
+        }
     };
     let headers = response.headers_mut();
     for (name, value) in POLICIES {

@@ -1,7 +1,7 @@
 //! The server of `ontopic serve`: a page that is part of the binary, and the JSON API that `docs/api.md` describes.
 //!
-//! Invariants: it listens on loopback only, no request names a path, and handlers only translate between HTTP and
-//! the library.
+//! Invariants: it listens on loopback only, the API answers only to the token, no request names a path, and handlers
+//! only translate between HTTP and the library.
 
 mod assets;
 mod background;
@@ -13,6 +13,7 @@ mod history;
 mod photos;
 mod search;
 mod state;
+mod token;
 mod wire;
 
 use std::io;
@@ -29,6 +30,7 @@ use crate::knowledge::{KnowledgeBase, Setup};
 use crate::library::Library;
 use crate::sia::Gallery;
 use state::App;
+pub use token::Token;
 
 /// The most bytes of JSON that a request may have. The most intricate mask fits.
 pub const JSON_LIMIT: usize = 1 << 20;
@@ -88,11 +90,11 @@ impl Server {
 
     /// Answers until the process ends. Every change is a transaction, so it may end at any moment. `on_problem` is
     /// told what indexing skips, or fails at.
-    pub fn run(self, on_problem: fn(&dyn std::error::Error)) -> Result<(), Error> {
+    pub fn run(self, token: Token, on_problem: fn(&dyn std::error::Error)) -> Result<(), Error> {
         background::start(&self.app, self.folders, on_problem);
         let serve = async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
-            axum::serve(listener.tap_io(|stream| drop(stream.set_nodelay(true))), routes(self.app)).await
+            axum::serve(listener.tap_io(|stream| drop(stream.set_nodelay(true))), routes(self.app, token)).await
         };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let served = runtime.and_then(|runtime| runtime.block_on(serve));
@@ -100,7 +102,7 @@ impl Server {
     }
 }
 
-fn routes(app: Arc<App>) -> Router {
+fn routes(app: Arc<App>, token: Token) -> Router {
     Router::new()
         .route("/api/status", get(background::status))
         .route("/api/search", get(search::search))
@@ -128,5 +130,5 @@ fn routes(app: Arc<App>) -> Router {
         .layer(DefaultBodyLimit::max(JSON_LIMIT))
         .layer(Extension(app))
         .layer(middleware::map_response(failure::as_json))
-        .layer(middleware::from_fn(guard::guard))
+        .layer(middleware::from_fn_with_state(token, guard::guard))
 }

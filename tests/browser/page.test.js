@@ -36,6 +36,7 @@ const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
 /** @type {import("node:child_process").ChildProcess | undefined} */
 let server;
 let origin = "";
+let token = "";
 /** @type {string[]} What must never happen on any page. */
 const faults = [];
 page.on("pageerror", (error) => faults.push(`${error.stack}`));
@@ -64,6 +65,7 @@ async function serve(...more) {
   server = child;
   const [address] = await once(createInterface(child.stdout), "line");
   origin = new URL(address).origin;
+  token = new URL(address).searchParams.get("token") ?? "";
   await page.goto(address);
 }
 
@@ -130,7 +132,7 @@ test("a beach scene is found by completion, with its regions, and Back works", a
   await page.getByRole("combobox", { name: "Search" }).pressSequentially("bea");
   await page.getByRole("option", { name: "beach scene" }).click();
   await tile("beach.jpg").locator(".match").first().waitFor();
-  assert.equal(page.url(), `${origin}/?q=beach+scene`);
+  assert.equal(page.url(), `${origin}/?q=beach+scene&token=${token}`);
   assert.equal(await tile("forest.jpg").count(), 0);
   await page.goBack();
   await tile("forest.jpg").waitFor();
@@ -236,7 +238,7 @@ test("names of files and concepts stay text", async () => {
 test("the grid keeps few tiles for 100,000 photos, and reaches the last", async () => {
   await page.route("**/api/search?*", async (route) => {
     const offset = Number(new URL(route.request().url()).searchParams.get("offset"));
-    const real = await (await route.fetch({ url: `${origin}/api/search` })).json();
+    const real = await (await route.fetch({ url: `${origin}/api/search?token=${token}` })).json();
     const photos = Array.from({ length: 200 }, (_, at) => ({ id: real.photos[0].id, name: `${offset + at}` }));
     await route.fulfill({ json: { ...real, total: 100_000, photos } });
   });
@@ -261,4 +263,11 @@ test("the gallery cuts a subject out and names it", async () => {
   await page.locator(".cutout .lit").waitFor();
   assert.match(await page.locator(".classes h2").first().innerText(), /bernese mountain dog/i);
   await page.waitForFunction(() => [...document.images].every((image) => image.naturalWidth > 0));
+});
+
+test("a browser that never had the token is told what to open", async () => {
+  const stranger = await browser.newPage();
+  await stranger.goto(origin);
+  await stranger.locator("footer").getByText("Open the address that").waitFor();
+  await stranger.close();
 });

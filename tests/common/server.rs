@@ -13,6 +13,7 @@ pub struct Server {
     agent: ureq::Agent,
     /// Such as `http://127.0.0.1:41234`.
     pub origin: String,
+    pub token: String,
 }
 
 pub type Answer = ureq::http::Response<Vec<u8>>;
@@ -26,13 +27,20 @@ impl Server {
             command.args(["serve", "--port", "0"]).args(arguments).stdout(Stdio::piped()).spawn().unwrap();
         let address = BufReader::new(process.stdout.take().unwrap()).lines().next();
         let agent = ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().into();
-        let mut server = Self { process, agent, origin: String::new() };
-        server.origin = address.expect("it prints its address").unwrap().rsplit_once('/').unwrap().0.to_owned();
+        let mut server = Self { process, agent, origin: String::new(), token: String::new() };
+        let address = address.expect("it prints its address").unwrap();
+        let (origin, rest) = address.split_once("/?token=").unwrap();
+        (server.origin, server.token) = (origin.to_owned(), rest.split('&').next().unwrap().to_owned());
         server.settle();
         server
     }
 
     pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &[u8]) -> Answer {
+        let token = format!("Bearer {}", self.token);
+        self.send_without_token(method, path, &[headers, &[("authorization", &token)]].concat(), body)
+    }
+
+    pub fn send_without_token(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &[u8]) -> Answer {
         let request = ureq::http::Request::builder().method(method).uri(format!("{}{path}", self.origin));
         let request = headers.iter().fold(request, |request, &(name, value)| request.header(name, value));
         self.agent.run(request.body(body).unwrap()).unwrap().map(|mut body| body.read_to_vec().unwrap())

@@ -244,6 +244,51 @@ fn other_sites_can_neither_read_nor_change_anything() {
 }
 
 #[test]
+fn without_the_token_nothing_can_be_read_or_changed() {
+    let (_sandbox, server) = serving();
+    let lesson = lesson(&server, "field.jpg", "Heather", 170, 40).to_string();
+    let (token, image) = (&server.token, format!("/api/photos/{}/image", id_of("field.jpg")));
+    let ask = |method, path: &str, authorization: &str, body: &str| {
+        let headers = [("authorization", authorization), ("content-type", "application/json")];
+        server.send_without_token(method, path, &headers, body.as_bytes())
+    };
+    for wrong in ["", &token[..31], &format!("{token}0"), &"0".repeat(32)] {
+        for (method, path, body) in
+            [("GET", "/api/status", ""), ("GET", &image, ""), ("POST", "/api/examples", &lesson)]
+        {
+            assert_eq!(ask(method, path, &format!("Bearer {wrong}"), body).status(), 401, "{path}");
+            assert_eq!(ask(method, &format!("{path}?token={wrong}"), "", body).status(), 401, "{path}");
+        }
+    }
+    assert_eq!(concept(&server, "Heather"), None);
+    let page = ask("GET", "/", "", "");
+    assert!(page.status() == 200 && !format!("{page:?}{}", String::from_utf8_lossy(page.body())).contains(token));
+    let admitted = ask("GET", &format!("{image}?side=64&token={token}"), "", "");
+    assert!(admitted.status() == 200 && !admitted.headers().contains_key("set-cookie"));
+}
+
+#[test]
+#[cfg(unix)]
+fn the_token_outlives_a_restart_for_as_long_as_it_is_private() {
+    use std::os::unix::fs::PermissionsExt;
+    let token = |sandbox: &Sandbox| Server::start(sandbox, &["--classic"]).token.clone();
+    let (sandbox, other) = (Sandbox::new(), Sandbox::new());
+    let mode = |path: std::path::PathBuf| path.metadata().unwrap().permissions().mode() & 0o777;
+    let first = token(&sandbox);
+    assert_eq!([mode(sandbox.path("home")), mode(sandbox.path("home/token"))], [0o700, 0o600]);
+    assert_eq!(token(&sandbox), first);
+    other.run(&["init"]);
+    assert_eq!(mode(other.path("home")), 0o700);
+    assert_ne!(token(&other), first);
+
+    std::fs::set_permissions(sandbox.path("home/token"), PermissionsExt::from_mode(0o644)).unwrap();
+    assert_ne!(token(&sandbox), first);
+    assert_eq!(mode(sandbox.path("home/token")), 0o600);
+    sandbox.write("home/token", "");
+    assert_eq!(token(&sandbox).len(), 32);
+}
+
+#[test]
 fn only_indexed_photos_are_served() {
     let (sandbox, server) = serving();
     let private = sandbox.write("private.jpg", example_photo("forest-stream.jpg"));

@@ -33,6 +33,14 @@ pub fn beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
     Ok(file)
 }
 
+/// Like [`std::fs::create_dir_all`], but only the user can enter the folders that it makes.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
 /// Removes the temporary files that interrupted runs left in a folder, as far as it may.
 pub fn sweep(folder: &Path) {
     for entry in folder.read_dir().into_iter().flatten().flatten() {

@@ -68,7 +68,7 @@ impl Schema {
 
     /// Connects to a file, which is made if need be. It has no tables before [`Database::begin_writing`].
     pub fn create(&'static self, path: &Path) -> Result<Database, Error> {
-        let folder = path.parent().map(std::fs::create_dir_all).transpose();
+        let folder = path.parent().map(crate::files::create_private_folder).transpose();
         folder.map_err(|source| Error::Create { path: path.to_owned(), source })?;
         self.connect(path, OpenFlags::SQLITE_OPEN_CREATE)
     }

@@ -4,7 +4,7 @@ import { address } from "./router.js";
 
 /** @import * as T from "./types.js" */
 
-export const NO_ANSWER = "ontopic does not answer. Is “ontopic serve” still running?";
+const NO_ANSWER = "ontopic does not answer. Is “ontopic serve” still running?";
 
 export class Refusal extends Error {
   /** @param {{ error: string, query?: T.QueryPlace }} answer */
@@ -66,7 +66,7 @@ export const concepts = () => call("concepts");
 /** @type {(concept: string, offset: number, limit: number) => Promise<{ total: number, examples: T.Example[] }>} */
 export const examples = (concept, offset, limit) => call("examples", { concept, offset, limit });
 /** @type {(id: number) => string} */
-export const exampleImage = (id) => `/api/examples/${id}/image`;
+export const exampleImage = (id) => address(`/api/examples/${id}/image`);
 /** @type {(lesson: T.Lesson) => Promise<{ concept: string, new_concept: boolean }>} */
 export const teach = (lesson) => post("examples", lesson);
 /** @type {(id: number) => Promise<void>} */
@@ -77,7 +77,7 @@ export const step = (direction) => call(`history/${direction}`, {}, { method: "P
 /** @type {() => Promise<{ classes: object[], references: number }>} */
 export const gallery = () => call("gallery");
 /** @type {(id: string) => string} */
-export const referenceImage = (id) => `/api/gallery/references/${id}`;
+export const referenceImage = (id) => address(`/api/gallery/references/${id}`);
 /** @type {(body: File) => Promise<{ width: number, height: number, image: string }>} */
 export const preview = (body) => call("gallery/preview", {}, { method: "POST", body });
 /** @type {(body: File, roi: string, method: string) => Promise<T.Ranking>} */

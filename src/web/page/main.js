@@ -1,6 +1,5 @@
 // The frame of the page, and the view that the address names.
 
-import { NO_ANSWER } from "./api.js";
 import { conceptsView } from "./concepts.js";
 import { button, counted, dialog, fill, h, iconButton, section, shortcuts } from "./dom.js";
 import { galleryView } from "./gallery.js";
@@ -91,7 +90,7 @@ function showStatus() {
   Object.assign(undoButton, { disabled: !status?.undo, title: `Undo ${status?.undo ?? ""} (Ctrl+Z)` });
   Object.assign(redoButton, { disabled: !status?.redo, title: `Redo ${status?.redo ?? ""} (Ctrl+Shift+Z)` });
   const { work, skipped = [], skipped_count = 0, raw = 0 } = status ?? {};
-  progress.hidden = !work || offline;
+  progress.hidden = !work || Boolean(offline);
   if (work) {
     const { stage, done, total } = work;
     const counts = total && stage !== "model" ? `: ${done.toLocaleString("en")} of ${counted(total, "photo")}` : "";
@@ -99,7 +98,7 @@ function showStatus() {
     fill(progress, meter, STAGES[stage] + counts);
   }
 
-  const problem = offline ? NO_ANSWER : status?.problem;
+  const problem = offline || status?.problem;
   const summary = JSON.stringify([problem, skipped_count, raw]);
   if (summary === shownActivity) return;
   shownActivity = summary;

@@ -5,18 +5,31 @@ import { h } from "./dom.js";
 /** @import { Attributes, Child } from "./dom.js" */
 /** @typedef {Partial<Record<"view" | "q" | "like" | "photo" | "concept", string>>} Route */
 
+/** The server's secret. It is remembered for addresses that lack it: unlike a cookie, storage is this port's alone. */
+function readToken() {
+  const given = new URLSearchParams(location.search).get("token");
+  try {
+    if (given) localStorage.setItem("token", given);
+    return localStorage.getItem("token") ?? "";
+  } catch {
+    return given ?? "";
+  }
+}
+
+const token = readToken();
+
 /** @returns {Route} */
 export function route() {
   return Object.fromEntries(new URLSearchParams(location.search));
 }
 
 /**
- * A path with those parameters that have a value.
+ * A path with the token, and those parameters that have a value.
  * @param {string} path
  * @param {Record<string, string | number | undefined>} parameters
  */
 export function address(path, parameters = {}) {
-  const given = Object.entries(parameters).filter(([, value]) => value !== undefined && value !== "");
+  const given = Object.entries({ ...parameters, token }).filter(([, value]) => value !== undefined && value !== "");
   return given.length ? `${path}?${new URLSearchParams(given.map(([name, value]) => [name, `${value}`]))}` : path;
 }
 

@@ -15,7 +15,8 @@ export const store = {
   concepts: [],
   /** @type {Word[]} */
   words: [],
-  offline: false,
+  /** Why the server does not answer, if it does not. */
+  offline: "",
 };
 
 /**
@@ -38,9 +39,9 @@ async function fetchNews() {
     }
     const isNew = status.revision !== store.status?.revision || status.settled !== store.status.settled;
     if (isNew || store.offline) topics.push("library");
-    [store.status, store.offline] = [status, false];
-  } catch {
-    store.offline = true;
+    [store.status, store.offline] = [status, ""];
+  } catch (error) {
+    store.offline = api.messageOf(error);
   }
   for (const topic of topics) events.dispatchEvent(new Event(topic));
 }
