@@ -193,7 +193,7 @@ impl Reasoned {
     /// Why the photo is each of its scenes.
     pub fn explain_scenes(&self) -> Vec<Derived> {
         let explain =
-            |&scene: &ConceptId| derived(&*self.segments.knowledge, &self.merged.abox, self.merged.photo, scene);
+            |&scene: &ConceptId| derived(&self.segments.knowledge, &self.merged.abox, self.merged.photo, scene);
         self.annotation.scenes.iter().map(explain).collect()
     }
 

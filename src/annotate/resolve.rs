@@ -191,7 +191,7 @@ fn summarise(
         map: merged.map.clone(),
         regions,
         links: merged.links.clone(),
-        scenes: merge::concepts_of(&*segments.knowledge, &merged.abox, merged.photo)
+        scenes: merge::concepts_of(&segments.knowledge, &merged.abox, merged.photo)
             .into_iter()
             .filter(is_result)
             .collect(),
