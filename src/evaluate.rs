@@ -147,6 +147,7 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
             analysis: annotator.analyser()?.analyse(&truth.photo),
             path: truth.path,
             id: truth.id,
+            aliases: Vec::new(),
             taken: None,
         };
         let annotation = annotator.reason(&analysed, None)?.annotation;

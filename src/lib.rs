@@ -41,8 +41,8 @@ pub use annotate::{
 pub use evaluate::Evaluation;
 pub use export::{Batch, Error as ExportError, Exported, Format, Request};
 pub use knowledge::{
-    Concept, ConceptId, Domain, Error as KnowledgeError, Example, Forgotten, Inventory, Kind, Knowledge, KnowledgeBase,
-    Lesson, Progress, Role, Sampling, Selection, Setup, Taught, Trained, Weighing, home,
+    Concept, ConceptId, Damaged, Domain, Error as KnowledgeError, Example, Forgotten, History, Inventory, Kind,
+    Knowledge, KnowledgeBase, Lesson, Progress, Role, Sampling, Selection, Setup, Taught, Trained, Weighing, home,
 };
 pub use library::{Edition, Library, Query, Watch};
 pub use vit::Space;

@@ -20,7 +20,7 @@ pub use resolve::Reasoned;
 
 use crate::analysis::{Analyser, Analysis};
 use crate::dataset::LabelMask;
-use crate::knowledge::{self, Knowledge, KnowledgeBase, Setup};
+use crate::knowledge::{self, Knowledge, KnowledgeBase, Recogniser, Setup};
 use crate::photo::{self, ContentId, Photo};
 
 /// The longer side at which a large photo guides the edges of its masks. Most cameras' JPEGs then decode at a quarter.
@@ -59,6 +59,8 @@ pub struct Analysed {
     pub path: PathBuf,
     /// Its content, by which the user's corrections find it.
     pub id: ContentId,
+    /// The ids by which corrections of earlier versions may know it.
+    pub aliases: Vec<ContentId>,
     /// When it was taken, as `YYYY-MM-DDTHH:MM:SS`.
     pub taken: Option<String>,
     pub(crate) analysis: Analysis,
@@ -68,13 +70,14 @@ pub struct Analysed {
 #[derive(Clone)]
 pub struct Annotator {
     knowledge: Arc<Knowledge>,
+    recogniser: Arc<Recogniser>,
     setup: Setup,
 }
 
 impl Annotator {
     /// Loads a knowledge base. The network is loaded by [`Annotator::warm_up`], or by the first photo that needs it.
     pub fn new(base: &KnowledgeBase, setup: &Setup) -> Result<Self, Error> {
-        Ok(Self { knowledge: base.load(setup)?.into(), setup: setup.clone() })
+        Ok(Self { knowledge: base.load(setup)?.into(), recogniser: base.recogniser()?.into(), setup: setup.clone() })
     }
 
     /// Loads the network if it will be needed. Call it before many photos, so that a missing model is one error.
@@ -103,7 +106,19 @@ impl Annotator {
 
     pub(crate) fn analyse_known(&self, path: &Path, id: ContentId, bytes: &[u8]) -> Result<Analysed, Error> {
         let photo = Photo::decode(bytes, path, self.setup.quality.side())?;
-        Ok(Analysed { path: path.to_owned(), id, analysis: self.analyser()?.analyse(&photo), taken: photo.taken })
+        let aliases = self.recogniser.aliases(path, bytes, &photo)?;
+        Ok(Analysed {
+            path: path.to_owned(),
+            id,
+            aliases,
+            analysis: self.analyser()?.analyse(&photo),
+            taken: photo.taken,
+        })
+    }
+
+    /// What [`Analysed::aliases`] would be, without measuring the photo.
+    pub fn aliases(&self, path: &Path, bytes: &[u8]) -> Result<Vec<ContentId>, Error> {
+        Ok(self.recogniser.aliases(path, bytes, &Photo::decode(bytes, path, crate::analysis::WORKING_SIDE)?)?)
     }
 
     /// Reads and measures a photo.

@@ -66,10 +66,10 @@ impl Segments {
         if knowledge.space().is_some_and(|space| photo.analysis.space != Some(space)) {
             return Err(Error::OtherSpace(photo.path.clone()));
         }
-        let corrections = knowledge.corrections(photo.id);
+        let corrections = knowledge.corrections(photo.id, &photo.aliases);
         let marked = |mask: &LabelMask| knowledge::marked(mask, &photo.analysis.map);
         let corrected: Vec<(&Correction, Vec<bool>)> = corrections
-            .iter()
+            .into_iter()
             .filter_map(|correction| Some((correction, marked(&correction.example.mask()?))))
             .collect();
         let plot = plot.map(|mask| check_plot(photo, mask, marked(mask))).transpose()?;

@@ -12,14 +12,24 @@ use super::{Options, Outcome, counted};
 #[command(after_help = "Examples:\n  ontopic forget Heather\n  ontopic forget Sea bay.jpg")]
 pub struct Arguments {
     /// Its name or a synonym
-    concept: String,
+    #[arg(required_unless_present = "example")]
+    concept: Option<String>,
     /// Only the examples on this photo. If it is gone, give the name that it had
     photo: Option<PathBuf>,
+    /// Only the example that `ontopic examples` lists under this number
+    #[arg(long, value_name = "N", conflicts_with = "concept")]
+    example: Option<i64>,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
+    let (base, setup) = (options.knowledge_base()?, options.setup());
+    if let Some(id) = arguments.example {
+        base.remove(id, &setup)?;
+        writeln!(std::io::stdout(), "Forgot example {id}.")?;
+        return Ok(Outcome::Done);
+    }
     let forgotten =
-        options.knowledge_base()?.forget(&arguments.concept, arguments.photo.as_deref(), &options.setup())?;
+        base.forget(arguments.concept.as_deref().unwrap_or_default(), arguments.photo.as_deref(), &setup)?;
     let (mut out, concept) = (std::io::stdout(), &forgotten.concept);
     match forgotten.examples {
         0 => writeln!(out, "Hid the shipped concept {concept}. Teaching it brings it back.")?,

@@ -19,6 +19,7 @@ mod gallery;
 mod index;
 mod init;
 mod manual;
+mod notices;
 mod options;
 mod progress;
 mod rank;
@@ -27,6 +28,7 @@ mod search;
 mod serve;
 mod teach;
 mod train;
+mod undo;
 
 use std::io;
 
@@ -55,6 +57,8 @@ enum Command {
     Train(train::Arguments),
     Teach(teach::Arguments),
     Forget(forget::Arguments),
+    Undo(undo::Undo),
+    Redo(undo::Redo),
     Concepts(concepts::Arguments),
     Evaluate(evaluate::Arguments),
     Reason(reason::Arguments),
@@ -89,6 +93,8 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
         Command::Init(arguments) => init::run(&arguments, options),
         Command::Train(arguments) => train::run(&arguments, options),
         Command::Forget(arguments) => forget::run(&arguments, options),
+        Command::Undo(arguments) => undo::undo(&arguments, options),
+        Command::Redo(_) => undo::redo(options),
         Command::Evaluate(arguments) => evaluate::run(&arguments, options),
         Command::Teach(arguments) => teach::run(arguments, options),
         Command::Concepts(_) => concepts::run(options),
@@ -107,6 +113,7 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
 
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
+    notices::show();
     match dispatch(Arguments::parse_from(arguments)) {
         Ok(outcome) => outcome as u8,
         Err(error) if is_closed_pipe(&error) => 0,

@@ -3,13 +3,15 @@
 //! There are up to three layers, each made from the one before: the shipped one, the one trained on datasets, and the
 //! one with the taught regions. So teaching never waits for training, and forgetting restores the earlier results.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
-use super::example::{self, Example, Role};
+use super::example::{self, Damaged, Example, Role};
 use super::learn::{self, Effort, Layer, Studied};
-use super::store::{Settings, Store};
+use super::store::{Settings, Store, space_name};
 use super::tbox::Domain;
-use super::{Result, Setup, shipped};
+use super::{Error, Result, Setup, shipped};
 use crate::analysis::{self, Analysis, Quality};
 use crate::files;
 use crate::logic::Ontology;
@@ -22,7 +24,11 @@ const BATCH: usize = 256;
 pub struct Sources {
     pub settings: Settings,
     pub examples: Vec<Example>,
+    /// The examples that are set aside.
+    pub damaged: Vec<Damaged>,
     pub ontologies: Vec<Ontology>,
+    /// What the history is to call the change at hand, if its newest example does not tell.
+    pub doing: Option<String>,
 }
 
 /// One round of training.
@@ -46,9 +52,14 @@ impl Sources {
     }
 
     /// The layer below the user's examples.
-    pub fn base(&self, space: Option<Space>) -> Layer {
-        let mut layer = if self.settings.scratch.is_some() { Layer::empty(space) } else { shipped::layer(space) };
-        self.settings.hidden.iter().for_each(|iri| layer.hide(iri));
+    pub fn base(&self, space: Option<Space>) -> Cow<'static, Layer> {
+        let mut layer = match self.settings.scratch {
+            Some(_) => Cow::Owned(Layer::empty(space)),
+            None => Cow::Borrowed(shipped::layer(space)),
+        };
+        for iri in &self.settings.hidden {
+            layer.to_mut().hide(iri);
+        }
         layer
     }
 
@@ -57,7 +68,7 @@ impl Sources {
         let Settings { scratch, weighing, hidden, .. } = &self.settings;
         let mut hasher = blake3::Hasher::new();
         hasher.update(format!("{} {} {space:?} {weighing:?} {hidden:?}", analysis::VERSION, learn::VERSION).as_bytes());
-        hasher.update(if scratch.is_some() { &[] } else { shipped::bytes(space) });
+        hasher.update(if scratch.is_some() { &[] } else { shipped::stamp(space) });
         let (mut trained, taught): (Vec<_>, Vec<_>) =
             self.examples.iter().partition(|example| example.role == Role::Trained);
         // The order in which datasets came must not matter. That of lessons does, for a later one overrules.
@@ -67,7 +78,7 @@ impl Sources {
             for example in &examples {
                 hasher.update(example.digest().as_bytes());
             }
-            let slot = format!("{name} {}", if space.is_none() { "classic" } else { "with appearance" });
+            let slot = format!("{name} {}", space_name(space));
             stages.extend((!examples.is_empty()).then(|| Stage { slot, key: hasher.finalize(), examples, effort }));
         }
         (stages, hasher.finalize())
@@ -87,24 +98,45 @@ impl Sources {
     pub fn stored_layer(&self, store: Option<&Store>, space: Option<Space>) -> Result<Option<Layer>> {
         match (self.stages(space).0.last(), store) {
             (Some(stage), Some(store)) => stage.stored(store),
-            _ => Ok(Some(self.base(space))),
+            _ => Ok(Some(self.base(space).into_owned())),
         }
     }
 
-    /// The last layer. Whatever is missing or out of date is made and stored.
-    pub fn layer(&self, store: &Store, space: Option<Space>, setup: &Setup) -> Result<Layer> {
+    /// The last layer. Whatever is missing or out of date is made and stored, and a damaged example is set aside.
+    pub fn layer(&mut self, store: &Store, space: Option<Space>, setup: &Setup) -> Result<Layer> {
+        loop {
+            match self.derive(store, space, setup) {
+                Err(Error::DamagedExample(id)) => {
+                    store.set_aside(id)?;
+                    self.damaged.extend(self.examples.extract_if(.., |example| example.id == id).map(Damaged::from));
+                    self.warn_of_damage();
+                }
+                layer => return layer,
+            }
+        }
+    }
+
+    pub fn warn_of_damage(&self) {
+        for example in &self.damaged {
+            log::warn!(
+                "{example} is damaged, and is set aside. Teach it again; `ontopic repair` removes the damaged one"
+            );
+        }
+    }
+
+    fn derive(&self, store: &Store, space: Option<Space>, setup: &Setup) -> Result<Layer> {
         let mut layer = self.base(space);
         for stage in self.stages(space).0 {
             if let Some(stored) = stage.stored(store)? {
-                layer = stored;
+                layer = Cow::Owned(stored);
                 continue;
             }
             let domain = self.domain(&layer)?;
             let studied = study(store, &stage.examples, space, setup)?;
-            layer = learn::extend(&layer, &domain, &studied, stage.effort, self.settings.weighing);
-            store.put_layer(&stage.slot, stage.key, &files::pack(&layer))?;
+            layer = Cow::Owned(learn::extend(&layer, &domain, &studied, stage.effort, self.settings.weighing));
+            store.put_layer(&stage.slot, stage.key, &files::pack(&*layer))?;
         }
-        Ok(layer)
+        Ok(layer.into_owned())
     }
 }
 
@@ -114,8 +146,9 @@ impl Stage<'_> {
     }
 }
 
-/// Pairs each example with its analysis, which is made from the stored photo if need be.
+/// Pairs each example on a photo with its analysis, which is made from the stored photo if need be.
 fn study<'a>(store: &Store, examples: &[&'a Example], space: Option<Space>, setup: &Setup) -> Result<Vec<Studied<'a>>> {
+    let examples: Vec<&Example> = examples.iter().copied().filter(|example| example.photo.is_some()).collect();
     let (mut studied, tick) = (Vec::new(), setup.counter(examples.len()));
     for (batch, examples_now) in examples.chunks(BATCH).enumerate() {
         let mut jobs = Vec::new();
@@ -136,7 +169,7 @@ fn study<'a>(store: &Store, examples: &[&'a Example], space: Option<Space>, setu
             let source = match store.analysis(example.id, space)?.and_then(|bytes| Analysis::from_bytes(&bytes, space))
             {
                 Some(analysis) => Ok(analysis),
-                None => Err(store.photo(example.photo)?),
+                None => Err(example.photo.and_then(|id| store.photo(id).ok())),
             };
             jobs.push((example, whole, mask, source));
         }
@@ -147,7 +180,7 @@ fn study<'a>(store: &Store, examples: &[&'a Example], space: Option<Space>, setu
                 Ok(analysis) => (analysis, None),
                 Err(stored) => {
                     // A taught region is measured exactly. A dataset's photo is divided as new photos will be.
-                    let photo = stored.decode()?;
+                    let photo = stored.and_then(|stored| stored.decode().ok()).ok_or(example.id)?;
                     let superpixels = analyser.superpixels(&photo);
                     let cut = (example.role != Role::Trained).then(|| example::marked(&whole, superpixels.pieces()));
                     let analysis = superpixels.analysis(analyser.segments(), cut.as_deref());
@@ -158,9 +191,14 @@ fn study<'a>(store: &Store, examples: &[&'a Example], space: Option<Space>, setu
             tick();
             Ok((Studied { example, pixels: example::tally(&mask, &analysis.map), analysis }, fresh))
         });
-        for (one, fresh) in done.collect::<Result<Vec<_>>>()? {
+        let mut damaged = None;
+        for outcome in done.collect::<Vec<std::result::Result<_, i64>>>() {
+            let Ok((one, fresh)) = outcome.inspect_err(|&id| damaged = Some(id)) else { continue };
             fresh.map(|bytes| store.put_analysis(one.example.id, space, &bytes)).transpose()?;
             studied.push(one);
+        }
+        if let Some(id) = damaged {
+            return Err(Error::DamagedExample(id));
         }
     }
     Ok(studied)

@@ -66,6 +66,12 @@ pub enum Error {
     NothingToForget { concept: String, photo: Option<PathBuf> },
     #[error("several photos with examples were named {}. Give the path of the photo itself", .0.display())]
     AmbiguousPhoto(PathBuf),
+    #[error("{} is not the photo of an example, though one had that file name, and nothing was forgotten. To remove that one, find its number with `ontopic examples`, and give it to `ontopic forget --example`", .0.display())]
+    Namesake(PathBuf),
+    #[error("example {0} is damaged. Run `ontopic repair`")]
+    DamagedExample(i64),
+    #[error("{} is empty, though this knowledge base has been in use: its examples are gone. Restore it from a backup, or run `ontopic repair` to go on without them", .0.display())]
+    Emptied(PathBuf),
     #[error("there is no example number {0}. It may have been removed already")]
     NoSuchExample(i64),
 }

@@ -20,30 +20,91 @@ pub enum Role {
     Taught,
     /// That one region is not a concept. On that photo, it holds.
     Rejected,
+    /// That a concept looks as a text says. It has no photo.
+    Described,
 }
 
-/// A mask on a photo.
+/// A mask on a photo, or a description.
 #[derive(Clone, Debug)]
 pub struct Example {
     /// Its number in the knowledge base. Later examples have higher ones.
     pub id: i64,
-    /// The photo's content.
-    pub photo: ContentId,
+    /// The photo's content. A description has none.
+    pub photo: Option<ContentId>,
     /// The name that the photo's file had.
     pub name: String,
     /// What it says.
     pub role: Role,
     /// The labels: value `n` of the mask is `terms[n - 1]`. Only a dataset's photo has more than one.
     pub terms: Vec<Term>,
+    /// The words that it is learned from, if any.
+    pub text: String,
+    /// What the learner took from the library and from the words, so that the same example always teaches the same.
+    pub(crate) context: Vec<u8>,
+    /// The photo's other ids.
+    pub(super) aliases: Vec<ContentId>,
     pub(super) packed_mask: Vec<u8>,
 }
 
+/// What can still be read of an example that is set aside. It displays as a phrase that names it.
+#[derive(Clone, Debug)]
+pub struct Damaged {
+    /// Its number in the knowledge base.
+    pub id: i64,
+    pub(super) photo: Option<ContentId>,
+    pub(super) name: String,
+    pub(super) terms: Vec<Term>,
+}
+
+impl Damaged {
+    pub(super) fn unreadable(id: i64) -> Self {
+        Self { id, photo: None, name: String::new(), terms: Vec::new() }
+    }
+}
+
+impl From<Example> for Damaged {
+    fn from(Example { id, photo, name, terms, .. }: Example) -> Self {
+        Self { id, photo, name, terms }
+    }
+}
+
+impl std::fmt::Display for Damaged {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "example {}", self.id)?;
+        if let [term] = &self.terms[..] {
+            write!(out, " of {}", term.name)?;
+        }
+        if self.name.is_empty() { Ok(()) } else { write!(out, " on {}", self.name) }
+    }
+}
+
 impl Example {
+    /// A new example on a stored photo.
+    pub(super) fn marked(role: Role, photo: ContentId, name: String, terms: Vec<Term>, mask: &LabelMask) -> Self {
+        Self { photo: Some(photo), name, packed_mask: Self::pack(mask), ..Self::bare(role, terms) }
+    }
+
+    /// A new lesson without a photo.
+    #[allow(dead_code)]
+    pub(super) fn described(term: Term, text: String) -> Self {
+        Self { text, ..Self::bare(Role::Described, vec![term]) }
+    }
+
+    fn bare(role: Role, terms: Vec<Term>) -> Self {
+        let (name, text, context, aliases, packed_mask) = Default::default();
+        Self { id: 0, photo: None, name, role, terms, text, context, aliases, packed_mask }
+    }
+
+    /// Whether it is on the photo that has this id and these others.
+    pub(crate) fn is_on(&self, photo: ContentId, aliases: &[ContentId]) -> bool {
+        self.photo.iter().chain(&self.aliases).any(|own| *own == photo || aliases.contains(own))
+    }
+
     pub(super) fn pack(mask: &LabelMask) -> Vec<u8> {
         files::pack(&(mask.width, mask.height, &mask.values))
     }
 
-    /// The mask at the working size; `None` if it is damaged.
+    /// The mask at the working size; `None` for a description.
     pub fn mask(&self) -> Option<LabelMask> {
         let (width, height, values): (u32, u32, Vec<u16>) = files::unpack(&self.packed_mask)?;
         let whole = values.len() == width as usize * height as usize && !values.is_empty();
@@ -56,9 +117,11 @@ impl Example {
 
     /// Identifies everything about it that matters to training.
     pub(super) fn digest(&self) -> blake3::Hash {
+        let Self { photo, role, terms, text, context, packed_mask, .. } = self;
+        let head = (photo.as_ref().map(ContentId::as_bytes), role, terms, text, context.len());
         let mut hasher = blake3::Hasher::new();
-        hasher.update(self.photo.as_bytes()).update(&[self.role as u8]).update(&self.packed_mask);
-        hasher.update(&postcard::to_stdvec(&self.terms).expect("terms serialise")).finalize()
+        hasher.update(&postcard::to_stdvec(&head).expect("our types serialise"));
+        hasher.update(context).update(packed_mask).finalize()
     }
 }
 

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::example::{self, Example};
-use super::store::StoredPhoto;
+use super::example::{self, Damaged, Example, Role};
+use super::photos::StoredPhoto;
+use super::store::Store;
 use super::{Error, KnowledgeBase, Result, Setup, Term};
-use crate::photo::{self, ContentId};
+use crate::photo::ContentId;
 
 /// What forgetting did.
 #[derive(Clone, Debug)]
@@ -17,12 +18,6 @@ pub struct Forgotten {
     pub examples: usize,
     /// Whether the shipped knowledge base still labels regions with it.
     pub still_shipped: bool,
-}
-
-/// An example that was taken out, with all that is needed to put it back.
-pub struct Removed {
-    example: Example,
-    photo: StoredPhoto,
 }
 
 impl KnowledgeBase {
@@ -36,63 +31,79 @@ impl KnowledgeBase {
             let is_it = |term: &Term| domain.resolve(term) == Some(concept);
             let mut examples: Vec<&Example> =
                 sources.examples.iter().filter(|example| example.terms.iter().any(is_it)).collect();
+            let mut damaged: Vec<&Damaged> =
+                sources.damaged.iter().filter(|damaged| matches!(&damaged.terms[..], [term] if is_it(term))).collect();
             if let Some(path) = photo {
-                let id = identify(path, &examples)?;
-                examples.retain(|example| Some(example.photo) == id);
+                let named = examples.iter().map(|one| (one.photo, &one.name));
+                let ids = identify(path, store, named.chain(damaged.iter().map(|one| (one.photo, &one.name))))?;
+                examples.retain(|example| example.photo.is_some_and(|id| ids.contains(&id)));
+                damaged.retain(|damaged| damaged.photo.is_some_and(|id| ids.contains(&id)));
             }
             for &example in &examples {
-                let mut mask = store.mask(example)?;
-                let others: Vec<Option<Term>> =
-                    example.terms.iter().map(|term| (!is_it(term)).then(|| term.clone())).collect();
-                match example::tidy(&mut mask, &others) {
-                    terms if terms.is_empty() => store.remove_example(example.id)?,
-                    terms => drop(store.put_example(&Example {
-                        terms,
-                        packed_mask: Example::pack(&mask),
-                        ..example.clone()
-                    })?),
-                }
+                relabel(store, example, |term| (!is_it(term)).then(|| term.clone()))?;
             }
+            for damaged in &damaged {
+                store.remove_example(damaged.id)?;
+            }
+            let examples = examples.len() + damaged.len();
             let (concept, shipped) = (domain.name(concept).to_owned(), base.terms().skip(1).find(|term| is_it(term)));
             match shipped.filter(|_| photo.is_none()) {
-                _ if !examples.is_empty() => {}
+                _ if examples > 0 => {}
                 Some(term) => drop(sources.settings.hidden.insert(term.iri.clone())),
                 None => return Err(Error::NothingToForget { concept, photo: photo.map(Path::to_owned) }),
             }
-            Ok(Forgotten {
-                concept,
-                examples: examples.len(),
-                still_shipped: shipped.is_some() && !examples.is_empty(),
-            })
+            sources.doing = Some(format!("{} {concept}", if examples > 0 { "forgetting" } else { "hiding" }));
+            Ok(Forgotten { concept, examples, still_shipped: shipped.is_some() && examples > 0 })
         })
     }
 
     /// Removes one example.
-    pub fn remove(&self, id: i64, setup: &Setup) -> Result<Removed> {
+    pub fn remove(&self, id: i64, setup: &Setup) -> Result<()> {
         self.change(setup, |store, sources| {
-            let example = sources.examples.iter().find(|example| example.id == id).ok_or(Error::NoSuchExample(id))?;
-            store.remove_example(id)?;
-            Ok(Removed { example: example.clone(), photo: store.photo(example.photo)? })
-        })
-    }
-
-    /// Puts an example back under its old id, and so in its old place among the others.
-    pub fn restore(&self, removed: &Removed, setup: &Setup) -> Result<()> {
-        self.change(setup, |store, _| {
-            store.add_photo(&removed.photo)?;
-            store.put_example(&removed.example).map(drop)
+            sources.doing = Some(match sources.examples.iter().find(|example| example.id == id) {
+                Some(example) if example.role == Role::Trained => format!("removing an example of {}", example.name),
+                Some(example) => format!("removing an example of {}", example.terms[0].name),
+                None if sources.damaged.iter().any(|damaged| damaged.id == id) => "removing a damaged example".into(),
+                None => return Err(Error::NoSuchExample(id)),
+            });
+            store.remove_example(id)
         })
     }
 }
 
-/// The photo that a path means: its content, or else, as it may be gone or edited, the one example photo of that name.
-fn identify(path: &Path, examples: &[&Example]) -> Result<Option<ContentId>> {
-    let content = path.exists().then(|| photo::read(path)).transpose()?.map(|bytes| ContentId::of(&bytes));
-    if examples.iter().any(|example| Some(example.photo) == content) {
-        return Ok(content);
+/// Gives an example other terms. What has the term `None` becomes unlabelled, and an example without a label goes.
+pub(super) fn relabel(store: &Store, example: &Example, term: impl Fn(&Term) -> Option<Term>) -> Result<()> {
+    let (mut changed, terms) = (example.clone(), example.terms.iter().map(term).collect::<Vec<_>>());
+    changed.terms = match example.mask() {
+        Some(mut mask) if terms.len() > 1 => {
+            let terms = example::tidy(&mut mask, &terms);
+            changed.packed_mask = Example::pack(&mask);
+            terms
+        }
+        _ => terms.into_iter().flatten().collect(),
+    };
+    if changed.terms.is_empty() { store.remove_example(example.id) } else { store.put_example(&changed).map(drop) }
+}
+
+/// The ids of the photo that a path means. A file is known by its content alone. One that is gone is the only photo
+/// among `named` that had this path, or this name if no folder is given.
+fn identify<'a>(
+    path: &Path,
+    store: &Store,
+    named: impl Iterator<Item = (Option<ContentId>, &'a String)>,
+) -> Result<Vec<ContentId>> {
+    let named = named.filter(|(_, name)| path.file_name().is_some_and(|own| own.to_string_lossy() == **name));
+    let namesakes: BTreeSet<ContentId> = named.filter_map(|(id, _)| id).collect();
+    let mut ids = Vec::new();
+    if path.exists() {
+        ids = store.known_as(&StoredPhoto::read(path)?.0)?;
+    } else {
+        for &id in &namesakes {
+            ids.extend((path.file_name() == Some(path.as_os_str()) || store.may_have_been_at(id, path)?).then_some(id));
+        }
+        if ids.len() > 1 {
+            return Err(Error::AmbiguousPhoto(path.to_owned()));
+        }
     }
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let named: BTreeSet<ContentId> =
-        examples.iter().filter(|example| example.name == name).map(|example| example.photo).collect();
-    if named.len() > 1 { Err(Error::AmbiguousPhoto(path.to_owned())) } else { Ok(named.first().copied()) }
+    if ids.is_empty() && !namesakes.is_empty() { Err(Error::Namesake(path.to_owned())) } else { Ok(ids) }
 }

@@ -7,10 +7,15 @@ mod derive;
 mod error;
 mod example;
 mod forget;
+mod format;
+mod history;
 mod learn;
+mod names;
+mod photos;
 mod scenes;
 mod setup;
 mod shipped;
+mod spool;
 mod store;
 mod tbox;
 mod teach;
@@ -21,9 +26,11 @@ use std::path::{Path, PathBuf};
 pub(crate) use derive::overrules;
 pub use error::{Error, Result};
 pub(crate) use example::marked;
-pub use example::{Example, Role};
-pub use forget::{Forgotten, Removed};
+pub use example::{Damaged, Example, Role};
+pub use forget::Forgotten;
+pub use history::History;
 pub use learn::{GRADES, Weighing};
+pub(crate) use photos::Recogniser;
 pub use setup::{Progress, Setup, home};
 pub(crate) use tbox::Correction;
 pub use tbox::{Concept, ConceptId, Domain, Kind, Knowledge, Resemblance, Term, vocabulary};
@@ -33,11 +40,13 @@ pub use train::{Sampling, Trained};
 use crate::logic::Ontology;
 use crate::photo::{ContentId, Photo};
 use crate::vit::Space;
-use crate::{files, parallel};
+use crate::{files, parallel, sqlite};
 use derive::Sources;
 use store::{Settings, Store};
 
 const DATABASE: &str = "knowledge.db";
+/// A copy of what was learned, for people and their tools to read.
+const LEARNED_FILE: &str = "learned.ofn";
 /// The names that the domain ontology may have. Its syntax is recognised by content.
 const DOMAIN_FILES: [&str; 6] = ["domain.ofn", "domain.owl", "domain.owx", "domain.rdf", "domain.ttl", "domain.omn"];
 /// Further axioms beside the domain ontology: scenes that were saved from a search.
@@ -59,6 +68,8 @@ pub struct Inventory {
     pub shipped: Vec<usize>,
     /// The user's examples, oldest first.
     pub examples: Vec<Example>,
+    /// Those that are damaged, and set aside.
+    pub damaged: Vec<Damaged>,
     /// The shipped concepts that were forgotten.
     pub hidden: Vec<ConceptId>,
 }
@@ -86,7 +97,7 @@ impl KnowledgeBase {
     /// A knowledge base that knows nothing but `ontology`. The first change creates it. An existing one is refused.
     pub fn from_scratch(folder: impl Into<PathBuf>, ontology: Option<&Path>) -> Result<Self> {
         let mut base = Self::at(folder);
-        if Store::read(&base.folder.join(DATABASE))?.is_some() {
+        if base.open()?.is_some() {
             return Err(Error::Exists(base.folder));
         }
         let own = base.domain_file()?;
@@ -112,16 +123,34 @@ impl KnowledgeBase {
         self.change(setup, |_, _| Ok(()))
     }
 
-    /// Loads it for labelling. If what was learned is out of date, as after an upgrade, that is made again first.
+    /// Loads it for labelling. If what was learned is out of date, as after an upgrade, that is made again first,
+    /// and stored if it can be.
     pub(crate) fn load(&self, setup: &Setup) -> Result<Knowledge> {
         let (store, sources) = self.snapshot()?;
         let space = sources.space(setup);
         let layer = sources.stored_layer(store.as_ref(), space)?;
         drop(store);
-        match layer {
-            Some(layer) => sources.into_knowledge(layer, space),
-            None => parallel::apart(|| self.transact(setup, |_, _| Ok(()))).map(|((), knowledge)| knowledge),
+        if let Some(layer) = layer {
+            return sources.into_knowledge(layer, space);
         }
+        match self.transact(setup, |_, _| Ok(())) {
+            Err(error @ (Error::Write { .. } | Error::File(_))) => parallel::apart(|| {
+                let (Some(store), mut sources) = self.snapshot()? else { return Err(error) };
+                if matches!(error, Error::File(sqlite::Error::Damaged { .. })) {
+                    log::warn!("{error}");
+                }
+                let space = sources.space(setup);
+                let layer = sources.layer(&store, space, setup)?;
+                sources.into_knowledge(layer, space)
+            }),
+            stored => stored.map(|((), knowledge)| knowledge),
+        }
+    }
+
+    /// What finds the lessons of format 1 for a photo.
+    pub(crate) fn recogniser(&self) -> Result<Recogniser> {
+        self.open()?
+            .map_or_else(|| Ok(Recogniser::default()), |store| Recogniser::new(self.folder.join(DATABASE), &store))
     }
 
     /// What [`Knowledge::version`] would be if it were loaded now. This takes far less time than loading.
@@ -148,14 +177,15 @@ impl KnowledgeBase {
             .zip(&base.concepts)
             .for_each(|(id, learned)| shipped[id.index()] += learned.photos);
         let hidden: Vec<ConceptId> = sources.settings.hidden.iter().filter_map(|iri| domain.by_iri(iri)).collect();
-        let mut inventory = Inventory { domain, shipped, examples: sources.examples, hidden: Vec::new() };
+        let mut inventory =
+            Inventory { domain, shipped, examples: sources.examples, damaged: sources.damaged, hidden: Vec::new() };
         inventory.hidden = hidden.into_iter().filter(|&id| !inventory.is_shown(id)).collect();
         Ok(inventory)
     }
 
     /// The stored photo of an example, at the working size.
     pub fn photo(&self, id: ContentId) -> Result<Photo> {
-        let store = Store::read(&self.folder.join(DATABASE))?.ok_or_else(|| Error::Missing(self.folder.clone()))?;
+        let store = self.open()?.ok_or_else(|| Error::Missing(self.folder.clone()))?;
         store.photo(id)?.decode()
     }
 
@@ -174,8 +204,24 @@ impl KnowledgeBase {
         }
     }
 
+    /// A snapshot of the file, or `None` if nothing was ever stored.
+    fn open(&self) -> Result<Option<Store>> {
+        let path = self.folder.join(DATABASE);
+        // In the order in which a first change makes them, backwards.
+        let (has_learned, exists) = (self.folder.join(LEARNED_FILE).exists(), path.exists());
+        match Store::read(&path)? {
+            // A first change that failed under format 1 left an empty file too, but nothing beside it.
+            None if exists && (has_learned || self.domain_file()?.is_some()) => Err(Error::Emptied(path)),
+            None if has_learned => {
+                log::warn!("{} is missing, and your examples with it. Restore it from a backup", path.display());
+                Ok(None)
+            }
+            store => Ok(store),
+        }
+    }
+
     fn snapshot(&self) -> Result<(Option<Store>, Sources)> {
-        let store = Store::read(&self.folder.join(DATABASE))?;
+        let store = self.open()?;
         let sources = self.sources(store.as_ref())?;
         Ok((store, sources))
     }
@@ -186,40 +232,61 @@ impl KnowledgeBase {
 
     fn sources(&self, store: Option<&Store>) -> Result<Sources> {
         let settings = store.map_or_else(|| Ok(self.first_settings()), Store::settings)?;
-        let examples = store.map(Store::examples).transpose()?.unwrap_or_default();
+        let (examples, damaged) = store.map(Store::examples).transpose()?.unwrap_or_default();
         let mut ontologies = vec![match self.domain_file()? {
             Some(path) => Ontology::read(&path)?,
             None => Ontology::parse(first_domain(&settings), DOMAIN_FILES[0])?,
         }];
         let scenes = self.folder.join(SCENES_FILE);
         ontologies.extend(scenes.exists().then(|| Ontology::read(&scenes)).transpose()?);
-        Ok(Sources { settings, examples, ontologies })
+        let sources = Sources { settings, examples, damaged, ontologies, doing: None };
+        sources.warn_of_damage();
+        Ok(sources)
+    }
+
+    /// Like [`KnowledgeBase::transact`], as a step that can be undone.
+    fn change<T: Send>(&self, setup: &Setup, edit: impl FnOnce(&Store, &mut Sources) -> Result<T> + Send) -> Result<T> {
+        let changed = self.transact(setup, |store, sources| {
+            let before = sources.settings.clone();
+            let result = edit(store, sources)?;
+            store.record(sources.doing.take(), &before, &sources.settings).map(|()| result)
+        });
+        changed.map(|(result, _)| result)
     }
 
     /// Lets `edit` change the store and the settings, learns from the result, and commits all of it or nothing.
-    fn change<T: Send>(&self, setup: &Setup, edit: impl FnOnce(&Store, &mut Sources) -> Result<T> + Send) -> Result<T> {
-        parallel::apart(|| self.transact(setup, edit)).map(|(result, _)| result)
-    }
-
-    fn transact<T>(
+    fn transact<T: Send>(
         &self,
         setup: &Setup,
-        edit: impl FnOnce(&Store, &mut Sources) -> Result<T>,
+        edit: impl FnOnce(&Store, &mut Sources) -> Result<T> + Send,
     ) -> Result<(T, Knowledge)> {
-        let _turn = self.take_turn()?;
-        let (store, is_new) = Store::write(&self.folder.join(DATABASE))?;
-        if is_new {
-            store.set_settings(&Settings {
-                classic: setup.classic && self.scratch.is_some(),
-                ..self.first_settings()
-            })?;
-        } else if self.scratch.is_some() && store.settings()?.scratch != self.scratch {
-            return Err(Error::Exists(self.folder.clone()));
+        parallel::apart(|| {
+            let _turn = self.take_turn()?;
+            let store = self.begin(setup)?;
+            let mut sources = self.sources(Some(&store))?;
+            if self.scratch.is_some() && sources.settings.scratch != self.scratch {
+                return Err(Error::Exists(self.folder.clone()));
+            }
+            store.seal(&sources.examples)?;
+            let result = edit(&store, &mut sources)?;
+            Ok((result, self.finish(store, sources, setup)?))
+        })
+    }
+
+    /// Begins to write, and creates the file if there is none.
+    fn begin(&self, setup: &Setup) -> Result<Store> {
+        if let Some(store) = self.open()? {
+            return store.into_writing();
         }
-        let mut sources = self.sources(Some(&store))?;
-        let result = edit(&store, &mut sources)?;
+        files::sweep(&self.folder);
+        let store = Store::draft(&self.folder.join(DATABASE), |draft| Ok(format::KNOWLEDGE_BASE.create(draft)?))?;
+        store.set_settings(&Settings { classic: setup.classic && self.scratch.is_some(), ..self.first_settings() })?;
+        Ok(store)
+    }
+
+    fn finish(&self, store: Store, mut sources: Sources, setup: &Setup) -> Result<Knowledge> {
         store.set_settings(&sources.settings)?;
-        sources.examples = store.examples()?;
+        (sources.examples, sources.damaged) = store.examples()?;
         let (space, usual) = (sources.space(setup), sources.space(&Setup::default()));
         let layer = sources.layer(&store, space, setup)?;
         let domain = first_domain(&sources.settings).to_owned();
@@ -231,9 +298,9 @@ impl KnowledgeBase {
         // Copies for people and their tools to read. They can wait for the next change if the disk is full now.
         if space == usual {
             let _ = self.write("core.ofn", &vocabulary::ontology().to_functional());
-            let _ = self.write("learned.ofn", &knowledge.learned_text());
+            let _ = self.write(LEARNED_FILE, &knowledge.learned_text());
         }
-        Ok((result, knowledge))
+        Ok(knowledge)
     }
 
     /// Waits until no other command is changing the knowledge base. The turn ends when the file is dropped.
@@ -242,7 +309,7 @@ impl KnowledgeBase {
         let lock = || {
             files::create_private_folder(&self.folder)?;
             let file = std::fs::File::create(&path)?;
-            file.lock().map(|()| file)
+            sqlite::lock(&file, self.folder.display()).map(|()| file)
         };
         lock().map_err(|source| Error::Write { path: self.folder.clone(), source })
     }

@@ -6,7 +6,7 @@ use horned_owl::visitor::immutable::Walk;
 use horned_owl::visitor::immutable::entity::IRIExtract;
 
 use super::derive::Sources;
-use super::teach::term_for;
+use super::names::term_for;
 use super::vocabulary::{self, LABEL, TAUGHT, class, core, text};
 use super::{Domain, Error, KnowledgeBase, Result, SCENES_FILE};
 use crate::logic::Ontology;

@@ -1,5 +1,7 @@
 //! The landscape knowledge base that is built into the binary. `training/` makes its layers.
 
+use std::sync::OnceLock;
+
 use super::learn::Layer;
 use crate::files;
 use crate::vit::Space;
@@ -8,13 +10,21 @@ use crate::vit::Space;
 pub const DOMAIN: &str = include_str!("../../tbox/landscape.ofn");
 
 /// The stored form of the layer for a space, or of the one without appearance.
-pub fn bytes(space: Option<Space>) -> &'static [u8] {
+fn bytes(space: Option<Space>) -> &'static [u8] {
     match space {
         Some(_) => include_bytes!("../../tbox/appearance.layer"),
         None => include_bytes!("../../tbox/classic.layer"),
     }
 }
 
-pub fn layer(space: Option<Space>) -> Layer {
-    files::unpack(bytes(space)).expect("the shipped layers have the current format")
+/// The layer for a space. It is unpacked once.
+pub fn layer(space: Option<Space>) -> &'static Layer {
+    static LAYERS: [OnceLock<Layer>; 2] = [const { OnceLock::new() }; 2];
+    let unpack = || files::unpack(bytes(space)).expect("the shipped layers have the current format");
+    LAYERS[usize::from(space.is_some())].get_or_init(unpack)
+}
+
+/// Identifies the layer for a space. Its stored form ends in a checksum of all of it.
+pub fn stamp(space: Option<Space>) -> &'static [u8] {
+    &bytes(space)[bytes(space).len().saturating_sub(32)..]
 }

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use petgraph::visit::{Dfs, NodeFiltered, Walker};
 
 use super::example::{Example, Role};
-use super::store::StoredPhoto;
-use super::{ConceptId, Domain, Error, Kind, KnowledgeBase, Result, Setup, Term};
-use crate::analysis::{Analysis, Measures, Quality, WORKING_SIDE};
-use crate::dataset::{LabelMask, label_key};
-use crate::photo::{self, ContentId, Photo};
+use super::names::{parent_for, term_for};
+use super::photos::StoredPhoto;
+use super::{Domain, Error, KnowledgeBase, Result, Setup, Term};
+use crate::analysis::{Analysis, Measures, Quality};
+use crate::dataset::LabelMask;
+use crate::photo::Photo;
 use crate::{segment, vector};
 
 /// A point selects its region, and the connected ones whose appearance has at least this cosine to it.
@@ -18,8 +19,6 @@ const ALIKE: f32 = 0.85;
 const ALIKE_COLOUR: f32 = 28.0;
 /// A box selects the regions that have this share of their area inside it.
 const INSIDE: f32 = 0.6;
-/// The longest name of a concept, in characters.
-const LONGEST_NAME: usize = 200;
 
 /// Part of a photo. Coordinates are pixels of the upright, full-size photo.
 #[derive(Clone, Debug)]
@@ -64,23 +63,6 @@ pub struct Taught {
     pub examples: usize,
 }
 
-/// The term for a label, which may be new.
-pub(super) fn term_for(domain: &Domain, label: &str) -> Result<Term> {
-    let refuse = |what| Err(Error::NotALabel { name: label.chars().take(LONGEST_NAME).collect(), what });
-    // "coast" is a synonym of a scene, and may still be the name of a kind of region.
-    let is_meant = |&id: &ConceptId| domain.concept(id).can_label() || label_key(domain.name(id)) == label_key(label);
-    match domain.find(label).filter(is_meant).map(|id| (id, domain.concept(id).kind)) {
-        _ if label_key(label).is_empty() => refuse("empty"),
-        _ if label.chars().count() > LONGEST_NAME => refuse("longer than 200 characters"),
-        _ if label.trim().chars().any(char::is_control) => refuse("not a single line of text"),
-        Some((ConceptId::UNKNOWN, _)) => refuse("what a region without a label is called"),
-        Some((_, Kind::Scene)) => refuse("a scene, which describes a whole photo"),
-        Some((_, Kind::NonConcept(_))) => refuse("a non-concept, which marks a contradiction"),
-        Some((id, _)) => Ok(domain.term(id)),
-        None => Ok(Term::new(label)),
-    }
-}
-
 impl Lesson {
     fn term(&self, domain: &Domain) -> Result<Term> {
         if self.rejected {
@@ -88,15 +70,7 @@ impl Lesson {
         }
         let mut term = term_for(domain, &self.concept)?;
         if let Some(name) = &self.parent {
-            let parent = domain.require(name)?;
-            let refuse =
-                |why| Err(Error::Parent { concept: term.name.clone(), parent: domain.name(parent).to_owned(), why });
-            if term_for(domain, name).is_err() {
-                return refuse("it is not a kind of region");
-            } else if domain.resolve(&term).is_some_and(|concept| domain.is_a(parent, concept)) {
-                return refuse("it is that concept, or lies below it");
-            }
-            term.parent = Some(Box::new(domain.term(parent)));
+            term.parent = Some(Box::new(parent_for(domain, &term, name)?));
         }
         Ok(term)
     }
@@ -175,38 +149,19 @@ fn boxed(analysis: &Analysis, [left, top, right, bottom]: [u32; 4]) -> Vec<bool>
 impl KnowledgeBase {
     /// Stores a lesson as an example and learns from it. A shipped concept that was forgotten comes back.
     pub fn teach(&self, lesson: &Lesson, setup: &Setup) -> Result<Taught> {
-        let bytes = photo::read(&lesson.photo)?;
-        let (id, photo) = (ContentId::of(&bytes), Photo::decode(&bytes, &lesson.photo, WORKING_SIDE)?);
+        let (stored, photo) = StoredPhoto::read(&lesson.photo)?;
         self.change(setup, |store, sources| {
             let domain = sources.domain(&sources.base(None))?;
             let mut term = lesson.term(&domain)?;
-            // Every lesson of a concept carries its parent, so that forgetting one does not lose it.
-            for earlier in sources
-                .examples
-                .iter_mut()
-                .filter(|earlier| earlier.role == Role::Taught && earlier.terms[0].iri == term.iri)
-            {
-                term.parent = term.parent.take().or(earlier.terms[0].parent.clone());
-                earlier.terms[0].parent.clone_from(&term.parent);
-                store.put_example(earlier)?;
-            }
+            sources.put_under(store, &mut term)?;
             let analyse = || Ok(setup.analyser(sources.space(setup), Quality::Fast)?.analyse(&photo));
             let mask = lesson.mask(&photo, analyse)?;
-            let (stored, role) = (
-                StoredPhoto::new(id, &lesson.photo, &photo),
-                if lesson.rejected { Role::Rejected } else { Role::Taught },
-            );
-            let mut example = Example {
-                id: 0,
-                photo: id,
-                name: stored.name.clone(),
-                role,
-                terms: vec![term.clone()],
-                packed_mask: Example::pack(&mask),
-            };
+            let (id, role) = (store.add_photo(&stored)?, if lesson.rejected { Role::Rejected } else { Role::Taught });
+            let mut example = Example::marked(role, id, stored.name.clone(), vec![term.clone()], &mask);
 
             // The same lesson again is the same example, unless others on that photo came between: then it moves last.
-            let on_photo = || sources.examples.iter().filter(|other| other.photo == id && other.role != Role::Trained);
+            let on_photo =
+                || sources.examples.iter().filter(|other| other.photo == Some(id) && other.role != Role::Trained);
             let same = on_photo().find(|other| {
                 other.role == role && other.terms[0].iri == term.iri && other.packed_mask == example.packed_mask
             });
@@ -217,7 +172,6 @@ impl KnowledgeBase {
                     example.id = same.id;
                 }
             }
-            store.add_photo(&stored)?;
             let shows = |other: &&Example| {
                 other.role != Role::Rejected && other.terms.iter().any(|other| other.iri == term.iri)
             };

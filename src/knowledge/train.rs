@@ -7,10 +7,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::example::{self, Example, Role};
-use super::store::{Store, StoredPhoto};
-use super::{Error, KnowledgeBase, Result, Setup, Term, Weighing, teach};
+use super::photos::{LARGE_SIDE, StoredPhoto};
+use super::spool::Spool;
+use super::store::Store;
+use super::{Error, KnowledgeBase, Result, Setup, Term, Weighing, names};
 use crate::analysis::WORKING_SIDE;
 use crate::dataset::{Dataset, LabelMask, label_key};
+use crate::photo::Photo;
 use crate::segment::Partition;
 
 /// Learn from a few regions of each concept only, as in the paper's experiment.
@@ -66,9 +69,9 @@ impl KnowledgeBase {
             // Before the long part, so that a missing model is reported at once.
             setup.network()?;
         }
-        let (mut items, mut labels) = (Vec::new(), Vec::new());
+        let (mut items, mut labels, spool) = (Vec::new(), Vec::new(), Spool::near(&self.folder)?);
         for (dataset, path) in opened.iter().zip(datasets) {
-            let loaded = load(dataset, labels.len(), setup)?;
+            let loaded = load(dataset, labels.len(), &spool, setup)?;
             if loaded.iter().all(|item| item.mask.values.iter().all(|&value| value == 0)) {
                 return Err(Error::NoLabels(path.clone()));
             }
@@ -92,7 +95,7 @@ impl KnowledgeBase {
                     terms.push(None);
                     continue;
                 }
-                let term = match teach::term_for(&domain, label) {
+                let term = match names::term_for(&domain, label) {
                     Err(Error::NotALabel { .. }) if label_key(label).is_empty() || label_key(label) == "unknown" => {
                         None
                     }
@@ -110,17 +113,25 @@ impl KnowledgeBase {
                 keep_sample(&mut items, &mut labelled, sampling);
             }
             store_all(store, &sources.examples, items.into_iter().zip(labelled), &mut report)?;
+            store.spool.get_or_init(|| spool);
+            sources.doing = Some("training".to_owned());
             Ok(report)
         })
     }
 }
 
-fn load(dataset: &Dataset, first_label: usize, setup: &Setup) -> Result<Vec<Item>> {
+fn load(dataset: &Dataset, first_label: usize, spool: &Spool, setup: &Setup) -> Result<Vec<Item>> {
     let tick = setup.counter(dataset.len());
     let load = |index| {
         let labelled = dataset.load(index, WORKING_SIDE)?;
         let mask = labelled.mask.resized(labelled.photo.pixels.width(), labelled.photo.pixels.height());
-        let photo = StoredPhoto::new(labelled.id, &labelled.path, &labelled.photo);
+        // Through the dataset only if the photo is inside an annotation file, for that reads its mask again.
+        let enlarged = || match Photo::open(&labelled.path, LARGE_SIDE) {
+            Ok(large) if (large.width, large.height) == (labelled.photo.width, labelled.photo.height) => Ok(large),
+            _ => Ok(dataset.load(index, LARGE_SIDE)?.photo),
+        };
+        let mut photo = StoredPhoto::new(labelled.id, &labelled.path, &labelled.photo, enlarged)?;
+        photo.large.take().map(|large| spool.put(photo.id, &large)).transpose()?;
         tick();
         Ok(Item { photo, mask, first_label, empty_shapes: labelled.empty_shapes })
     };
@@ -137,7 +148,8 @@ fn store_all(
     let mut known: FxHashMap<_, Example> = trained.map(|example| (example.photo, example.clone())).collect();
     for (Item { photo, mut mask, .. }, mut terms) in items.filter(|(_, terms)| !terms.is_empty()) {
         report.concepts.extend(terms.iter().map(|term| term.name.clone()));
-        let earlier = known.get(&photo.id);
+        let id = store.add_photo(&photo)?;
+        let earlier = known.get(&Some(id));
         if let Some(earlier) = earlier {
             // Where the new mask says nothing, the earlier label stays.
             let old = store.mask(earlier)?;
@@ -146,16 +158,14 @@ fn store_all(
             terms =
                 example::tidy(&mut mask, &terms.into_iter().chain(earlier.terms.clone()).map(Some).collect::<Vec<_>>());
         }
-        let (id, packed_mask) = (earlier.map_or(0, |earlier| earlier.id), Example::pack(&mask));
-        let mut example =
-            Example { id, photo: photo.id, name: photo.name.clone(), role: Role::Trained, terms, packed_mask };
+        let mut example = Example::marked(Role::Trained, id, photo.name, terms, &mask);
+        example.id = earlier.map_or(0, |earlier| earlier.id);
         if earlier.is_some_and(|earlier| earlier.digest() == example.digest()) {
             report.known += 1;
             continue;
         }
-        store.add_photo(&photo)?;
         example.id = store.put_example(&example)?;
-        known.insert(photo.id, example);
+        known.insert(Some(id), example);
         report.added += 1;
     }
     Ok(())

@@ -120,6 +120,7 @@ impl Packed {
         Some(Analysed {
             path,
             id: self.content,
+            aliases: Vec::new(),
             taken: self.taken,
             analysis: Analysis::from_bytes(&self.bytes, self.space)?,
         })

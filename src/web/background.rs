@@ -24,8 +24,6 @@ const LISTED: usize = 200;
 #[derive(Default)]
 pub struct Report {
     pub knowledge_problem: Option<String>,
-    /// What undo and redo would do.
-    pub steps: [Option<String>; 2],
     library_problem: Option<String>,
     /// The stage, how much is done, and its total.
     work: Option<(&'static str, u64, u64)>,
@@ -137,6 +135,7 @@ pub async fn status(Extension(app): Shared) -> Result<Json<Value>> {
         let snapshot = app.snapshot();
         let settled = app.activity.report().settled;
         let (photos, outdated) = (app.library.photos()?, app.library.outdated(&snapshot.edition)?);
+        let history = app.base.history().unwrap_or_default();
         let report = app.activity.report();
         let skipped = report.unlabelled.iter().chain(&report.unreadable);
         Ok(Json(json!({
@@ -149,8 +148,8 @@ pub async fn status(Extension(app): Shared) -> Result<Json<Value>> {
             "skipped_count": skipped.clone().count(),
             "skipped": skipped.take(LISTED).collect::<Vec<_>>(),
             "raw": report.raw,
-            "undo": report.steps[0],
-            "redo": report.steps[1],
+            "undo": history.undo.first(),
+            "redo": history.redo.first(),
             "gallery": app.gallery.is_some(),
         })))
     })

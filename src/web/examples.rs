@@ -7,10 +7,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::failure::{Failure, Result};
-use super::history::{Action, Direction};
 use super::state::{Shared, Snapshot};
 use super::wire::{Jpeg, Runs, Window};
-use crate::knowledge::{self, ConceptId, Domain, Example, Kind, Lesson, Role, Selection};
+use crate::knowledge::{self, ConceptId, Domain, Example, Kind, Lesson, Selection};
 
 impl Snapshot {
     fn example(&self, id: i64) -> Result<&Example> {
@@ -33,7 +32,8 @@ pub fn described(domain: &Domain, example: &Example, term: usize) -> Value {
         "id": example.id,
         "concept": domain.resolve(own).map_or(own.name.as_str(), |concept| domain.name(concept)),
         "role": example.role,
-        "photo": example.photo.to_string(),
+        "photo": example.photo.map(|id| id.to_string()),
+        "text": example.text,
         "name": example.name,
         "mask": example.mask().map_or_else(|| Runs::new(1, 1, [0]), marked),
     })
@@ -90,7 +90,8 @@ pub async fn list(Extension(app): Shared, Query(of): Query<Of>, Query(window): Q
 /// The browser must not keep it, for another knowledge base gives the same number to another photo.
 pub async fn image(Extension(app): Shared, Path(id): Path<i64>) -> Result<impl axum::response::IntoResponse> {
     app.quick(move |app| {
-        let jpeg = Jpeg::of(&app.base.photo(app.snapshot().example(id)?.photo)?.pixels)?;
+        let photo = app.snapshot().example(id)?.photo.ok_or_else(|| Failure::missing("a description has no photo"))?;
+        let jpeg = Jpeg::of(&app.base.photo(photo)?.pixels)?;
         Ok(([(axum::http::header::CACHE_CONTROL, "no-store")], jpeg))
     })
     .await
@@ -108,35 +109,34 @@ pub struct NewLesson {
 }
 
 pub async fn teach(Extension(app): Shared, Json(new): Json<NewLesson>) -> Result<Json<Value>> {
-    app.edit(move |app, history| {
+    app.edit(move |app| {
         let NewLesson { photo, concept, parent, rejected, mask } = new;
         let (selection, photo) = (Selection::Mask(mask.into_mask()?), app.file(&photo)?.path);
         let taught = app.base.teach(&Lesson { concept, parent, photo, selection, rejected }, &app.setup)?;
-        if app.snapshot().example(taught.example).is_err() {
-            let verb = if rejected { "rejecting" } else { "teaching" };
-            history.record(format!("{verb} {}", taught.concept), Action::Remove(taught.example));
-        }
         Ok(Json(json!({ "example": taught.example, "concept": taught.concept, "new_concept": taught.new_concept })))
     })
     .await
 }
 
 pub async fn remove(Extension(app): Shared, Path(id): Path<i64>) -> Result<StatusCode> {
-    app.edit(move |app, history| {
-        let snapshot = app.snapshot();
-        let example = snapshot.example(id)?;
-        let of = if example.role == Role::Trained { &example.name } else { &example.terms[0].name };
-        let removed = Box::new(app.base.remove(id, &app.setup)?);
-        history.record(format!("removing an example of {of}"), Action::Restore(id, removed));
-        Ok(StatusCode::NO_CONTENT)
-    })
-    .await
+    app.edit(move |app| Ok(app.base.remove(id, &app.setup).map(|()| StatusCode::NO_CONTENT)?)).await
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    Undo,
+    Redo,
 }
 
 pub async fn step(Extension(app): Shared, Path(direction): Path<Direction>) -> Result<Json<Value>> {
-    app.edit(move |app, history| match history.step(direction, &app.base, &app.setup)? {
-        Some(change) => Ok(Json(json!({ "change": change }))),
-        None => Err(Failure::new(StatusCode::CONFLICT, "there is no further step in that direction")),
+    app.edit(move |app| {
+        let change = match direction {
+            Direction::Undo => app.base.undo(&app.setup)?,
+            Direction::Redo => app.base.redo(&app.setup)?,
+        };
+        let none = || Failure::new(StatusCode::CONFLICT, "there is no further step in that direction");
+        Ok(Json(json!({ "change": change.ok_or_else(none)? })))
     })
     .await
 }

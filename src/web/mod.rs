@@ -9,7 +9,6 @@ mod examples;
 mod failure;
 mod gallery;
 mod guard;
-mod history;
 mod photos;
 mod search;
 mod state;

@@ -62,10 +62,12 @@ impl App {
 pub async fn details(Extension(app): Shared, Path(id): Path<String>) -> Result<Json<Value>> {
     app.quick(move |app| {
         let snapshot = app.snapshot();
-        let reasoned = app.reason(app.photo(&id)?, &snapshot)?;
+        let photo = app.library.analysed(app.photo(&id)?, &snapshot.edition)?;
+        let reasoned = snapshot.annotator.reason(&photo, None)?;
         let (annotation, domain) = (&reasoned.annotation, snapshot.edition.domain());
         let examples = snapshot.inventory.examples.iter();
-        let corrections = examples.filter(|example| example.photo == annotation.id && example.role != Role::Trained);
+        let corrections =
+            examples.filter(|example| example.is_on(photo.id, &photo.aliases) && example.role != Role::Trained);
         let mut answer = json!(annotation.report(domain));
         answer["id"] = annotation.id.to_string().into();
         answer["name"] = file_name(&annotation.path).into();

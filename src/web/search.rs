@@ -131,7 +131,7 @@ pub struct Saved {
 }
 
 pub async fn save(Extension(app): Shared, Json(Saved { name, query }): Json<Saved>) -> Result<Json<Value>> {
-    app.edit(move |app, _| {
+    app.edit(move |app| {
         let (snapshot, name) = (app.snapshot(), name.trim());
         let taken = |name: &str| {
             Failure::new(StatusCode::CONFLICT, format!("there is already a search \"{name}\". Choose another name"))
@@ -162,7 +162,7 @@ pub struct Named {
 }
 
 pub async fn remove_scene(Extension(app): Shared, Parameters(named): Parameters<Named>) -> Result<StatusCode> {
-    app.edit(move |app, _| Ok(app.base.remove_scene(&named.name).map(|()| StatusCode::NO_CONTENT)?)).await
+    app.edit(move |app| Ok(app.base.remove_scene(&named.name).map(|()| StatusCode::NO_CONTENT)?)).await
 }
 
 pub async fn remove_search(Extension(app): Shared, Parameters(named): Parameters<Named>) -> Result<StatusCode> {

@@ -7,7 +7,6 @@ use tokio::sync::Semaphore;
 
 use super::background::Activity;
 use super::failure::{Failure, Result};
-use super::history::History;
 use crate::annotate::{self, Annotator};
 use crate::knowledge::{Inventory, KnowledgeBase, Setup};
 use crate::library::{Edition, Library};
@@ -41,7 +40,7 @@ pub struct App {
     pub activity: Arc<Activity>,
     snapshot: Mutex<Arc<Snapshot>>,
     /// Held for the whole of a change or a reload, so that an older snapshot never replaces a newer one.
-    history: Mutex<History>,
+    turn: Mutex<()>,
     /// Bounds the photos that are in memory at once.
     decoders: Arc<Semaphore>,
 }
@@ -62,7 +61,7 @@ impl App {
         let setup = activity.following_download(setup);
         let snapshot = Mutex::new(Arc::new(Snapshot::load(&base, &setup)?));
         let decoders = Arc::new(Semaphore::new(rayon::current_num_threads().max(2)));
-        Ok(Self { base, setup, library, gallery, activity, snapshot, history: Mutex::default(), decoders })
+        Ok(Self { base, setup, library, gallery, activity, snapshot, turn: Mutex::default(), decoders })
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot> {
@@ -71,7 +70,7 @@ impl App {
 
     /// Takes up what another command or an editor has changed.
     pub fn follow_knowledge(&self) {
-        let _turn = lock(&self.history);
+        let _turn = lock(&self.turn);
         match self.base.version(&self.setup) {
             Ok(version) if version == self.snapshot().version() => self.activity.report().knowledge_problem = None,
             _ => self.reload(),
@@ -113,12 +112,11 @@ impl App {
     /// Like [`App::quick`], for work that changes the knowledge base. Later requests see the change.
     pub async fn edit<T: Send + 'static>(
         self: Arc<Self>,
-        work: impl FnOnce(&Self, &mut History) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.quick(|app| {
-            let mut history = lock(&app.history);
-            let result = work(app, &mut history)?;
-            app.activity.report().steps = history.next();
+            let _turn = lock(&app.turn);
+            let result = work(app)?;
             app.reload();
             Ok(result)
         })

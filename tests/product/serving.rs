@@ -145,8 +145,8 @@ fn lessons_rejections_and_removals_are_undone_and_redone_in_order() {
             server.ok("POST", &format!("/api/history/{direction}"), NONE);
             assert_eq!(label(), states[state], "{direction} to {state}");
         }
-        assert_eq!(server.call("POST", &format!("/api/history/{direction}"), NONE).0, 409);
     }
+    assert_eq!(server.call("POST", "/api/history/redo", NONE).0, 409);
 }
 
 #[test]

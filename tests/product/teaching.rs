@@ -40,7 +40,6 @@ fn a_taught_concept_outlives_its_photos_and_forgetting_restores_the_results() {
     assert!(heather["types"].as_array().unwrap().contains(&"Vegetation".into()));
     assert!(line_of("Heather", &sandbox).contains("2 examples"));
 
-    sandbox.bands("one.png", &[RED]);
     sandbox.run(&["forget", "heather", "one.png"]);
     assert!(sandbox.run(&["concepts"]).contains("\n    Heather"), "it keeps its parent");
     assert!(line_of("Heather", &sandbox).contains("1 example"));

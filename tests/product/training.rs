@@ -18,8 +18,9 @@ fn the_example_photos_are_annotated_with_no_training() {
 
 #[test]
 fn equal_input_gives_equal_bytes_on_any_number_of_threads() {
+    let sandbox = Sandbox::new();
     let [one, other] = ["1", "3"].map(|threads| {
-        let sandbox = Sandbox::new();
+        _ = fs::remove_dir_all(sandbox.path("home"));
         sandbox.train_bands(&["--threads", threads]);
         ["learned.ofn", "knowledge.db"].map(|name| fs::read(sandbox.path("home/kb").join(name)).unwrap())
     });

@@ -4,8 +4,6 @@ mod axioms;
 mod domain;
 pub mod vocabulary;
 
-use rustc_hash::FxHashMap;
-
 pub use domain::{Concept, ConceptId, Domain, Kind, Term};
 
 use super::Result;
@@ -77,7 +75,7 @@ pub struct Knowledge {
     /// Unknown comes first.
     pub(crate) candidates: Vec<Candidate>,
     pub(crate) words: Words,
-    corrections: FxHashMap<ContentId, Vec<Correction>>,
+    corrections: Vec<Correction>,
 }
 
 impl Knowledge {
@@ -154,14 +152,14 @@ impl Knowledge {
         parts.into_iter().map(|(candidate, weight)| Some((candidate? as u32, weight?))).collect()
     }
 
-    fn gather_corrections(&self, examples: Vec<Example>) -> FxHashMap<ContentId, Vec<Correction>> {
+    fn gather_corrections(&self, examples: Vec<Example>) -> Vec<Correction> {
         let trained: Vec<ConceptId> = self.labels().collect();
-        let mut corrections: FxHashMap<ContentId, Vec<Correction>> = FxHashMap::default();
-        for example in examples.into_iter().filter(|example| example.role != Role::Trained) {
+        let mut corrections = Vec::new();
+        for example in examples.into_iter().filter(|example| matches!(example.role, Role::Taught | Role::Rejected)) {
             let Some(concept) = self.domain.resolve(&example.terms[0]) else { continue };
             let meant = super::learn::meant_by(&self.domain, concept, &trained);
             let candidates = (0..trained.len()).filter(|&candidate| meant.contains(&trained[candidate])).collect();
-            corrections.entry(example.photo).or_default().push(Correction { concept, candidates, example });
+            corrections.push(Correction { concept, candidates, example });
         }
         corrections
     }
@@ -244,8 +242,8 @@ impl Knowledge {
     }
 
     /// What the user said of a photo, oldest first.
-    pub(crate) fn corrections(&self, photo: ContentId) -> &[Correction] {
-        self.corrections.get(&photo).map_or(&[], Vec::as_slice)
+    pub(crate) fn corrections(&self, photo: ContentId, aliases: &[ContentId]) -> Vec<&Correction> {
+        self.corrections.iter().filter(|correction| correction.example.is_on(photo, aliases)).collect()
     }
 
     /// The stored examples that are most like a region, best first and one a photo.
