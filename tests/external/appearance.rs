@@ -18,7 +18,7 @@ static NETWORK: LazyLock<Network> = LazyLock::new(|| Network::load(None, &|_, _|
 
 fn model() -> PathBuf {
     LazyLock::force(&NETWORK);
-    Hub::from_variables(|name| std::env::var_os(name)).path()
+    Network::path(&Hub::from_environment())
 }
 
 fn photo(name: &str) -> RgbImage {
@@ -118,7 +118,7 @@ fn a_truncated_or_altered_model_is_refused() {
     let refusal = |bytes: &[u8]| Network::load(Some(&sandbox.write("m", bytes)), &|_, _| {}).err().unwrap().to_string();
     assert!(refusal(&bytes[..1_000_000]).contains("has 1000000 bytes"));
     bytes[50_000_000] ^= 1;
-    assert!(refusal(&bytes).contains("weights differ"));
+    assert!(refusal(&bytes).contains("differs from the published"));
 }
 
 fn mirror() -> MockHub {
@@ -142,7 +142,51 @@ assert not scan_cache_dir().warnings
 print(hf_hub_download('facebook/dinov2-small', 'model.safetensors', revision=revision))";
     let mut python = Command::new("python3");
     python.args(["-c", script]).env("HF_HUB_CACHE", sandbox.path("cache")).env("HF_HUB_OFFLINE", "1");
-    python.assert().success().stdout(format!("{}\n", hub.path().display()));
+    python.assert().success().stdout(format!("{}\n", Network::path(&hub).display()));
+}
+
+#[test]
+fn a_cut_download_resumes_through_a_429_and_a_503() {
+    let (sandbox, bytes, reports) = (Sandbox::new(), fs::read(model()).unwrap(), std::sync::Mutex::new(Vec::new()));
+    let mock = MockHub::with_history(move |stream, requests| match requests.len() {
+        1 => reply(stream, "429 Too Many Requests", 0, b""),
+        2 => reply(stream, "200 OK", bytes.len(), &bytes[..1_000_000]),
+        3 => reply(stream, "503 Service Unavailable", 0, b""),
+        _ => reply(stream, "206 Partial Content", bytes.len() - 1_000_000, &bytes[1_000_000..]),
+    });
+    let hub = mock.hub(&sandbox.path("cache"), &[]);
+    Network::from_hub(&hub, &|done, total| reports.lock().unwrap().push((done, total))).unwrap();
+    assert!(mock.requests().len() == 4 && mock.requests()[3].contains("range: bytes=1000000-"));
+    let reports = reports.into_inner().unwrap();
+    assert!(reports.is_sorted() && reports[0] == (0, 88_249_960) && reports.ends_with(&[(88_249_960, 88_249_960)]));
+}
+
+#[test]
+fn a_copy_that_python_cached_is_used_and_a_damaged_conversion_is_made_again() {
+    let (sandbox, bytes) = (Sandbox::new(), fs::read(model()).unwrap());
+    let status = "200 OK\r\nX-Repo-Commit: ed25f3a31f01632728cabb09d1542f84ab7b0056\r\nETag: \"blob\"";
+    let mock = MockHub::with_history(move |stream, requests| {
+        reply(stream, status, bytes.len(), if requests[requests.len() - 1].starts_with("head") { b"" } else { &bytes });
+    });
+    let script = "from huggingface_hub import hf_hub_download
+hf_hub_download('facebook/dinov2-small', 'model.safetensors', revision='ed25f3a31f01632728cabb09d1542f84ab7b0056')";
+    let mut python = Command::new("python3");
+    python.args(["-c", script]).env("HF_HUB_CACHE", sandbox.path("cache")).env("HF_ENDPOINT", &mock.endpoint);
+    python.env_remove("HF_HUB_OFFLINE").assert().success();
+
+    let (hub, photo) = (mock.hub(&sandbox.path("cache"), &[("HF_HUB_OFFLINE", "1")]), photo("beach.jpg"));
+    let load = || assert_eq!(Network::from_hub(&hub, &|_, _| {}).unwrap().encode(&photo, 9), NETWORK.encode(&photo, 9));
+    load();
+    let copy =
+        sandbox.path("cache/assets/ontopic/models/converted").read_dir().unwrap().next().unwrap().unwrap().path();
+    let intact = fs::read(&copy).unwrap();
+    let mut flipped = intact.clone();
+    flipped[intact.len() / 2] ^= 1;
+    for damaged in [&flipped[..], &intact[..1000], &[]] {
+        fs::write(&copy, damaged).unwrap();
+        load();
+        assert!(fs::read(&copy).unwrap() == intact);
+    }
 }
 
 #[test]
@@ -152,7 +196,7 @@ fn a_damaged_cache_is_repaired_once() {
     let blob =
         "cache/models--facebook--dinov2-small/blobs/ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1";
     let partial = sandbox.write(format!("{blob}.incomplete"), "left by a process that was killed");
-    sandbox.write(hub.path(), "damaged");
+    sandbox.write(Network::path(&hub), "damaged");
     for _ in 0..2 {
         Network::from_hub(&hub, &|_, _| {}).unwrap();
     }

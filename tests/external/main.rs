@@ -12,3 +12,4 @@ mod real_files;
 mod reasoners;
 mod retrieval;
 mod sia;
+mod siglip;

@@ -1,9 +1,11 @@
 //! Finding the model, and each way in which that fails.
 
 use std::io::Read;
+use std::net::TcpListener;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
-use ontopic_vit::{Error, Hub, Network};
+use ontopic_vit::{Error, Hub, ImageTower, Instructions, Network, TextTower};
 
 use crate::common::Sandbox;
 use crate::common::mock_hub::{MockHub, hub, reply};
@@ -11,12 +13,12 @@ use crate::common::mock_hub::{MockHub, hub, reply};
 const SNAPSHOT: &str =
     "models--facebook--dinov2-small/snapshots/ed25f3a31f01632728cabb09d1542f84ab7b0056/model.safetensors";
 
-/// The message of a download that must fail, name both ways around it, and leave no data in `cache`.
+/// The message of a download that must fail, name both ways around it, and leave no model in `cache`.
 fn failure(hub: &Hub, cache: &Path) -> String {
-    let message = Network::from_hub(hub, &|_, _| {}).err().expect("the download must fail").to_string();
-    assert!(message.contains("--classic") && message.contains("--model"), "{message}");
-    let mut files = walkdir::WalkDir::new(cache).into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
-    assert!(files.all(|file| file.path().extension().is_some_and(|extension| extension == "lock")));
+    let error = Network::from_hub(hub, &|_, _| {}).err().expect("the download must fail");
+    let message = error.to_string();
+    assert!(error.is_unavailable() && message.contains("--classic") && message.contains("--model"), "{message}");
+    assert!(!cache.join(SNAPSHOT).exists());
     message
 }
 
@@ -36,7 +38,7 @@ fn the_cache_is_where_hugging_face_keeps_it() {
         (&[("HF_HOME", "")], home.join(".cache/huggingface/hub")),
         (&[("HF_HOME", "~/models")], home.join("models/hub")),
     ] {
-        assert_eq!(hub(variables).path(), cache.join(SNAPSHOT));
+        assert_eq!(Network::path(&hub(variables)), cache.join(SNAPSHOT));
     }
 }
 
@@ -54,27 +56,82 @@ fn offline_mode_makes_no_request() {
 fn a_refusal_names_its_status() {
     let mock = MockHub::new(|stream| reply(stream, "403 Forbidden", 0, b""));
     assert!(download_failure(&mock, &[]).contains("status: 403"));
+    assert_eq!(mock.requests().len(), 1);
 }
 
 #[test]
-fn a_download_that_breaks_off_leaves_nothing() {
-    let mock = MockHub::new(|stream| reply(stream, "200 OK", 88_249_960, &[0; 100_000]));
-    assert!(download_failure(&mock, &[]).contains("cannot download"));
+fn without_a_connection_words_are_unavailable_at_once() {
+    let (sandbox, mock) = (Sandbox::new(), MockHub::new(|_| {}));
+    let (hub, set) = (mock.hub(&sandbox.path("cache"), &[]), Instructions::fastest());
+    let silent = &|_, _| panic!("nothing is downloaded");
+    for error in [ImageTower::from_hub(&hub, set, silent).err(), TextTower::from_hub(&hub, set, silent).err()] {
+        assert!(error.is_some_and(|error| error.is_unavailable() && error.to_string().contains("--no-words")));
+    }
+    assert_eq!(mock.requests().len(), 2);
 }
 
 #[test]
-fn a_download_that_stalls_times_out() {
+fn a_busy_hub_is_asked_again_when_it_says() {
+    let mock = MockHub::with_history(|stream, requests| {
+        let statuses =
+            ["429 Too Many Requests\r\nRetry-After: 2", "503 Busy", "429 Come Tomorrow\r\nRetry-After: 86400"];
+        reply(stream, statuses[requests.len() - 1], 0, b"");
+    });
+    let start = Instant::now();
+    assert!(download_failure(&mock, &[]).contains("status: 429"));
+    assert!(mock.requests().len() == 3 && start.elapsed() >= Duration::from_secs(3));
+}
+
+#[test]
+fn a_download_that_stalls_is_tried_again_and_then_given_up() {
     let mock = MockHub::new(|stream| {
         reply(stream, "200 OK", 88_249_960, &[0; 1000]);
         stream.read_to_end(&mut Vec::new()).ok();
     });
     assert!(download_failure(&mock, &[("HF_HUB_DOWNLOAD_TIMEOUT", "1")]).contains("timeout"));
+    assert!(mock.requests().len() == 5 && mock.requests()[1].contains("range: bytes=1000-"));
 }
 
 #[test]
-fn a_login_page_is_not_taken_for_the_model() {
-    let mock = MockHub::new(|stream| reply(stream, "200 OK", 6, b"<html>"));
+fn a_login_page_is_not_taken_for_the_model_and_spoils_no_part_of_it() {
+    let mock = MockHub::with_history(|stream, requests| match requests.len() {
+        1 => reply(stream, "200 OK", 88_249_960, &[0; 1000]),
+        _ => reply(stream, "200 OK", 6, b"<html>"),
+    });
+    let sandbox = Sandbox::new();
+    for _ in 0..2 {
+        assert!(failure(&mock.hub(&sandbox.path("cache"), &[]), &sandbox.path("cache")).contains("offers 6 bytes"));
+    }
+    assert!(mock.requests()[2].contains("range: bytes=1000-"));
+}
+
+#[test]
+fn other_bytes_of_the_right_length_are_refused() {
+    let mock = MockHub::new(|stream| reply(stream, "200 OK", 88_249_960, &vec![0; 88_249_960]));
     assert!(download_failure(&mock, &[]).contains("SHA-256"));
+}
+
+#[test]
+fn a_proxy_is_never_passed_by_unless_no_proxy_says_so() {
+    let [mock, proxy] = [(); 2].map(|()| MockHub::new(|stream| reply(stream, "403 Forbidden", 0, b"")));
+    let socks = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("socks5://{}", socks.local_addr().unwrap());
+    let both = [("ALL_PROXY", &*address), ("HTTPS_PROXY", &*proxy.endpoint)];
+    download_failure(&mock, &both);
+    assert_eq!(proxy.requests().len(), 1);
+
+    let greeting = std::thread::spawn(move || {
+        let mut version = [0];
+        socks.accept().unwrap().0.read_exact(&mut version).unwrap();
+        version
+    });
+    download_failure(&mock, &both[..1]);
+    assert!(download_failure(&mock, &[("HTTPS_PROXY", "no address")]).contains("proxy"));
+    assert!(mock.requests().is_empty());
+    assert_eq!(greeting.join().unwrap(), [5]);
+
+    download_failure(&mock, &[both[1], ("NO_PROXY", "localhost, 127.0.0.1")]);
+    assert_eq!((mock.requests().len(), proxy.requests().len()), (1, 1));
 }
 
 #[test]
@@ -103,7 +160,7 @@ fn a_wrong_model_file_is_named_with_its_fault() {
     for (path, fault) in [
         (sandbox.write("empty", ""), "has 0 bytes"),
         (sandbox.write("pointer", "version https://git-lfs.github.com/spec/v1\n"), "has 43 bytes"),
-        (zeros, "no safetensors header"),
+        (zeros, "differs from the published"),
         (sandbox.path("missing"), "cannot read"),
         (sandbox.path(""), "cannot read"),
     ] {

@@ -7,7 +7,7 @@
 use rten_simd::ops::{BitOps, FloatOps, IntOps, NumOps};
 use rten_simd::{Isa, Simd};
 
-use super::machine::{Floats, Machine, Words};
+use super::machine::{Floats, GROUP, Machine, Words};
 
 /// Keeps the reciprocal of a scale finite when all values are equal.
 pub const LEAST_SCALE: f32 = 1e-20;
@@ -38,6 +38,27 @@ impl<M: Machine> Quantized<M> {
         );
     }
 
+    pub fn take(&mut self, block: &mut [Floats<M>], rotated: bool) {
+        if rotated { self.rotated(block, centre::<M>(), centre::<M>()) } else { self.plain(block) }
+    }
+
+    /// Like [`symmetric`](Self::symmetric), after rotating `block`.
+    pub fn rotated_weights(&mut self, block: &mut [Floats<M>]) {
+        self.rotated(block, M::WEIGHT_LIMIT, 128.0);
+    }
+
+    /// Rotates `block`, and takes it in bytes that lie within `limit` of `centre`.
+    fn rotated(&mut self, block: &mut [Floats<M>], limit: f32, centre: f32) {
+        self.machine.enable(
+            #[inline(always)]
+            || {
+                let f = self.machine.isa().f32();
+                let scale = f.max(f.div(rotate(self.machine, block), f.splat(limit)), f.splat(LEAST_SCALE));
+                self.round(block, scale, f.mul(scale, f.splat(-centre)));
+            },
+        );
+    }
+
     /// Takes `block` in the form of weights: each byte is 128 more than one within the machine's limit.
     pub fn symmetric(&mut self, block: &[Floats<M>]) {
         self.machine.enable(
@@ -52,7 +73,7 @@ impl<M: Machine> Quantized<M> {
     }
 
     /// Takes the layer norm of `block`, with `gains` and no bias. `scratch` is at least as long as `block`.
-    pub fn norm(&mut self, block: &[Floats<M>], gains: &[f32], scratch: &mut [Floats<M>]) {
+    pub fn norm(&mut self, block: &[Floats<M>], gains: &[f32], scratch: &mut [Floats<M>], rotated: bool) {
         self.machine.enable(
             #[inline(always)]
             || {
@@ -61,27 +82,23 @@ impl<M: Machine> Quantized<M> {
                 for ((centred, &x), &gain) in centred.iter_mut().zip(block).zip(gains) {
                     *centred = f.mul(f.sub(x, mean), f.splat(gain));
                 }
-                self.round_within(centred, Range::of(self.machine, centred));
+                self.take(centred, rotated);
                 (self.scale, self.offset) = (f.mul(self.scale, factor), f.mul(self.offset, factor));
             },
         );
     }
 
     /// Takes the GELU of `block`, which it overwrites.
-    pub fn gelu(&mut self, block: &mut [Floats<M>]) {
+    pub fn gelu(&mut self, block: &mut [Floats<M>], rotated: bool) {
         self.machine.enable(
             #[inline(always)]
             || {
-                let mut range = Range::new(self.machine);
-                for four in block.as_chunks_mut::<4>().0 {
-                    for x in &mut *four {
-                        *x = gelu(self.machine, *x);
-                    }
-                    range.cover(*four);
+                for x in &mut *block {
+                    *x = gelu(self.machine, *x);
                 }
-                self.round_within(block, range);
             },
         );
+        self.take(block, rotated);
     }
 
     /// Takes the softmax, in base 2, of the first `count` channels of `scores`. The rest, fewer than four, are padding.
@@ -170,6 +187,87 @@ impl<M: Machine> Range<M> {
         self.low = f.min(self.low, f.min(f.min(a, b), f.min(c, d)));
         self.high = f.max(self.high, f.max(f.max(a, b), f.max(c, d)));
     }
+}
+
+/// The byte that stands for zero in a rotated token.
+pub const fn centre<M: Machine>() -> f32 {
+    (M::TOKEN_LIMIT as u8 / 2) as f32
+}
+
+/// How many times its limit the length of half a group may be, on a narrow machine.
+const LENGTH_LIMIT: f32 = 1.96;
+
+/// Whether the products of half a group, of any token and any row, sum to what 16 bits hold. By Cauchy and Schwarz the
+/// sum is at most the product of their lengths, and rounding 32 values adds less than 2.9 to each length.
+pub const fn halves_fit<M: Machine>() -> bool {
+    GROUP == 64 && (LENGTH_LIMIT * centre::<M>() + 2.9) * (LENGTH_LIMIT * M::WEIGHT_LIMIT + 2.9) < i16::MAX as f32
+}
+
+/// Applies the Hadamard transform to each group of channels, and returns the magnitude that a token's greatest byte
+/// must stand for. Done to both sides, this multiplies a product by [`GROUP`], and spreads the few large channels over
+/// the rest, which then round far better (Ashkboos et al., 2024).
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "loops over constant ranges unroll, and keep the values in registers")]
+fn rotate<M: Machine>(machine: M, block: &mut [Floats<M>]) -> Floats<M> {
+    let f = machine.isa().f32();
+    let (mut greatest, mut longest) = (f.zero(), f.zero());
+    for group in block.as_chunks_mut::<GROUP>().0 {
+        for column in 0..8 {
+            let mut eight = [f.zero(); 8];
+            for row in 0..8 {
+                eight[row] = group[8 * row + column];
+            }
+            eight = hadamard(machine, eight);
+            for row in 0..8 {
+                group[8 * row + column] = eight[row];
+            }
+        }
+        let (mut lower, mut upper) = (f.zero(), f.zero());
+        for eight in group.as_chunks_mut::<8>().0 {
+            *eight = hadamard(machine, *eight);
+            for &[a, b, c, d] in eight.as_chunks().0 {
+                greatest = f.max(greatest, f.max(f.max(f.abs(a), f.abs(b)), f.max(f.abs(c), f.abs(d))));
+                lower = f.mul_add(a, a, f.mul_add(b, b, lower));
+                upper = f.mul_add(c, c, f.mul_add(d, d, upper));
+            }
+        }
+        longest = f.max(longest, f.max(lower, upper));
+    }
+    if !M::NARROW {
+        return greatest;
+    }
+    let mut lengths = longest.to_array();
+    for lane in 0..f.len() {
+        lengths[lane] = lengths[lane].sqrt() / LENGTH_LIMIT;
+    }
+    f.max(greatest, f.load(lengths.as_ref()))
+}
+
+#[inline(always)]
+fn hadamard<M: Machine>(machine: M, mut x: [Floats<M>; 8]) -> [Floats<M>; 8] {
+    let f = machine.isa().f32();
+    for _ in 0..3 {
+        let [a, b, c, d, e, g, h, k] = x;
+        x = [f.add(a, b), f.add(c, d), f.add(e, g), f.add(h, k), f.sub(a, b), f.sub(c, d), f.sub(e, g), f.sub(h, k)];
+    }
+    x
+}
+
+/// Fills `block` from `rows`, which has the channels of one token after those of another. Missing tokens are zero.
+pub fn transpose<M: Machine>(machine: M, rows: &[f32], block: &mut [Floats<M>]) {
+    machine.enable(
+        #[inline(always)]
+        || {
+            let (f, channels) = (machine.isa().f32(), block.len());
+            for (channel, vector) in block.iter_mut().enumerate() {
+                let mut values = f.zero().to_array();
+                for lane in 0..f.len() {
+                    values[lane] = rows.get(lane * channels + channel).copied().unwrap_or(0.0);
+                }
+                *vector = f.load(values.as_ref());
+            }
+        },
+    );
 }
 
 /// A vector of zeros.

@@ -3,20 +3,17 @@
 use rten_simd::Isa;
 use rten_simd::ops::{BitOps, NumOps};
 
-use super::WIDTH;
 use super::activation::{Quantized, zero};
 use super::machine::{Floats, Machine};
 use super::matrix::{Matrix, PANEL};
-
-/// The channels of one head.
-pub const HEAD: usize = 64;
-/// The channels of a projected token: its query, key and value.
-pub const PROJECTED: usize = 3 * WIDTH;
 
 /// The working memory of attention over a fixed number of tokens.
 pub struct Attention<M: Machine> {
     machine: M,
     count: usize,
+    width: usize,
+    /// The channels of one head.
+    head: usize,
     /// A row for each token.
     keys: Matrix,
     /// A row for each channel.
@@ -27,10 +24,12 @@ pub struct Attention<M: Machine> {
 }
 
 impl<M: Machine> Attention<M> {
-    pub fn new(machine: M, count: usize) -> Self {
+    pub fn new(machine: M, count: usize, width: usize, heads: usize) -> Self {
         Self {
             machine,
             count,
+            width,
+            head: width / heads,
             keys: Matrix::default(),
             values: Matrix::default(),
             floats: vec![0.0; count.next_multiple_of(machine.lanes())],
@@ -39,22 +38,23 @@ impl<M: Machine> Attention<M> {
         }
     }
 
-    /// Replaces each query in `projected`, blocks of [`PROJECTED`] channels, with the values that it attends to.
-    pub fn attend(&mut self, projected: &mut [Floats<M>]) {
-        let stride = self.count.next_multiple_of(PANEL);
-        for head in (0..WIDTH).step_by(HEAD) {
-            self.gather_keys(projected, WIDTH + head);
-            self.gather_values(projected, 2 * WIDTH + head);
-            for blocks in projected.chunks_mut(M::STRIP * PROJECTED) {
-                let strip = &mut self.strip[..blocks.len() / PROJECTED];
-                for (queries, block) in strip.iter_mut().zip(blocks.chunks(PROJECTED)) {
-                    queries.plain(&block[head..][..HEAD]);
+    /// Replaces each query, from block `first` on, with the values that it attends to. A block of `projected` has
+    /// queries, then keys, then values.
+    pub fn attend(&mut self, projected: &mut [Floats<M>], first: usize) {
+        let (stride, size) = (self.count.next_multiple_of(PANEL), 3 * self.width);
+        for head in (0..self.width).step_by(self.head) {
+            self.gather_keys(projected, self.width + head);
+            self.gather_values(projected, 2 * self.width + head);
+            for blocks in projected[first * size..].chunks_mut(M::STRIP * size) {
+                let strip = &mut self.strip[..blocks.len() / size];
+                for (queries, block) in strip.iter_mut().zip(blocks.chunks(size)) {
+                    queries.plain(&block[head..][..self.head]);
                 }
-                self.keys.apply(self.machine, strip, &mut self.scores, stride);
+                self.keys.view().apply(self.machine, strip, &mut self.scores, stride);
                 for (shares, scores) in strip.iter_mut().zip(self.scores.chunks_mut(stride)) {
                     shares.softmax(&mut scores[..self.count.next_multiple_of(4)], self.count);
                 }
-                self.values.apply(self.machine, strip, &mut blocks[head..], PROJECTED);
+                self.values.view().apply(self.machine, strip, &mut blocks[head..], size);
             }
         }
     }
@@ -64,9 +64,9 @@ impl<M: Machine> Attention<M> {
             #[inline(always)]
             || {
                 self.keys.clear();
-                for block in projected.chunks(PROJECTED) {
-                    self.strip[0].symmetric(&block[first..][..HEAD]);
-                    self.keys.push_tokens(self.machine, &self.strip[0], HEAD);
+                for block in projected.chunks(3 * self.width) {
+                    self.strip[0].symmetric(&block[first..][..self.head]);
+                    self.keys.push_tokens(self.machine, &self.strip[0], self.head);
                 }
                 self.keys.resize(self.count.next_multiple_of(PANEL));
             },
@@ -80,9 +80,9 @@ impl<M: Machine> Attention<M> {
             || {
                 let f = self.machine.isa().f32();
                 self.values.clear();
-                for channel in first..first + HEAD {
+                for channel in first..first + self.head {
                     let row = &mut self.floats[..self.count.next_multiple_of(f.len())];
-                    for (values, block) in row.chunks_exact_mut(f.len()).zip(projected.chunks_exact(PROJECTED)) {
+                    for (values, block) in row.chunks_exact_mut(f.len()).zip(projected.chunks_exact(3 * self.width)) {
                         f.store(block[channel], values);
                     }
                     row[self.count..].fill(0.0);

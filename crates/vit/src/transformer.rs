@@ -1,159 +1,214 @@
-//! The forward pass.
+//! The forward pass of every model.
 
 use rten_simd::ops::{BitOps, NumOps};
 use rten_simd::{Isa, Simd};
 
-use super::activation::{Quantized, add, moments, zero};
-use super::attention::{Attention, PROJECTED};
-use super::input::{Input, PATCH_VALUES};
-use super::machine::{Floats, Machine, Task};
-use super::weights::{HIDDEN, Layer, Weights};
-use super::{Encoding, WIDTH};
+use crate::activation::{Quantized, add, moments, transpose, zero};
+use crate::attention::Attention;
+use crate::description::Description;
+use crate::machine::{Floats, Machine, Task};
+use crate::matrix::add_exact;
+use crate::tensors::Norm;
+use crate::weights::{Layer, Perceptron, Stored, Weights};
 
-/// Encodes `input` at each of `depths`.
-pub struct Forward<'a> {
-    pub weights: &'a Weights,
-    pub input: &'a Input,
-    pub depths: &'a [usize],
+/// Something done to all tokens.
+pub enum Step<'a> {
+    /// Adds to the first tokens what `matrix` makes of a row of `columns` pixels each.
+    EmbedRounded {
+        matrix: &'a Stored,
+        pixels: &'a [f32],
+        columns: usize,
+    },
+    /// Adds to the first tokens what `matrix` makes of a row of `pixels` each. This product is in floats: its rows
+    /// pick faint texture out of bright patches, and rounded they would pick up the brightness.
+    Embed {
+        matrix: &'a [f32],
+        pixels: &'a [f32],
+    },
+    Layers(&'a [Layer]),
+    /// A layer after which only the last token is of use.
+    LastToken(&'a Layer),
+    /// Replaces each token with what a square matrix makes of it.
+    Map(&'a Stored),
+    Perceptron(&'a Perceptron),
+    /// Adds the tokens to the result, one after another, through a norm if there is one.
+    Read(Option<&'a Norm>),
+}
+
+/// Takes `steps`, starting from a token for each of `rows`.
+pub fn forward(weights: &Weights, rows: &[f32], steps: &[Step]) -> Vec<f32> {
+    weights.instructions.run(Forward { weights, rows, steps })
+}
+
+struct Forward<'a> {
+    weights: &'a Weights,
+    rows: &'a [f32],
+    steps: &'a [Step<'a>],
 }
 
 impl Task for Forward<'_> {
-    type Output = Vec<Encoding>;
+    type Output = Vec<f32>;
 
-    fn run<M: Machine>(self, machine: M) -> Vec<Encoding> {
-        let Self { weights, input, depths } = self;
-        let mut pass = Pass::new(machine, input.patches() + 1);
-        pass.embed(weights, input);
-        let mut done = 0;
-        let encode = |&depth: &usize| {
-            weights.layers[done..depth].iter().for_each(|layer| pass.layer(layer));
-            done = depth;
-            let mut patches = pass.features(weights);
-            let class = patches.split_off(input.patches() * WIDTH);
-            Encoding { rows: input.rows, columns: input.columns, patches, class }
-        };
-        depths.iter().map(encode).collect()
+    fn run<M: Machine>(self, machine: M) -> Vec<f32> {
+        let (mut pass, mut result) = (Pass::new(machine, self.weights, self.rows), Vec::new());
+        for step in self.steps {
+            match *step {
+                Step::EmbedRounded { matrix, pixels, columns } => pass.embed_rounded(matrix, pixels, columns),
+                Step::Embed { matrix, pixels } => pass.embed(matrix, pixels),
+                Step::Layers(layers) => {
+                    for layer in layers {
+                        pass.layer(layer, 0);
+                    }
+                }
+                Step::LastToken(layer) => pass.layer(layer, (pass.count - 1) / machine.lanes()),
+                Step::Map(matrix) => pass.map(matrix),
+                Step::Perceptron(perceptron) => pass.perceptron(perceptron),
+                Step::Read(norm) => pass.read(norm, &mut result),
+            }
+        }
+        result
     }
 }
 
-/// The tokens of one photo, and the working memory to transform them. The class token comes last.
-///
-/// Outside attention tokens are independent, so a strip of them takes every step while it is still in the cache.
-struct Pass<M: Machine> {
-    machine: M,
+/// The tokens of one input, in blocks, and the working memory to transform them.
+struct Pass<'a, M: Machine> {
     count: usize,
     tokens: Vec<Floats<M>>,
+    /// The query, key and value of each token.
     projected: Vec<Floats<M>>,
     attention: Attention<M>,
-    strip: Vec<Quantized<M>>,
-    /// What the last product made of the strip.
-    product: Vec<Floats<M>>,
+    strip: Strip<'a, M>,
 }
 
-impl<M: Machine> Pass<M> {
-    fn new(machine: M, count: usize) -> Self {
-        let blocks = count.div_ceil(machine.lanes());
-        Self {
-            machine,
-            count,
-            tokens: vec![zero(machine); blocks * WIDTH],
-            projected: vec![zero(machine); blocks * PROJECTED],
-            attention: Attention::new(machine, count),
-            strip: vec![Quantized::new(machine); M::STRIP],
-            product: vec![zero(machine); M::STRIP * HIDDEN],
+impl<'a, M: Machine> Pass<'a, M> {
+    fn new(machine: M, weights: &'a Weights, rows: &[f32]) -> Self {
+        let &Description { width, heads, hidden, .. } = weights.description;
+        let count = rows.len() / width;
+        let mut tokens = vec![zero(machine); count.div_ceil(machine.lanes()) * width];
+        for (rows, block) in rows.chunks(machine.lanes() * width).zip(tokens.chunks_mut(width)) {
+            transpose(machine, rows, block);
         }
+        let (bytes, product) = (vec![Quantized::new(machine); M::STRIP], vec![zero(machine); M::STRIP * hidden]);
+        let strip = Strip { machine, weights, width, bytes, product };
+        Self { count, tokens, projected: Vec::new(), attention: Attention::new(machine, count, width, heads), strip }
     }
 
-    fn embed(&mut self, weights: &Weights, input: &Input) {
-        let (machine, lanes) = (self.machine, self.machine.lanes());
-        let mut rows = vec![0.0; lanes * PATCH_VALUES];
-        for (index, tokens) in self.tokens.chunks_mut(M::STRIP * WIDTH).enumerate() {
-            let strip = &mut self.strip[..tokens.len() / WIDTH];
-            for (block, (pixels, positions)) in strip.iter_mut().zip(tokens.chunks_mut(WIDTH)).enumerate() {
-                let first = (index * M::STRIP + block) * lanes;
-                for (token, row) in (first..).zip(rows.as_chunks_mut().0) {
-                    input.write_patch(token, row);
-                }
-                transpose(machine, &rows, &mut self.product[..PATCH_VALUES]);
-                pixels.plain(&self.product[..PATCH_VALUES]);
-                for (token, row) in (first..).zip(rows.chunks_exact_mut(WIDTH).take(lanes)) {
-                    row.copy_from_slice(input.position(token).unwrap_or(&weights.class));
-                }
-                transpose(machine, &rows, positions);
-            }
-            weights.embedding.apply(machine, strip, &mut self.product, WIDTH);
-            add(machine, tokens, &self.product);
-        }
-    }
-
-    fn layer(&mut self, layer: &Layer) {
-        let Self { machine, ref mut product, .. } = *self;
-        for (tokens, projected) in
-            self.tokens.chunks(M::STRIP * WIDTH).zip(self.projected.chunks_mut(M::STRIP * PROJECTED))
-        {
-            let strip = &mut self.strip[..tokens.len() / WIDTH];
-            strip
-                .iter_mut()
-                .zip(tokens.chunks(WIDTH))
-                .for_each(|(bytes, block)| bytes.norm(block, &layer.first_gains, product));
-            layer.project.apply(machine, strip, projected, PROJECTED);
-        }
-        self.attention.attend(&mut self.projected);
-        for (tokens, attended) in
-            self.tokens.chunks_mut(M::STRIP * WIDTH).zip(self.projected.chunks(M::STRIP * PROJECTED))
-        {
-            let strip = &mut self.strip[..tokens.len() / WIDTH];
-            strip.iter_mut().zip(attended.chunks(PROJECTED)).for_each(|(bytes, block)| bytes.plain(&block[..WIDTH]));
-            layer.mix.apply(machine, strip, product, WIDTH);
-            add(machine, tokens, product);
-
-            strip
-                .iter_mut()
-                .zip(tokens.chunks(WIDTH))
-                .for_each(|(bytes, block)| bytes.norm(block, &layer.second_gains, product));
-            layer.expand.apply(machine, strip, product, HIDDEN);
-            strip.iter_mut().zip(product.chunks_mut(HIDDEN)).for_each(|(bytes, block)| bytes.gelu(block));
-            layer.contract.apply(machine, strip, product, WIDTH);
+    fn embed_rounded(&mut self, matrix: &Stored, pixels: &[f32], columns: usize) {
+        let Strip { machine, weights, width, ref mut bytes, ref mut product } = self.strip;
+        let mut blocks = pixels.chunks(machine.lanes() * columns);
+        for tokens in self.tokens.chunks_mut(width) {
+            transpose(machine, blocks.next().unwrap_or_default(), &mut product[..columns]);
+            bytes[0].plain(&product[..columns]);
+            weights.matrix(matrix).apply(machine, &bytes[..1], product, width);
             add(machine, tokens, product);
         }
     }
 
-    /// The final norm of each token, one token after another.
-    fn features(&self, weights: &Weights) -> Vec<f32> {
-        let mut features = vec![0.0; self.count * WIDTH];
-        self.machine.enable(
+    fn embed(&mut self, matrix: &[f32], pixels: &[f32]) {
+        let Strip { machine, width, ref mut product, .. } = self.strip;
+        let block = &mut product[..matrix.len() / width];
+        for (tokens, rows) in self.tokens.chunks_mut(width).zip(pixels.chunks(machine.lanes() * block.len())) {
+            transpose(machine, rows, block);
+            add_exact(machine, matrix, block, tokens);
+        }
+    }
+
+    /// Transforms the blocks from `first` on. All blocks give keys and values.
+    fn layer(&mut self, layer: &Layer, first: usize) {
+        let Strip { machine, weights, width, .. } = self.strip;
+        let (strip, size) = (&mut self.strip, M::STRIP * width);
+        self.projected.resize(3 * self.tokens.len(), zero(machine));
+        for (tokens, projected) in self.tokens.chunks(size).zip(self.projected.chunks_mut(3 * size)) {
+            let blocks = strip.norm(tokens, weights.arrays.get(layer.gains));
+            weights.matrix(&layer.project).apply(machine, &strip.bytes[..blocks], projected, 3 * width);
+        }
+        self.attention.attend(&mut self.projected, first);
+        let attended = self.projected[3 * first * width..].chunks_mut(3 * size);
+        for (tokens, attended) in self.tokens[first * width..].chunks_mut(size).zip(attended) {
+            strip.multiply(&layer.mix, attended, 3 * width);
+            add(machine, tokens, &strip.product);
+            strip.perceptron(&layer.perceptron, tokens);
+        }
+    }
+
+    fn map(&mut self, matrix: &Stored) {
+        for tokens in self.tokens.chunks_mut(M::STRIP * self.strip.width) {
+            self.strip.multiply(matrix, tokens, self.strip.width);
+            tokens.copy_from_slice(&self.strip.product[..tokens.len()]);
+        }
+    }
+
+    fn perceptron(&mut self, perceptron: &Perceptron) {
+        for tokens in self.tokens.chunks_mut(M::STRIP * self.strip.width) {
+            self.strip.perceptron(perceptron, tokens);
+        }
+    }
+
+    fn read(&self, norm: Option<&Norm>, result: &mut Vec<f32>) {
+        let (Strip { machine, width, .. }, start) = (&self.strip, result.len());
+        result.resize(start + self.count * width, 0.0);
+        machine.enable(
             #[inline(always)]
             || {
-                let f = self.machine.isa().f32();
-                for (rows, block) in features.chunks_mut(f.len() * WIDTH).zip(self.tokens.chunks(WIDTH)) {
-                    let (mean, factor) = moments(self.machine, block);
-                    for (channel, &x) in block.iter().enumerate() {
-                        let (gain, bias) = (f.splat(weights.norm.gain[channel]), f.splat(weights.norm.bias[channel]));
-                        let values = f.mul_add(f.mul(f.sub(x, mean), factor), gain, bias).to_array();
-                        for (row, value) in rows.chunks_exact_mut(WIDTH).zip(values) {
+                let f = machine.isa().f32();
+                for (rows, block) in result[start..].chunks_mut(f.len() * width).zip(self.tokens.chunks(*width)) {
+                    let (mean, factor) = moments(*machine, block);
+                    for (channel, mut x) in block.iter().copied().enumerate() {
+                        if let Some(Norm { gain, bias }) = norm {
+                            x = f.mul_add(
+                                f.mul(f.sub(x, mean), factor),
+                                f.splat(gain[channel]),
+                                f.splat(bias[channel]),
+                            );
+                        }
+                        for (row, value) in rows.chunks_mut(*width).zip(x.to_array()) {
                             row[channel] = value;
                         }
                     }
                 }
             },
         );
-        features
     }
 }
 
-/// Fills `block` from `rows`, which has the channels of one token after those of another.
-fn transpose<M: Machine>(machine: M, rows: &[f32], block: &mut [Floats<M>]) {
-    machine.enable(
-        #[inline(always)]
-        || {
-            let (f, channels) = (machine.isa().f32(), block.len());
-            for (channel, vector) in block.iter_mut().enumerate() {
-                let mut values = vector.to_array();
-                for lane in 0..f.len() {
-                    values[lane] = rows[lane * channels + channel];
-                }
-                *vector = f.load(values.as_ref());
-            }
-        },
-    );
+/// Outside attention tokens are independent, so a strip of them takes every step while it is still in the cache.
+struct Strip<'a, M: Machine> {
+    machine: M,
+    weights: &'a Weights,
+    width: usize,
+    /// What the next product takes.
+    bytes: Vec<Quantized<M>>,
+    /// What the last product made.
+    product: Vec<Floats<M>>,
+}
+
+impl<M: Machine> Strip<'_, M> {
+    /// Takes the norm of `tokens`, and returns the number of their blocks.
+    fn norm(&mut self, tokens: &[Floats<M>], gains: &[f32]) -> usize {
+        for (bytes, block) in self.bytes.iter_mut().zip(tokens.chunks(self.width)) {
+            bytes.norm(block, gains, &mut self.product, self.weights.description.rotated);
+        }
+        tokens.len() / self.width
+    }
+
+    /// Multiplies the tokens that start every `stride` vectors of `blocks`, and overwrites them.
+    fn multiply(&mut self, matrix: &Stored, blocks: &mut [Floats<M>], stride: usize) {
+        let strip = &mut self.bytes[..blocks.len() / stride];
+        for (bytes, block) in strip.iter_mut().zip(blocks.chunks_mut(stride)) {
+            bytes.take(&mut block[..self.width], self.weights.description.rotated);
+        }
+        self.weights.matrix(matrix).apply(self.machine, strip, &mut self.product, self.width);
+    }
+
+    fn perceptron(&mut self, perceptron: &Perceptron, tokens: &mut [Floats<M>]) {
+        let Self { machine, weights, width, .. } = *self;
+        let blocks = self.norm(tokens, weights.arrays.get(perceptron.gains));
+        let (strip, hidden) = (&mut self.bytes[..blocks], weights.description.hidden);
+        weights.matrix(&perceptron.expand).apply(machine, strip, &mut self.product, hidden);
+        for (bytes, block) in strip.iter_mut().zip(self.product.chunks_mut(hidden)) {
+            bytes.gelu(block, weights.description.rotated);
+        }
+        weights.matrix(&perceptron.contract).apply(machine, strip, &mut self.product, width);
+        add(machine, tokens, &self.product);
+    }
 }

@@ -12,6 +12,9 @@ pub type Floats<M> = <<M as Machine>::Isa as Isa>::F32;
 /// A vector of 32-bit words: sums, or four bytes each.
 pub type Words<M> = <<M as Machine>::Isa as Isa>::I32;
 
+/// The channels that are rotated together, and whose products a narrow machine adds up in 16 bits.
+pub const GROUP: usize = 64;
+
 /// An instruction set. A value is proof that this processor has it.
 pub trait Machine: Copy {
     type Isa: Isa;
@@ -24,6 +27,8 @@ pub trait Machine: Copy {
     const WEIGHT_LIMIT: f32 = 127.0;
     /// Whether `dot` reads the bytes of `tokens` as signed.
     const SIGNED: bool = false;
+    /// Whether [`dot_narrow`](Self::dot_narrow) is to be preferred.
+    const NARROW: bool = false;
 
     fn isa(self) -> Self::Isa;
 
@@ -33,6 +38,16 @@ pub trait Machine: Copy {
     /// Adds to each lane of `sums` the dot product of that lane's four bytes in `tokens` with the four signed bytes
     /// of `weights`.
     fn dot(self, sums: Words<Self>, tokens: Words<Self>, weights: i32) -> Words<Self>;
+
+    /// Like `dot`, but each lane is two sums of 16 bits, for two bytes each, which wrap around.
+    fn dot_narrow(self, _sums: Words<Self>, _tokens: Words<Self>, _weights: i32) -> Words<Self> {
+        unreachable!("this machine is not narrow")
+    }
+
+    /// Adds up the two signed halves of each lane.
+    fn widen(self, _sums: Words<Self>) -> Words<Self> {
+        unreachable!("this machine is not narrow")
+    }
 
     /// The number of tokens in a vector.
     #[inline(always)]

@@ -3,7 +3,9 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
+use rten_simd::Isa;
 use rten_simd::isa::{Avx2Isa, Avx512Isa};
+use rten_simd::ops::{BitOps, NumOps};
 
 use super::{Machine, Words};
 
@@ -73,15 +75,28 @@ impl Machine for Avx2 {
     // `vpmaddubsw` adds two products in 16 bits and saturates, so the two sides share the loss of a bit.
     const TOKEN_LIMIT: f32 = 204.0;
     const WEIGHT_LIMIT: f32 = (i16::MAX / (2 * Self::TOKEN_LIMIT as i16)) as f32;
+    // Widening takes a second multiplication, so it pays to do it once a group.
+    const NARROW: bool = true;
     enable!("avx2,fma");
 
     #[inline(always)]
     fn dot(self, sums: Words<Self>, tokens: Words<Self>, weights: i32) -> Words<Self> {
+        let i = self.0.i32();
+        i.add(sums, self.widen(self.dot_narrow(i.zero(), tokens, weights)))
+    }
+
+    #[inline(always)]
+    fn dot_narrow(self, sums: Words<Self>, tokens: Words<Self>, weights: i32) -> Words<Self> {
         // SAFETY: `self` proves the instructions, and both vector types are 8 plain integers.
         unsafe {
             let [sums, tokens] = transmute::<[Words<Self>; 2], [__m256i; 2]>([sums, tokens]);
-            let pairs = _mm256_maddubs_epi16(tokens, _mm256_set1_epi32(weights));
-            _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1))).into()
+            _mm256_add_epi16(sums, _mm256_maddubs_epi16(tokens, _mm256_set1_epi32(weights))).into()
         }
+    }
+
+    #[inline(always)]
+    fn widen(self, sums: Words<Self>) -> Words<Self> {
+        // SAFETY: as above.
+        unsafe { _mm256_madd_epi16(transmute::<Words<Self>, __m256i>(sums), _mm256_set1_epi16(1)).into() }
     }
 }
