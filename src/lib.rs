@@ -29,7 +29,7 @@ mod watch;
 #[cfg(feature = "cli")]
 mod web;
 
-use ontopic_common::{files, parallel, spelling, sqlite, xml};
+use ontopic_common::{files, parallel, spelling, sqlite};
 use ontopic_vit::{self as vit, vector};
 pub use {ontopic_dataset as dataset, ontopic_logic as logic, ontopic_photo as photo, ontopic_sia as sia};
 

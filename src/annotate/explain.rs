@@ -150,7 +150,7 @@ fn derived(knowledge: &Knowledge, abox: &ABox, individual: IndividualId, concept
 impl Reasoned {
     /// Explains one of the annotation's segments.
     pub fn explain(&self, segment: usize) -> Explanation {
-        let (knowledge, annotation) = (&*self.segments.knowledge, &self.annotation);
+        let (knowledge, annotation) = (&self.segments.knowledge, &self.annotation);
         let (domain, measures) = (knowledge.domain(), &self.segments.analysis.segments[segment]);
         let withdrawals: Vec<&Withdrawal> =
             annotation.withdrawals.iter().filter(|withdrawal| withdrawal.segment == segment).collect();
@@ -219,7 +219,7 @@ impl Reasoned {
 
     fn standing(&self, segment: usize, label: usize) -> Standing {
         let (knowledge, abox, individual) =
-            (&*self.segments.knowledge, &self.state.abox, self.segments.individuals[segment]);
+            (&self.segments.knowledge, &self.state.abox, self.segments.individuals[segment]);
         let (candidate, concept) =
             (&knowledge.candidates[label], knowledge.domain().name(self.segments.concept(label)));
         let weighed =
@@ -259,7 +259,7 @@ impl Reasoned {
     }
 
     fn withdrawn(&self, withdrawal: &Withdrawal) -> Withdrawn {
-        let (knowledge, then) = (&*self.segments.knowledge, self.segments.labelled(withdrawal.labels.clone()));
+        let (knowledge, then) = (&self.segments.knowledge, self.segments.labelled(withdrawal.labels.clone()));
         let cause = if withdrawal.merged {
             let merged = merge::merge(&self.segments, &then);
             derived(

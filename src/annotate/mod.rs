@@ -21,7 +21,7 @@ pub use resolve::Reasoned;
 use crate::analysis::{Analyser, Analysis};
 use crate::dataset::LabelMask;
 use crate::knowledge::{self, Knowledge, KnowledgeBase, Recogniser, Setup};
-use crate::photo::{self, ContentId, Photo};
+use crate::photo::{self, ContentId, Metadata, Photo};
 
 /// The longer side at which a large photo guides the edges of its masks. Most cameras' JPEGs then decode at a quarter.
 pub const GUIDE_SIDE: u32 = 1000;
@@ -112,7 +112,7 @@ impl Annotator {
             id,
             aliases,
             analysis: self.analyser()?.analyse(&photo),
-            taken: photo.taken,
+            taken: Metadata::read(path, bytes).taken,
         })
     }
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::progress::Watcher;
 use super::{Options, Outcome, export};
 use crate::Batch;
+use crate::photo::Exclusions;
 
 /// Label the regions of photos, and name their scenes
 #[derive(clap::Args)]
@@ -16,6 +17,9 @@ pub struct Arguments {
     /// Photos, or folders to search for them
     #[arg(required = true, value_name = "PHOTO|DIR")]
     inputs: Vec<PathBuf>,
+    /// Pass over files and folders that match, such as 'drafts' or '*.tif'
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
     /// Print a line of JSON for each photo
     #[arg(long)]
     json: bool,
@@ -28,8 +32,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
     let export = arguments.export.request("Annotated photos");
+    let exclusions = Exclusions::new(&arguments.exclude)?;
     let (annotator, is_exporting) = (options.annotator()?, !export.formats.is_empty());
-    let batch = Batch { inputs: arguments.inputs.clone(), within: arguments.within.clone(), export };
+    let batch = Batch { inputs: arguments.inputs.clone(), exclusions, within: arguments.within.clone(), export };
     let (watcher, mut printed) = (Watcher::new("Annotating", |_| false), Ok(()));
     let exported = annotator.annotate_all(batch, &watcher.watch, |annotation| {
         let report = annotation.report(annotator.knowledge().domain());

@@ -27,7 +27,7 @@ impl Arguments {
 }
 
 pub fn report(exported: &Exported) {
-    super::warn_of_raw(exported.raw);
+    super::warn_of_unread(&exported.unread);
     for path in &exported.files {
         tell!("Wrote {}", path.display());
     }

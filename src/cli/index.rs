@@ -33,7 +33,7 @@ pub fn run(Arguments { inputs, prune }: &Arguments, options: &Options) -> anyhow
     if *prune {
         done.removed += library.prune(inputs)?;
     }
-    super::warn_of_raw(done.raw);
+    super::warn_of_unread(&done.unread);
     let parts = [
         (done.analysed, "analysed"),
         (done.recognised, "moved or copied"),

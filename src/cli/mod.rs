@@ -129,9 +129,9 @@ fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-fn warn_of_raw(count: usize) {
-    if count > 0 {
-        tell!("warning: passed over {}; export them as JPEG or TIFF", counted(count, "camera RAW file"));
+fn warn_of_unread(unread: &crate::photo::Unread) {
+    if !unread.is_empty() {
+        tell!("warning: passed over pictures in formats that are not read ({unread}); save them as JPEG or TIFF");
     }
 }
 

@@ -64,7 +64,7 @@ pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
     with_notes(|notes| {
         let found = photo::originals(&arguments.photos);
         notes.skipped.extend(found.errors.into_iter().map(sia::Error::from));
-        notes.warnings.extend((found.raw > 0).then_some(Warning::Raw { count: found.raw }));
+        notes.warnings.extend((!found.unread.is_empty()).then_some(Warning::Unread(found.unread)));
         ensure!(!found.photos.is_empty(), "there is no photo to rank");
         let (gallery, network) = open(&arguments.gallery, options)?;
         let rank = |found: &FoundPhoto| {

@@ -12,6 +12,8 @@ use crate::{dataset, photo};
 pub struct Batch {
     /// Photos, or folders to search for them.
     pub inputs: Vec<PathBuf>,
+    /// What to pass over in those folders.
+    pub exclusions: photo::Exclusions,
     /// A picture whose white pixels are the only ones that count: a plot that a fixed camera sees.
     pub within: Option<PathBuf>,
     /// The exports.
@@ -21,19 +23,19 @@ pub struct Batch {
 impl Annotator {
     /// Labels and exports photos on all cores, and hands each to `each`, in order. A bad photo is skipped.
     pub fn annotate_all(&self, batch: Batch, watch: &Watch, each: impl FnMut(Annotation)) -> Result<Exported, Error> {
-        let Batch { inputs, within, mut export } = batch;
+        let Batch { inputs, exclusions, within, mut export } = batch;
         let plot = within.as_ref().map(dataset::read_binary_mask).transpose()?;
-        let photo::Found { mut photos, raw, errors } = photo::originals(&inputs);
+        let photo::Found { mut photos, unread, errors } = photo::originals_except(&inputs, &exclusions);
         // A folder of photos may hold the plot's mask.
         let mask = within.as_ref().and_then(|mask| mask.canonicalize().ok());
         photos.retain(|photo| mask.is_none() || photo.path.canonicalize().ok() != mask || inputs.contains(&photo.path));
         for error in &errors {
             watch.skip(error);
         }
-        if photos.is_empty() && raw == 0 && errors.is_empty() {
+        if photos.is_empty() && unread.is_empty() && errors.is_empty() {
             return Err(Error::NoPhotos(inputs.into_iter().next().unwrap_or_default()));
         } else if photos.is_empty() {
-            return Ok(Exported { raw, skipped: errors.len(), ..Exported::default() });
+            return Ok(Exported { unread, skipped: errors.len(), ..Exported::default() });
         }
         self.warm_up()?;
         export.inputs.extend(within);
@@ -42,6 +44,6 @@ impl Annotator {
         let label = |position: usize| self.reason(&self.analyse_file(&photos[position].path)?, plot.as_ref());
         let exporter = Exporter::new(self.knowledge(), export, &photos)?;
         let report = exporter.run(photos.len(), label, Stage::Analysing, watch, each)?;
-        Ok(Exported { raw, skipped: report.skipped + errors.len(), ..report })
+        Ok(Exported { unread, skipped: report.skipped + errors.len(), ..report })
     }
 }

@@ -91,8 +91,8 @@ pub struct Exported {
     pub photos: usize,
     /// How many errors the watch was told of.
     pub skipped: usize,
-    /// Camera RAW files, which are passed over.
-    pub raw: usize,
+    /// The pictures in formats that are not read.
+    pub unread: crate::photo::Unread,
     /// The files that hold the whole run, such as `cover.csv`.
     pub files: Vec<PathBuf>,
 }

@@ -12,7 +12,7 @@ use super::{Edition, Error, Library, Result, Watch, missing, paths};
 const GRACE_SECONDS: u32 = 30 * 24 * 3600;
 
 /// What [`Library::index`] did, in files.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Indexed {
     /// New or changed, and analysed.
     pub analysed: usize,
@@ -24,8 +24,8 @@ pub struct Indexed {
     pub removed: usize,
     /// Photos that were labelled again, for the knowledge base had changed.
     pub relabelled: usize,
-    /// Camera RAW files, which are passed over.
-    pub raw: usize,
+    /// The pictures in formats that are not read.
+    pub unread: crate::photo::Unread,
     /// Files and folders of which [`Watch::on_skip`] was told.
     pub skipped: usize,
 }

@@ -76,13 +76,13 @@ impl Indexer<'_> {
     pub fn scan(&self, roots: &[PathBuf], watch: &Watch, report: &mut Indexed) -> Result<usize> {
         let table = "CREATE TEMP TABLE seen (path BLOB PRIMARY KEY, size, modified, pending) WITHOUT ROWID";
         self.library.read(|tables| tables.run(table, []))?;
-        let (mut entries, mut pending) = (photo::walk(roots).peekable(), 0);
+        let (mut entries, mut pending) = (photo::walk(roots, &photo::Exclusions::default()).peekable(), 0);
         while entries.peek().is_some() && !watch.is_stopped() {
             let mut files: Vec<File> = Vec::new();
             for entry in entries.by_ref().take(PAGE) {
                 match entry {
                     Entry::Photo(found) => files.push(found.into()),
-                    Entry::Raw(_) => report.raw += 1,
+                    Entry::Unread(path) => report.unread.add(&path),
                     Entry::Error(error) => {
                         report.skipped += 1;
                         watch.skip(&error);

@@ -110,7 +110,9 @@ fn keep_library_current(app: &App, mut folders: Vec<PathBuf>, on_problem: fn(&dy
             app.library.relabel(&snapshot.edition, &watch).map(drop)
         } else {
             watch.progress(Stage::Scanning, 0, 0);
-            app.library.index(&folders, &snapshot.edition, &watch).map(|indexed| activity.report().raw = indexed.raw)
+            app.library
+                .index(&folders, &snapshot.edition, &watch)
+                .map(|indexed| activity.report().raw = indexed.unread.total())
         };
         drop(snapshot);
         let mut report = activity.report();

@@ -132,13 +132,31 @@ fn what_exiftool_writes_into_a_photo_is_read() {
         let tags = ["-XMP:Subject=海", "-EXIF:DateTimeOriginal=2024:06:30 07:08:09", "-EXIF:Orientation#=6"];
         run(Command::new("exiftool").args(tags).args(iptc).arg(&path));
 
-        let embedded = photo::embedded(&photo::read(&path).unwrap(), &path).unwrap();
-        assert!(String::from_utf8(embedded.xmp.expect(name)).unwrap().contains('海'), "{name}");
-        assert_eq!(embedded.iptc_keywords, if has_iptc { &["forêt", "lake"][..] } else { &[] });
+        let metadata = photo::Metadata::read(&path, &photo::read(&path).unwrap());
+        assert_eq!(metadata.keywords, if has_iptc { &["海", "forêt", "lake"][..] } else { &["海"] }, "{name}");
         let photo = Photo::open(&path, 32).unwrap();
         assert_eq!(photo.taken.as_deref(), Some("2024-06-30T07:08:09"), "{name}");
         // In AVIF only the container turns the picture.
         assert_eq!(photo.height > photo.width, !name.ends_with("avif"), "{name}");
+    }
+}
+
+#[test]
+fn an_identity_survives_what_exiftool_writes() {
+    let sandbox = Sandbox::new();
+    let mut files = photo::find(&[shared("data/imagefiles").into(), shared("data/raw/colorchart.dng").into()]).photos;
+    files.retain(|file| !photo::read(&file.path).unwrap().starts_with(b"BM"));
+    let copies =
+        Vec::from_iter(files.iter().map(|file| sandbox.write(&file.relative, photo::read(&file.path).unwrap())));
+    let thumbnail = format!("-ThumbnailImage<={}", shared("cases/xmp-dates/photo.jpg"));
+    let tags = ["-XMP:Rating=4", "-IPTC:Keywords=lake", "-EXIF:Artist=Anna", "-Comment=calm", &thumbnail];
+    run(Command::new("exiftool").args(["-m", "-overwrite_original"]).args(tags).args(&copies));
+    let mut pictures = std::collections::HashMap::new();
+    for (file, copy) in files.iter().zip(&copies) {
+        let (before, after) = (photo::read(&file.path).unwrap(), photo::read(copy).unwrap());
+        assert_eq!(photo::Metadata::read(copy, &after).rating, Some(4), "{}", copy.display());
+        assert_eq!(photo::ContentId::of(&before), photo::ContentId::of(&after), "{}", copy.display());
+        assert_eq!(pictures.insert(photo::ContentId::of(&after), copy), None, "{}", copy.display());
     }
 }
 

@@ -17,6 +17,7 @@ mod mask_folders;
 mod model;
 mod ontologies;
 mod photo_files;
+mod photo_metadata;
 mod query_laws;
 mod reasoning;
 mod searching;

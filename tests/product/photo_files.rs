@@ -14,7 +14,7 @@ use crate::common::{Sandbox, exif_orientation, seeded};
 const STILLS: [ImageFormat; 4] = [ImageFormat::Png, ImageFormat::Tiff, ImageFormat::WebP, ImageFormat::Bmp];
 
 /// Smooth colours with no symmetry, under a grain that gives JPEG long blocks.
-fn scene(width: u32, height: u32) -> RgbImage {
+pub fn scene(width: u32, height: u32) -> RgbImage {
     let mut random = fastrand::Rng::with_seed(1);
     RgbImage::from_fn(width, height, |x, y| {
         let grain = random.u32(..40);
@@ -22,13 +22,13 @@ fn scene(width: u32, height: u32) -> RgbImage {
     })
 }
 
-fn encode(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+pub fn encode(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
     image.into().write_to(&mut file, format).unwrap();
     file.into_inner()
 }
 
-fn jpeg(image: &RgbImage) -> Encoder<'_> {
+pub fn jpeg(image: &RgbImage) -> Encoder<'_> {
     Encoder::new(image, image.width() as usize, image.height() as usize, PixelFormat::Rgb).quality(95)
 }
 
@@ -187,18 +187,20 @@ fn an_identity_survives_display() {
 }
 
 #[test]
-fn finding_keeps_photos_counts_raw_files_and_passes_over_the_rest() {
+fn finding_keeps_photos_counts_unread_pictures_and_passes_over_the_rest() {
     let (sandbox, png) = (Sandbox::new(), encode(scene(4, 4), ImageFormat::Png));
     for name in ["b.JPG", "a/no extension", "a/c.dat", ".hidden/d.png", "._b.JPG", "@eaDir/e.jpg", "f.CR2", "g.thm"] {
         sandbox.write(format!("in/{name}"), &png);
     }
-    for (name, content) in [("empty.jpg", ""), ("b.JPG.xmp", "<x/>"), ("README", "BMW trip, the photos of May 2024")] {
+    for (name, content) in
+        [("empty.jpg", ""), ("h.gif", "GIF89a"), ("b.JPG.xmp", "<x/>"), ("README", "BMW trip, the photos of May 2024")]
+    {
         sandbox.write(format!("in/{name}"), content);
     }
     let found = photo::find(&["in", "in/b.JPG", "in/.hidden/d.png", "absent"].map(|name| sandbox.path(name)));
     let relative: Vec<_> = found.photos.into_iter().map(|photo| photo.relative).collect();
-    assert_eq!(relative, ["a/c.dat", "a/no extension", "b.JPG", "empty.jpg", "d.png"].map(PathBuf::from));
-    assert_eq!(found.raw, 1);
+    assert_eq!(relative, ["a/c.dat", "a/no extension", "b.JPG", "empty.jpg", "f.CR2", "d.png"].map(PathBuf::from));
+    assert_eq!(found.unread.to_string(), "1 GIF");
     assert_eq!(found.errors.into_iter().map(|error| error.path).collect::<Vec<_>>(), [sandbox.path("absent")]);
 }
 

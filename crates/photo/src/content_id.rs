@@ -1,15 +1,29 @@
-//! A photo's identity, which survives moving and renaming.
+//! A photo's identity, which survives moving, renaming and edits of its metadata.
 
 use std::fmt;
+use std::io::{BufWriter, Write};
 
-/// The BLAKE3 hash of a file's content. It displays as 64 hexadecimal digits.
+use crate::container::Contents;
+
+/// A BLAKE3 hash of the picture in a file. It displays as 64 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ContentId([u8; 32]);
 
 impl ContentId {
-    /// The identity of a file with this content.
+    /// The identity of the picture in a file: its coded pixels, its colour profile and its orientation. No pixel is
+    /// decoded. Where these cannot be told from the metadata, it is [`ContentId::of_file`].
     pub fn of(content: &[u8]) -> Self {
-        Self(blake3::hash(content).into())
+        let contents = Contents::of(content);
+        if contents.picture.is_empty() {
+            return Self::of_file(content);
+        }
+        let mut hasher = blake3::Hasher::new_derive_key("ontopic picture 2");
+        hasher.update(&[contents.orientation().to_exif()]);
+        // BLAKE3 is fast only on long inputs, and PNG's chunks and TIFF's strips are short.
+        let mut buffer = BufWriter::with_capacity(1 << 18, &mut hasher);
+        contents.picture.iter().try_for_each(|part| buffer.write_all(part)).expect("hashing cannot fail");
+        drop(buffer);
+        Self(hasher.finalize().into())
     }
 
     /// The hash of a whole file, by which format 1 of the knowledge base and of the library knows a photo.

@@ -40,6 +40,14 @@ pub enum Fault {
     /// A camera's sensor data.
     #[error("camera RAW files are not read; export a JPEG or TIFF from it")]
     Raw,
+    /// It was named, and matches an exclusion too.
+    #[error("passed over, since --exclude matches it")]
+    Excluded,
+    /// A folder that was named belongs to another program.
+    #[error(
+        "passed over, since it holds another program's previews, bin or snapshots; to read one, name a folder in it"
+    )]
+    Private,
     /// The header declares more than [`MAX_PIXELS`].
     #[error("{width} x {height} pixels is over the limit of {} megapixels; reduce it", MAX_PIXELS / 1_000_000)]
     TooManyPixels {

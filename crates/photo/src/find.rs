@@ -1,6 +1,7 @@
 //! The photos among files and folders.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -8,12 +9,11 @@ use std::time::SystemTime;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::format::{Claim, Format};
-use super::{Error, Fault};
-use crate::ledger::Exports;
-
-/// Folders that Windows hides, and Synology's thumbnails.
-const SYSTEM_FOLDERS: [&str; 3] = ["$RECYCLE.BIN", "System Volume Information", "@eaDir"];
+use crate::companions::Folder;
+use crate::exclude::{Exclusions, has_dot, holds_copies, is_hidden};
+use crate::format::{Claim, Format};
+use crate::ledger::{self, Exports};
+use crate::{Error, Fault};
 
 /// A file that should be a photo. It has not been decoded.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +26,10 @@ pub struct FoundPhoto {
     pub size: u64,
     /// When the file last changed.
     pub modified: SystemTime,
+    /// The RAW file that the camera wrote with this JPEG or HEIC. The two are one photo.
+    pub twin: Option<PathBuf>,
+    /// Its [`sidecar_stamp`](crate::sidecar_stamp).
+    pub sidecars: u64,
 }
 
 /// What [`walk`] meets.
@@ -33,10 +37,37 @@ pub struct FoundPhoto {
 pub enum Entry {
     /// A photo.
     Photo(FoundPhoto),
-    /// A camera RAW file, which cannot be decoded.
-    Raw(PathBuf),
+    /// A picture in a format that is not read.
+    Unread(PathBuf),
     /// A file or folder that cannot be read.
     Error(Error),
+}
+
+/// How many pictures were passed over, by format. It displays as `2 GIF, 1 PSD`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Unread(pub BTreeMap<String, usize>);
+
+impl Unread {
+    /// Counts a file.
+    pub fn add(&mut self, path: &Path) {
+        *self.0.entry(path.extension().unwrap_or_default().to_string_lossy().to_uppercase()).or_default() += 1;
+    }
+
+    /// Their number.
+    pub fn total(&self) -> usize {
+        self.0.values().sum()
+    }
+
+    /// Whether there is none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl fmt::Display for Unread {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&Vec::from_iter(self.0.iter().map(|(format, count)| format!("{count} {format}"))).join(", "))
+    }
 }
 
 /// All that [`find`] met.
@@ -44,29 +75,35 @@ pub enum Entry {
 pub struct Found {
     /// The photos, input by input, each folder sorted by name.
     pub photos: Vec<FoundPhoto>,
-    /// The number of camera RAW files.
-    pub raw: usize,
+    /// The pictures in formats that are not read.
+    pub unread: Unread,
     /// Files and folders that cannot be read.
     pub errors: Vec<Error>,
 }
 
-/// Collects [`walk`]. A path that two inputs lead to is listed once.
+/// Collects [`walk`]. A path that two inputs lead to is listed once, and each file that is named is listed.
 pub fn originals(inputs: &[PathBuf]) -> Found {
-    collect(walk(inputs))
+    originals_except(inputs, &Exclusions::default())
+}
+
+/// [`originals`], without what is excluded.
+pub fn originals_except(inputs: &[PathBuf], exclusions: &Exclusions) -> Found {
+    collect(&mut without_exports(inputs, exclusions.clone()))
 }
 
 /// [`originals`], and ontopic's own exports too, which may be a dataset's masks.
 pub fn find(inputs: &[PathBuf]) -> Found {
-    collect(pictures(inputs))
+    collect(&mut inputs.iter().flat_map(|input| Walk::new(input, Exclusions::default())))
 }
 
-fn collect(entries: impl Iterator<Item = Entry>) -> Found {
+fn collect(entries: &mut dyn Iterator<Item = Entry>) -> Found {
     let (mut found, mut seen) = (Found::default(), HashSet::new());
     for entry in entries {
         match entry {
-            Entry::Photo(photo) => found.photos.extend(seen.insert(photo.path.clone()).then_some(photo)),
-            Entry::Raw(path) => found.raw += usize::from(seen.insert(path)),
+            Entry::Photo(photo) if seen.insert(photo.path.clone()) => found.photos.push(photo),
+            Entry::Unread(path) if seen.insert(path.clone()) => found.unread.add(&path),
             Entry::Error(error) => found.errors.push(error),
+            _ => {}
         }
     }
     found
@@ -74,49 +111,105 @@ fn collect(entries: impl Iterator<Item = Entry>) -> Found {
 
 /// The photos in `inputs` and their subfolders, lazily, each folder sorted by name.
 ///
-/// A file that is an input itself is taken for a photo, unless it is RAW. In folders, hidden entries, symlink loops,
-/// ontopic's own exports and other kinds of file are passed over. A photo costs one `stat`, and only a file whose
-/// extension says nothing is opened, so a broken photo is still found, and decoding then names it.
-pub fn walk(inputs: &[PathBuf]) -> impl Iterator<Item = Entry> + Send + '_ {
+/// A file that is an input itself is taken for a photo, unless it is the RAW twin of another input. In folders, hidden
+/// entries, other programs' private folders, symlink loops, ontopic's own exports and other kinds of file are passed
+/// over. A photo costs one `stat`, and only a file whose extension says nothing is opened, so a broken photo is still
+/// found, and decoding then names it.
+pub fn walk<'a>(inputs: &'a [PathBuf], exclusions: &Exclusions) -> impl Iterator<Item = Entry> + Send + use<'a> {
+    let named: HashSet<&PathBuf> = inputs.iter().filter(|input| !exclusions.matches(input)).collect();
+    let is_twin = move |path: &PathBuf| {
+        Claim::of(path) == Claim::Raw
+            && named.contains(path)
+            && Folder::Unlisted.twin(path).is_some_and(|developed| named.contains(&developed))
+    };
+    let entries = without_exports(inputs, exclusions.clone());
+    entries.filter(move |entry| !matches!(entry, Entry::Photo(photo) if is_twin(&photo.path)))
+}
+
+fn without_exports(inputs: &[PathBuf], exclusions: Exclusions) -> impl Iterator<Item = Entry> + Send + '_ {
     let (mut exports, named) = (Exports::default(), inputs.iter().collect::<HashSet<_>>());
-    pictures(inputs).filter(move |entry| match entry {
+    inputs.iter().flat_map(move |input| Walk::new(input, exclusions.clone())).filter(move |entry| match entry {
         Entry::Photo(photo) => named.contains(&photo.path) || !exports.contains(&photo.path),
         _ => true,
     })
 }
 
-fn pictures(inputs: &[PathBuf]) -> impl Iterator<Item = Entry> + Send + '_ {
-    inputs.iter().flat_map(|input| {
+/// The pictures that one input leads to.
+struct Walk<'a> {
+    input: &'a Path,
+    exclusions: Exclusions,
+    entries: walkdir::IntoIter,
+    /// For each depth, the folder of its entries.
+    folders: Vec<Folder>,
+}
+
+impl<'a> Walk<'a> {
+    fn new(input: &'a Path, exclusions: Exclusions) -> Self {
         let entries = WalkDir::new(input).follow_links(true).sort_by_file_name().into_iter();
-        entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())).filter_map(move |entry| {
-            entry.and_then(|entry| examine(input, entry)).unwrap_or_else(|error| unreadable(input, error))
-        })
-    })
+        Self { input, exclusions, entries, folders: vec![Folder::Unlisted] }
+    }
+
+    fn enter(&mut self, entry: &DirEntry) -> Option<Entry> {
+        let (path, is_input) = (entry.path(), entry.depth() == 0);
+        let is_private = holds_copies(path) || entry.path_is_symlink() && holds_copies(&ledger::real(path));
+        if !(is_private || self.exclusions.matches(path) || !is_input && has_dot(path)) {
+            let folder = Folder::list(path);
+            // The Cache Directory Tagging Specification.
+            if is_input || !folder.has(&path.join("CACHEDIR.TAG")) {
+                self.folders.truncate(entry.depth() + 1);
+                self.folders.push(folder);
+                return None;
+            }
+        }
+        self.entries.skip_current_dir();
+        (is_input && is_private).then(|| Entry::Error(Fault::Private.at(path)))
+    }
+
+    fn examine(&self, entry: DirEntry) -> Result<Option<Entry>, walkdir::Error> {
+        let (path, is_input, folder) = (entry.path(), entry.depth() == 0, &self.folders[entry.depth()]);
+        if self.exclusions.matches(path) {
+            return Ok(is_input.then(|| Entry::Error(Fault::Excluded.at(path))));
+        }
+        let claim = Claim::of(path);
+        match claim {
+            _ if is_input => {}
+            _ if has_dot(path) || !entry.file_type().is_file() => return Ok(None),
+            Claim::Raw if folder.twin(path).is_some_and(|twin| !self.exclusions.matches(&twin)) => return Ok(None),
+            Claim::Photo | Claim::Raw => {}
+            Claim::Nothing | Claim::Unread if starts_like_a_photo(path) => {}
+            Claim::Unread => return Ok(Some(Entry::Unread(entry.into_path()))),
+            Claim::Nothing | Claim::Other => return Ok(None),
+        }
+        let (metadata, companions) = (entry.metadata()?, folder.companions(path));
+        let below = path.strip_prefix(self.input).ok().filter(|_| !is_input);
+        Ok(Some(Entry::Photo(FoundPhoto {
+            relative: below.unwrap_or(entry.file_name().as_ref()).to_owned(),
+            path: entry.into_path(),
+            size: metadata.len(),
+            modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
+            sidecars: companions.stamp(),
+            twin: companions.twin.filter(|_| claim != Claim::Raw),
+        })))
+    }
 }
 
-/// Whether a walk passes over this file or folder.
-pub fn is_hidden(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default();
-    name.as_encoded_bytes().starts_with(b".") || SYSTEM_FOLDERS.iter().any(|folder| name == *folder)
-}
+impl Iterator for Walk<'_> {
+    type Item = Entry;
 
-fn examine(input: &Path, entry: DirEntry) -> Result<Option<Entry>, walkdir::Error> {
-    let is_input = entry.depth() == 0;
-    if entry.file_type().is_dir() || !(is_input || entry.file_type().is_file()) {
-        return Ok(None);
+    fn next(&mut self) -> Option<Entry> {
+        loop {
+            let met = match self.entries.next()? {
+                Ok(entry) if entry.file_type().is_dir() => Ok(self.enter(&entry)),
+                entry => entry.and_then(|entry| self.examine(entry)),
+            };
+            let is_excluded = |error: &walkdir::Error| error.path().is_some_and(|path| self.exclusions.matches(path));
+            let met =
+                met.unwrap_or_else(|error| if is_excluded(&error) { None } else { unreadable(self.input, error) });
+            if met.is_some() {
+                return met;
+            }
+        }
     }
-    match Claim::of(entry.path()) {
-        Claim::Raw => return Ok(Some(Entry::Raw(entry.into_path()))),
-        Claim::Photo => {}
-        _ if is_input => {}
-        Claim::Nothing if starts_like_a_photo(entry.path()) => {}
-        _ => return Ok(None),
-    }
-    let metadata = entry.metadata()?;
-    let below = entry.path().strip_prefix(input).ok().filter(|_| !is_input);
-    let relative = below.unwrap_or(entry.file_name().as_ref()).to_owned();
-    let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
-    Ok(Some(Entry::Photo(FoundPhoto { path: entry.into_path(), relative, size: metadata.len(), modified })))
 }
 
 fn starts_like_a_photo(path: &Path) -> bool {

@@ -9,10 +9,9 @@ use std::sync::OnceLock;
 use libloading::Library;
 use moxcms::ColorProfile;
 
+use super::Fault;
 use super::limits::{check_size, take_turn, zeroed};
-use super::metadata::Capture;
 use super::raster::Raster;
-use super::{Embedded, Fault};
 
 const LIBRARY_NAMES: &[&str] = if cfg!(windows) {
     &["heif.dll", "libheif.dll"]
@@ -74,9 +73,6 @@ struct Api {
     profile: unsafe extern "C" fn(Pointer, *mut u8) -> Status,
     nclx: unsafe extern "C" fn(Pointer, *mut *mut Nclx) -> Status,
     nclx_free: unsafe extern "C" fn(*mut Nclx),
-    metadata_ids: unsafe extern "C" fn(Pointer, *const c_char, *mut u32, c_int) -> c_int,
-    metadata_size: unsafe extern "C" fn(Pointer, u32) -> usize,
-    metadata: unsafe extern "C" fn(Pointer, u32, *mut u8) -> Status,
     decode_image: unsafe extern "C" fn(Pointer, *mut Pointer, c_int, c_int, *const c_void) -> Status,
     image_width: unsafe extern "C" fn(Pointer, c_int) -> c_int,
     image_height: unsafe extern "C" fn(Pointer, c_int) -> c_int,
@@ -107,9 +103,6 @@ impl Api {
                 profile: *library.get("heif_image_handle_get_raw_color_profile").ok()?,
                 nclx: *library.get("heif_image_handle_get_nclx_color_profile").ok()?,
                 nclx_free: *library.get("heif_nclx_color_profile_free").ok()?,
-                metadata_ids: *library.get("heif_image_handle_get_list_of_metadata_block_IDs").ok()?,
-                metadata_size: *library.get("heif_image_handle_get_metadata_size").ok()?,
-                metadata: *library.get("heif_image_handle_get_metadata").ok()?,
                 decode_image: *library.get("heif_decode_image").ok()?,
                 image_width: *library.get("heif_image_get_width").ok()?,
                 image_height: *library.get("heif_image_get_height").ok()?,
@@ -177,19 +170,6 @@ impl<'a> Primary<'a> {
         }
     }
 
-    /// The first metadata item of a type.
-    fn metadata(&self, item_type: &CStr) -> Option<Vec<u8>> {
-        let (api, handle, mut id) = (self.api, self.handle.0, 0);
-        // SAFETY: there is room for the one id that is asked for, and the buffer has the size that libheif asked for.
-        unsafe {
-            if (api.metadata_ids)(handle, item_type.as_ptr(), &raw mut id, 1) < 1 {
-                return None;
-            }
-            let mut item = vec![0; (api.metadata_size)(handle, id)];
-            (api.metadata)(handle, id, item.as_mut_ptr()).check().ok().map(|()| item)
-        }
-    }
-
     fn pixels(&self, side: u32) -> Result<Raster, Fault> {
         let (api, handle) = (self.api, self.handle.0);
         // SAFETY: the handle is alive. The plane has `height` rows, `stride` apart, while `image` lives.
@@ -220,15 +200,5 @@ impl<'a> Primary<'a> {
 
 pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
     let primary = Primary::open(bytes)?;
-    let item = primary.metadata(c"Exif").unwrap_or_default();
-    // The item starts with the offset of its TIFF header.
-    let exif = item.split_first_chunk().and_then(|(offset, rest)| rest.get(u32::from_be_bytes(*offset) as usize..));
-    // libheif has applied the container's rotation, which EXIF only repeats.
-    let capture = Capture { time: Capture::read(exif).time, ..Capture::default() };
-    Ok(Raster { profile: primary.profile(), capture, ..primary.pixels(side)? })
-}
-
-pub(super) fn embedded(bytes: &[u8]) -> Result<Embedded, Fault> {
-    let xmp = Primary::open(bytes)?.metadata(c"mime").filter(|item| memchr::memmem::find(item, b"rdf:RDF").is_some());
-    Ok(Embedded { xmp, iptc_keywords: Vec::new() })
+    Ok(Raster { profile: primary.profile(), ..primary.pixels(side)? })
 }

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
+use crate::ContentId;
+
 /// The name of the file.
 pub const LEDGER: &str = ".ontopic-exports";
 /// Its first line.
@@ -82,7 +84,10 @@ impl Ledger {
     /// Whether a name was given to the photo at this real path. `None` if it was given to none.
     pub fn is_owner(&self, name: u64, photo: &Path) -> Option<bool> {
         let &(path, content) = self.owners.get(&name)?;
-        Some(path == path_key(photo) || content_key(photo).is_ok_and(|moved| moved == content))
+        // Version 0.1 recorded the hash of the whole file.
+        let ids =
+            |bytes: Vec<u8>| [ContentId::of(&bytes), ContentId::of_file(&bytes)].map(|id| shortened(id.as_bytes()));
+        Some(path == path_key(photo) || crate::read(photo).is_ok_and(|bytes| ids(bytes).contains(&content)))
     }
 }
 

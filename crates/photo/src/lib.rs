@@ -1,11 +1,14 @@
-//! A file to upright sRGB pixels, within limits.
+//! A photo's file to upright sRGB pixels, its metadata and its identity.
 //!
 //! Each decoder gives a `Raster` as the file stores it. Reducing comes next, so that converting colours and turning
 //! upright cost little however large the photo is.
 
 mod color;
+mod companions;
+mod container;
 mod content_id;
 mod error;
+mod exclude;
 mod find;
 mod format;
 mod heif;
@@ -16,6 +19,7 @@ mod metadata;
 mod raster;
 mod still;
 mod tiff;
+pub mod xmp;
 
 use std::fs::File;
 use std::io::Read;
@@ -24,20 +28,19 @@ use std::path::Path;
 use image::metadata::Orientation;
 use image::{DynamicImage, GrayImage, RgbImage};
 
+pub use companions::sidecar_stamp;
 pub use content_id::ContentId;
 pub use error::{Error, Fault};
-pub use find::{Entry, Found, FoundPhoto, find, originals, walk};
-pub use limits::{MAX_FILE_BYTES, MAX_PIXELS};
-pub use metadata::Embedded;
-pub use raster::{fit, resize};
-
-pub use find::is_hidden;
+pub use exclude::{BadGlob, Exclusions, is_hidden, is_private};
+pub use find::{Entry, Found, FoundPhoto, Unread, find, originals, originals_except, walk};
 pub use format::PHOTO as EXTENSIONS;
-pub use limits::{check_size, zeroed};
-pub use metadata::exif_orientation;
-pub use raster::swaps_sides;
+pub use limits::{MAX_FILE_BYTES, MAX_PIXELS, check_size, zeroed};
+pub use metadata::{Metadata, embedded};
+pub use raster::{fit, resize, swaps_sides};
 
+use container::Contents;
 use format::Format;
+use metadata::Embedded;
 
 /// A decoded photo.
 #[derive(Clone, Debug)]
@@ -48,7 +51,7 @@ pub struct Photo {
     pub width: u32,
     /// Height of the upright photo at full size.
     pub height: u32,
-    /// Capture time from EXIF, as `YYYY-MM-DDTHH:MM:SS` on the camera's clock.
+    /// The date inside the file, as `YYYY-MM-DDTHH:MM:SS`. [`Metadata::read`] also looks beside the file.
     pub taken: Option<String>,
     /// 255 where the photo is transparent and 0 elsewhere, at the size of `pixels`; `None` if all of it shows.
     /// Transparent pixels are mid grey in `pixels`, whatever colour the file hides there.
@@ -71,13 +74,17 @@ impl Photo {
         let raster = Format::of_file(bytes, name).and_then(|format| match format {
             Format::Jpeg => jpeg::decode(bytes, side),
             Format::Heif => heif::decode(bytes, side),
+            Format::Tiff => still::decode(bytes, image::ImageFormat::Tiff, side),
             Format::Still(format) => still::decode(bytes, format, side),
+            Format::Jxl => Err(Fault::UnknownFormat),
+            Format::Raw => Err(Fault::Raw),
         });
         let mut raster = raster.map_err(|fault| fault.at(name))?;
         if let Some(profile) = &raster.profile {
             color::to_srgb(&mut raster.pixels, profile);
         }
-        let orientation = raster.capture.orientation;
+        let contents = Contents::of(bytes);
+        let (orientation, Embedded { taken, digitised, .. }) = (contents.orientation(), Embedded::of(&contents));
         let upright = |mut image: DynamicImage| {
             image.apply_orientation(orientation);
             image
@@ -86,7 +93,7 @@ impl Photo {
         let (width, height) = if swaps_sides(orientation) { (height, width) } else { (width, height) };
         let pixels = upright(raster.pixels.into()).into_rgb8();
         let transparent = raster.transparent.map(|mask| upright(mask.into()).into_luma8());
-        Ok((Self { pixels, width, height, taken: raster.capture.time, transparent }, orientation))
+        Ok((Self { pixels, width, height, taken: taken.or(digitised), transparent }, orientation))
     }
 }
 
@@ -111,12 +118,7 @@ pub fn read(path: impl AsRef<Path>) -> Result<Vec<u8>, Error> {
     read().map_err(|fault: Fault| fault.at(path.as_ref()))
 }
 
-/// The XMP packet and the IPTC keywords inside a photo's file. No pixel is decoded.
-pub fn embedded(bytes: &[u8], name: &Path) -> Result<Embedded, Error> {
-    let embedded = Format::of_file(bytes, name).and_then(|format| match format {
-        Format::Jpeg => jpeg::embedded(bytes),
-        Format::Heif => heif::embedded(bytes),
-        Format::Still(format) => still::embedded(bytes, format),
-    });
-    embedded.map_err(|fault| fault.at(name))
+/// The orientation that an EXIF block states.
+pub fn exif_orientation(block: Option<&[u8]>) -> Orientation {
+    block.and_then(|block| container::ifd::Tiff::new(block)?.orientation()).unwrap_or(Orientation::NoTransforms)
 }

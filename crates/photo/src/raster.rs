@@ -6,7 +6,6 @@ use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resize
 use image::metadata::Orientation;
 use image::{GrayImage, RgbImage};
 
-use super::metadata::Capture;
 use super::{Fault, zeroed};
 
 /// A pixel with less opacity than this shows too little of its colour to count as content.
@@ -19,12 +18,11 @@ pub(super) struct Raster {
     pub full_size: (u32, u32),
     /// The ICC profile of `pixels`.
     pub profile: Option<Vec<u8>>,
-    pub capture: Capture,
 }
 
 impl Raster {
     pub fn opaque(pixels: RgbImage, full_size: (u32, u32)) -> Self {
-        Self { pixels, transparent: None, full_size, profile: None, capture: Capture::default() }
+        Self { pixels, transparent: None, full_size, profile: None }
     }
 
     /// Reduces 8-bit samples: grey, grey and alpha, RGB or RGBA for 1 to 4 `channels`.

@@ -5,9 +5,8 @@ use std::io::Cursor;
 use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
 
 use super::limits::{MAX_PIXELS, check_size, take_turn, zeroed};
-use super::metadata::{self, Capture};
 use super::raster::Raster;
-use super::{Embedded, Fault, tiff};
+use super::{Fault, tiff};
 
 pub(super) fn decode(bytes: &[u8], format: ImageFormat, side: u32) -> Result<Raster, Fault> {
     if format == ImageFormat::Tiff
@@ -20,20 +19,10 @@ pub(super) fn decode(bytes: &[u8], format: ImageFormat, side: u32) -> Result<Ras
     check_size(size.0, size.1)?;
     let _turn = take_turn(decoder.total_bytes());
     let profile = decoder.icc_profile().ok().flatten();
-    let capture = match format {
-        ImageFormat::Tiff => Capture { orientation: decoder.orientation()?, ..Capture::read(Some(bytes)) },
-        _ => Capture::read(decoder.exif_metadata().ok().flatten().as_deref()),
-    };
     let mut samples = zeroed(decoder.total_bytes())?;
     decoder.read_image(&mut samples)?;
     narrow(&mut samples, color);
-    Ok(Raster { profile, capture, ..Raster::reduce(samples, color.channel_count().into(), size, side)? })
-}
-
-pub(super) fn embedded(bytes: &[u8], format: ImageFormat) -> Result<Embedded, Fault> {
-    let xmp = open(bytes, format)?.xmp_metadata().ok().flatten();
-    let iptc = if format == ImageFormat::Tiff { metadata::tiff_iptc(bytes) } else { None };
-    Ok(Embedded { xmp, iptc_keywords: metadata::iptc_keywords(&iptc.unwrap_or_default()) })
+    Ok(Raster { profile, ..Raster::reduce(samples, color.channel_count().into(), size, side)? })
 }
 
 fn open(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, Fault> {

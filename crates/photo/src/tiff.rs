@@ -7,7 +7,6 @@ use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
 
 use super::limits::{check_size, take_turn, zeroed};
-use super::metadata::Capture;
 use super::raster::Raster;
 use super::{Fault, color};
 
@@ -37,5 +36,5 @@ pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Option<Raster>, Fault> {
         _ => {}
     }
     let raster = Raster::reduce(samples, channels.min(3) as usize, size, side)?;
-    Ok(Some(Raster { profile, capture: Capture::read(Some(bytes)), ..raster }))
+    Ok(Some(Raster { profile, ..raster }))
 }

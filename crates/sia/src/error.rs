@@ -90,8 +90,8 @@ pub enum Warning {
     Removed(PathBuf),
     #[error("{count} photos are references of the gallery too, which makes the figures too good")]
     SeenBefore { count: usize },
-    #[error("{count} camera RAW files were left out; export them as JPEG or TIFF")]
-    Raw { count: usize },
+    #[error("pictures in formats that are not read were left out ({0}); save them as JPEG or TIFF")]
+    Unread(photo::Unread),
     #[error("{0} is in no class's folder, and was left out")]
     NoClass(PathBuf),
     #[error("the gallery has no class {0}, so its photos were not scored")]

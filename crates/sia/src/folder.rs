@@ -48,7 +48,7 @@ impl Folder {
         let root = path.canonicalize().map_err(Error::io(path))?;
         let found = photo::originals(&[path.into()]);
         notes.skipped.extend(found.errors.into_iter().map(Error::from));
-        notes.warnings.extend((found.raw > 0).then_some(Warning::Raw { count: found.raw }));
+        notes.warnings.extend((!found.unread.is_empty()).then_some(Warning::Unread(found.unread)));
         let (mut examples, mut loose) = (Vec::new(), Vec::new());
         for photo in found.photos {
             let parts: Vec<_> = photo.relative.iter().map(|part| part.to_string_lossy()).collect();

@@ -2,34 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::packet::{List, Packet};
 use crate::export::Subject;
 use crate::knowledge::ConceptId;
+use crate::photo::xmp::{KEYWORDS, Packet, ROOT, Values, legal};
 
-/// The top of our hierarchical keywords, which keeps them apart in a photo manager's tree.
-const ROOT: &str = "ontopic";
-/// The namespace of the record. Its last part is the format's version.
-const NAMESPACE: &str = "https://ontopic.example/xmp/1/";
-
-const FLAT: List =
-    List { prefix: "dc", namespace: "http://purl.org/dc/elements/1.1/", name: "subject", container: "Bag" };
-const LIGHTROOM: List = List {
-    prefix: "lr",
-    namespace: "http://ns.adobe.com/lightroom/1.0/",
-    name: "hierarchicalSubject",
-    container: "Bag",
-};
-const DIGIKAM: List =
-    List { prefix: "digiKam", namespace: "http://www.digikam.org/ns/1.0/", name: "TagsList", container: "Seq" };
-
-/// Each list, and the name of its record.
-const FIELDS: [(List, &str); 3] = [(FLAT, "addedKeywords"), (LIGHTROOM, "addedHierarchies"), (DIGIKAM, "addedTags")];
 /// For the two hierarchical fields: the position, the separator, and what stands for that within a name.
 const HIERARCHIES: [(usize, &str, &str); 2] = [(1, "|", "¦"), (2, "/", "∕")];
-
-fn record(name: &'static str) -> List {
-    List { prefix: "ontopic", namespace: NAMESPACE, name, container: "Bag" }
-}
 
 /// The items of each of the three fields.
 #[derive(Default)]
@@ -57,16 +35,10 @@ impl Keywords {
     }
 
     /// Adds the keywords of a packet that are not ours.
-    pub fn carry(&mut self, packet: &Packet) {
-        for (items, (list, name)) in self.0.iter_mut().zip(FIELDS) {
-            let ours = packet.get(record(name));
-            items.extend(packet.get(list).into_iter().filter(|item| !ours.contains(item)));
+    pub fn carry(&mut self, values: &Values) {
+        for (items, list) in self.0.iter_mut().zip(KEYWORDS) {
+            items.extend_from_slice(values.without_added().get(list.items));
         }
-    }
-
-    /// Adds keywords without a hierarchy.
-    pub fn carry_flat(&mut self, keywords: &[String]) {
-        self.0[0].extend(keywords.iter().map(|keyword| legal(keyword)).filter(|keyword| !keyword.trim().is_empty()));
     }
 
     /// The hierarchical keywords, split into their levels.
@@ -79,25 +51,23 @@ impl Keywords {
 
     /// Makes these the keywords of ours in a sidecar. `theirs` are the user's from elsewhere, which are added.
     pub fn write(&self, sidecar: &mut Packet, mut theirs: Self) {
-        theirs.carry(sidecar);
+        theirs.carry(sidecar.values());
         let mut paths = theirs.paths();
         let levels: BTreeSet<String> = paths.iter().flatten().cloned().collect();
         // Photo managers read only the richest field that is there, so one that we start must hold the user's too.
         paths.extend(theirs.0[0].iter().filter(|&keyword| !levels.contains(keyword)).map(|flat| vec![flat.clone()]));
         for hierarchy @ (field, ..) in HIERARCHIES {
-            if theirs.0[field].is_empty() && sidecar.get(FIELDS[field].0).is_empty() {
+            if theirs.0[field].is_empty() && sidecar.values().get(KEYWORDS[field].items).is_empty() {
                 theirs.0[field] = joined(&paths, hierarchy);
             }
         }
-        for ((list, name), (wanted, theirs)) in FIELDS.into_iter().zip(self.0.iter().zip(&theirs.0)) {
+        for (list, (wanted, theirs)) in KEYWORDS.into_iter().zip(self.0.iter().zip(&theirs.0)) {
             // The user who adds `Nature|Sky` finds `Sky` there already, and it becomes theirs.
-            let is_theirs = |item: &String| theirs.contains(item) || list.name == FLAT.name && levels.contains(item);
+            let is_theirs = |item: &String| theirs.contains(item) || list.separator.is_none() && levels.contains(item);
             let ours: Vec<String> = wanted.iter().filter(|item| !is_theirs(item)).cloned().collect();
-            let mut stale = sidecar.get(record(name));
-            stale.retain(|item| !ours.contains(item));
-            sidecar.change(record(name), &stale, &ours);
-            stale.retain(|item| !is_theirs(item));
-            sidecar.change(list, &stale, &[theirs.as_slice(), wanted].concat());
+            let filed = sidecar.values().get(list.items).iter().filter(|item| is_theirs(item)).cloned().collect();
+            sidecar.set(list.added, &ours);
+            sidecar.set(list.items, &[filed, theirs.clone(), wanted.clone()].concat());
         }
     }
 }
@@ -105,12 +75,4 @@ impl Keywords {
 fn joined(paths: &[Vec<String>], (_, separator, stand_in): (usize, &str, &str)) -> Vec<String> {
     let join = |path: &Vec<String>| path.iter().map(|name| name.replace(separator, stand_in)).collect::<Vec<_>>();
     paths.iter().map(|path| join(path).join(separator)).collect()
-}
-
-/// Without the characters that XML cannot hold.
-fn legal(text: &str) -> String {
-    text.replace(
-        |letter| matches!(letter, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}'),
-        "",
-    )
 }

@@ -1,7 +1,6 @@
 //! XMP sidecars. Unlike other exports they are the user's files too, so they are edited and never replaced.
 
 mod keywords;
-mod packet;
 
 use std::fs;
 use std::io::ErrorKind;
@@ -12,14 +11,12 @@ use super::names::Name;
 use super::{Error, Subject};
 use crate::{files, photo};
 use keywords::Keywords;
-use packet::Packet;
+use photo::xmp::Packet;
 
 /// Brings a photo's sidecars up to date: those beside it, or else those under its name in a folder.
 pub(super) fn write(subject: &Subject, out: Option<(&Folder, &Name)>, short: bool) -> Result<(), Error> {
     let path = &subject.annotation.path;
-    let bytes = photo::read(path)?;
-    let embedded = photo::embedded(&bytes, path)?;
-    let in_photo = parse(&embedded.xmp.unwrap_or_default(), path)?;
+    let in_photo = photo::embedded(path, &photo::read(path)?);
 
     // `IMG.xmp` cannot speak for both IMG.jpg and IMG.png.
     let stems = [path.clone(), path.with_extension("")];
@@ -54,8 +51,7 @@ pub(super) fn write(subject: &Subject, out: Option<(&Folder, &Name)>, short: boo
         let start = before.as_ref().or(other_form.as_ref()).or(sources.last());
         let mut sidecar = start.cloned().map_or_else(|| parse(&[], &target), Ok)?;
         let mut theirs = Keywords::default();
-        sources.iter().chain([&in_photo]).for_each(|packet| theirs.carry(packet));
-        theirs.carry_flat(&embedded.iptc_keywords);
+        sources.iter().map(Packet::values).chain([&in_photo]).for_each(|values| theirs.carry(values));
         Keywords::of(subject).write(&mut sidecar, theirs);
         if before.as_ref() != Some(&sidecar) {
             // A sidecar that is a link stays one.

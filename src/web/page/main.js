@@ -107,7 +107,7 @@ function showStatus() {
     activity,
     problem && h("span", { class: "problem", role: "alert" }, problem),
     skipped_count > 0 && button({ onclick: listSkipped }, `${counted(skipped_count, "file")} skipped`),
-    raw > 0 && h("span", {}, `${counted(raw, "camera RAW file")} not read`),
+    raw > 0 && h("span", {}, `${counted(raw, "picture")} in a format that is not read`),
   );
   activity.hidden = !activity.children.length;
 }

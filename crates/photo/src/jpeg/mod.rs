@@ -2,15 +2,14 @@
 
 mod dc;
 mod entropy;
-mod segments;
+pub mod segments;
 
 use fast_image_resize::pixels::{U8, U8x3};
 use libjpeg_turbo_rs::{ColorSpace, DecodeWarning, Decoder, JpegError, PixelFormat, ScalingFactor};
 
 use super::limits::{check_size, take_turn};
-use super::metadata::{self, Capture};
 use super::raster::{Raster, fit, grey_to_rgb, resample, rgb_image};
-use super::{Embedded, Fault, color};
+use super::{Fault, color};
 
 pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
     let has_end = segments::has_end(bytes);
@@ -32,7 +31,6 @@ pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
     let target = fit(size.0, size.1, side);
     let divisor = [8, 4, 2].into_iter().find(|divisor| size.0.max(size.1) / divisor >= side).unwrap_or(1);
     let mut profile = decoder.icc_profile().ok().flatten();
-    let capture = Capture::read(decoder.exif_data());
     let dc_suffices = divisor == 8 && matches!(decoder.jpeg_color_space(), ColorSpace::YCbCr | ColorSpace::Grayscale);
     let rgb = match dc_suffices.then(|| dc::decode(bytes)).flatten() {
         Some(planes) => planes_to_rgb(&planes, target),
@@ -41,13 +39,7 @@ pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
         }
         None => decode_scaled(decoder, divisor, target, &mut profile)?,
     };
-    Ok(Raster { profile, capture, ..Raster::opaque(rgb_image(rgb, target), size) })
-}
-
-pub(super) fn embedded(bytes: &[u8]) -> Result<Embedded, Fault> {
-    let decoder = Decoder::new(bytes)?;
-    let iptc_keywords = metadata::iptc_keywords(decoder.iptc_data().unwrap_or_default());
-    Ok(Embedded { xmp: decoder.xmp_data().map(<[u8]>::to_vec), iptc_keywords })
+    Ok(Raster { profile, ..Raster::opaque(rgb_image(rgb, target), size) })
 }
 
 /// The general decoder. A CMYK `profile` is used up here.

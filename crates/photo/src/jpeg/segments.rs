@@ -1,7 +1,7 @@
 //! The marker segments of a JPEG file (ITU-T T.81, annex B).
 
 pub const START_OF_SCAN: u8 = 0xDA;
-const END_OF_IMAGE: u8 = 0xD9;
+pub const END_OF_IMAGE: u8 = 0xD9;
 
 pub struct Segment<'a> {
     pub marker: u8,
@@ -12,7 +12,15 @@ pub struct Segment<'a> {
 
 /// Where the next marker starts, passing over stuffed bytes, fill bytes and restart markers.
 fn next_marker(bytes: &[u8]) -> Option<usize> {
-    memchr::memchr_iter(0xFF, bytes).find(|&at| matches!(bytes.get(at + 1), Some(0xC0..=0xCF | 0xD9..=0xFE)))
+    let is_marker = |first: u8, next: u8| (first == 0xFF) & ((next & 0xF0 == 0xC0) | (next.wrapping_sub(0xD9) < 0x26));
+    // Coded data is full of 0xFF, so whole blocks are tested without a branch, which vectorises.
+    let mut start = 0;
+    while let Some(block) = bytes[start..].first_chunk::<65>()
+        && !(0..64).fold(false, |any, at| any | is_marker(block[at], block[at + 1]))
+    {
+        start += 64;
+    }
+    bytes[start..].windows(2).position(|pair| is_marker(pair[0], pair[1])).map(|at| start + at)
 }
 
 /// The segments up to the end marker, which is included. What follows it, such as a motion photo's video, is not.

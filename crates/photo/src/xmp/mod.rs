@@ -1,0 +1,102 @@
+//! XMP: the properties that photo managers share, and packets whose text can be edited.
+
+mod packet;
+mod values;
+
+pub use packet::Packet;
+pub use values::Values;
+
+/// How a property holds its texts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Form {
+    Text,
+    Bag,
+    Seq,
+    /// One text in several languages.
+    Alt,
+}
+
+/// A property whose value is a text, or a list of texts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Property {
+    /// The usual prefix, and the namespace.
+    schema: (&'static str, &'static str),
+    name: &'static str,
+    form: Form,
+}
+
+const fn property(schema: (&'static str, &'static str), name: &'static str, form: Form) -> Property {
+    Property { schema, name, form }
+}
+
+const DC: (&str, &str) = ("dc", "http://purl.org/dc/elements/1.1/");
+const XMP: (&str, &str) = ("xmp", "http://ns.adobe.com/xap/1.0/");
+const EXIF: (&str, &str) = ("exif", "http://ns.adobe.com/exif/1.0/");
+const PHOTOSHOP: (&str, &str) = ("photoshop", "http://ns.adobe.com/photoshop/1.0/");
+const LIGHTROOM: (&str, &str) = ("lr", "http://ns.adobe.com/lightroom/1.0/");
+const DIGIKAM: (&str, &str) = ("digiKam", "http://www.digikam.org/ns/1.0/");
+const DARKTABLE: (&str, &str) = ("darktable", "http://darktable.sf.net/");
+/// Our records. The last part is the format's version.
+const ONTOPIC: (&str, &str) = ("ontopic", "https://ontopic.example/xmp/1/");
+
+pub(crate) const RATING: Property = property(XMP, "Rating", Form::Text);
+pub(crate) const LABEL: Property = property(XMP, "Label", Form::Text);
+pub(crate) const DARKTABLE_LABELS: Property = property(DARKTABLE, "colorlabels", Form::Seq);
+pub(crate) const DIGIKAM_LABEL: Property = property(DIGIKAM, "ColorLabel", Form::Text);
+pub(crate) const DESCRIPTION: Property = property(DC, "description", Form::Alt);
+pub(crate) const TITLE: Property = property(DC, "title", Form::Alt);
+pub(crate) const CREATOR: Property = property(DC, "creator", Form::Seq);
+pub(crate) const RIGHTS: Property = property(DC, "rights", Form::Alt);
+pub(crate) const DATE_TIME_ORIGINAL: Property = property(EXIF, "DateTimeOriginal", Form::Text);
+pub(crate) const DATE_CREATED: Property = property(PHOTOSHOP, "DateCreated", Form::Text);
+/// When the file was made, which for a scan is not when the photo was taken.
+pub(crate) const CREATE_DATE: Property = property(XMP, "CreateDate", Form::Text);
+const DARKTABLE_VERSION: Property = property(DARKTABLE, "xmp_version", Form::Text);
+/// What the photo itself said when we last wrote its sidecar, as `name=text`.
+const IN_PHOTO: Property = property(ONTOPIC, "inPhoto", Form::Bag);
+
+/// What a sidecar takes over from its photo besides keywords, since photo managers then read only the sidecar.
+const CARRIED: [Property; 9] = [
+    RATING,
+    LABEL,
+    DARKTABLE_LABELS,
+    DIGIKAM_LABEL,
+    property(DIGIKAM, "PickLabel", Form::Text),
+    DESCRIPTION,
+    TITLE,
+    CREATOR,
+    RIGHTS,
+];
+
+/// The top of our hierarchical keywords, which keeps them apart in a photo manager's tree.
+pub const ROOT: &str = "ontopic";
+
+/// One of the lists in which photo managers keep keywords.
+#[derive(Clone, Copy)]
+pub struct KeywordList {
+    /// The list.
+    pub items: Property,
+    /// Our record of the items that we added.
+    pub added: Property,
+    /// What stands between the levels of an item, if it has any.
+    pub separator: Option<char>,
+}
+
+const fn keyword_list(items: Property, added: &'static str, separator: Option<char>) -> KeywordList {
+    KeywordList { items, added: property(ONTOPIC, added, Form::Bag), separator }
+}
+
+/// The flat list, Lightroom's and digiKam's.
+pub const KEYWORDS: [KeywordList; 3] = [
+    keyword_list(property(DC, "subject", Form::Bag), "addedKeywords", None),
+    keyword_list(property(LIGHTROOM, "hierarchicalSubject", Form::Bag), "addedHierarchies", Some('|')),
+    keyword_list(property(DIGIKAM, "TagsList", Form::Seq), "addedTags", Some('/')),
+];
+
+/// Without the characters that XML cannot hold.
+pub fn legal(text: &str) -> String {
+    text.replace(
+        |letter| matches!(letter, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}'),
+        "",
+    )
+}

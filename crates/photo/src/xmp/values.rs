@@ -1,0 +1,142 @@
+//! What a packet says, whose words they are, and how a sidecar and its photo combine.
+
+use std::collections::BTreeMap;
+
+use super::{CARRIED, DARKTABLE_VERSION, IN_PHOTO, KEYWORDS, Packet, Property, ROOT, legal};
+
+/// The texts of each property, by namespace and name.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Values(pub(super) BTreeMap<(String, String), Vec<String>>);
+
+fn key(property: Property) -> (String, String) {
+    (property.schema.1.to_owned(), property.name.to_owned())
+}
+
+impl Values {
+    /// Whatever can be read of a packet, in UTF-8 or UTF-16.
+    pub(crate) fn read(bytes: &[u8]) -> Option<Self> {
+        let text = legal(&encoding_rs::UTF_8.decode(bytes).0);
+        Some(Packet::parse(text.get(text.find('<')?..=text.rfind('>')?)?.as_bytes()).ok()?.values().clone())
+    }
+
+    /// The items of a list, or the one text of another property.
+    pub fn get(&self, property: Property) -> &[String] {
+        self.0.get(&key(property)).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn text(&self, property: Property) -> Option<&str> {
+        self.get(property).first().map(|text| text.trim())
+    }
+
+    /// Whether a property is there, even if it is empty.
+    fn has(&self, property: Property) -> bool {
+        self.0.contains_key(&key(property))
+    }
+
+    fn list(&mut self, property: Property) -> &mut Vec<String> {
+        self.0.entry(key(property)).or_default()
+    }
+
+    /// Gives a property these texts, unless it has some.
+    pub(crate) fn fill(&mut self, property: Property, texts: Vec<String>) {
+        if self.get(property).is_empty() && !texts.is_empty() {
+            *self.list(property) = texts;
+        }
+    }
+
+    /// Adds the keywords of another source, and the properties that only it has.
+    pub fn absorb(&mut self, other: &Self) {
+        for list in KEYWORDS {
+            for item in other.get(list.items) {
+                if !self.get(list.items).contains(item) {
+                    self.list(list.items).push(item.clone());
+                }
+            }
+        }
+        for (key, texts) in &other.0 {
+            self.0.entry(key.clone()).or_insert_with(|| texts.clone());
+        }
+    }
+
+    fn retain(&mut self, property: Property, keep: &dyn Fn(&String) -> bool) {
+        if self.has(property) {
+            self.list(property).retain(keep);
+        }
+    }
+
+    /// The hierarchical keywords, split into their levels.
+    pub fn paths(&self) -> Vec<Vec<&str>> {
+        let lists = KEYWORDS.iter().filter_map(|list| Some((self.get(list.items), list.separator?)));
+        lists.flat_map(|(items, separator)| items.iter().map(move |item| item.split(separator).collect())).collect()
+    }
+
+    /// Without the keywords that our record says we added.
+    pub fn without_added(&self) -> Self {
+        let mut rest = self.clone();
+        for list in KEYWORDS {
+            rest.retain(list.items, &|item| !self.get(list.added).contains(item));
+        }
+        rest
+    }
+
+    /// Without our keywords, also where a photo manager has copied them and left the record behind.
+    pub fn without_ours(&self) -> Self {
+        let (mut rest, paths) = (self.without_added(), self.paths());
+        let has_record = KEYWORDS.iter().any(|list| !self.get(list.added).is_empty());
+        let levels = paths.iter().filter(|path| path.len() > 1 && path[0] == ROOT);
+        let ours: Vec<&str> = levels.flat_map(|path| if has_record { &path[..1] } else { path }).copied().collect();
+        for list in KEYWORDS {
+            rest.retain(list.items, &|item| match list.separator {
+                Some(separator) => item.split_once(separator).is_none_or(|(top, _)| top != ROOT),
+                None => !ours.contains(&item.as_str()),
+            });
+        }
+        rest
+    }
+
+    /// Whether this sidecar records what its photo said.
+    pub(crate) fn knows_photo(&self) -> bool {
+        self.has(IN_PHOTO)
+    }
+
+    /// What a property of the photo was when this sidecar was made. Without a record, a sidecar that speaks of the
+    /// property is taken to have seen the photo as it is. darktable's speak of everything.
+    fn seen(&self, property: Property, is_keywords: bool, photo: &Self) -> Vec<String> {
+        let speaks = if is_keywords { KEYWORDS.iter().any(|list| self.has(list.items)) } else { self.has(property) };
+        if self.knows_photo() {
+            let entries = self.get(IN_PHOTO).iter().filter_map(|entry| entry.split_once('='));
+            entries.filter(|entry| entry.0 == property.name).map(|entry| entry.1.to_owned()).collect()
+        } else if speaks || self.has(DARKTABLE_VERSION) {
+            photo.get(property).to_vec()
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// This sidecar, with the edits that its photo has had since: a three-way merge, in which the sidecar wins.
+    /// What the photo has lost is dropped only with `removals`, since the sidecar may hold the last copy.
+    pub fn following(&self, photo: &Self, removals: bool) -> Self {
+        // A record is never empty, so that other programs keep it.
+        let (mut merged, mut record) = (self.clone(), vec!["read=True".to_owned()]);
+        for (property, is_keywords) in Self::merged() {
+            let (own, now, then) = (self.get(property), photo.get(property), self.seen(property, is_keywords, photo));
+            let is_lost =
+                |item: &&String| then.contains(item) && !now.contains(item) && (is_keywords || now.is_empty());
+            if is_keywords {
+                let kept = own.iter().filter(|item| !(removals && is_lost(item)));
+                let new = now.iter().filter(|item| !then.contains(item) && !own.contains(item));
+                *merged.list(property) = kept.chain(new).cloned().collect();
+            } else if own == then && (removals || !now.is_empty()) {
+                *merged.list(property) = now.to_vec();
+            }
+            record.extend(now.iter().chain(own.iter().filter(is_lost)).map(|item| format!("{}={item}", property.name)));
+        }
+        *merged.list(IN_PHOTO) = record;
+        merged
+    }
+
+    /// The properties that a sidecar shares with its photo, and whether each is a list of keywords.
+    fn merged() -> impl Iterator<Item = (Property, bool)> {
+        KEYWORDS.map(|list| (list.items, true)).into_iter().chain(CARRIED.map(|property| (property, false)))
+    }
+}
