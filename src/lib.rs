@@ -7,6 +7,7 @@
 //! | ask why | [`Reasoned::explain_at`] | `examples/annotate.rs` |
 //! | teach and train | [`KnowledgeBase::teach`], [`KnowledgeBase::train`] | `examples/teach.rs` |
 //! | index and search | [`Library::index`], [`Library::search_files`] | `examples/search.rs` |
+//! | analyse on one machine, and index on another | [`Record::of`], [`Library::take_in`] | |
 //! | rank a subject against a gallery | [`sia`] | |
 //! | classify an ontology | [`logic`] | |
 //!
@@ -44,5 +45,5 @@ pub use knowledge::{
     Concept, ConceptId, Damaged, Domain, Error as KnowledgeError, Example, Forgotten, History, Inventory, Kind,
     Knowledge, KnowledgeBase, Lesson, Progress, Role, Sampling, Selection, Setup, Taught, Trained, Weighing, home,
 };
-pub use library::{Edition, Library, Query, Watch};
+pub use library::{Edition, Library, Query, Record, Watch};
 pub use vit::Space;

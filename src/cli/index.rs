@@ -32,7 +32,14 @@ pub fn run(Arguments { inputs, prune }: &Arguments, options: &Options) -> anyhow
     let outcome = watcher.finish();
     if *prune {
         done.removed += library.prune(inputs)?;
+    } else if done.offline > 0 {
+        tell!(
+            "note: kept {} as offline, for their card, drive or folder seems to be away. If they are gone for good, \
+             index with --prune",
+            counted(done.offline, "photo")
+        );
     }
+    warn_of_outdated(done.outdated);
     super::warn_of_unread(&done.unread);
     let parts = [
         (done.analysed, "analysed"),
@@ -46,4 +53,15 @@ pub fn run(Arguments { inputs, prune }: &Arguments, options: &Options) -> anyhow
     let changes = if parts.is_empty() { "No photo found".to_owned() } else { parts.join(", ") };
     writeln!(std::io::stdout(), "{changes}. The library has {}.", counted(library.photos()?, "photo"))?;
     Ok(outcome)
+}
+
+/// Tells of the photos that answer by older labels.
+pub fn warn_of_outdated(count: usize) {
+    if count > 0 {
+        tell!(
+            "warning: the labels of {} are outdated, for the library has no analysis to make new ones from. Run \
+             `ontopic index DIR` on their folders",
+            counted(count, "photo")
+        );
+    }
 }

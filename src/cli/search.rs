@@ -47,6 +47,7 @@ pub struct Arguments {
 struct Line<'a> {
     photo: &'a str,
     score: f32,
+    offline: bool,
     #[serde(flatten)]
     matched: Match,
 }
@@ -66,17 +67,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     let exported = library.export(&found, arguments.export.request(&title), &edition, &watcher.watch)?;
     let mut outcome = watcher.finish();
     export::report(&exported);
-    if found.outdated > 0 {
-        let remedy =
-            if matches!(outcome, Outcome::Done) { "; another run has just stored them, so search again" } else { "" };
-        tell!("warning: left out {} whose labels are outdated{remedy}", counted(found.outdated, "photo"));
-        outcome = Outcome::SkippedFiles;
-    }
+    super::index::warn_of_outdated(found.outdated);
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     for (hit, path) in &found.files {
         if arguments.json {
             let matched = library.explain(hit.photo, &query)?;
-            let line = Line { photo: &path.to_string_lossy(), score: hit.score, matched };
+            let offline = library.is_offline(hit.photo, path)?;
+            let line = Line { photo: &path.to_string_lossy(), score: hit.score, offline, matched };
             writeln!(out, "{}", serde_json::to_string(&line)?)?;
         } else {
             out.write_all(path.as_os_str().as_encoded_bytes())?;

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use rusqlite::params;
 
 use super::block::Key;
-use super::store::{Sql, Tables};
 use super::{Edition, Library, PhotoId, Result, paths};
 use crate::annotate::RegionReport;
 use crate::knowledge::ConceptId;
@@ -28,12 +27,13 @@ pub struct SavedSearch {
     pub name: String,
     /// Its text.
     pub query: String,
+    /// The version of the query language in which it was written, and by which it keeps its meaning.
+    pub grammar: u32,
 }
 
-impl Tables<'_> {
-    pub(super) fn photo(&self, content: ContentId) -> Sql<Option<PhotoId>> {
-        self.value("SELECT id FROM photos WHERE content = ?", [content.as_bytes()])
-    }
+impl SavedSearch {
+    /// The version of the query language in which searches are saved now.
+    pub const GRAMMAR: u32 = 2;
 }
 
 impl Library {
@@ -53,11 +53,19 @@ impl Library {
         hash.map(ContentId::from_bytes).ok_or(super::Error::NoSuchPhoto(photo))
     }
 
-    /// The photo with this content, if the library has a file of it.
+    /// The photo that has or once had this id, if the library has a file of it.
     pub fn find(&self, content: ContentId) -> Result<Option<PhotoId>> {
-        self.read(|tables| {
-            tables.value("SELECT id FROM photos WHERE content = ? AND lost IS NULL", [content.as_bytes()])
-        })
+        let sql = "SELECT id FROM photos WHERE content = ?1 AND lost IS NULL
+                   UNION ALL SELECT id FROM aliases JOIN photos ON id = photo WHERE alias = ?1 AND lost IS NULL";
+        self.read(|tables| tables.value(sql, [content.as_bytes()]))
+    }
+
+    /// The photo that a file with these bytes holds, if the library has a file of it.
+    pub(crate) fn find_file(&self, bytes: &[u8]) -> Result<Option<PhotoId>> {
+        match self.find(ContentId::of(bytes))? {
+            None => self.find(ContentId::of_file(bytes)),
+            found => Ok(found),
+        }
     }
 
     /// For each concept and scene of the domain, how many photos show it or are one, by their stored labels.
@@ -97,14 +105,15 @@ impl Library {
 
     /// The saved searches, by name.
     pub fn saved_searches(&self) -> Result<Vec<SavedSearch>> {
-        let read = |row: &rusqlite::Row| Ok(SavedSearch { name: row.get(0)?, query: row.get(1)? });
-        self.read(|tables| tables.rows("SELECT name, query FROM searches ORDER BY name", [], read))
+        let read =
+            |row: &rusqlite::Row| Ok(SavedSearch { name: row.get(0)?, query: row.get(1)?, grammar: row.get(2)? });
+        self.read(|tables| tables.rows("SELECT name, query, grammar FROM searches ORDER BY name", [], read))
     }
 
     /// Saves a search. Returns `false`, and changes nothing, if another query has that name.
     pub fn save_search(&self, name: &str, query: &str) -> Result<bool> {
-        let sql = "INSERT INTO searches VALUES (?1, ?2) ON CONFLICT DO UPDATE SET query = ?2 WHERE query = ?2";
-        self.write(|tables| Ok(tables.run(sql, [name, query])? > 0))
+        let sql = "INSERT INTO searches VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET grammar = ?3 WHERE query = ?2";
+        self.write(|tables| Ok(tables.run(sql, params![name, query, SavedSearch::GRAMMAR])? > 0))
     }
 
     /// Removes a saved search, and tells whether there was one.

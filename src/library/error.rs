@@ -39,12 +39,18 @@ pub enum Error {
     #[error("the library has no photo number {}", .0.0)]
     NoSuchPhoto(PhotoId),
     #[error(
-        "the library has {count} photo{} with no analysis that this ontopic can label {} --classic, such as {}. \
-         Run `ontopic index{} DIR` on such folders",
-        if *count == 1 { "" } else { "s" },
+        "{}: the library has no analysis of it that this ontopic can label {} --classic. Run `ontopic index{} DIR` on \
+         its folder",
+        path.display(),
         if *classic { "with" } else { "without" },
-        example.display(),
         if *classic { " --classic" } else { "" }
     )]
-    Unanalysed { count: usize, example: PathBuf, classic: bool },
+    Unanalysed { path: PathBuf, classic: bool },
+    #[error("a record cannot be read: {0}. Analyse its photo again")]
+    BadRecord(&'static str),
+    #[error(
+        "{}: its record is of the feature space \"{found}\", and not \"{wanted}\". Analyse it with the same setup",
+        path.display()
+    )]
+    OtherSpace { path: PathBuf, found: String, wanted: String },
 }

@@ -1,59 +1,31 @@
-//! Takes files in: first a scan that looks only at sizes and times, then the reading of those that are new.
+//! One run over some folders: a scan that looks only at sizes and times, a verdict on the files that it missed, and the
+//! reading of those that would add something.
 //!
 //! The scan's list goes in a temporary table, so memory does not grow with the folder.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use rusqlite::params;
 
-use super::store::{Batch, PAGE, Sql, Tables};
-use super::summary::Summary;
-use super::{Edition, Error, Indexed, Library, PhotoId, Result, Stage, Watch, missing, paths};
-use crate::analysis::{self, Quality};
+use super::files::{self, Row};
+use super::intake::Intake;
+use super::place::Places;
+use super::record::{File, Lacks};
+use super::store::{PAGE, Sql, Tables};
+use super::{Edition, Error, Indexed, Library, PhotoId, Record, Result, Stage, Watch, paths};
 use crate::annotate::{self, Analysed};
 use crate::parallel;
-use crate::photo::{self, ContentId, Entry, Fault, FoundPhoto};
+use crate::photo::{self, ContentId, Entry, Fault};
 
-/// A file as the scan saw it.
-struct File {
-    path: PathBuf,
-    size: i64,
-    modified: i64,
-}
+/// `photo` is that of the row which the file matches. A file is a *survivor* if the library had it, edited or not, and
+/// `was_away` is null for all others.
+const SEEN: &str = "CREATE TEMP TABLE seen (path BLOB PRIMARY KEY, size, modified, pending, photo, was_away, mark)
+                    WITHOUT ROWID";
 
-/// What is to be stored of a file.
-enum Outcome {
-    Photo {
-        content: ContentId,
-        /// When it was taken and its packed analysis, unless the library has them.
-        fresh: Option<(Option<String>, Vec<u8>)>,
-        summary: Result<Summary>,
-        volume: u32,
-    },
-    Unreadable(Error),
-}
-
-/// One run over some folders.
 pub struct Indexer<'a> {
-    /// A connection of its own, with the temporary tables.
+    /// A connection of its own, with the temporary table.
     pub library: &'a Library,
     pub edition: &'a Edition,
-}
-
-impl From<FoundPhoto> for File {
-    fn from(FoundPhoto { path, size, modified, .. }: FoundPhoto) -> Self {
-        let since = modified.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_else(|earlier| earlier.duration());
-        Self { path, size: size as i64, modified: since.as_nanos() as i64 }
-    }
-}
-
-impl Tables<'_> {
-    /// The photo in a file, if that is as it was when it was indexed.
-    fn unchanged(&self, File { path, size, modified }: &File) -> Sql<Option<PhotoId>> {
-        let sql = "SELECT photo FROM files WHERE path = ? AND size = ? AND modified = ?";
-        self.value(sql, params![paths::to_bytes(path), size, modified])
-    }
 }
 
 impl Library {
@@ -61,9 +33,10 @@ impl Library {
     /// so that nothing is said of the wrong picture.
     pub(super) fn analysed_at(&self, photo: PhotoId, path: &Path, edition: &Edition) -> Result<Analysed> {
         let analysed = Analysed { path: path.to_owned(), ..self.analysed(photo, edition)? };
-        if let Some(file) = photo::find(&[path.to_owned()]).photos.pop().map(File::from)
-            && self.read(|tables| tables.unchanged(&file))? != Some(photo)
-            && ContentId::of(&photo::read(path)?) != analysed.id
+        let row = self.read(|tables| tables.files_at(path))?.into_iter().find(|row| row.photo == photo);
+        if path.is_file()
+            && !row.is_some_and(|row| row.now().is_some_and(|now| row.is(&now)))
+            && self.find_file(&photo::read(path)?)? != Some(photo)
         {
             return Err(Error::Edited(path.to_owned()));
         }
@@ -71,12 +44,26 @@ impl Library {
     }
 }
 
+impl Tables<'_> {
+    /// Whether the scan met a file at a row's path, and whether that is the row's.
+    pub(super) fn sighting(&self, row: &Row) -> Sql<Option<bool>> {
+        let sql = "SELECT photo IS ? FROM seen WHERE path = ?";
+        self.value(sql, params![row.photo, paths::to_bytes(&row.file.path)])
+    }
+
+    /// Whether a file below `folder` is still there, or else has come back from where `row` has been.
+    fn has_survivor(&self, folder: &Path, row: &Row) -> Sql<bool> {
+        let sql = "SELECT 1 FROM seen WHERE path > ? AND path < ? AND was_away = ?3 AND (NOT ?3 OR mark IS ?4) LIMIT 1";
+        let [start, end] = files::bounds(folder);
+        Ok(self.value::<bool>(sql, params![start, end, row.away, row.place.mark])?.is_some())
+    }
+}
+
 impl Indexer<'_> {
     /// Lists every file in `seen`, and returns how many of them need reading.
     pub fn scan(&self, roots: &[PathBuf], watch: &Watch, report: &mut Indexed) -> Result<usize> {
-        let table = "CREATE TEMP TABLE seen (path BLOB PRIMARY KEY, size, modified, pending) WITHOUT ROWID";
-        self.library.read(|tables| tables.run(table, []))?;
-        let (mut entries, mut pending) = (photo::walk(roots, &photo::Exclusions::default()).peekable(), 0);
+        self.library.read(|tables| tables.run(SEEN, []))?;
+        let (mut entries, mut pending, mut places) = (photo::walk(roots, &photo::Exclusions::default()).peekable(), 0, Places::default());
         while entries.peek().is_some() && !watch.is_stopped() {
             let mut files: Vec<File> = Vec::new();
             for entry in entries.by_ref().take(PAGE) {
@@ -91,12 +78,14 @@ impl Indexer<'_> {
             }
             self.library.read(|tables| {
                 for file @ File { path, size, modified } in &files {
-                    let is_done = match tables.unchanged(file)? {
-                        Some(photo) => self.is_analysed(tables, photo)?,
-                        None => false,
-                    };
-                    let row = params![paths::to_bytes(path), size, modified, !is_done];
-                    let first_sight = tables.run("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?)", row)?;
+                    let rows = tables.files_at(path)?;
+                    let same = rows.iter().find(|row| row.is(file));
+                    let survivor = same.or_else(|| rows.iter().find(|row| row.place.is(places.of(path))));
+                    let is_done = same.map_or(Ok(false), |row| tables.is_complete(row, file, self.edition))?;
+                    let (was_away, mark) = survivor.map(|row| (row.away, row.place.mark)).unzip();
+                    let (path, photo) = (paths::to_bytes(path), same.map(|row| row.photo));
+                    let row = params![path, size, modified, !is_done, photo, was_away, mark.flatten()];
+                    let first_sight = tables.run("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?, ?, ?, ?)", row)?;
                     *if is_done { &mut report.unchanged } else { &mut pending } += first_sight;
                 }
                 Ok(())
@@ -106,28 +95,50 @@ impl Indexer<'_> {
         Ok(pending)
     }
 
-    fn is_best(&self) -> bool {
-        self.edition.setup.quality == Quality::Best
+    /// Marks the files below `root` that are away, and those that are back. It comes before any reading, so that the
+    /// photos of a second card never pass for survivors of the first.
+    pub fn judge(&self, root: &Path) -> Result<()> {
+        let (mut places, mut last) = (Places::default(), None);
+        let mut is_deleted = |tables: &Tables, row: &Row| -> Sql<bool> {
+            let folder = row.file.path.parent().unwrap_or(root);
+            let asked = (folder.to_owned(), row.away, row.place.clone());
+            if let Some((_, verdict)) = last.as_ref().filter(|(other, _)| *other == asked) {
+                return Ok(*verdict);
+            }
+            // On a volume that is known to be there, a whole folder can be deleted.
+            let scope = if row.place.volume.is_some() && !row.away && folder.starts_with(root) { root } else { folder };
+            let verdict = tables.has_survivor(scope, row)?;
+            last = Some((asked, verdict));
+            Ok(verdict)
+        };
+        let changes = |tables: &Tables, row: &Row| {
+            let path = &row.file.path;
+            let is_on_its_volume = match tables.sighting(row)? {
+                Some(true) => return Ok(row.away || row.place != *places.of(path)),
+                Some(false) => row.place.shares_volume(places.of(path)),
+                // The scan passes over it, but it was once named.
+                None if path.is_file() => return Ok(false),
+                None => row.place.has_lost(path),
+            };
+            Ok(row.away == (is_on_its_volume && is_deleted(tables, row)?))
+        };
+        let places = std::cell::RefCell::new(Places::default());
+        let change = |tables: &mut Tables, row: &Row| {
+            let (away, place) = match tables.sighting(row)? {
+                Some(true) => (false, places.borrow_mut().of(&row.file.path).clone()),
+                _ => (!row.away, row.place.clone()),
+            };
+            let sql = "UPDATE files SET away = ?, depth = ?, volume = ?, mark = ? WHERE path = ? AND photo = ?";
+            let path = paths::to_bytes(&row.file.path);
+            tables.run(sql, params![away, place.depth, place.volume, place.mark, path, row.photo]).map(drop)
+        };
+        self.library.change_below(root, changes, change).map(drop)
     }
 
-    /// Whether a photo has an analysis of the wanted kind, at the wanted quality or a better one.
-    fn is_analysed(&self, tables: &Tables, photo: PhotoId) -> Sql<bool> {
-        let sql = "SELECT 1 FROM analyses WHERE photo = ? AND classic = ? AND version = ? AND best >= ?";
-        let found =
-            tables.value(sql, params![photo, self.edition.space.is_none(), analysis::VERSION, self.is_best()])?;
-        Ok(found == Some(true))
-    }
-
-    /// Notes whether the library is classic, for later searches.
-    pub fn remember_kind(&self, tables: &Tables) -> Sql<()> {
-        tables.run("UPDATE settings SET classic = ?1 WHERE classic <> ?1", [self.edition.setup.classic]).map(drop)
-    }
-
-    /// Reads, labels and stores the files that the scan left pending.
-    pub fn analyse(&self, total: usize, watch: &Watch, report: &mut Indexed) -> Result<()> {
+    /// Makes a record of each file that the scan left pending, and takes it in.
+    pub fn read(&self, total: usize, watch: &Watch, report: &mut Indexed) -> Result<()> {
+        let (mut after, mut done, mut intake) = (PathBuf::new(), 0, Intake::new(self.library, self.edition));
         self.edition.annotator()?.warm_up()?;
-        let (mut after, mut done, mut batch) = (PathBuf::new(), 0, Batch::new());
-        let put = |tables: &mut Tables, (file, outcome)| self.put(tables, &file, outcome);
         while !watch.is_stopped() {
             let sql = "SELECT path, size, modified FROM seen WHERE pending AND path > ? ORDER BY path LIMIT ?";
             let read =
@@ -136,89 +147,54 @@ impl Indexer<'_> {
                 self.library.read(|tables| tables.rows(sql, params![paths::to_bytes(&after), PAGE as u32], read))?;
             let Some(last) = page.last() else { break };
             after.clone_from(&last.path);
-            let files = page.into_iter().take_while(|_| !watch.is_stopped());
             parallel::in_order(
-                files,
-                |file| self.examine(&file).map(|outcome| (file, outcome)),
-                |examined| {
-                    let (file, outcome) = examined?;
-                    match &outcome {
-                        Outcome::Photo { fresh: Some(_), .. } => report.analysed += 1,
-                        Outcome::Photo { fresh: None, .. } => report.recognised += 1,
-                        Outcome::Unreadable(error) => {
-                            report.skipped += 1;
-                            watch.skip(error);
-                        }
-                    }
+                page.iter().take_while(|_| !watch.is_stopped()),
+                |file| (file, self.record(file)),
+                |(file, record)| {
                     done += 1;
                     watch.progress(Stage::Analysing, done, total);
-                    if batch.push((file, outcome)) { batch.commit(self.library, put) } else { Ok(()) }
+                    match record {
+                        Ok(record) => {
+                            *if record.0.analysis.is_some() { &mut report.analysed } else { &mut report.recognised } +=
+                                1;
+                            intake.push(record)
+                        }
+                        Err(Error::Photo(error) | Error::Annotate(annotate::Error::Photo(error))) => {
+                            report.skipped += 1;
+                            self.skip(file, error, watch)
+                        }
+                        Err(error) => Err(error),
+                    }
                 },
             )?;
         }
-        batch.commit(self.library, put)
+        intake.commit()
     }
 
-    /// Reads a file and labels it, from the stored analysis if its content is known.
-    fn examine(&self, file: &File) -> Result<Outcome> {
-        let bytes = match photo::read(&file.path) {
-            Ok(bytes) => bytes,
-            Err(error) => return Ok(Outcome::Unreadable(error.into())),
-        };
-        let content = ContentId::of(&bytes);
-        let stored = self.library.read(|tables| match tables.photo(content)? {
-            Some(photo) if self.is_analysed(tables, photo)? => tables.analysis(photo, self.edition.space),
-            _ => Ok(None),
+    /// Reads a file, and makes no more of it than the library lacks.
+    fn record(&self, file: &File) -> Result<Record> {
+        let (bytes, edition) = (photo::read(&file.path)?, self.edition);
+        let id = ContentId::of(&bytes);
+        let (lacks, stored) = self.library.read(|tables| {
+            let by = "SELECT id FROM photos WHERE content = ?";
+            let known = match tables.value(by, [id.as_bytes()])? {
+                None => tables.value(by, [ContentId::of_file(&bytes).as_bytes()])?,
+                known => known,
+            };
+            let Some(photo) = known else { return Ok((Lacks::everything(edition), None)) };
+            let lacks = tables.lacks(photo, edition)?;
+            Ok((lacks, if lacks.analysis { None } else { tables.analysis(photo, edition.space)? }))
         })?;
-        let (analysed, fresh) = match stored.and_then(|stored| stored.unpack(file.path.clone())) {
-            Some(analysed) => (analysed, None),
-            None => match self.edition.annotator()?.analyse_known(&file.path, content, &bytes) {
-                Ok(analysed) => {
-                    let fresh = (analysed.taken.clone(), analysed.analysis.to_bytes());
-                    (analysed, Some(fresh))
-                }
-                Err(annotate::Error::Photo(error)) => return Ok(Outcome::Unreadable(error.into())),
-                Err(error) => return Err(error.into()),
-            },
-        };
-        let volume = file.path.parent().map_or(0, missing::volume);
-        Ok(Outcome::Photo { content, fresh, summary: Summary::of(&analysed, self.edition), volume })
+        let stored = stored.and_then(|stored| stored.unpack(file.path.clone()));
+        let lacks = if stored.is_some() { lacks } else { Lacks::everything(edition) };
+        Record::make(file.clone(), &bytes, id, stored, lacks, edition)
     }
 
-    fn put(&self, tables: &mut Tables, file: &File, outcome: Outcome) -> Sql<()> {
-        let Outcome::Photo { content, fresh, summary, volume } = outcome else {
-            // A file that merely cannot be read now may still hold the photo that it did.
-            let may_pass = matches!(
-                outcome,
-                Outcome::Unreadable(Error::Photo(photo::Error {
-                    fault: Fault::Io(_) | Fault::OutOfMemory | Fault::MissingLibheif,
-                    ..
-                }))
-            );
-            return if may_pass { Ok(()) } else { tables.remove_file(&file.path) };
-        };
-        self.remember_kind(tables)?;
-        tables.remove_file(&file.path)?;
-        let sql = "INSERT INTO photos (content) VALUES (?) ON CONFLICT DO UPDATE SET lost = NULL RETURNING id";
-        let photo: PhotoId = tables.value(sql, [content.as_bytes()])?.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
-        // A few are enough to notice a move, and a file may have thousands of copies.
-        let copies: Vec<(PathBuf, u32)> =
-            tables.rows("SELECT path, volume FROM files WHERE photo = ? LIMIT 16", [photo], |row| {
-                Ok((paths::of_row(row)?, row.get(1)?))
-            })?;
-        let row = params![paths::to_bytes(&file.path), photo, file.size, file.modified, volume];
-        tables.run("INSERT INTO files VALUES (?, ?, ?, ?, ?)", row)?;
-        // It may have moved here from a folder that will never be indexed again.
-        for (path, _) in copies.iter().filter(|(path, volume)| missing::is_deleted(path, *volume)) {
-            tables.remove_file(path)?;
-        }
-        if let Some((taken, bytes)) = fresh {
-            tables.run("UPDATE photos SET taken = ? WHERE id = ?", params![taken, photo])?;
-            tables.remove_analysis(photo, self.edition.space)?;
-            let row = params![photo, self.edition.space.is_none(), analysis::VERSION, self.is_best(), bytes];
-            tables.run("INSERT INTO analyses VALUES (?, ?, ?, ?, ?)", row)?;
-        }
-        // One that could not be labelled stays outdated, and relabelling tells why.
-        tables.put_labels(photo, summary.as_ref().ok().map(|summary| (self.edition.stamp.as_str(), summary)))
+    fn skip(&self, file: &File, error: photo::Error, watch: &Watch) -> Result<()> {
+        // A file that merely cannot be read now may still hold the photo that it did.
+        let may_pass = matches!(error.fault, Fault::Io(_) | Fault::OutOfMemory | Fault::MissingLibheif);
+        watch.skip(&Error::Photo(error));
+        let is_replaced = |_: &Tables, row: &Row| Ok(!may_pass && !row.away && !row.is(file));
+        self.library.change_below(&file.path, is_replaced, |tables, row| tables.remove_file(row)).map(drop)
     }
 }

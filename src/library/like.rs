@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::block::{Block, Key};
 use super::summary::Summary;
-use super::{Edition, Library, Query, Result};
+use super::{Edition, Error, Library, Query, Result};
 use crate::annotate::Analysed;
 use crate::features::Feature;
-use crate::photo::{self, ContentId};
+use crate::photo;
 
 /// What colours count for, beside concepts.
 const COLOUR_SHARE: f32 = 0.2;
@@ -84,10 +84,9 @@ impl Library {
     /// The analysis of a file, which is made only if the library does not have its content.
     pub fn analysed_file(&self, path: &Path, edition: &Edition) -> Result<Analysed> {
         let bytes = photo::read(path)?;
-        let content = ContentId::of(&bytes);
-        match self.find(content)? {
-            Some(known) => self.analysed(known, edition),
-            None => Ok(edition.annotator()?.analyse_known(path, content, &bytes)?),
+        match self.find_file(&bytes)?.map(|known| self.analysed(known, edition)) {
+            None | Some(Err(Error::Unanalysed { .. })) => Ok(edition.annotator()?.analyse_bytes(path, &bytes)?),
+            Some(stored) => stored,
         }
     }
 }

@@ -6,6 +6,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use super::store::{Sql, Tables};
 use super::{Library, PhotoId, Result, block};
 
@@ -22,6 +24,32 @@ fn from_bytes(bytes: &[u8]) -> PathBuf {
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
     #[cfg(not(unix))]
     return String::from_utf8_lossy(bytes).into_owned().into();
+}
+
+/// For `#[serde(with)]`, since a path need not be UTF-8.
+pub fn serialize<S: Serializer>(path: &Path, out: S) -> std::result::Result<S::Ok, S::Error> {
+    to_bytes(path).serialize(out)
+}
+
+/// The inverse of [`serialize`].
+pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<PathBuf, D::Error> {
+    Vec::deserialize(from).map(|bytes| from_bytes(&bytes))
+}
+
+/// Whether a path is a URI, such as `s3://bucket/a.jpg`. The library keeps those as they are, and never opens them.
+pub fn is_uri(path: &Path) -> bool {
+    let scheme = path.to_str().and_then(|text| Some(text.split_once("://")?.0)).unwrap_or_default();
+    scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
+}
+
+/// The one spelling of a path. Of one that is missing, the part that exists is resolved.
+pub fn resolved(path: &Path) -> PathBuf {
+    let Some(absolute) = std::path::absolute(path).ok().filter(|_| !is_uri(path)) else { return path.to_owned() };
+    let resolve = |ancestor: &Path| {
+        let rest = absolute.strip_prefix(ancestor).ok()?;
+        Some(ancestor.canonicalize().ok()?.components().chain(rest.components()).collect())
+    };
+    absolute.ancestors().find_map(resolve).unwrap_or_else(|| absolute.clone())
 }
 
 /// The path in the first column of a row.

@@ -2,7 +2,7 @@
 
 use rusqlite::params;
 
-use super::store::{Batch, Sql, Tables};
+use super::store::{Batch, Sql, Tables, space_name};
 use super::summary::Summary;
 use super::{Edition, Error, Library, PhotoId, Result, Stage, Watch};
 use crate::analysis::{self, Analysis};
@@ -13,15 +13,18 @@ use crate::vit::Space;
 
 /// Two ranges, for an index cannot serve `<>`.
 const OUTDATED: &str = "(stamp < ?1 OR stamp > ?1)";
-const ANALYSED: &str = "EXISTS (SELECT 1 FROM analyses WHERE photo = labels.photo AND classic = ?2 AND version = ?3)";
+const ANALYSED: &str = "EXISTS (SELECT 1 FROM analyses JOIN spaces ON spaces.id = space
+                        WHERE photo = labels.photo AND name = ?2 AND version = ?3)";
 
 /// What [`Library::relabel`] did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Relabelled {
     /// The photos that were labelled again.
     pub photos: usize,
-    /// Those that could not be, and stay outdated.
+    /// Those whose labels would contradict the ontology.
     pub skipped: usize,
+    /// Those that keep older labels, for they have no analysis that the edition can label.
+    pub unanalysed: usize,
 }
 
 impl Library {
@@ -32,77 +35,63 @@ impl Library {
 
     /// Brings every outdated photo up to `edition`, on all cores.
     pub fn relabel(&self, edition: &Edition, watch: &Watch) -> Result<Relabelled> {
-        let mut report = self.relabel_analysed(edition, watch)?;
-        let sql = format!("SELECT count(*), min(photo) FROM labels WHERE {OUTDATED} AND NOT {ANALYSED}");
-        let parameters = params![edition.stamp, edition.space.is_none(), analysis::VERSION];
-        let unanalysed: Option<(u32, Option<PhotoId>)> =
-            self.read(|tables| tables.row(&sql, parameters, |row| row.try_into()))?;
-        if let Some((count, Some(first))) = unanalysed {
-            report.skipped += count as usize;
-            watch.skip(&self.unanalysed(count as usize, first, edition)?);
-        }
-        Ok(report)
+        self.relabel_naming(edition, watch).map(|(report, _)| report)
     }
 
-    /// Relabels the outdated photos that have an analysis of the edition's kind.
-    fn relabel_analysed(&self, edition: &Edition, watch: &Watch) -> Result<Relabelled> {
-        let sql = format!("SELECT photo FROM labels WHERE {OUTDATED} AND {ANALYSED}");
-        let parameters = params![edition.stamp, edition.space.is_none(), analysis::VERSION];
-        let mut photos: Vec<PhotoId> = self.read(|tables| tables.rows(&sql, parameters, |row| row.get(0)))?;
+    /// [`Library::relabel`], which also gives the skipped photos, in order.
+    pub(super) fn relabel_naming(&self, edition: &Edition, watch: &Watch) -> Result<(Relabelled, Vec<PhotoId>)> {
+        let sql = format!("SELECT photo, {ANALYSED} FROM labels WHERE {OUTDATED}");
+        let parameters = params![edition.stamp, space_name(edition.space), analysis::VERSION];
+        let outdated: Vec<(PhotoId, bool)> = self.read(|tables| tables.rows(&sql, parameters, |row| row.try_into()))?;
+        let mut photos: Vec<PhotoId> = outdated.iter().filter(|row| row.1).map(|row| row.0).collect();
         photos.sort_unstable();
-        let (mut report, mut batch) = (Relabelled::default(), Batch::new());
+        let mut report = Relabelled { unanalysed: outdated.len() - photos.len(), ..Relabelled::default() };
+        let (mut batch, mut skipped, mut done) = (Batch::new(), Vec::new(), 0);
         if photos.is_empty() {
-            return Ok(report);
+            return Ok((report, skipped));
         }
         edition.annotator()?;
-        let put =
-            |tables: &mut Tables, (photo, summary)| tables.put_labels(photo, Some((edition.stamp.as_str(), &summary)));
-        let mut done = 0;
+        let put = |tables: &mut Tables, (photo, labels)| tables.put_labels(photo, Some(&labels));
+        let label = |photo| Ok(Summary::of(&self.analysed(photo, edition)?, edition)?.labels(edition));
         parallel::in_order(
             photos.iter().take_while(|_| !watch.is_stopped()),
-            |&photo| (photo, self.analysed(photo, edition).and_then(|stored| Summary::of(&stored, edition))),
-            |(photo, summary)| {
+            |&photo| (photo, label(photo)),
+            |(photo, labels)| {
                 done += 1;
                 watch.progress(Stage::Relabelling, done, photos.len());
-                match summary {
-                    Ok(summary) => {
+                match labels {
+                    Ok(labels) => {
                         report.photos += 1;
-                        if batch.push((photo, summary)) {
+                        if batch.push((photo, labels)) {
                             batch.commit(self, put)?;
                         }
                     }
                     // Another process removed it.
                     Err(Error::NoSuchPhoto(_)) => {}
-                    Err(error @ (Error::Annotate(annotate::Error::Inconsistent { .. }) | Error::Unanalysed { .. })) => {
-                        if let Error::Unanalysed { .. } = error {
-                            // It is damaged. Without it, indexing makes a new one.
-                            self.write(|tables| tables.remove_analysis(photo, edition.space))?;
-                        } else {
-                            report.skipped += 1;
-                            watch.skip(&error);
-                        }
+                    // It is damaged. Without it, indexing makes a new one.
+                    Err(Error::Unanalysed { .. }) => {
+                        report.unanalysed += 1;
+                        self.write(|tables| tables.remove_analysis(photo, &space_name(edition.space)))?;
+                    }
+                    Err(error @ Error::Annotate(annotate::Error::Inconsistent { .. })) => {
+                        skipped.push(photo);
+                        watch.skip(&error);
                     }
                     Err(error) => return Err(error),
                 }
                 Ok(())
             },
         )?;
-        batch.commit(self, put).map(|()| report)
+        batch.commit(self, put)?;
+        Ok((Relabelled { skipped: skipped.len(), ..report }, skipped))
     }
 
     /// A photo's stored analysis, with its first path, for [`Annotator::reason`](crate::annotate::Annotator::reason).
     pub fn analysed(&self, photo: PhotoId, edition: &Edition) -> Result<Analysed> {
         let (paths, stored) = self.read(|tables| Ok((tables.paths(photo)?, tables.analysis(photo, edition.space)?)))?;
         let path = paths.into_iter().next().ok_or(Error::NoSuchPhoto(photo))?;
-        match stored.and_then(|stored| stored.unpack(path)) {
-            Some(analysed) => Ok(analysed),
-            None => Err(self.unanalysed(1, photo, edition)?),
-        }
-    }
-
-    fn unanalysed(&self, count: usize, first: PhotoId, edition: &Edition) -> Result<Error> {
-        let example = self.paths(first)?.into_iter().next().unwrap_or_default();
-        Ok(Error::Unanalysed { count, example, classic: edition.space.is_none() })
+        let analysed = stored.and_then(|stored| stored.unpack(path.clone()));
+        analysed.ok_or(Error::Unanalysed { path, classic: edition.space.is_none() })
     }
 }
 
@@ -134,14 +123,10 @@ impl Tables<'_> {
     }
 
     pub(super) fn analysis(&self, photo: PhotoId, space: Option<Space>) -> Sql<Option<Packed>> {
-        let sql = "SELECT content, taken, bytes FROM analyses JOIN photos ON id = photo
-                   WHERE photo = ? AND classic = ? AND version = ?";
-        self.row(sql, params![photo, space.is_none(), analysis::VERSION], |row| {
+        let sql = "SELECT content, taken, bytes FROM analyses JOIN photos ON photos.id = photo
+                   JOIN spaces ON spaces.id = space WHERE photo = ? AND name = ? AND version = ?";
+        self.row(sql, params![photo, space_name(space), analysis::VERSION], |row| {
             Ok(Packed { content: ContentId::from_bytes(row.get(0)?), taken: row.get(1)?, bytes: row.get(2)?, space })
         })
-    }
-
-    pub(super) fn remove_analysis(&self, photo: PhotoId, space: Option<Space>) -> Sql<()> {
-        self.run("DELETE FROM analyses WHERE photo = ? AND classic = ?", params![photo, space.is_none()]).map(drop)
     }
 }

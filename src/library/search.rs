@@ -41,19 +41,19 @@ pub struct Results {
 pub struct Found {
     /// Each copy of each match, best first.
     pub files: Vec<(Hit, PathBuf)>,
-    /// How many photos were left out, for their labels could not be brought up to date.
+    /// How many photos were judged by older labels, for the library has no analysis of them that the edition can label.
     pub outdated: usize,
 }
 
 impl Library {
     /// Brings the labels up to the query's edition, and gives the files of the `limit` best matches.
     pub fn search_files(&self, query: &Query, limit: usize, watch: &Watch) -> Result<Found> {
-        self.relabel(&query.edition, watch)?;
+        let (_, skipped) = self.relabel_naming(&query.edition, watch)?;
         let Results { hits, outdated } = self.search(query)?;
-        let hits = hits.iter().filter(|hit| hit.current).take(limit);
+        let hits = hits.iter().filter(|hit| skipped.binary_search(&hit.photo).is_err()).take(limit);
         let copies = hits.clone().zip(self.paths_of(hits.map(|hit| hit.photo))?);
         let files = copies.flat_map(|(&hit, paths)| paths.into_iter().map(move |path| (hit, path)));
-        Ok(Found { files: files.take(limit).collect(), outdated })
+        Ok(Found { files: files.take(limit).collect(), outdated: outdated.saturating_sub(skipped.len()) })
     }
 
     /// Exports what a search found, as if the indexed folders had been annotated.

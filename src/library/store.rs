@@ -9,11 +9,12 @@ use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Row, ToSql, TransactionBehavior, params};
 
 use super::block::{self, Block};
-use super::summary::Summary;
+use super::summary::{Labels, Summary};
 use super::{Error, PhotoId, Result, paths};
 use crate::knowledge::Setup;
 pub(super) use crate::sqlite::Sql;
 use crate::sqlite::{Database, Schema};
+use crate::vit::Space;
 
 /// Analyses and summaries carry versions of their own.
 static LIBRARY: Schema = Schema {
@@ -22,7 +23,7 @@ static LIBRARY: Schema = Schema {
     application: u32::from_be_bytes(*b"oPic"),
     // A search reads most pages once, so a larger cache would only cost page faults.
     tuning: "PRAGMA page_size = 8192; PRAGMA cache_size = 48",
-    migrations: &[FORMAT_1],
+    migrations: &[FORMAT_1, FORMAT_2],
 };
 
 const FORMAT_1: &str = "
@@ -42,6 +43,33 @@ const FORMAT_1: &str = "
     CREATE INDEX labels_by_doubt ON labels (doubt);
     CREATE TABLE columns (block INTEGER NOT NULL, name TEXT NOT NULL, bytes BLOB NOT NULL, UNIQUE (block, name));
 ";
+
+/// The analyses stay where they are, so this takes a moment however large they are.
+const FORMAT_2: &str = "
+    ALTER TABLE searches ADD COLUMN grammar INTEGER NOT NULL DEFAULT 1;
+    ALTER TABLE folders ADD COLUMN exclusions TEXT;
+    ALTER TABLE labels ADD COLUMN basis BLOB;
+    CREATE TABLE spaces (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+    INSERT INTO spaces VALUES (0, 'facebook/dinov2-small whole 384'), (1, 'classic');
+    ALTER TABLE analyses RENAME COLUMN classic TO space;
+    CREATE TABLE aliases (photo INTEGER NOT NULL, alias BLOB NOT NULL, PRIMARY KEY (photo, alias)) WITHOUT ROWID;
+    CREATE INDEX aliases_by_id ON aliases (alias);
+    ALTER TABLE files RENAME TO old_files;
+    CREATE TABLE files (path BLOB NOT NULL, photo INTEGER NOT NULL, size INTEGER NOT NULL, modified INTEGER NOT NULL,
+        depth INTEGER NOT NULL, volume TEXT, mark INTEGER, away INTEGER NOT NULL DEFAULT 0, sidecars INTEGER,
+        metadata TEXT, PRIMARY KEY (path, photo)) WITHOUT ROWID;
+    INSERT INTO files (path, photo, size, modified, depth) SELECT path, photo, size, modified, volume FROM old_files;
+    DROP TABLE old_files;
+    CREATE INDEX files_by_photo ON files (photo);
+";
+
+/// The tables with further measurements of a photo's segments, which go when its analysis does.
+pub(super) const PARTS: [&str; 0] = [];
+
+/// The name under which the analyses of a space are stored.
+pub(super) fn space_name(space: Option<Space>) -> String {
+    space.map_or_else(|| "classic".to_owned(), |space| space.to_string())
+}
 
 /// How many rows a long job reads at a time, for it must not keep others from writing.
 pub(super) const PAGE: usize = 512;
@@ -125,26 +153,37 @@ impl Tables<'_> {
     }
 
     /// Stores the labels of a photo, unless it has no file by now. Without any, it waits to be labelled.
-    pub fn put_labels(&mut self, photo: PhotoId, labels: Option<(&str, &Summary)>) -> Sql<()> {
-        let (stamp, summary) = labels.unzip();
-        let doubt = summary.and_then(Summary::doubt).map(|(_, doubt)| doubt);
-        let sql = "REPLACE INTO labels SELECT ?1, ?2, ?3, ?4 WHERE EXISTS (SELECT 1 FROM files WHERE photo = ?1)";
-        self.touched.insert(photo.0 / block::PHOTOS);
-        self.run(sql, params![photo, stamp.unwrap_or(""), doubt, summary.map(Summary::to_bytes)]).map(drop)
+    pub fn put_labels(&mut self, photo: PhotoId, labels: Option<&Labels>) -> Sql<()> {
+        let sql = "REPLACE INTO labels (photo, stamp, doubt, summary)
+                   SELECT ?1, ?2, ?3, ?4 WHERE EXISTS (SELECT 1 FROM files WHERE photo = ?1)";
+        let (stamp, doubt) = labels.map_or(("", None), |labels| (labels.stamp.as_str(), labels.doubt));
+        self.touch(photo);
+        self.run(sql, params![photo, stamp, doubt, labels.map(|labels| &labels.summary)]).map(drop)
     }
 
-    /// Forgets a path. A photo that is left without one is lost: no search finds it, but its analysis stays a while.
-    pub fn remove_file(&mut self, path: &Path) -> Sql<()> {
-        let photo: Option<PhotoId> =
-            self.value("DELETE FROM files WHERE path = ? RETURNING photo", [paths::to_bytes(path)])?;
-        let lose =
-            "UPDATE photos SET lost = unixepoch() WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM files WHERE photo = ?1)";
-        let Some(photo) = photo else { return Ok(()) };
+    /// Has the columns of a photo's block made again before the commit.
+    pub fn touch(&mut self, photo: PhotoId) {
         self.touched.insert(photo.0 / block::PHOTOS);
-        if self.run(lose, [photo])? > 0 {
-            self.run("DELETE FROM labels WHERE photo = ?", [photo])?;
+    }
+
+    /// Removes a photo's analysis in one space, and what was measured of its segments.
+    pub fn remove_analysis(&self, photo: PhotoId, space: &str) -> Sql<()> {
+        let sql = "DELETE FROM analyses WHERE photo = ? AND space = (SELECT id FROM spaces WHERE name = ?)";
+        self.run(sql, params![photo, space])?;
+        self.remove_from(&PARTS, photo)
+    }
+
+    /// Removes all that is stored of a photo without a file.
+    pub fn remove_photo(&mut self, photo: PhotoId) -> Sql<()> {
+        if self.run("DELETE FROM labels WHERE photo = ?", [photo])? > 0 {
+            self.touch(photo);
         }
-        Ok(())
+        self.run("DELETE FROM photos WHERE id = ?", [photo])?;
+        self.remove_from(&[&["analyses", "aliases"], &PARTS[..]].concat(), photo)
+    }
+
+    fn remove_from(&self, tables: &[&str], photo: PhotoId) -> Sql<()> {
+        tables.iter().try_for_each(|table| self.run(&format!("DELETE FROM {table} WHERE photo = ?"), [photo]).map(drop))
     }
 
     fn rebuild(&self, block: u32) -> Sql<()> {

@@ -51,6 +51,16 @@ pub struct Summary {
     pub open: bool,
 }
 
+/// A summary as it is stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Labels {
+    /// That of the edition which made it.
+    pub stamp: String,
+    /// See [`Summary::doubt`].
+    pub doubt: Option<f32>,
+    pub summary: Vec<u8>,
+}
+
 impl Summary {
     /// Labels a photo.
     pub fn of(photo: &Analysed, edition: &Edition) -> Result<Self> {
@@ -90,8 +100,9 @@ impl Summary {
     }
 
     /// The stored form, for this [`VERSION`].
-    pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).expect("our types serialise")
+    pub fn labels(&self, edition: &Edition) -> Labels {
+        let summary = postcard::to_stdvec(self).expect("our types serialise");
+        Labels { stamp: edition.stamp.clone(), doubt: self.doubt().map(|(_, doubt)| doubt), summary }
     }
 
     /// Reads the stored form; `None` if it is damaged.

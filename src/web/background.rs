@@ -66,8 +66,7 @@ impl Activity {
         };
         let watch = Watch::default().on_progress(on_progress).on_skip(move |error| {
             let mut report = skips.report();
-            let of_labels =
-                matches!(error.downcast_ref(), Some(library::Error::Annotate(_) | library::Error::Unanalysed { .. }));
+            let of_labels = matches!(error.downcast_ref(), Some(library::Error::Annotate(_)));
             if if of_labels { &mut report.unlabelled } else { &mut report.unreadable }.insert(error.to_string()) {
                 on_problem(error);
             }

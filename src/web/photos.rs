@@ -44,13 +44,24 @@ impl App {
 
     /// Whatever else has taken the file's place since it was indexed is neither served nor learned from.
     pub fn file(&self, id: &str) -> Result<File> {
-        let paths = self.library.paths(self.photo(id)?)?;
+        let photo = self.photo(id)?;
+        let paths = self.library.paths(photo)?;
         let read = |path: &PathBuf| Some(File { bytes: photo::read(path).ok()?, path: path.clone() });
-        let is_it = |file: &File| Some(ContentId::of(&file.bytes)) == ContentId::from_hex(id);
+        let is_it = |file: &File| self.library.find_file(&file.bytes).is_ok_and(|found| found == Some(photo));
         paths.iter().filter(|path| path.is_file()).filter_map(read).find(is_it).ok_or_else(|| {
             let path = paths.first().cloned().unwrap_or_default();
             Failure::missing(format!("{} has moved or changed. Plug in its drive, or index it again", path.display()))
         })
+    }
+
+    /// Whether none of a photo's files can be reached.
+    pub fn is_offline(&self, photo: PhotoId) -> Result<bool> {
+        for path in self.library.paths(photo)? {
+            if !self.library.is_offline(photo, &path)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Labels a photo's stored analysis now, so that a lesson shows before the library has followed.
@@ -61,17 +72,17 @@ impl App {
 
 pub async fn details(Extension(app): Shared, Path(id): Path<String>) -> Result<Json<Value>> {
     app.quick(move |app| {
-        let snapshot = app.snapshot();
-        let photo = app.library.analysed(app.photo(&id)?, &snapshot.edition)?;
-        let reasoned = snapshot.annotator.reason(&photo, None)?;
+        let (snapshot, photo) = (app.snapshot(), app.photo(&id)?);
+        let reasoned = app.reason(photo, &snapshot)?;
         let (annotation, domain) = (&reasoned.annotation, snapshot.edition.domain());
         let examples = snapshot.inventory.examples.iter();
         let corrections =
-            examples.filter(|example| example.is_on(photo.id, &photo.aliases) && example.role != Role::Trained);
+            examples.filter(|example| example.is_on(annotation.id, &reasoned.photo.aliases) && example.role != Role::Trained);
         let mut answer = json!(annotation.report(domain));
         answer["id"] = annotation.id.to_string().into();
         answer["name"] = file_name(&annotation.path).into();
         answer["taken"] = json!(annotation.taken);
+        answer["offline"] = app.is_offline(photo)?.into();
         answer["reasons"] = json!(reasoned.explain_scenes());
         answer["corrections"] = corrections.map(|example| described(domain, example, 0)).collect();
         answer["region_map"] = json!(Runs::from(&annotation.map));

@@ -34,10 +34,10 @@ fn read(text: &str, edition: &Edition) -> Result<Query> {
 }
 
 impl App {
-    /// A photo's id and file name.
+    /// A photo's id and file name, and whether it is offline.
     fn card(&self, photo: PhotoId) -> Result<Value> {
-        let name = self.library.paths(photo)?.first().map(|path| file_name(path));
-        Ok(json!({ "id": self.library.content(photo)?.to_string(), "name": name.unwrap_or_default() }))
+        let name = self.library.paths(photo)?.first().map(|path| file_name(path)).unwrap_or_default();
+        Ok(json!({ "id": self.library.content(photo)?.to_string(), "name": name, "offline": self.is_offline(photo)? }))
     }
 }
 

@@ -51,7 +51,7 @@ fn every_frozen_format_opens_with_all_that_its_user_made() {
         let library = Library::open(sandbox.path("home/library.db")).unwrap();
         assert_eq!((library.photos().unwrap(), &*library.saved_searches().unwrap()[0].query), (2, "not water"));
 
-        assert!(sandbox.fail(&["search", "glacier"]).contains("Run `ontopic index"));
+        assert_eq!(found(&sandbox, "glacier above forest"), "alps", "it answers before the photos are read again");
         assert!(sandbox.run(&["index", "photos"]).ends_with("The library has 2 photos.\n"));
         assert!(found(&sandbox, "glacier above forest").starts_with("alps"));
         assert!(found(&sandbox, "beach scene in 2024-06").starts_with("beach"));

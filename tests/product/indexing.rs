@@ -18,6 +18,11 @@ fn sql(sandbox: &Sandbox, statements: &str) {
     rusqlite::Connection::open(sandbox.path("home/library.db")).unwrap().execute_batch(statements).unwrap();
 }
 
+/// Standard error of a command that must succeed.
+fn warnings(sandbox: &Sandbox, arguments: &[&str]) -> String {
+    String::from_utf8_lossy(&sandbox.command(arguments).assert().success().get_output().stderr).into_owned()
+}
+
 #[test]
 fn only_new_content_is_analysed() {
     let sandbox = indexed();
@@ -43,8 +48,7 @@ fn a_photo_keeps_its_analysis_and_correction_when_it_moves_to_another_folder() {
     let sandbox = indexed();
     sandbox.run(&["teach", "Boat", "photos/trip/alps.png", "--at", "60,30"]);
     fs::rename(sandbox.path("photos/trip"), sandbox.path("tour")).unwrap();
-    assert!(sandbox.run(&["index", "photos"]).starts_with("1 unchanged, 2 removed"));
-    assert_eq!(found(&sandbox, "photo"), "beach");
+    assert!(sandbox.run(&["index", "photos"]).starts_with("1 unchanged"));
     assert!(sandbox.run(&["index", "tour"]).starts_with("2 moved or copied"));
     assert_eq!(found(&sandbox, "boat above forest"), "alps");
 
@@ -81,7 +85,7 @@ fn a_drive_that_was_mounted_below_the_folder_keeps_its_photos() {
     let sandbox = indexed();
     // As if `trip` had been a file system of its own, which a test may not mount.
     let depth = sandbox.path("photos/trip").canonicalize().unwrap().components().count();
-    sql(&sandbox, &format!("UPDATE files SET volume = {depth} WHERE CAST(path AS TEXT) LIKE '%trip_alps.png'"));
+    sql(&sandbox, &format!("UPDATE files SET depth = {depth} WHERE CAST(path AS TEXT) LIKE '%trip_alps.png'"));
     fs::remove_dir_all(sandbox.path("photos/trip")).unwrap();
     sandbox.run(&["index", "photos"]);
     assert_eq!(found(&sandbox, "photo"), "alps beach");
@@ -141,19 +145,20 @@ fn classic_and_quality_need_not_be_repeated() {
     assert_eq!(found(&sandbox, "photo"), "field");
 
     sql(&sandbox, "UPDATE settings SET classic = 0");
-    let output = sandbox.command(&["search", "photo"]).assert().code(2).stdout("").get_output().clone();
-    assert!(String::from_utf8_lossy(&output.stderr).contains("without --classic, such as"));
+    assert!(warnings(&sandbox, &["search", "photo"]).contains("the labels of 1 photo are outdated"));
+    assert_eq!(found(&sandbox, "photo"), "field");
     assert_eq!(tiles::ranked(&sandbox, &["photo", "--classic"]), ["field"]);
 }
 
 #[test]
-fn an_analysis_that_is_old_or_damaged_is_named_and_made_again() {
+fn an_analysis_that_is_old_or_damaged_keeps_answering_and_is_made_again() {
     for damage in ["version = 0", "bytes = x'00'"] {
         let sandbox = indexed();
         sql(&sandbox, &format!("UPDATE analyses SET {damage} WHERE photo = 1; UPDATE labels SET stamp = 'old'"));
         sandbox.write("home/kb/domain.ofn", tiles::domain("SubClassOf(:Snow :Water)"));
-        let error = sandbox.fail(&["search", "sky"]);
-        assert!(error.contains("beach.png") && error.contains("ontopic index"), "{error}");
+        let warning = warnings(&sandbox, &["search", "sky"]);
+        assert!(warning.contains("1 photo are outdated") && warning.contains("ontopic index"), "{warning}");
+        assert_eq!([found(&sandbox, "beach scene"), found(&sandbox, "water")], ["beach", "alps beach valley"]);
         assert!(sandbox.run(&["index", "photos"]).starts_with("1 analysed, 2 unchanged"));
         assert_eq!(found(&sandbox, "sky"), "alps beach");
     }

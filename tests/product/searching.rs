@@ -203,7 +203,10 @@ fn a_saved_search_is_never_overwritten() {
     assert!(library.save_search("'); dry", "not water").unwrap());
     assert!(!library.save_search("'); dry", "sand").unwrap());
     sandbox.run(&["index", "photos", "--prune"]);
-    assert_eq!(library.saved_searches().unwrap(), [SavedSearch { name: "'); dry".into(), query: "not water".into() }]);
+    assert_eq!(
+        library.saved_searches().unwrap(),
+        [SavedSearch { name: "'); dry".into(), query: "not water".into(), grammar: 2 }]
+    );
     assert!(library.remove_search("'); dry").unwrap() && library.saved_searches().unwrap().is_empty());
 }
 

@@ -183,7 +183,7 @@ fn a_query_becomes_a_scene_if_el_can_express_it_and_otherwise_a_saved_search() {
     assert_eq!(concept(&server, "Bruyère cendrée"), taught, "a scene that names a concept does not change it");
     assert_eq!(concept(&server, odd).unwrap()["kind"], "scene");
     assert!(sandbox.run(&["concepts"]).contains("Moor"));
-    assert_eq!(server.get("/api/overview")["searches"], json!([{ "name": "No moor", "query": "not moor" }]));
+    assert_eq!(server.get("/api/overview")["searches"], json!([{ "name": "No moor", "query": "not moor", "grammar": 2 }]));
 
     assert_eq!([remove("scene", "Moor"), remove("scene", "BeachScene")], [409, 409]);
     assert_eq!([remove("scene", odd), remove("scene", "Moor"), remove("search", "No moor")], [204; 3]);
