@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::annotate::{Analysed, Annotator, Error, GUIDE_SIDE};
-use crate::dataset::{Dataset, LabelMask, label_key};
-use crate::knowledge::{self, ConceptId, Domain};
+use crate::dataset::{Dataset, LabelMask};
+use crate::knowledge::{self, ConceptId, Domain, Knowledge};
 use crate::segment;
 
 /// How many confusions the text shows.
@@ -89,30 +89,36 @@ struct Labels<'a> {
     domain: &'a Domain,
     names: Vec<&'a str>,
     concepts: Vec<Option<ConceptId>>,
+    /// The concepts that a region can be given.
+    given: Vec<ConceptId>,
     /// For each label, the first that means the same.
     canonical: Vec<usize>,
 }
 
 impl<'a> Labels<'a> {
-    fn new(labels: &'a [String], domain: &'a Domain) -> Self {
+    fn new(labels: &'a [String], knowledge: &'a Knowledge) -> Self {
+        let domain = knowledge.domain();
         let concepts: Vec<_> =
             labels.iter().map(|label| domain.find(label).filter(|&id| id != ConceptId::UNKNOWN)).collect();
-        let same = |a: usize, b: usize| {
-            concepts[a].is_some() && concepts[a] == concepts[b] || label_key(&labels[a]) == label_key(&labels[b])
-        };
+        let same = |a: usize, b: usize| concepts[a].is_some() && concepts[a] == concepts[b];
         let canonical =
             (0..labels.len()).map(|label| (0..label).find(|&other| same(label, other)).unwrap_or(label)).collect();
         let names = labels.iter().map(String::as_str).chain(domain.ids().map(|id| domain.name(id))).collect();
-        Self { domain, names, concepts, canonical }
+        Self { domain, names, concepts, given: knowledge.labels().collect(), canonical }
     }
 
-    /// The most specific label that a region is in: Sea is right where the truth says water.
+    /// The label that a region counts as: its own, or else the most specific that it is in, so Sea is right where the
+    /// truth says water. Sand that is a Beach counts as that, unless Beach is a label that it could have been given.
     fn of(&self, given: ConceptId, types: &[ConceptId]) -> usize {
-        let held = self.concepts.iter().enumerate().filter_map(|(label, concept)| {
-            Some((label, concept.filter(|concept| types.contains(concept) || self.domain.is_a(given, *concept))?))
-        });
+        let labels = self.concepts.iter().enumerate().filter_map(|(label, concept)| Some((label, (*concept)?)));
+        let own = labels.clone().filter(|&(_, concept)| concept == given);
+        let has_own = own.clone().next().is_some();
+        let above = labels.clone().filter(|&(_, concept)| self.domain.is_a(given, concept));
+        let derived =
+            labels.filter(|(_, concept)| types.contains(concept) && !(has_own && self.given.contains(concept)));
+        let is_below = |a, b| self.domain.is_a(a, b) && !self.domain.is_a(b, a);
         let best =
-            held.reduce(|best, next| if next.1 != best.1 && self.domain.is_a(next.1, best.1) { next } else { best });
+            own.chain(above).chain(derived).reduce(|best, next| if is_below(next.1, best.1) { next } else { best });
         best.map_or(self.concepts.len() + given.index(), |(label, _)| label)
     }
 
@@ -139,7 +145,7 @@ impl Annotator {
 
 fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) -> Result<Evaluation, Error> {
     annotator.warm_up()?;
-    let labels = Labels::new(dataset.labels(), annotator.knowledge().domain());
+    let labels = Labels::new(dataset.labels(), annotator.knowledge());
     let tally = |index| -> Result<Tally, Error> {
         let load = |side| dataset.load(index, side).map_err(knowledge::Error::from);
         let truth = load(annotator.setup().quality.side())?;
@@ -214,7 +220,6 @@ fn score(pixels: &Pixels, names: &[&str]) -> Evaluation {
         pixel: percent(count(&|truth, given| truth == given), all),
         class: mean(|score| score.recall),
         miou: mean(|score| score.iou),
-
         confusions: wrong.into_iter().map(confusion).collect(),
         concepts,
         ..Evaluation::default()

@@ -26,7 +26,8 @@ pub(super) struct Coco {
 }
 
 impl Entry {
-    pub fn new(subject: &Subject) -> Result<Self, Error> {
+    /// CVAT matches a photo by the name under which it was `uploaded`.
+    pub fn new(subject: &Subject, uploaded: &Path) -> Result<Self, Error> {
         let (width, height) = (subject.annotation.width, subject.annotation.height);
         let annotation = |Shape { region, bbox, area, runs, .. }: Shape| {
             json!({
@@ -41,7 +42,8 @@ impl Entry {
             })
         };
         let shapes = shapes::of(subject)?.into_iter().filter(|shape| shape.region.concept != ConceptId::UNKNOWN);
-        let image = json!({ "file_name": subject.name_in_json(Path::new(FILE))?, "width": width, "height": height });
+        let (name, path) = (subject.in_json(uploaded)?, subject.name_in_json(Path::new(FILE))?);
+        let image = json!({ "file_name": name, "ontopic_path": path, "width": width, "height": height });
         Ok(Self { image, annotations: shapes.map(annotation).collect() })
     }
 }
@@ -54,7 +56,10 @@ impl Coco {
             json!({ "id": concept.index(), "name": domain.name(concept), "supercategory": parent })
         };
         let categories: Value = knowledge.labels().skip(1).map(category).collect();
-        let info = json!({ "description": "Regions labelled by ontopic", "version": knowledge.version() });
+        let mut info = json!({ "description": "Regions labelled by ontopic", "version": knowledge.version() });
+        if let Some(names) = shapes::like_void(domain) {
+            info["ontopic_concepts"] = names.into();
+        }
         let mut draft = folder.begin(Path::new(FILE))?;
         draft
             .write(format!("{{\"info\":{info},\n\"licenses\":[],\n\"categories\":{categories},\n\"annotations\":["))?;

@@ -1,11 +1,14 @@
 //! The contact sheet: one page with no script, which holds its own pictures.
 
+use std::path::Component;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use image::codecs::jpeg::JpegEncoder;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use quick_xml::escape::escape;
 
+use super::folder::real;
 use super::{Error, Sheet, Subject, masks};
 use crate::annotate::Reasoned;
 use crate::knowledge::ConceptId;
@@ -37,11 +40,9 @@ impl Sheet for ContactSheet {
     }
 
     fn entry(&self, subject: &Subject, _: &Reasoned) -> Result<String, Error> {
-        const UNSAFE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
-        let (annotation, domain, from_folder) = (subject.annotation, subject.domain, subject.path_from_folder());
-        let link = from_folder.iter().map(|part| percent_encode(part.as_encoded_bytes(), UNSAFE).to_string());
-        let link = link.collect::<Vec<_>>().join("/");
-        let [path, name] = [annotation.path.as_os_str(), annotation.path.file_name().unwrap_or_default()]
+        let (annotation, domain) = (subject.annotation, subject.domain);
+        let link = link(subject).map_or("tabindex=\"0\"".to_owned(), |link| format!("href=\"{link}\""));
+        let [path, name] = [subject.relative.as_os_str(), annotation.path.file_name().unwrap_or_default()]
             .map(|text| escape(text.to_string_lossy()));
         let taken =
             annotation.taken.as_ref().map(|taken| format!("<small>{}</small>", escape(taken.replace('T', " "))));
@@ -57,7 +58,7 @@ impl Sheet for ContactSheet {
         }
         let [picture, labels] = [thumbnail(subject)?, labels(subject)].map(|bytes| BASE64_STANDARD.encode(bytes));
         Ok(format!(
-            "<figure><a href=\"{link}\" title=\"{path}\"><img loading=\"lazy\" alt=\"{name}\" \
+            "<figure><a {link} title=\"{path}\"><img loading=\"lazy\" alt=\"{name}\" \
              src=\"data:image/jpeg;base64,{picture}\"><img class=\"labels\" loading=\"lazy\" alt=\"\" \
              src=\"data:image/png;base64,{labels}\"></a>\n<div class=\"bar\">{bar}</div>\
              <figcaption><b>{name}</b>{}<p>{}</p><ul>{list}</ul></figcaption></figure>\n",
@@ -69,6 +70,21 @@ impl Sheet for ContactSheet {
     fn foot(&self) -> &'static str {
         "</main>\n</html>\n"
     }
+}
+
+/// The way to the original, unless it would tell strangers the user's name or where the input folder lies.
+fn link(subject: &Subject) -> Option<String> {
+    const UNSAFE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+    let way = subject.path_from(subject.folder);
+    let down: Vec<Component> = way.components().filter(|part| *part != Component::ParentDir).collect();
+    let home = dirs::home_dir().map(|home| real(&home)).filter(|home| home.parent().is_some());
+    let stays_at_home =
+        home.as_ref().is_some_and(|home| subject.real.starts_with(home) && subject.folder.starts_with(home));
+    let names_user = down.iter().any(|part| Some(part.as_os_str()) == home.as_ref().and_then(|home| home.file_name()));
+    let is_whole = down.len() + 1 >= subject.real.components().count();
+    let is_near = down.len() <= subject.relative.components().count() + 1 && !is_whole;
+    let parts = way.iter().map(|part| percent_encode(part.as_encoded_bytes(), UNSAFE).to_string());
+    ((is_near || stays_at_home) && !names_user).then(|| parts.collect::<Vec<_>>().join("/"))
 }
 
 fn thumbnail(subject: &Subject) -> Result<Vec<u8>, Error> {

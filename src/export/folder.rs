@@ -1,17 +1,17 @@
 //! The folder that exports go to. It replaces only what ontopic wrote and nobody has changed since.
 //!
-//! A line is added to its [`Ledger`] before a file appears, so an interrupted run leaves nothing unaccounted for.
+//! A line is added to its [`Ledger`] before a file appears, so an interrupted run leaves nothing unaccounted for. Runs
+//! take turns only to choose their names and to finish, so none waits for another's photos.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 use tempfile::NamedTempFile;
 
-use super::Error;
+use super::{Error, Name};
 use crate::files;
-use crate::photo::ContentId;
 use crate::photo::ledger::{HEADING, LEDGER, Ledger, content_key, shortened};
 pub(super) use crate::photo::ledger::{key, path_key, real};
 
@@ -25,42 +25,54 @@ pub(super) struct Folder {
 }
 
 impl Folder {
-    /// Creates the folder if need be. `inputs` are real paths that must never be written.
-    pub fn open(path: &Path, inputs: impl Iterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
+    /// Creates the folder if need be. `inputs` are real paths that must never be written. Other runs wait until the
+    /// second value is dropped.
+    pub fn open(path: &Path, inputs: impl Iterator<Item = impl AsRef<Path>>) -> Result<(Self, File), Error> {
         fs::create_dir_all(path).map_err(Error::io(path))?;
-        let list = path.join(LEDGER);
+        let (turn, list) = (take_turn(path)?, path.join(LEDGER));
         let earlier = Ledger::read(path).map_err(Error::io(&list))?.ok_or_else(|| Error::Version(list.clone()))?;
         let open = || {
-            let mut ledger = File::options().create(true).append(true).open(&list)?;
+            let mut ledger = File::options().append(true).open(&list)?;
             if ledger.metadata()?.len() == 0 {
                 ledger.write_all(HEADING.as_bytes())?;
             }
             Ok(ledger)
         };
         let (ledger, inputs) = (open().map_err(Error::io(path))?, inputs.map(|input| path_key(input.as_ref())));
-        Ok(Self { path: path.to_owned(), real: real(path), earlier, ledger, inputs: inputs.collect() })
+        Ok((Self { path: path.to_owned(), real: real(path), earlier, ledger, inputs: inputs.collect() }, turn))
     }
 
     pub fn is_input(&self, name: &Path) -> bool {
         self.path.join(name).canonicalize().is_ok_and(|path| self.inputs.contains(&path_key(&path)))
     }
 
-    /// Fails unless the file may be replaced. Returns the hash of what it holds.
-    pub fn check(&self, name: &Path) -> Result<Option<u64>, Error> {
+    /// Fails unless the file may be replaced. Returns the hash of what it holds, which may be that of the `new` content.
+    pub fn check(&self, name: &Path, new: Option<u64>) -> Result<Option<u64>, Error> {
         let path = self.path.join(name);
+        let is_recent = |content| Ledger::read(&self.path).ok().flatten().is_some_and(|now| now.has(name, content));
         match content_key(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             Err(error) => Err(Error::io(&path)(error)),
             Ok(_) if self.is_input(name) => Err(Error::Input(path)),
             // A power cut can leave a file empty.
-            Ok(content) if content == key("") || self.earlier.has(name, content) => Ok(Some(content)),
+            Ok(content) if content == key("") || Some(content) == new => Ok(Some(content)),
+            Ok(content) if self.earlier.has(name, content) || is_recent(content) => Ok(Some(content)),
             Ok(_) => Err(Error::NotOurs(path)),
         }
     }
 
-    /// Records that a name belongs to the photo at this real path.
-    pub fn claim(&self, name: u64, photo: &Path, id: ContentId) -> Result<(), Error> {
-        let (path, content) = (path_key(photo), shortened(id.as_bytes()));
+    /// Keeps a name that nobody has for the photo at this real path, without reading the photo.
+    pub fn reserve(&self, name: u64, photo: &Path) -> Result<(), Error> {
+        if self.earlier.owners.contains_key(&name) { Ok(()) } else { self.give(name, (path_key(photo), 0)) }
+    }
+
+    /// Records that names belong to the photo at this real path, wherever it moves.
+    pub fn claim(&self, name: &Name, photo: &Path) -> Result<(), Error> {
+        let owner = (path_key(photo), content_key(photo).map_err(Error::io(photo))?);
+        name.keys().try_for_each(|name| self.give(name, owner))
+    }
+
+    fn give(&self, name: u64, (path, content): (u64, u64)) -> Result<(), Error> {
         if self.earlier.owners.get(&name) == Some(&(path, content)) {
             return Ok(());
         }
@@ -73,45 +85,72 @@ impl Folder {
 
     /// Writes a file in one step. It does not wait for the disk, since an export can be made again.
     pub fn write(&self, name: &Path, bytes: &[u8]) -> Result<(), Error> {
-        let mut draft = self.draft(name)?;
+        let mut draft = self.draft(name, None)?;
         draft.write(bytes)?;
-        self.finish(draft).map(drop)
+        self.persist(draft).map(drop)
     }
 
     /// Begins a file that [`Folder::finish`] puts in place. If it may not, that shows now and not after the work.
     pub fn begin(&self, name: &Path) -> Result<Draft, Error> {
-        self.check(name)?;
-        self.draft(name)
+        self.draft(name, self.check(name, None)?)
     }
 
-    fn draft(&self, name: &Path) -> Result<Draft, Error> {
+    fn draft(&self, name: &Path, replaces: Option<u64>) -> Result<Draft, Error> {
         let path = self.path.join(name);
         let file = BufWriter::new(files::beside(&path).map_err(Error::io(&path))?);
-        Ok(Draft { name: name.to_owned(), path, file, hasher: blake3::Hasher::new() })
+        Ok(Draft { name: name.to_owned(), path, replaces, file, hasher: blake3::Hasher::new() })
     }
 
-    pub fn finish(&self, Draft { name, path, file, hasher }: Draft) -> Result<PathBuf, Error> {
-        let file = file.into_inner().map_err(|error| Error::io(&path)(error.into_error()))?;
-        let entry = (path_key(&name), shortened(hasher.finalize().as_bytes()));
-        if !self.earlier.has(&name, entry.1) {
-            self.note(format!("\n{:016x} {:016x}", entry.0, entry.1))?;
+    /// If another run has written the file since it was begun, that stays, and this one becomes `cover.2.csv` or so.
+    pub fn finish(&self, mut draft: Draft) -> Result<PathBuf, Error> {
+        let (_turn, new) = (take_turn(&self.path)?, Some(draft.content()));
+        if ![None, draft.replaces, new].contains(&self.check(&draft.name, new)?) {
+            let (stem, extension) = (draft.name.with_extension(""), draft.name.extension().unwrap_or_default());
+            let mut names = (2..).map(|number| stem.with_extension(number.to_string()).with_added_extension(extension));
+            draft.name = names.find(|name| !self.path.join(name).exists()).expect("the numbers do not end");
         }
-        if self.check(&name)? != Some(entry.1) {
+        self.persist(draft)
+    }
+
+    fn persist(&self, draft: Draft) -> Result<PathBuf, Error> {
+        let (content, path, name) = (draft.content(), self.path.join(&draft.name), draft.name);
+        let file = draft.file.into_inner().map_err(|error| Error::io(&path)(error.into_error()))?;
+        if !self.earlier.has(&name, content) {
+            self.note(format!("\n{:016x} {content:016x}", path_key(&name)))?;
+        }
+        if self.check(&name, Some(content))? != Some(content) {
             file.persist(&path).map_err(|error| Error::io(&path)(error.error))?;
         }
         Ok(path)
     }
 }
 
+/// Waits until no other run is choosing names in a folder. The turn ends when the file is dropped.
+fn take_turn(folder: &Path) -> Result<File, Error> {
+    let ledger = File::options().create(true).append(true).open(folder.join(LEDGER)).map_err(Error::io(folder))?;
+    // Some network drives have no locks, and Windows' would keep us from reading the ledger.
+    if cfg!(unix) && matches!(ledger.try_lock(), Err(TryLockError::WouldBlock)) {
+        log::warn!("waiting for another export to {}", folder.display());
+        ledger.lock().map_err(Error::io(folder))?;
+    }
+    Ok(ledger)
+}
+
 /// A file that is being written. Dropping it leaves what was there.
 pub(super) struct Draft {
     name: PathBuf,
     path: PathBuf,
+    /// The hash of what was there when it was begun.
+    replaces: Option<u64>,
     file: BufWriter<NamedTempFile>,
     hasher: blake3::Hasher,
 }
 
 impl Draft {
+    fn content(&self) -> u64 {
+        shortened(self.hasher.finalize().as_bytes())
+    }
+
     pub fn write(&mut self, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
         self.hasher.update(bytes.as_ref());
         self.file.write_all(bytes.as_ref()).map_err(Error::io(&self.path))

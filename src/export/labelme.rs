@@ -33,7 +33,7 @@ pub(super) fn json(subject: &Subject, file: &Path) -> Result<Vec<u8>, Error> {
         })
     };
     let shapes: Vec<Value> = shapes::of(subject)?.into_iter().map(shape).collect();
-    let file = json!({
+    let mut file = json!({
         "version": VERSION,
         "flags": {},
         "shapes": shapes,
@@ -42,5 +42,9 @@ pub(super) fn json(subject: &Subject, file: &Path) -> Result<Vec<u8>, Error> {
         "imageHeight": annotation.height,
         "imageWidth": annotation.width,
     });
+    // labelme keeps the keys that it does not know.
+    if let Some(names) = shapes::like_void(subject.domain) {
+        file["ontopicConcepts"] = names.into();
+    }
     Ok(format!("{file:#}\n").into_bytes())
 }

@@ -25,18 +25,18 @@ impl Masks {
     /// Writes the list. One from an earlier run is only added to, so that its masks keep their meaning.
     pub fn begin(knowledge: &Knowledge, folder: &Folder, names: &[Name]) -> Result<Self, Error> {
         let (domain, path) = (knowledge.domain(), folder.path.join(LIST));
-        let line = |concept| domain.name(concept).replace(['\n', '\r'], " ");
+        let line = |concept| domain.name(concept).replace(['\n', '\r'], " ").trim().to_owned();
         let unknown = line(ConceptId::UNKNOWN);
         let earlier = match std::fs::read_to_string(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 // A new list would give another meaning to masks that someone else put here.
-                names.iter().try_for_each(|name| folder.check(&name.with("png")).map(drop))?;
+                names.iter().try_for_each(|name| folder.check(&name.with("png"), None).map(drop))?;
                 String::new()
             }
             read => read.map_err(Error::io(&path))?,
         };
-        let mut lines: Vec<String> =
-            earlier.trim_start_matches('\u{feff}').trim_end().lines().map(Into::into).collect();
+        let lines = earlier.trim_start_matches('\u{feff}').lines().map(str::trim);
+        let mut lines: Vec<String> = lines.filter(|line| !line.is_empty()).map(Into::into).collect();
         if lines.first().is_some_and(|first| *first != unknown) || folder.is_input(Path::new(LIST)) {
             return Err(Error::NotOurs(path));
         }

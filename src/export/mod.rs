@@ -63,6 +63,9 @@ pub enum Format {
     Coco,
 }
 
+/// The formats that have a file for each photo.
+const NAMED: [Format; 4] = [Format::Masks, Format::Overlay, Format::Labelme, Format::Xmp];
+
 impl fmt::Display for Format {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&format!("{self:?}").to_lowercase())
@@ -126,10 +129,13 @@ struct Streams {
 pub struct Exporter<'k> {
     knowledge: &'k Knowledge,
     request: Request,
-    /// Each photo's position in `real` and `names`.
+    /// Each photo's position in the lists below.
     positions: FxHashMap<u64, usize>,
     real: Vec<PathBuf>,
     names: Vec<Name>,
+    relative: Vec<PathBuf>,
+    /// Empty unless COCO is wanted.
+    uploaded: Vec<PathBuf>,
     folder: Option<Folder>,
     masks: Option<Masks>,
     sheets: Vec<Box<dyn Sheet + 'k>>,
@@ -164,8 +170,18 @@ impl<'k> Exporter<'k> {
         let real: Vec<PathBuf> = photos.iter().map(|photo| folder::real(&photo.path)).collect();
         let inputs = real.iter().cloned().chain(request.inputs.iter().map(|input| folder::real(input)));
         let out = request.out.as_ref().filter(|_| !request.formats.is_empty());
-        let folder = out.map(|out| Folder::open(out, inputs)).transpose()?;
-        let names = folder.as_ref().map_or_else(Vec::new, |folder| names::plan(photos, &real, folder));
+        let (folder, _turn) = out.map(|out| Folder::open(out, inputs)).transpose()?.unzip();
+        let wanted = |format| folder.as_ref().filter(|_| request.formats.contains(&format));
+        let mut names = folder.as_ref().map_or_else(Vec::new, |folder| names::plan(photos, &real, folder));
+        if let Some(photo) =
+            wanted(Format::Labelme).and_then(|folder| names::flatten(&mut names, photos, &real, folder))
+        {
+            log::warn!(
+                "`labelme --output` cannot tell namesakes such as {} apart. Open their JSON files instead, or export \
+                 each folder of photos to a folder of its own",
+                photo.display()
+            );
+        }
         // Where this run writes, an interrupted one may have left its drafts.
         let places: &Vec<PathBuf> = match &folder {
             Some(folder) => &names.iter().map(|name| folder.path.join(&name.stem)).collect(),
@@ -174,11 +190,10 @@ impl<'k> Exporter<'k> {
         let places: FxHashSet<&Path> =
             places.iter().filter_map(|path| path.parent()).chain(out.map(PathBuf::as_path)).collect();
         places.into_iter().for_each(files::sweep);
-        let wanted = |format| folder.as_ref().filter(|_| request.formats.contains(&format));
         let mut sheets: Vec<Box<dyn Sheet>> = Vec::new();
         let title = || request.title.clone();
         sheets.extend(wanted(Format::Owl).map(|_| Box::new(Owl::new(knowledge)) as _));
-        sheets.extend(wanted(Format::Csv).map(|_| Box::new(Table::new(knowledge)) as _));
+        sheets.extend(wanted(Format::Csv).map(|_| Box::new(Table::new(knowledge, photos)) as _));
         sheets
             .extend(wanted(Format::Html).map(|_| Box::new(ContactSheet { title: title(), count: photos.len() }) as _));
         let mut streams = Streams::default();
@@ -189,8 +204,27 @@ impl<'k> Exporter<'k> {
         }
         streams.coco = wanted(Format::Coco).map(|folder| Coco::begin(knowledge, folder)).transpose()?;
         let masks = wanted(Format::Masks).map(|folder| Masks::begin(knowledge, folder, &names)).transpose()?;
+        if let Some(folder) = NAMED.into_iter().find_map(wanted) {
+            for (name, real) in names.iter().zip(&real) {
+                name.keys().try_for_each(|name| folder.reserve(name, real))?;
+            }
+        }
+        let uploaded = wanted(Format::Coco).map_or_else(Vec::new, |_| names::uploaded(photos));
+        let relative = photos.iter().map(|photo| photo.relative.clone()).collect();
         let positions = photos.iter().map(|photo| folder::path_key(&photo.path)).zip(0..).collect();
-        Ok(Self { knowledge, request, positions, real, names, folder, masks, sheets, streams: Mutex::new(streams) })
+        Ok(Self {
+            knowledge,
+            request,
+            positions,
+            real,
+            names,
+            relative,
+            uploaded,
+            folder,
+            masks,
+            sheets,
+            streams: Mutex::new(streams),
+        })
     }
 
     /// Exports `count` photos on all cores. `label` gives the one at a position, and `each` gets them in order. A run
@@ -233,30 +267,36 @@ impl<'k> Exporter<'k> {
         let Some(&position) = self.positions.get(&folder::path_key(&annotation.path)) else { return prepared };
         let out = self.folder.as_ref().map(|folder| (folder, &self.names[position]));
         let real_folder = self.folder.as_ref().map_or(Path::new(""), |folder| &folder.real);
-        let subject = Subject::new(annotation, self.knowledge.domain(), &self.real[position], real_folder);
+        let subject = Subject::new(
+            annotation,
+            self.knowledge.domain(),
+            &self.real[position],
+            &self.relative[position],
+            real_folder,
+        );
         let wants = |format| self.request.formats.contains(&format);
         if let Some((folder, name)) = out {
-            if [Format::Masks, Format::Overlay, Format::Labelme, Format::Xmp].into_iter().any(wants) {
-                prepared.attempt(folder.claim(name.key(), subject.real, annotation.id));
+            if NAMED.into_iter().any(wants) {
+                prepared.attempt(folder.claim(name, subject.real));
             }
-            let mut write = |extension, bytes: Result<Vec<u8>, Error>| {
-                prepared.attempt(bytes.and_then(|bytes| folder.write(&name.with(extension), &bytes)));
+            let mut write = |file: PathBuf, bytes: Result<Vec<u8>, Error>| {
+                prepared.attempt(bytes.and_then(|bytes| folder.write(&file, &bytes)));
             };
             if let Some(masks) = &self.masks {
-                write("png", masks.png(&subject));
+                write(name.with("png"), masks.png(&subject));
             }
             if wants(Format::Overlay) {
-                write("overlay.png", overlay::png(&subject));
+                write(name.with("overlay.png"), overlay::png(&subject));
             }
             if wants(Format::Labelme) {
-                write("json", labelme::json(&subject, &name.with("json")));
+                write(name.labelme(), labelme::json(&subject, &name.labelme()));
             }
         }
         if wants(Format::Xmp) {
             prepared.attempt(xmp::write(&subject, out, self.request.short_sidecars));
         }
         if wants(Format::Coco) {
-            prepared.coco = prepared.attempt(coco::Entry::new(&subject));
+            prepared.coco = prepared.attempt(coco::Entry::new(&subject, &self.uploaded[position]));
         }
         for sheet in &self.sheets {
             let entry = prepared.attempt(sheet.entry(&subject, reasoned));

@@ -4,6 +4,14 @@ use std::cmp::Reverse;
 
 use super::{Error, Subject};
 use crate::annotate::Region;
+use crate::dataset::is_void;
+use crate::knowledge::{ConceptId, Domain};
+
+/// The concepts, such as `Background`, that an import would take for unlabelled pixels unless the file lists them.
+pub(super) fn like_void(domain: &Domain) -> Option<Vec<&str>> {
+    let names = domain.ids().filter(|&concept| concept != ConceptId::UNKNOWN).map(|concept| domain.name(concept));
+    Some(Vec::from_iter(names.filter(|name| is_void(name)))).filter(|names| !names.is_empty())
+}
 
 pub(super) struct Shape<'a> {
     pub id: usize,

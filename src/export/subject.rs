@@ -18,15 +18,23 @@ pub(super) struct Subject<'a> {
     pub domain: &'a Domain,
     /// Its path without links.
     pub real: &'a Path,
+    /// Its path below the input folder.
+    pub relative: &'a Path,
     /// The real path of the folder of exports.
-    folder: &'a Path,
+    pub folder: &'a Path,
     pixels: OnceCell<RgbImage>,
     full_size: OnceCell<Vec<u16>>,
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(annotation: &'a Annotation, domain: &'a Domain, real: &'a Path, folder: &'a Path) -> Self {
-        Self { annotation, domain, real, folder, pixels: OnceCell::new(), full_size: OnceCell::new() }
+    pub fn new(
+        annotation: &'a Annotation,
+        domain: &'a Domain,
+        real: &'a Path,
+        relative: &'a Path,
+        folder: &'a Path,
+    ) -> Self {
+        Self { annotation, domain, real, relative, folder, pixels: OnceCell::new(), full_size: OnceCell::new() }
     }
 
     /// The photo, with a longer side of at most [`GUIDE_SIDE`].
@@ -52,18 +60,18 @@ impl<'a> Subject<'a> {
         Ok(self.full_size.get_or_init(|| regions))
     }
 
-    /// The way to the photo from the folder of exports.
-    pub fn path_from_folder(&self) -> PathBuf {
-        self.path_from(self.folder)
-    }
-
-    fn path_from(&self, folder: &Path) -> PathBuf {
+    /// The way to the photo from a real folder.
+    pub fn path_from(&self, folder: &Path) -> PathBuf {
         pathdiff::diff_paths(self.real, folder).unwrap_or_else(|| self.real.to_owned())
     }
 
     /// How a JSON file with this name in the folder of exports refers to the photo.
     pub fn name_in_json(&self, file: &Path) -> Result<String, Error> {
-        let path = self.path_from(self.folder.join(file).parent().unwrap_or(self.folder));
+        self.in_json(&self.path_from(self.folder.join(file).parent().unwrap_or(self.folder)))
+    }
+
+    /// One of the photo's paths, as JSON holds it.
+    pub fn in_json(&self, path: &Path) -> Result<String, Error> {
         let text = path.to_str().ok_or_else(|| Error::NotUnicode(self.annotation.path.clone()))?;
         Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
     }

@@ -1,21 +1,27 @@
 //! The cover table: a row of CSV for each photo.
 
-use super::{Sheet, Subject};
+use std::collections::HashSet;
+
+use super::{Sheet, Source, Subject};
 use crate::annotate::Reasoned;
+use crate::dataset::label_key;
 use crate::knowledge::{ConceptId, Knowledge};
 
 pub(super) struct Table<'k> {
     knowledge: &'k Knowledge,
     /// By name, with Unknown last.
     columns: Vec<ConceptId>,
+    is_ascii: bool,
 }
 
 impl<'k> Table<'k> {
-    pub fn new(knowledge: &'k Knowledge) -> Self {
+    pub fn new(knowledge: &'k Knowledge, photos: &[Source]) -> Self {
         let mut columns: Vec<ConceptId> = knowledge.labels().collect();
         columns.sort_by_key(|&concept| (concept == ConceptId::UNKNOWN, knowledge.domain().name(concept)));
         columns.dedup();
-        Self { knowledge, columns }
+        let is_ascii = photos.iter().all(|photo| photo.path.as_os_str().is_ascii())
+            && knowledge.domain().ids().all(|concept| knowledge.domain().name(concept).is_ascii());
+        Self { knowledge, columns, is_ascii }
     }
 }
 
@@ -25,8 +31,17 @@ impl Sheet for Table<'_> {
     }
 
     fn head(&self) -> String {
-        let concepts = self.columns.iter().map(|&concept| self.knowledge.domain().name(concept));
-        row(["photo", "taken", "scenes", "knowledge_base"].into_iter().chain(concepts).map(text).collect())
+        let mut headings = Vec::from(["photo", "taken", "scenes", "knowledge_base"].map(String::from));
+        let mut keys: HashSet<String> = headings.iter().map(|heading| label_key(heading)).collect();
+        for &concept in &self.columns {
+            let mut heading = text(self.knowledge.domain().name(concept));
+            while !keys.insert(label_key(&heading)) {
+                heading += " (cover)";
+            }
+            headings.push(heading);
+        }
+        // Without a byte order mark, Excel reads the file in the system's code page.
+        format!("{}{}", if self.is_ascii { "" } else { "\u{FEFF}" }, row(headings))
     }
 
     fn entry(&self, subject: &Subject, _: &Reasoned) -> Result<String, super::Error> {

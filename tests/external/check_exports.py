@@ -20,7 +20,7 @@ def main() -> None:
     labels = (folder / "labels.txt").read_text(encoding="utf-8").splitlines()
     coco = COCO(str(folder / "coco.json"))
     for number, image in coco.imgs.items():
-        photo = folder / image["file_name"]
+        photo = folder / image["ontopic_path"]
         mask = Image.open(folder / f"{photo.stem}.png")
         assert mask.mode == "P"
         assert mask.size == ImageOps.exif_transpose(Image.open(photo)).size

@@ -1,14 +1,15 @@
 //! What `--export` writes, and what it leaves alone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
+use std::process::Stdio;
 
 use image::{GrayImage, Luma, Rgb, RgbImage};
 use ontopic::dataset::Dataset;
 use serde_json::Value;
 
-use crate::common::{Sandbox, drinks, repository};
+use crate::common::{Sandbox, bands, drinks, repository};
 
 const ALL: &str = "masks,overlay,owl,csv,xmp,html,labelme,coco";
 
@@ -285,4 +286,112 @@ fn drafts_of_interrupted_runs_are_swept_and_those_of_running_ones_are_not() {
         assert_eq!(files.map(|file| file.exists()), [false, false, true]);
     });
     assert!(running.unwrap().files[0].exists());
+}
+
+#[test]
+fn names_that_tools_reserve_survive_export_and_import() {
+    let sandbox = drinks::sandbox();
+    let labels = ["background", "__ignore__", ",", "photo", "Forêt"];
+    for (number, label) in (0..).zip(labels) {
+        let file = format!("set/images/{number}.png");
+        RgbImage::from_pixel(40, 30, Rgb([50 * number, 200, 250])).save(sandbox.write(&file, "")).unwrap();
+        sandbox.run(&["teach", label, &file, "--box", "0,0,40,30"]);
+    }
+    export(&sandbox, &["set/images"], "masks", "set/masks");
+    export(&sandbox, &["set/images"], "labelme,coco,csv", "out");
+    for dataset in ["set", "out", "out/coco.json"] {
+        let found: BTreeSet<String> = import(&sandbox.path(dataset)).into_values().flatten().map(|run| run.0).collect();
+        assert_eq!(found, labels.map(String::from).into(), "{dataset}");
+    }
+    assert!(text(&sandbox, "out/cover.csv").starts_with("\u{FEFF}photo,"));
+    let row = &rows(&sandbox)[3];
+    assert_eq!([&row["photo"], &row["photo (cover)"], &row["Forêt"]], ["set/images/3.png", "1", "0"]);
+}
+
+#[test]
+fn evaluate_agrees_with_our_own_masks_whatever_else_a_region_is() {
+    let sandbox = Sandbox::new();
+    sandbox.train_bands(&[]);
+    sandbox.add_axioms("SubClassOf(ObjectIntersectionOf(:Snow ObjectSomeValuesFrom(core:isBelow :Sky)) :Grass)");
+    sandbox.bands("set/images/a.png", &[bands::SKY, bands::SNOW, bands::GRASS]);
+    sandbox.bands("set/images/b.png", &[bands::SKY, bands::SEA, bands::SAND]);
+    let report = export(&sandbox, &["set/images"], "masks", "set/masks").remove(0);
+    let is_both = |region: &Value| region["concept"] == "Snow" && region["types"].to_string().contains("Grass");
+    assert!(report["regions"].as_array().unwrap().iter().any(is_both), "{report}");
+    let score = sandbox.json(&["evaluate", "set", "--json"]).remove(0);
+    assert!(score["pixel"] == 100.0 && score["miou"] == 100.0, "{score}");
+}
+
+#[test]
+fn a_run_within_another_takes_none_of_its_names_or_files() {
+    let sandbox = drinks::sandbox();
+    for number in 0..40 {
+        sandbox.write(format!("a/{number:02}.png"), drinks::picture("flat"));
+    }
+    sandbox.write("b/39.png", drinks::picture("fresh"));
+    let annotator = ontopic::Annotator::new(&ontopic::KnowledgeBase::at(sandbox.path("home/kb")), &Default::default());
+    let (formats, out) = (vec![ontopic::Format::Masks, ontopic::Format::Csv], Some(sandbox.path("out")));
+    let request = ontopic::Request { formats, out, ..Default::default() };
+    let batch = ontopic::Batch { inputs: vec![sandbox.path("a")], export: request, ..Default::default() };
+    let inner = std::sync::Once::new();
+    let outer = annotator.unwrap().annotate_all(batch, &Default::default(), |_| {
+        inner.call_once(|| drop(export(&sandbox, &["b"], "masks,csv", "out")));
+    });
+    assert_eq!(outer.unwrap().skipped, 0);
+    assert!(names(&sandbox.path("out")).ends_with("38.png 39.png b/39.png cover.2.csv cover.csv labels.txt"));
+    assert_eq!(["out/cover.csv", "out/cover.2.csv"].map(|name| text(&sandbox, name).lines().count()), [2, 41]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_run_that_waits_for_its_turn_says_so() {
+    use std::io::BufRead;
+    let sandbox = drinks::sandbox();
+    let ledger = fs::File::open(sandbox.write("out/.ontopic-exports", "")).unwrap();
+    ledger.lock().unwrap();
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_ontopic"));
+    command.args(["annotate", "in", "--kb", "home/kb", "--export", "masks", "--out", "out"]);
+    let command = command.current_dir(sandbox.path("")).stdout(Stdio::null()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let mut messages = std::io::BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(messages.next().unwrap().unwrap().contains("waiting for another export to out"));
+    ledger.unlock().unwrap();
+    assert!(child.wait().unwrap().success() && sandbox.path("out/flat.png").exists());
+}
+
+#[test]
+fn labelme_and_cvat_find_photos_in_subfolders() {
+    let sandbox = drinks::sandbox();
+    sandbox.write("in/day 2/pint.png", drinks::picture("flat"));
+    export(&sandbox, &["in"], "labelme,coco,masks", "out");
+    // labelme looks for OUTPUT/STEM.json, and CVAT for the path within the upload.
+    assert!(text(&sandbox, "out/pint.json").contains("\"../in/day 2/pint.png\""));
+    let first = || serde_json::from_str::<Value>(&text(&sandbox, "out/coco.json")).unwrap()["images"][0].take();
+    assert_eq!(first()["file_name"], "day 2/pint.png");
+    sandbox.write("more/pint.png", drinks::picture("fresh"));
+    let done =
+        sandbox.command(&["annotate", "in", "more", "--export", "coco,labelme", "--out", "out"]).output().unwrap();
+    assert!(done.status.success() && String::from_utf8(done.stderr).unwrap().contains("more/pint.png"));
+    assert_eq!(first()["file_name"], "in/day 2/pint.png");
+    assert!(text(&sandbox, "out/pint.json").contains("day 2") && sandbox.path("out/more/pint.json").exists());
+
+    fs::remove_file(sandbox.path("in/flat.png")).unwrap();
+    let message = Dataset::open(sandbox.path("out/flat.json")).unwrap_err().to_string();
+    assert!(message.contains("missing"), "the mask out/flat.png is not the photo");
+}
+
+#[test]
+fn a_contact_sheet_does_not_tell_where_the_photos_are() {
+    let sandbox = drinks::sandbox();
+    let photos = sandbox.write("users/alice/Pictures/a.png", drinks::picture("flat")).with_file_name("");
+    let sheet = |input: &Path, out: &str| {
+        let mut command = sandbox.command(&["annotate", input.to_str().unwrap(), "--export", "html", "--out", out]);
+        command.env("HOME", sandbox.path("users/alice")).assert().success();
+        let page = text(&sandbox, &format!("{out}/index.html"));
+        assert!(!page.contains("alice") && !page.contains(sandbox.path("").to_str().unwrap()), "{out}");
+        page
+    };
+    assert!(sheet(&photos, "users/alice/sheet").contains("href=\"../Pictures/a.png\""));
+    assert!(!sheet(&photos, "elsewhere").contains("href"));
+    assert!(!sheet(&sandbox.path("users/alice"), "users/sheet").contains("href"));
 }

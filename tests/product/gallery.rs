@@ -249,3 +249,26 @@ fn a_moved_folder_is_followed_but_a_stray_copy_is_no_move() {
     sandbox.run(&build("more", &[]));
     assert_eq!(references(), 11);
 }
+
+/// `tests/fixtures/gallery1` was built by release 0.1 with `--classic`, from a folder that is gone. Never change it.
+#[test]
+fn a_gallery_of_format_1_ranks_without_its_photos_and_knows_them_again() {
+    let sandbox = Sandbox::new();
+    let copy = |from: &str, to: &str| {
+        sandbox.write(to, fs::read(crate::common::repository(&format!("tests/fixtures/gallery1/{from}"))).unwrap())
+    };
+    copy("gallery.db", "g.db");
+    save(&sandbox, "query.png", &speckled(96, 96, CLASSES[1].1, 50));
+    let best = || {
+        let class = rank(&sandbox, "query.png", &[])["classes"][0].take();
+        assert_eq!((&class["name"], &class["description"]), (&json!("lime"), &json!("green and sour")));
+        class["nearest"].clone()
+    };
+    let before = best();
+    assert!(before.to_string().contains("cff9acc5e20b62e38d1762724a0d0933"));
+    for photo in ["cherry/0.png", "cherry/1.png", "lime/0.png", "lime/1.png"] {
+        copy(&format!("fruit/{photo}"), &format!("moved/{photo}"));
+    }
+    assert!(sandbox.run(&build("moved", &[])).contains("2 classes, 4 references"));
+    assert_eq!(best(), before);
+}

@@ -66,6 +66,11 @@ fn lists_as_people_write_them_name_the_same_values() {
         "__ignore__\n_background_\nsky\nwet sand",
         "# my classes\nLabels:\nbackground\nsky\nwet sand",
         "2 wet sand\n1 sky",
+        "Coast superpixels\n1 sky\n2 wet sand",
+        "Coast superpixels\r\n\r\nvoid\r\nsky\r\nwet sand",
+        "Coast\n=====\nvoid\nsky\nwet sand",
+        "Classes of the coast survey\nvoid\nsky\nwet sand",
+        "```csv\n1.0,sky\n2.0,wet sand\n```",
         "0 void\n1 sky\n2 wet sand\n3 void\n4 sky",
         "0: void\n1: sky\n2: wet sand",
         "sky=1\nwet sand=2",
@@ -128,6 +133,33 @@ fn what_cannot_be_understood_is_named() {
     assert_refused(&sandbox, &["masks/b.png", "photo is missing"]);
     std::fs::remove_file(sandbox.path("labels.txt")).unwrap();
     assert_refused(&sandbox, &["no label list"]);
+}
+
+#[test]
+fn a_title_never_shifts_a_list_that_starts_with_a_concept() {
+    let mask = grey([0, 1, 2, 2]);
+    for title in ["", "My classes\n", "Coast:\n", "# coast\n", "// coast\n", "Coast\n-----\n"] {
+        let labels = read(&folder(format!("{title}wet sand\nsky\nsea"), &mask));
+        assert_eq!(labels.as_deref(), Ok("wet sand/sky/sea/sea"), "{title}");
+    }
+    for title in ["Coast", "north shore survey", "v2", "Küste 2024\n"] {
+        assert_refused(&folder(format!("{title}\nsand\nsky\nsea"), &mask), &[title.trim(), "title"]);
+    }
+    assert_refused(&folder("1,sky\nn/a,sand\n3,sea", &mask), &["n/a,sand"]);
+    // Nothing tells this title from a label that the masks lack.
+    let dataset = Dataset::open(folder("coast\nsand\nsky\nsea", &mask).path("")).unwrap();
+    assert!(matches!(dataset.notes(), [note] if note.contains("\"coast\"") && note.contains("title")));
+}
+
+#[test]
+fn a_mask_with_the_name_of_an_upload_finds_the_original() {
+    for name in ["0a1b2c3d-my_lake_1.png", "my-lake-1-_jpg.rf.00112233445566778899aabbccddeeff_mask.png"] {
+        let sandbox = folder("void\nsky", &grey([1; 4]));
+        save(&sandbox, "images/my lake (1).jpg", &grey([9; 4]));
+        save(&sandbox, &format!("masks/{name}"), &grey([1; 4]));
+        let dataset = Dataset::open(sandbox.path("")).unwrap();
+        assert_eq!((dataset.len(), dataset.notes()), (2, &[][..]), "{name}");
+    }
 }
 
 #[test]

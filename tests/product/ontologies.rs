@@ -325,3 +325,24 @@ proptest! {
         }
     }
 }
+
+/// When this fails, horned-owl's reader may be able to replace `syntax::rdf`.
+#[test]
+fn horned_owl_still_loses_axioms_of_an_rdf_file() {
+    use horned_owl::io::rdf::reader::{ConcreteRcRDFOntology, read};
+    let (theirs, left): (ConcreteRcRDFOntology, _) = read(&mut coast("rdf").as_bytes(), Default::default()).unwrap();
+    let theirs = SetOntology::from(theirs);
+    println!("{} axioms, {} groups left", theirs.iter().count(), left.bnode.len() + left.simple.len());
+    let (all, _): (SetOntology<horned_owl::model::RcStr>, _) =
+        ofn::reader::read(&mut coast("ofn").as_bytes(), ParserConfiguration::default()).unwrap();
+    let kept: Vec<_> = theirs.iter().map(|a| &a.component).collect();
+    println!(
+        "{} in ofn; lost {:#?}",
+        all.iter().count(),
+        all.iter()
+            .filter(|a| !kept.contains(&&a.component))
+            .map(|a| format!("{:?}", a.component).chars().take(200).collect::<String>())
+            .collect::<Vec<_>>()
+    );
+    assert!(!left.is_complete());
+}

@@ -8,7 +8,7 @@ use ontopic::dataset::{Dataset, Labelled, rle};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::common::{Sandbox, seeded};
+use crate::common::{Sandbox, exif_orientation, seeded};
 
 fn png(width: u32, height: u32, values: &[u8]) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
@@ -156,6 +156,102 @@ fn label_studio_turns_rectangles_about_their_corner_in_pixels() {
         );
         assert_mask(&sandbox, ["rr.ee...", "rr.ee...", "rr......", ".....bbb"], 1);
     }
+}
+
+#[test]
+fn a_stale_image_path_never_gives_the_labels_to_another_photo() {
+    let shapes = json!([{"label": "sky", "shape_type": "Rectangle", "points": [[0, 0], [7, 3]]}]);
+    let drawn_on = png(8, 4, &[200; 32]);
+    let embedded = json!({"shapes": shapes, "imagePath": "1.png", "imageData": BASE64_STANDARD.encode(&drawn_on)});
+    let sandbox = folder("2.json", embedded, &["1.png", "2.png"]);
+    let photo = || load(&sandbox).unwrap().1[0].path.clone();
+    assert_eq!(photo(), sandbox.path("2.json"));
+    for name in ["1.png", "2.png"] {
+        sandbox.write(name, &drawn_on);
+        assert_eq!(photo(), sandbox.path(name));
+    }
+
+    let plain = json!({"shapes": shapes, "imagePath": "1.png"});
+    assert_refused(&folder("2.json", &plain, &["1.png", "2.png"]), &["2.json", "1.png", "2.png", "imagePath"]);
+    let sandbox = folder("monday/1.json", &plain, &["monday/1.png"]);
+    sandbox.write("friday/1.json", plain.to_string());
+    assert_refused(&sandbox, &["friday/1.json", "missing"]);
+}
+
+#[test]
+fn the_original_of_a_photo_that_labelme_encoded_anew_is_recognised() {
+    let sandbox = Sandbox::new();
+    let photo = std::fs::read(crate::common::repository("examples/photos/forest-stream.jpg")).unwrap();
+    let mut copy = Cursor::new(Vec::new());
+    image::load_from_memory(&photo).unwrap().write_to(&mut copy, ImageFormat::Jpeg).unwrap();
+    let shapes = json!([{"label": "sky", "points": [[0, 0], [7, 0], [7, 3]]}]);
+    let file = json!({"shapes": shapes, "imagePath": "a.jpg", "imageData": BASE64_STANDARD.encode(copy.get_ref())});
+    sandbox.write("a.json", file.to_string());
+    let original = sandbox.write("a.jpg", photo);
+    assert_eq!(load(&sandbox).unwrap().1[0].path, original);
+}
+
+#[test]
+fn label_studios_coco_lies_on_the_upright_photo() {
+    // Polygons are scaled to the stored 4 x 8 pixels, and boxes to the upright 8 x 4.
+    let mut file = coco(json!([
+        {"id": 1, "image_id": 1, "category_id": 1, "segmentation": [[0, 0, 4, 0, 4, 2, 0, 2]]},
+        {"id": 2, "image_id": 1, "category_id": 2, "segmentation": [], "bbox": [6, 2, 2, 1]},
+    ]));
+    (file["images"][0]["width"], file["images"][0]["height"]) = (4.into(), 8.into());
+    file["info"] = json!({"contributor": "Label Studio"});
+    for orientation in 5..=8 {
+        let sandbox = folder("result.json", &file, &[]);
+        let encoder = libjpeg_turbo_rs::Encoder::new(&[9; 96], 4, 8, libjpeg_turbo_rs::PixelFormat::Rgb);
+        sandbox.write("a.png", encoder.exif_data(&exif_orientation(orientation)).encode().unwrap());
+        assert_mask(&sandbox, ["ssssssss", "........", "......bb", "........"], 0);
+    }
+}
+
+#[test]
+fn originals_are_found_under_the_names_of_uploads_in_every_format() {
+    let files = |name: &str| {
+        let mut coco = coco(json!([{"image_id": 1, "category_id": 1, "bbox": [0, 0, 2, 2]}]));
+        coco["images"][0]["file_name"] = name.into();
+        let region =
+            json!({"type": "polygonlabels", "value": {"points": [[0, 0], [9, 0], [9, 9]], "polygonlabels": ["x"]}});
+        let shape = r#"<polygon label="p" points="0,0;2,0;2,4"/>"#;
+        [
+            coco.to_string(),
+            json!([{"data": {"image": name}, "annotations": [{"result": [region]}]}]).to_string(),
+            json!({"imagePath": name, "shapes": [{"label": "x", "points": [[0, 0], [7, 0], [7, 3]]}]}).to_string(),
+            format!(r#"<annotations><image name="{name}">{shape}</image></annotations>"#),
+        ]
+    };
+    let photos = ["x/Bob's lake (1).png", "x/other.png"];
+    for name in [
+        "images/0a1b2c3d-Bobs_lake_1.png",
+        "images/99887766__0a1b2c3d-Bobs_lake_1.png",
+        "/data/upload/3/20240601-Bobs_lake_1.png",
+        "Bob-s-lake-1-_png.rf.00112233445566778899aabbccddeeff.jpg",
+        "/data/local-files/?d=x/Bob%27s%20lake%20(1).png",
+    ] {
+        for file in files(name) {
+            assert!(load(&folder("a.json", &file, &photos)).unwrap().1[0].path.ends_with(photos[0]), "{file}");
+        }
+    }
+    for file in files("20240601-other.png").into_iter().chain(files("o_ther.png")) {
+        assert_refused(&folder("a.json", file, &photos), &["missing"]);
+    }
+}
+
+#[test]
+fn ids_and_types_are_read_however_they_are_spelled() {
+    let rle = json!({"size": [4.0, 8.0], "counts": [0.0, 4.0, 28.0]});
+    let annotations = json!([{"id": 1.0, "image_id": 1.0, "category_id": "1", "segmentation": rle}]);
+    assert_mask(&folder("a.json", coco(annotations), &["a.png"]), ["s......."; 4], 0);
+    let task = |kind: &str| {
+        let value = json!({"x": 0, "y": 0, "width": 25, "height": 100, "rectanglelabels": ["r"]});
+        let task = json!({"data": {"image": "a.png"}, "annotations": [{"result": [{"type": kind, "value": value}]}]});
+        folder("a.json", task, &["a.png"])
+    };
+    assert_mask(&task("RectangleLabels"), ["rr......"; 4], 0);
+    assert_refused(&task("bloblabels"), &["a.json", "bloblabels"]);
 }
 
 #[test]

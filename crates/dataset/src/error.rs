@@ -84,6 +84,12 @@ pub enum Fault {
     /// Several files fit the photo's name.
     #[error("the photo could be {} or {}; remove or rename one", .0[0].display(), .0[1].display())]
     AmbiguousPhoto(Box<[PathBuf; 2]>),
+    /// A labelme file names one photo, and has the name of another.
+    #[error(
+        "its imagePath is {}, but its own name is that of {}; correct imagePath, or rename the file",
+        .0[0].display(), .0[1].display()
+    )]
+    StalePath(Box<[PathBuf; 2]>),
     /// The labels were drawn on an image of another size.
     #[error(
         "made for {} x {} pixels, but its photo has {} x {}; use the photo that it was drawn on",

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::item::{Item, Truth};
+use super::label_list::ListError;
+use super::locate::{loose, original};
 use super::mask_file::Legend;
-use super::{Dataset, Error, Fault, label_list, text};
+use super::{Dataset, Error, Fault, is_void, label_key, label_list, text};
 use crate::photo::{self, FoundPhoto};
 
 // Each in order of preference, and in lower case.
@@ -54,17 +56,38 @@ impl Layout {
         Ok((!masks.is_empty()).then(|| Self { photos, masks, list, root: root.to_owned() }))
     }
 
-    pub fn read(self) -> Result<Dataset, Error> {
-        let list = self.list.ok_or_else(|| Fault::NoLabelList.at(&self.root))?;
-        let entries =
-            text::read(&list).and_then(|text| Ok(label_list::parse(&text)?)).map_err(|fault| fault.at(&list))?;
-        let mut dataset = Dataset::default();
-        let legend = Arc::new(Legend::new(&list, &entries, &mut dataset.labels)?);
+    fn legend(&self, dataset: &mut Dataset) -> Result<Legend, Error> {
+        let list = self.list.as_ref().ok_or_else(|| Fault::NoLabelList.at(&self.root))?;
+        let text = text::read(list).map_err(|fault| fault.at(list))?;
+        let entries = label_list::parse(&text).map_err(|error| Fault::from(error).at(list))?;
+        if label_list::is_ours(&text) {
+            let names = entries.iter().map(|entry| entry.name.clone());
+            dataset.labels.concepts = names.filter(|name| is_void(name) && label_key(name) != "unknown").collect();
+        }
+        // A title pushes each name down by one, so that no mask has the value of the last.
+        if let [first, second, ..] = &entries[..]
+            && !(first.is_numbered || first.color.is_some() || is_void(&first.name))
+            && !Legend::is_last_used(&entries, self.masks.iter().map(|mask| mask.path.as_path()))
+        {
+            let doubt = Fault::from(ListError::Title(first.name.clone(), second.name.clone())).at(list);
+            if label_list::starts_oddly(&entries) {
+                return Err(doubt);
+            }
+            dataset.notes.push(format!("no mask has the last label of {doubt}"));
+        }
+        Legend::new(list, &entries, &mut dataset.labels)
+    }
 
+    pub fn read(self) -> Result<Dataset, Error> {
+        let mut dataset = Dataset::default();
+        let legend = Arc::new(self.legend(&mut dataset)?);
         let photos = images_in(&self.photos)?;
         let mut by_name: HashMap<OsString, Vec<&FoundPhoto>> = HashMap::new();
         for photo in &photos {
-            for name in HashSet::from([stem(&photo.relative), photo.relative.as_os_str().to_ascii_lowercase()]) {
+            let whole = photo.relative.as_os_str().to_ascii_lowercase();
+            let file = Path::new(photo.path.file_name().unwrap_or_default());
+            let uploaded = [file, &file.with_extension("")].map(|name| upload_key(&loose(&name.to_string_lossy())));
+            for name in HashSet::<OsString>::from_iter([stem(&photo.relative), whole].into_iter().chain(uploaded)) {
                 by_name.entry(name).or_default().push(photo);
             }
         }
@@ -73,12 +96,9 @@ impl Layout {
             let name = stem(&mask.relative);
             let shorter =
                 MASK_SUFFIXES.iter().filter_map(|suffix| name.to_str()?.strip_suffix(suffix).map(OsString::from));
-            let mut fitting = [name.clone()]
-                .into_iter()
-                .chain(shorter)
-                .find_map(|name| by_name.get(&name))
-                .cloned()
-                .unwrap_or_default();
+            let names = [name.clone()].into_iter().chain(shorter);
+            let originals = names.clone().filter_map(|name| Some(upload_key(&original(name.to_str()?)?)));
+            let mut fitting = names.chain(originals).find_map(|name| by_name.get(&name)).cloned().unwrap_or_default();
             if fitting.len() > 1 && fitting.iter().any(|photo| photo.relative.file_stem() == mask.relative.file_stem())
             {
                 fitting.retain(|photo| photo.relative.file_stem() == mask.relative.file_stem());
@@ -89,7 +109,7 @@ impl Layout {
                 [a, b, ..] => return Err(Fault::AmbiguousPhoto([a.path.clone(), b.path.clone()].into()).at(&mask.path)),
             };
             paired.insert(photo);
-            dataset.items.push(Item { photo: Some(photo.clone()), truth: Truth::Mask(mask.path, legend.clone()) });
+            dataset.items.push(Item { photos: vec![photo.clone()], truth: Truth::Mask(mask.path, legend.clone()) });
         }
         if let Some(first) = photos.iter().find(|photo| !paired.contains(&photo.path)) {
             let (count, first) = (photos.len() - paired.len(), first.path.display());
@@ -109,6 +129,11 @@ fn child(folder: &Path, names: &[&str]) -> Option<PathBuf> {
 fn images_in(folder: &Path) -> Result<Vec<FoundPhoto>, Error> {
     let found = photo::find(&[folder.to_owned()]);
     found.errors.into_iter().next().map_or(Ok(found.photos), |error| Err(error.into()))
+}
+
+/// Keeps a [`loose`] name apart from relative paths.
+fn upload_key(name: &str) -> OsString {
+    format!("/{name}").into()
 }
 
 /// A path without its extension, in lower case.

@@ -10,10 +10,15 @@ use super::shape::Shape;
 use super::{Error, Fault, LabelMask, Labelled, tools};
 use crate::photo::{self, ContentId, Photo};
 
+/// The size at which an embedded photo is compared with a file.
+const COMPARED_SIDE: u32 = 128;
+/// The [`difference`] that encoding a photo anew, without its colour profile, may leave.
+const SAME_WITHIN: f32 = 4.0;
+
 #[derive(Debug)]
 pub(super) struct Item {
-    /// `None` if the photo exists only inside its labelme file.
-    pub photo: Option<PathBuf>,
+    /// The photo's file. If a labelme file embeds the photo, those that may be its original.
+    pub photos: Vec<PathBuf>,
     pub truth: Truth,
 }
 
@@ -32,6 +37,8 @@ pub(super) struct Layer {
     pub name: String,
     /// The size of the image that the tool showed, if the file tells.
     pub size: Option<(u32, u32)>,
+    /// Whether the shapes lie on the upright photo even if `size` is that of the stored pixels.
+    pub is_upright: bool,
     pub embeds_photo: bool,
     /// From the bottom up: the name for messages, the mask value and the shape.
     pub shapes: Vec<(String, u16, Shape)>,
@@ -57,22 +64,32 @@ impl Item {
         Ok(Labelled { path, id, photo, mask, empty_shapes })
     }
 
-    /// The photo's own file is preferred to labelme's copy, which is encoded anew and so has another identity.
+    /// The photo's own file is preferred to labelme's copy, which is encoded anew and so has another identity. But the
+    /// copy is what the shapes were drawn on, so the file must look like it.
     fn decode(&self, side: u32) -> Result<Decoded, Error> {
-        let own = self.photo.as_ref().map(|path| Decoded::new(&photo::read(path)?, path, side));
+        let open = |path: &Path| Decoded::new(&photo::read(path)?, path, side);
         let layers = if let Truth::Layers(layers) = &self.truth { layers.as_slice() } else { &[] };
-        match (own, layers.iter().find(|layer| layer.embeds_photo)) {
-            (Some(Ok(own)), Some(layer))
-                if layer.size.is_none_or(|size| turn(size, &own.photo, own.orientation).is_ok()) =>
-            {
-                Ok(own)
-            }
-            (_, Some(Layer { file, .. })) => {
-                Decoded::new(&tools::embedded_photo(file).map_err(|fault| fault.at(file))?, file, side)
-            }
-            (own, None) => own.expect("a photo has a file or is embedded"),
+        let Some(Layer { file, .. }) = layers.iter().find(|layer| layer.embeds_photo) else {
+            return open(&self.photos[0]);
+        };
+        let bytes = tools::embedded_photo(file).map_err(|fault| fault.at(file))?;
+        let copy = Photo::decode(&bytes, file, COMPARED_SIDE)?;
+        let rate = |path| Some((difference(&copy, &Photo::open(path, COMPARED_SIDE).ok()?)?, path));
+        match self.photos.iter().map(PathBuf::as_path).filter_map(rate).min_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((difference, path)) if difference <= SAME_WITHIN => open(path),
+            _ => Decoded::new(&bytes, file, side),
         }
     }
+}
+
+/// The mean difference of two photos of one size, of 255. A change of colour counts less than one of brightness.
+fn difference(a: &Photo, b: &Photo) -> Option<f32> {
+    let of_pixel = |(a, b): (&image::Rgb<u8>, &image::Rgb<u8>)| {
+        let [r, g, b] = [0, 1, 2].map(|channel| f32::from(a[channel]) - f32::from(b[channel]));
+        (0.3 * r + 0.6 * g + 0.1 * b).abs() + (r - g).abs().max((b - g).abs()) / 8.0
+    };
+    let sum = a.pixels.pixels().zip(b.pixels.pixels()).map(of_pixel).sum::<f32>();
+    ((a.width, a.height) == (b.width, b.height)).then(|| sum / a.pixels.pixels().len() as f32)
 }
 
 struct Decoded {
@@ -103,14 +120,18 @@ fn turn(drawn: (u32, u32), photo: &Photo, orientation: Orientation) -> Result<Or
 
 /// The mask of all shapes, and the number of those that cover no pixel.
 fn paint(layers: &[Layer], photo: &Photo, orientation: Orientation) -> Result<(LabelMask, usize), Error> {
-    let size = layers.iter().find_map(|layer| layer.size).unwrap_or((photo.width, photo.height));
+    let upright = (photo.width, photo.height);
+    let stated = |layer: &Layer| {
+        layer.size.map(|size| if layer.is_upright && turn(size, photo, orientation).is_ok() { upright } else { size })
+    };
+    let size = layers.iter().find_map(stated).unwrap_or(upright);
     let mut to_upright = Orientation::NoTransforms;
-    for Layer { file, name, size: drawn, .. } in layers {
-        let drawn = drawn.unwrap_or(size);
+    for layer in layers {
+        let drawn = stated(layer).unwrap_or(size);
         let fits = turn(drawn, photo, orientation);
         let fits =
             fits.and_then(|turn| if drawn == size { Ok(turn) } else { Err(Fault::WrongSize { drawn, photo: size }) });
-        to_upright = fits.map_err(|fault| fault.at_annotation(file, name))?;
+        to_upright = fits.map_err(|fault| fault.at_annotation(&layer.file, &layer.name))?;
     }
     let (mut mask, mut empty_shapes) = (LabelMask::new(size.0, size.1), 0);
     for layer in layers {

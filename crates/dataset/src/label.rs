@@ -7,6 +7,9 @@ use unicode_normalization::UnicodeNormalization;
 /// The keys of the names that tools give to pixels without a class, and that our exports give to undecided ones.
 const VOID: [&str; 6] = ["void", "ignore", "background", "unknown", "unlabeled", "unlabelled"];
 
+/// What our exports call undecided pixels. It is the first line of their label lists.
+pub const UNKNOWN: &str = "Unknown";
+
 /// The form in which labels are compared: equal through letter case, spaces, hyphens, underscores and Unicode form.
 ///
 /// Everything else tells labels apart, accents and emoji included. So does a break between digits: `1-12` is not `11-2`.
@@ -34,8 +37,8 @@ pub fn label_key(label: &str) -> String {
     if key.is_empty() { label.trim().to_owned() } else { key.nfc().collect() }
 }
 
-/// Whether a label stands for pixels that teach nothing.
-pub(super) fn is_void(label: &str) -> bool {
+/// Whether other tools use this name for pixels that teach nothing.
+pub fn is_void(label: &str) -> bool {
     label.trim().is_empty() || VOID.contains(&label_key(label).as_str())
 }
 
@@ -44,6 +47,8 @@ pub(super) fn is_void(label: &str) -> bool {
 pub(super) struct Labels {
     names: Vec<String>,
     values: HashMap<String, u16>,
+    /// Names such as `background` that our own export says are concepts.
+    pub concepts: Vec<String>,
 }
 
 impl Labels {
@@ -53,7 +58,7 @@ impl Labels {
 
     /// The mask value of a label, which is added if it is new. `None` if there is no value left.
     pub fn value(&mut self, label: &str) -> Option<u16> {
-        if is_void(label) {
+        if is_void(label) && !self.concepts.iter().any(|concept| concept == label) {
             return Some(0);
         }
         let key = label_key(label);

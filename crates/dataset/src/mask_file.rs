@@ -205,6 +205,14 @@ impl Legend {
         Ok(legend)
     }
 
+    /// Whether any of the masks has the last of the `entries`, or cannot be read.
+    pub fn is_last_used<'a>(entries: &[Entry], mut masks: impl Iterator<Item = &'a Path>) -> bool {
+        let is_last = |entry: &Entry| u16::from(Some(entry) == entries.last());
+        let by_index = entries.iter().map(|entry| (entry.index, is_last(entry))).collect();
+        let legend = Self { list: PathBuf::new(), by_index, by_color: FxHashMap::default() };
+        masks.any(|path| legend.read(path).map_or(true, |mask| mask.values.contains(&1)))
+    }
+
     pub fn read(&self, path: &Path) -> Result<LabelMask, Error> {
         let painting = Painting::open(path)?;
         let mut inks = painting.inks();

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Row, TITLE_LINES, hex_color, is_void};
+use super::{Row, TITLE_LINES, hex_color, is_void, whole};
 
 /// What may stand between columns, besides white space.
 const SEPARATORS: &[char] = &[',', ';', ':', '=', '|', '(', ')', '[', ']', '"'];
@@ -32,8 +32,10 @@ pub(super) fn rows(lines: &[&str]) -> Option<Vec<Row>> {
     TABLES.iter().find_map(|columns| table(lines, *columns))
 }
 
-pub(super) fn has_color(line: &str) -> bool {
-    TABLES.iter().any(|columns| row(line, *columns).is_some_and(|row| row.color.is_some()))
+/// Whether a line has a colour, or starts with a number.
+pub(super) fn is_row(line: &str) -> bool {
+    row(line, (&[Column::Index], &[])).is_some()
+        || TABLES.iter().any(|columns| row(line, *columns).is_some_and(|row| row.color.is_some()))
 }
 
 /// The rows, if all lines have these columns but for a title or heading above them.
@@ -45,12 +47,12 @@ fn table(lines: &[&str], columns: (&[Column], &[Column])) -> Option<Vec<Row>> {
     let rows: Vec<Row> = lines[top..].iter().map(|line| row(line, columns)).collect::<Option<_>>()?;
     // Numbers alone may be part of names, such as "zone 1" and "zone 2", or "Route 66".
     let names: HashSet<&str> = rows.iter().map(|row| row.name.as_str()).collect();
-    let counts_from_start = rows.iter().any(|row| row.index.is_some_and(|index| index <= u16::from(top == 0)));
+    let counts_from_start = rows.iter().any(|row| row.index.is_some_and(|index| index <= 1));
     let delimited = lines[top..].iter().all(|line| line.contains(SEPARATORS) || line.contains('\t'));
     // After leading numbers a name may come again, as when classes are merged.
     let indices: HashSet<Option<u16>> = rows.iter().map(|row| row.index).collect();
     let distinct = names.len() == rows.len() || !columns.0.is_empty() && indices.len() == rows.len();
-    let numbered = distinct && (delimited || counts_from_start) && rows.len() > top;
+    let numbered = distinct && (delimited || counts_from_start) && (top == 0 || rows.len() >= top.max(2));
     (rows[0].color.is_some() || numbered).then_some(rows)
 }
 
@@ -60,7 +62,7 @@ fn row(line: &str, (before, after): (&[Column], &[Column])) -> Option<Row> {
     for (column, from_front) in sides {
         let mut field = || take_field(&mut rest, from_front);
         match column {
-            Column::Index => row.index = Some(field()?.trim_end_matches('.').parse().ok()?),
+            Column::Index => row.index = Some(whole(field()?)?),
             Column::Color => {
                 let first = field()?;
                 row.color = hex_color(first).or_else(|| {

@@ -2,7 +2,7 @@
 
 use csv::StringRecord;
 
-use super::{HEADINGS, ListError, Row, TITLE_LINES, hex_color, is_void, label_key};
+use super::{HEADINGS, ListError, Row, TITLE_LINES, hex_color, is_void, label_key, whole};
 
 /// Where each part of a label stands in a row.
 struct Columns {
@@ -54,10 +54,4 @@ impl Columns {
         let color = hex_color(&cells).or_else(|| channels?.try_into().ok());
         (color.is_some() || self.color.is_empty()).then_some(Row { name, index, color })
     }
-}
-
-/// A spreadsheet may write 128 as 128.0.
-fn whole(text: &str) -> Option<u16> {
-    let number: f64 = text.parse().ok()?;
-    Some(number as u16).filter(|&whole| f64::from(whole) == number)
 }

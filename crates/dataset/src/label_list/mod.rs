@@ -8,7 +8,7 @@ mod headed;
 
 use std::collections::HashSet;
 
-use super::label::{is_void, label_key};
+use super::label::{UNKNOWN, is_void, label_key};
 
 /// The keys of what people write above a column of names.
 const HEADINGS: [&str; 9] =
@@ -23,6 +23,8 @@ pub struct Entry {
     pub name: String,
     /// Its value in a grey or palette mask: its number, or else its place in the list.
     pub index: u16,
+    /// Whether the list gives that number.
+    pub is_numbered: bool,
     pub color: Option<[u8; 3]>,
 }
 
@@ -35,7 +37,7 @@ pub enum ListError {
     /// There are more names than mask values.
     #[error("the label list is over the limit of 65536 names; merge some")]
     TooLong,
-    /// Lines above the name of the unlabelled pixels may be a title, which would shift every value.
+    /// The first line may be a title, which would shift every value.
     #[error("\"{0}\" stands above \"{1}\"; remove it if it is a title, or else number the lines, as in \"0 {0}\"")]
     Title(String, String),
     /// A row of a table lacks a name, number or colour that the others have.
@@ -53,41 +55,81 @@ struct Row {
     color: Option<[u8; 3]>,
 }
 
+/// Whether this is a list as ontopic writes them, in which every line after the first is a concept's name.
+pub fn is_ours(text: &str) -> bool {
+    text.split(['\n', '\r']).next() == Some(UNKNOWN)
+}
+
 /// The labels of a list, in its order.
 pub fn parse(text: &str) -> Result<Vec<Entry>, ListError> {
-    // A spreadsheet writes an empty row as separators.
-    let is_empty = |line: &str| line.trim_matches([',', ';', ' ', '\t']).is_empty();
-    let lines =
-        text.split(['\n', '\r']).map(|line| line.trim_end().trim_start_matches(' ')).filter(|line| !is_empty(line));
-    // Further down, a line that looks like a comment is a label.
-    let is_preamble = |line: &&str| line.starts_with("# ") || *line == "#";
-    let mut lines: Vec<&str> = lines.skip_while(is_preamble).collect();
-    // In the list that labelme itself reads, the first name is for value -1.
-    if lines.starts_with(&["__ignore__", "_background_"]) {
-        lines.remove(0);
-    }
-    let rows = headed::rows(&lines).or_else(|| bare::rows(&lines).map(Ok)).unwrap_or_else(|| plain(&lines))?;
+    let text = text.replace("\r\n", "\n");
+    let lines = text.split(['\n', '\r']).map(|line| line.trim_end().trim_start_matches(' '));
+    let rows = if is_ours(&text) {
+        lines.filter(|line| !line.is_empty()).map(|name| Row { name: name.trim().into(), ..Row::default() }).collect()
+    } else {
+        let lines = body(lines.filter(|line| !line.starts_with("```")).collect());
+        headed::rows(&lines).or_else(|| bare::rows(&lines).map(Ok)).unwrap_or_else(|| plain(&lines))?
+    };
 
     let mut entries: Vec<Entry> = Vec::new();
     let (mut indices, mut colors) = (HashSet::new(), HashSet::new());
     for (place, Row { name, index, color }) in rows.into_iter().enumerate() {
+        let is_numbered = index.is_some();
         let index = index.or(u16::try_from(place).ok()).ok_or(ListError::TooLong)?;
         if !indices.insert(index) | color.is_some_and(|color| !colors.insert(color)) {
             let shares = |other: &&Entry| other.index == index || (color.is_some() && other.color == color);
             let other = entries.iter().find(shares).map_or("", |other| &other.name);
             return Err(ListError::Shared(other.to_owned(), name));
         }
-        entries.push(Entry { name, index, color });
+        entries.push(Entry { name, index, is_numbered, color });
     }
     if entries.is_empty() { Err(ListError::Empty) } else { Ok(entries) }
 }
 
+/// The lines that are not empty, from below what is surely a title.
+fn body(mut lines: Vec<&str>) -> Vec<&str> {
+    // A spreadsheet writes an empty row as separators.
+    let is_empty = |line: &str| line.trim_matches([',', ';', ' ', '\t']).is_empty();
+    let is_rule = |line: &str| line.len() >= 3 && line.trim_matches(['=', '-', '*', '~']).is_empty();
+    // A title is underlined, or set apart from the name of the unlabelled pixels.
+    let ends_title = |pair: &[&str]| is_rule(pair[0]) || is_empty(pair[0]) && !is_empty(pair[1]) && is_void(pair[1]);
+    let top = lines.windows(2).take_while(|pair| is_empty(pair[0]) || !is_void(pair[0]));
+    let end = top.take(TITLE_LINES + 1).position(ends_title).filter(|&end| end + 2 < lines.len());
+    lines.drain(..end.map_or(0, |end| end + 1));
+    lines.retain(|line| !is_empty(line));
+    // Further down, a line that looks like a comment is a label.
+    let is_comment = |line: &str| line.starts_with("# ") || line.starts_with("//") || line == "#";
+    lines.drain(..lines.iter().take_while(|line| is_comment(line)).count());
+    // In the list that labelme itself reads, the first name is for value -1.
+    if lines.starts_with(&["__ignore__", "_background_"]) {
+        lines.remove(0);
+    }
+    lines
+}
+
+/// Whether a line above a plain list speaks of the list, as `Name`, `Coast:` and `My classes` do.
+fn is_heading(line: &str) -> bool {
+    let mut words = line.split(|c: char| !c.is_alphabetic()).map(str::to_lowercase);
+    line.ends_with(':')
+        || HEADINGS.contains(&label_key(line).as_str())
+        || words.any(|word| ["labels", "classes", "categories", "legend", "dataset"].contains(&word.as_str()))
+}
+
+/// Whether the first name is written unlike all the others, as a title would be.
+pub fn starts_oddly(entries: &[Entry]) -> bool {
+    let traits: [fn(&str) -> usize; 3] = [
+        |name| name.split_whitespace().count(),
+        |name| name.contains(char::is_uppercase).into(),
+        |name| name.contains(|c: char| !c.is_alphabetic() && !" _-".contains(c)).into(),
+    ];
+    traits.iter().any(|of| entries[1..].iter().all(|other| of(&entries[0].name) > of(&other.name)))
+}
+
 fn plain(lines: &[&str]) -> Result<Vec<Row>, ListError> {
-    let headings = lines.iter().take_while(|line| HEADINGS.contains(&label_key(line.trim_end_matches(':')).as_str()));
-    let names = &lines[headings.count().min(1)..];
-    // Our own lists start with a name for unlabelled pixels, and the rest may be any text.
-    if let Some(odd) = names.iter().find(|line| !bare::has_color(line))
-        && names.iter().filter(|line| bare::has_color(line)).count() * 2 > names.len()
+    let names = &lines[lines.iter().take(TITLE_LINES).take_while(|line| is_heading(line)).count()..];
+    // After a name for unlabelled pixels, the rest may be any text.
+    if let Some(odd) = names.iter().find(|line| !bare::is_row(line))
+        && names.iter().filter(|line| bare::is_row(line)).count() * 2 > names.len()
         && !is_void(names[0])
     {
         return Err(ListError::Ragged((*odd).to_owned()));
@@ -104,6 +146,12 @@ fn plain(lines: &[&str]) -> Result<Vec<Row>, ListError> {
         .iter()
         .map(|&name| Row { name: name.trim().into(), index: has_one_label.then_some(1), color: None })
         .collect())
+}
+
+/// A spreadsheet may write 128 as 128.0.
+fn whole(text: &str) -> Option<u16> {
+    let number: f64 = text.parse().ok()?;
+    Some(number as u16).filter(|&whole| f64::from(whole) == number)
 }
 
 /// `#rrggbb`.

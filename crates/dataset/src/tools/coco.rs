@@ -1,14 +1,14 @@
 //! COCO: instances and stuff, as polygons, run-length encodings or boxes.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::path::Path;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use super::{Annotation, Sheet, stated_size};
-use crate::polygon::{self, Rule};
+use crate::polygon::{self, Point, Rule};
 use crate::shape::Shape;
 use crate::{Fault, rle};
 
@@ -18,21 +18,37 @@ struct File {
     annotations: Vec<Record>,
     #[serde(default)]
     categories: Vec<Category>,
+    #[serde(default)]
+    info: Value,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Info {
+    contributor: Value,
+    ontopic_concepts: Vec<String>,
+}
+
+/// An id, or a name. `1`, `1.0` and `"1"` are the same.
 #[derive(Deserialize, PartialEq, Eq, Hash)]
-#[serde(untagged, expecting = "an id must be a whole number or text")]
-enum Id {
-    Number(i64),
+#[serde(from = "Scalar")]
+struct Id(String);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "an id or a name must be a number or text")]
+enum Scalar {
+    Whole(i64),
+    Number(f64),
     Text(String),
 }
 
-impl fmt::Display for Id {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Number(number) => number.fmt(formatter),
-            Self::Text(text) => text.fmt(formatter),
-        }
+impl From<Scalar> for Id {
+    fn from(scalar: Scalar) -> Self {
+        Self(match scalar {
+            Scalar::Whole(number) => number.to_string(),
+            Scalar::Number(number) => number.to_string(),
+            Scalar::Text(text) => text,
+        })
     }
 }
 
@@ -40,6 +56,8 @@ impl fmt::Display for Id {
 struct Image {
     id: Id,
     file_name: String,
+    /// In our exports, the way to the photo from this file.
+    ontopic_path: Option<String>,
     width: Option<f64>,
     height: Option<f64>,
 }
@@ -47,7 +65,7 @@ struct Image {
 #[derive(Deserialize)]
 struct Category {
     id: Id,
-    name: String,
+    name: Id,
 }
 
 #[derive(Deserialize)]
@@ -66,8 +84,8 @@ struct Record {
 enum Segmentation {
     Polygons(Vec<Vec<f64>>),
     Polygon(Vec<f64>),
-    Compressed { counts: String, size: (u32, u32) },
-    Plain { counts: Vec<u32>, size: (u32, u32) },
+    Compressed { counts: String, size: [f64; 2] },
+    Plain { counts: Vec<f64>, size: [f64; 2] },
     Other(IgnoredAny),
 }
 
@@ -75,17 +93,22 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<Sheet>, Fault> {
     let file: File = serde_json::from_str(text)?;
     // The photos of instances_train2017.json are in train2017/.
     let subset = path.file_stem().and_then(|stem| stem.to_str()?.rsplit_once('_')).map(|(_, subset)| subset.to_owned());
-    let labels: HashMap<_, _> = file.categories.iter().map(|category| (&category.id, &category.name)).collect();
+    let labels: HashMap<_, _> = file.categories.iter().map(|category| (&category.id, &category.name.0)).collect();
+    if file.categories.iter().any(|category| *labels[&category.id] != category.name.0) {
+        return Err(Fault::malformed("two categories have the same id"));
+    }
+    let info = Info::deserialize(&file.info).unwrap_or_default();
+    let is_label_studio = info.contributor == "Label Studio";
     let mut by_image: HashMap<&Id, Vec<Annotation>> = file.images.iter().map(|image| (&image.id, Vec::new())).collect();
     if by_image.len() < file.images.len() {
         return Err(Fault::malformed("two images have the same id"));
     }
 
-    for (number, record) in (1..).zip(file.annotations).filter(|(_, record)| record.caption.is_none()) {
+    for (number, record) in (1_usize..).zip(file.annotations).filter(|(_, record)| record.caption.is_none()) {
         if record.segments_info.is_some() {
             return Err(Fault::OtherExport("COCO panoptic is not read; use the instances and stuff files"));
         }
-        let name = format!("annotation {}", record.id.unwrap_or(Id::Number(number)));
+        let name = format!("annotation {}", record.id.map_or(number.to_string(), |id| id.0));
         let unlisted = |what: &str| Fault::malformed(format!("the {what} of {name} is not listed"));
         let label = record.category_id.and_then(|id| labels.get(&id).copied()).ok_or_else(|| unlisted("category"))?;
         let annotations = by_image.get_mut(&record.image_id).ok_or_else(|| unlisted("image"))?;
@@ -95,19 +118,36 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<Sheet>, Fault> {
         let mut annotations = by_image.remove(&image.id).unwrap_or_default();
         // COCO has no order of depth. With large shapes below, a boat stays on its sea.
         annotations.sort_by_cached_key(|annotation| std::cmp::Reverse(annotation.shape.as_ref().map_or(0, area)));
-        let (names, size) = (vec![image.file_name.clone()], stated_size(image.width, image.height));
-        Sheet { names, subset: subset.clone(), size, embeds_photo: false, annotations }
+        let size = stated_size(image.width, image.height);
+        // Label Studio shows a photo upright, yet states the size of its stored pixels and scales polygons to that.
+        if let Some((width, height)) = size.filter(|_| is_label_studio) {
+            let percent = |&[x, y]: &Point| [100.0 * x / f64::from(width), 100.0 * y / f64::from(height)];
+            for shape in annotations.iter_mut().flat_map(|annotation| &mut annotation.shape) {
+                if let Shape::Polygons(polygons, Rule::Coco) = shape
+                    && let [points] = &polygons[..]
+                {
+                    *shape =
+                        Shape::Percent { points: points.iter().map(percent).collect(), pivot: [0.0; 2], degrees: 0.0 };
+                }
+            }
+        }
+        let names = image.ontopic_path.iter().chain([&image.file_name]).cloned().collect();
+        let (subset, concepts) = (subset.clone(), info.ontopic_concepts.clone());
+        Sheet { names, subset, size, is_upright: is_label_studio, embeds_photo: false, concepts, annotations }
     };
     Ok(file.images.iter().map(sheet).collect())
 }
 
 fn shape(segmentation: Option<Segmentation>, bbox: Option<Vec<f64>>) -> Result<Shape, Fault> {
+    let whole = |number: f64| {
+        let whole = Some(number as u32).filter(|&whole| f64::from(whole) == number);
+        whole.ok_or_else(|| Fault::malformed(format!("{number} is not a count of pixels")))
+    };
+    let columns = |[height, width]: [f64; 2], runs| Ok(Shape::Columns { size: (whole(width)?, whole(height)?), runs });
     let polygons = match segmentation {
-        Some(Segmentation::Compressed { counts, size: (height, width) }) => {
-            return Ok(Shape::Columns { size: (width, height), runs: rle::decompress_coco(&counts)? });
-        }
-        Some(Segmentation::Plain { counts: runs, size: (height, width) }) => {
-            return Ok(Shape::Columns { size: (width, height), runs });
+        Some(Segmentation::Compressed { counts, size }) => return columns(size, rle::decompress_coco(&counts)?),
+        Some(Segmentation::Plain { counts, size }) => {
+            return columns(size, counts.into_iter().map(whole).collect::<Result<_, _>>()?);
         }
         Some(Segmentation::Other(_)) => {
             return Err(Fault::malformed("the segmentation is neither polygons nor an RLE"));

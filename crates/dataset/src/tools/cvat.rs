@@ -46,7 +46,8 @@ pub(super) fn parse(text: &str) -> Result<Vec<Sheet>, Fault> {
                     (2, b"image", _) => image = Some((Attributes::of(&element)?.sheet()?, Vec::new())),
                     // A tag labels the whole photo.
                     (3, kind, Some((_, shapes))) if kind != b"tag" => {
-                        let (kind, attributes) = (String::from_utf8_lossy(kind), Attributes::of(&element)?);
+                        let (kind, attributes) =
+                            (String::from_utf8_lossy(kind).to_lowercase(), Attributes::of(&element)?);
                         let name = format!("{kind} {}", shapes.len() + 1);
                         let label = attributes.text("label").unwrap_or_default().to_owned();
                         let annotation = Annotation { name, label, shape: attributes.shape(&kind) };

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -78,12 +77,28 @@ fn sheet(task: Task) -> Result<Sheet, Fault> {
     // Annotations of one task are rival opinions, not parts of one.
     let finished =
         task.annotations.into_iter().filter(|work| work.was_cancelled != Some(true) && !work.result.is_empty());
-    let regions = finished.max_by_key(|work| work.ground_truth == Some(true)).map_or(Vec::new(), |work| work.result);
+    let mut regions =
+        finished.max_by_key(|work| work.ground_truth == Some(true)).map_or(Vec::new(), |work| work.result);
+    for region in &mut regions {
+        region.kind.make_ascii_lowercase();
+    }
 
     // With plain drawing tools, the label is a result of its own with the same id.
     let labels: HashMap<String, String> =
         regions.iter().filter_map(|region| Some((region.id.as_ref()?.to_string(), region.label()?))).collect();
-    let shapes: Vec<Region> = regions.into_iter().filter(|region| SHAPES.contains(&region.tool())).collect();
+    // A result of another type repeats the place of the region that it is about, or else is a shape that we do not know.
+    let is_known = |region: &Region| SHAPES.contains(&region.tool());
+    let drawn: Vec<Value> =
+        regions.iter().filter(|region| is_known(region)).filter_map(|region| region.id.clone()).collect();
+    let is_shape = |region: &Region| {
+        let Geometry { x, points, rle, .. } = &region.value;
+        let has_place = x.is_some()
+            || points.is_some()
+            || rle.is_some()
+            || region.original_width.is_some() && region.label().is_some();
+        is_known(region) || has_place && region.id.as_ref().is_none_or(|id| !drawn.contains(id))
+    };
+    let shapes: Vec<Region> = regions.into_iter().filter(is_shape).collect();
     let photos: HashSet<_> = shapes.iter().map(|region| (&region.to_name, region.item_index.unwrap_or(0))).collect();
     if photos.len() > 1 || photos.iter().any(|(_, index)| *index > 0) {
         return Err(Fault::OtherExport("a task has regions on several photos; export a project with one photo a task"));
@@ -91,7 +106,7 @@ fn sheet(task: Task) -> Result<Sheet, Fault> {
 
     let field = photos.iter().find_map(|(name, _)| data.get(name.as_ref()?)).or(data.get("image"));
     let addresses: Vec<&Value> = field.map_or_else(|| data.values().collect(), |field| vec![field]);
-    let names = addresses.into_iter().chain(&task.file_upload).filter_map(Value::as_str).flat_map(file_names).collect();
+    let names = addresses.into_iter().chain(&task.file_upload).filter_map(Value::as_str).map(String::from).collect();
     let size = shapes.iter().find_map(|region| stated_size(region.original_width, region.original_height));
     let annotation = |(number, region): (usize, Region)| {
         let id = region.id.as_ref().map(Value::to_string);
@@ -101,31 +116,14 @@ fn sheet(task: Task) -> Result<Sheet, Fault> {
     Ok(Sheet { names, size, annotations: (1..).zip(shapes).map(annotation).collect(), ..Sheet::default() })
 }
 
-/// The paths that an address may stand for. An upload gets eight hexadecimal digits before its name.
-fn file_names(address: &str) -> Vec<String> {
-    let is_url = address.contains("://");
-    let path = match address.split_once("?d=") {
-        Some((_, local)) => local,
-        None if is_url => address.split(['?', '#']).next().unwrap_or(address),
-        None => address,
-    };
-    let decoded = percent_decode_str(path).decode_utf8_lossy();
-    let name = decoded.rsplit('/').next().unwrap_or_default();
-    let uploaded =
-        name.split_once('-').filter(|(id, _)| id.len() == 8 && id.bytes().all(|digit| digit.is_ascii_hexdigit()));
-    // An upload also has underscores for spaces.
-    let originals = uploaded.into_iter().flat_map(|(_, name)| [name.to_owned(), name.replace('_', " ")]);
-    [decoded.to_string(), path.to_owned()].into_iter().chain(originals).collect()
-}
-
 impl Region {
     fn tool(&self) -> &str {
         self.kind.trim_end_matches("labels")
     }
 
     fn label(&self) -> Option<String> {
-        let labels = self.value.other.get(&self.kind).filter(|_| self.kind.ends_with("labels"))?;
-        labels.get(0)?.as_str().map(String::from)
+        let (_, labels) = self.value.other.iter().find(|(key, _)| key.to_ascii_lowercase().ends_with("labels"))?;
+        labels.get(0).unwrap_or(labels).as_str().map(String::from)
     }
 
     fn shape(self) -> Result<Shape, Fault> {
@@ -144,6 +142,9 @@ impl Region {
                 return Err(Fault::OtherExport(
                     "this tool's regions are not read; draw it as a polygon or with the brush",
                 ));
+            }
+            _ if !SHAPES.contains(&tool.as_str()) => {
+                return Err(Fault::malformed(format!("regions of the type {} are not read", self.kind)));
             }
             _ => return Err(Fault::malformed(format!("the {tool} lacks its coordinates"))),
         };

@@ -17,7 +17,7 @@ use super::folder::Layout;
 use super::item::{Item, Layer, Truth};
 use super::locate::Locator;
 use super::shape::Shape;
-use super::{Dataset, Error, Fault, text};
+use super::{Dataset, Error, Fault, label_key, text};
 use crate::photo;
 
 /// What a file says about one photo.
@@ -28,7 +28,11 @@ struct Sheet {
     /// The folder that the photo may be in.
     subset: Option<String>,
     size: Option<(u32, u32)>,
+    /// Whether the shapes lie on the upright photo even if `size` is that of the stored pixels.
+    is_upright: bool,
     embeds_photo: bool,
+    /// The names that mean concepts here, though they look like [`crate::is_void`] ones.
+    concepts: Vec<String>,
     /// From the bottom up.
     annotations: Vec<Annotation>,
 }
@@ -78,7 +82,7 @@ impl Tool {
 
     fn parse(self, text: &str, file: &Path) -> Result<Vec<Sheet>, Fault> {
         match self {
-            Self::Labelme => labelme::parse(text, file),
+            Self::Labelme => labelme::parse(text),
             Self::Coco => coco::parse(text, file),
             Self::Cvat => cvat::parse(text),
             Self::LabelStudio => label_studio::parse(text),
@@ -154,23 +158,24 @@ fn may_be_annotations(file: &Path) -> bool {
 /// Finds each sheet's photo, and stacks the sheets that share one.
 fn gather(files: Vec<Parsed>, locator: &Locator) -> Result<Dataset, Error> {
     let mut dataset = Dataset::default();
-    let mut photos: Vec<(Option<PathBuf>, Vec<Layer>)> = Vec::new();
+    let mut photos: Vec<(Vec<PathBuf>, Vec<Layer>)> = Vec::new();
     let mut places = HashMap::new();
-    let (mut blank, mut nameless) = (0, 0);
-    for Parsed { file, sheets, .. } in files {
+    let (mut blank, mut nameless, mut background) = (0, 0, 0);
+    for Parsed { file, tool, sheets } in files {
         let (mut named, mut taken) = (HashSet::new(), HashSet::new());
-        for Sheet { names, subset, size, embeds_photo, annotations } in sheets.map_err(|fault| fault.at(&file))? {
+        for sheet in sheets.map_err(|fault| fault.at(&file))? {
+            let Sheet { names, subset, size, is_upright, embeds_photo, concepts, annotations } = sheet;
             if annotations.is_empty() {
                 blank += 1;
                 continue;
             }
+            dataset.labels.concepts = concepts;
             let first_name = names.first().cloned().unwrap_or_default();
             let name =
                 format!("image {}{first_name}", subset.as_ref().map_or(String::new(), |subset| format!("({subset}) ")));
-            let mut layer = Layer { file: file.clone(), name, size, embeds_photo, shapes: Vec::new() };
+            let mut layer = Layer { file: file.clone(), name, size, is_upright, embeds_photo, shapes: Vec::new() };
             for Annotation { name, label, shape } in annotations {
                 let name = format!("{name} ({label}) of {}", layer.name);
-                nameless += usize::from(label.trim().is_empty());
                 let checked = shape.and_then(|shape| {
                     shape.check()?;
                     // A label that only points and lines have is no class of regions.
@@ -178,32 +183,38 @@ fn gather(files: Vec<Parsed>, locator: &Locator) -> Result<Dataset, Error> {
                     Ok((value.ok_or(Fault::TooManyLabels)?, shape))
                 });
                 let (value, shape) = checked.map_err(|fault| fault.at_annotation(&file, &name))?;
-                if !label.trim().is_empty() {
+                background += usize::from(value == 0 && label_key(&label) == "background");
+                if label.trim().is_empty() {
+                    nameless += 1;
+                } else {
                     layer.shapes.push((name, value, shape));
                 }
             }
+            if embeds_photo {
+                photos.push((labelme::candidates(&file, &first_name, locator), vec![layer]));
+                continue;
+            }
 
             let fail = |fault: Fault| fault.at_annotation(&file, &layer.name);
-            let photo = if embeds_photo {
-                Locator::direct(&file, &first_name)
-            } else {
-                let mut attempts = names.iter().map(|name| locator.find(&file, subset.as_deref(), name));
-                let found = attempts.find(|found| !matches!(found, Err(Fault::MissingPhoto(_))));
-                Some(found.unwrap_or(Err(Fault::MissingPhoto(first_name.clone()))).map_err(fail)?)
+            let photo = match tool {
+                Tool::Labelme => labelme::photo(&file, &first_name, locator),
+                _ => locator.find(&file, subset.as_deref(), &names),
             };
+            let photo = photo.map_err(fail)?;
             // A photo that is missing must not borrow a namesake from another folder.
             if named.insert(layer.name.clone()) && !taken.insert(photo.clone()) {
                 return Err(fail(Fault::MissingPhoto(first_name)));
             }
-            let place = *places.entry(photo.clone().unwrap_or_else(|| file.clone())).or_insert(photos.len());
+            let place = *places.entry(photo.clone()).or_insert(photos.len());
             if place == photos.len() {
-                photos.push((photo, Vec::new()));
+                photos.push((vec![photo], Vec::new()));
             }
             photos[place].1.push(layer);
         }
     }
-    dataset.items = photos.into_iter().map(|(photo, layers)| Item { photo, truth: Truth::Layers(layers) }).collect();
-    for (count, what) in [(blank, "photos without a shape"), (nameless, "shapes without a label")] {
+    dataset.items = photos.into_iter().map(|(photos, layers)| Item { photos, truth: Truth::Layers(layers) }).collect();
+    let counts = [blank, nameless, background].into_iter();
+    for (count, what) in counts.zip(["photos without a shape", "shapes without a label", "shapes of background"]) {
         dataset.notes.extend((count > 0).then(|| format!("{what}, passed over: {count}")));
     }
     Ok(dataset)

@@ -177,6 +177,7 @@ pub fn describe_all<'a>(
     let done = AtomicU64::new(0);
     let one = |&example: &&'a Example| {
         let (Example { path, roi, .. }, bytes) = (example, photo::read(&example.path)?);
+        // The hash of the whole file, as every gallery has it.
         let identity = format!("{} {}", ContentId::of_file(&bytes), roi.map(|roi| roi.to_string()).unwrap_or_default());
         let id = ContentId::of(identity.as_bytes()).to_string()[..32].to_owned();
         if let Some(&photo) = known.get(id.as_str()) {
