@@ -9,7 +9,7 @@ use crate::knowledge::ConceptId;
 use crate::photo::{self, ContentId, Photo};
 use crate::segment::{self, Partition};
 
-/// A region of the analysis, before neighbours of one concept merge.
+/// A segment of the analysis, before neighbours of one concept merge.
 #[derive(Clone, Debug)]
 pub struct Segment {
     /// Its label.

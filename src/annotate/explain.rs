@@ -179,7 +179,7 @@ impl Reasoned {
             logical: logical
                 .map(|&concept| derived(knowledge, &self.merged.abox, self.merged.individuals[region], concept))
                 .collect(),
-            resembles: measures.embedding.as_ref().map(|look| knowledge.resemblances(look, 3)).unwrap_or_default(),
+            resembles: measures.embedding.as_ref().map(|own| knowledge.resemblances(own, 3)).unwrap_or_default(),
         }
     }
 
@@ -241,7 +241,7 @@ impl Reasoned {
             let axiom = axioms(knowledge, &proof).pop().unwrap_or_else(|| class_name(knowledge, class));
             let fact = match facts(knowledge, &proof, individual).join(" and ") {
                 _ if class == candidate.taught && label == 0 => "is transparent".to_owned(),
-                _ if class == candidate.taught => format!("was taught as {concept}"),
+                _ if class == candidate.taught => format!("was taught as {}", self.segments.taught[segment].map_or(concept, |taught| knowledge.domain().name(taught))),
                 _ if class == candidate.rejected => format!("was rejected as {concept}"),
                 fact if fact == "is Region" => format!("starts from how common {concept} is"),
                 fact => fact,

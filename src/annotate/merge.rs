@@ -60,8 +60,12 @@ pub(super) fn concepts_of(knowledge: &Knowledge, abox: &ABox, individual: Indivi
 
 pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
     let knowledge = &*segments.knowledge;
-    // Outside the plot, everything is one.
-    let key = |segment: usize| segments.in_plot[segment].then_some(state.labels[segment]);
+    // What was taught as a lake is one, even amid other water. Outside the plot, everything is one.
+    let key = |segment: usize| {
+        let label = state.labels[segment];
+        let beyond = segments.taught[segment].filter(|&taught| !knowledge.domain().is_a(segments.concept(label), taught));
+        segments.in_plot[segment].then_some((label, beyond))
+    };
     let mut sets = UnionFind::new(state.labels.len());
     for (a, b) in segments.neighbours.edge_references().map(|edge| (edge.source().index(), edge.target().index())) {
         if key(a) == key(b) {

@@ -69,8 +69,8 @@ impl Segments {
         let corrections = knowledge.corrections(photo.id, &photo.aliases);
         let marked = |mask: &LabelMask| knowledge::marked(mask, &photo.analysis.map);
         let corrected: Vec<(&Correction, Vec<bool>)> = corrections
-            .into_iter()
-            .filter_map(|correction| Some((correction, marked(&correction.example.mask()?))))
+            .iter()
+            .filter_map(|&correction| Some((correction, marked(&correction.example.mask()?))))
             .collect();
         let plot = plot.map(|mask| check_plot(photo, mask, marked(mask))).transpose()?;
         let masks = corrected.iter().map(|(_, mask)| mask).chain(&plot);
@@ -79,11 +79,13 @@ impl Segments {
 
         let mut abox = knowledge.reasoner().abox();
         let individuals: Vec<_> =
-            analysis.segments.iter().map(|region| assert_region(knowledge, &mut abox, &region.facts.0)).collect();
-        let looks: Vec<_> = analysis.segments.iter().filter_map(|region| region.embedding.as_ref()).collect();
-        let (graded, looks_like): (Vec<_>, Vec<_>) = knowledge.graded_facts(&looks, &areas).into_iter().unzip();
+            analysis.segments.iter().map(|segment| assert_region(knowledge, &mut abox, &segment.facts.0)).collect();
+        let embeddings: Vec<_> = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect();
+        let (graded, looks_like): (Vec<_>, Vec<_>) = knowledge.graded_facts(&embeddings, &areas, &corrections).into_iter().unzip();
         for (&individual, facts) in individuals.iter().zip(graded) {
-            facts.into_iter().for_each(|fact| abox.assert_type(individual, fact));
+            for fact in facts {
+ abox.assert_type(individual, fact);
+ }
         }
         let covered: Vec<Vec<bool>> = corrected.iter().map(|(_, mask)| map.sample(mask)).collect();
         let mut taught = vec![None; map.count()];
@@ -98,6 +100,14 @@ impl Segments {
                 .filter(|(_, covered)| covered[segment])
                 .map(|(pair, _)| pair.0)
                 .collect();
+            // Without appearance a lesson changes weights, which cannot be set aside for one photo.
+            for correction in corrections.iter().filter(|own| knowledge.space().is_none() && own.is_outline && own.is_only_taught) {
+                if correction.example.role == Role::Taught && here.iter().all(|other| other.candidates != correction.candidates) {
+                    for &candidate in &correction.candidates {
+                        abox.assert_type(individual, knowledge.candidates[candidate].rejected);
+                    }
+                }
+            }
             for (index, correction) in here.iter().enumerate() {
                 if here[index + 1..].iter().any(|later| knowledge::overrules(&later.example, &correction.example)) {
                     continue;
@@ -114,10 +124,9 @@ impl Segments {
         abox.saturate();
 
         let mut first_scores = vec![vec![0.0; knowledge.candidates.len()]; map.count()];
-        first_scores
-            .iter_mut()
-            .zip(&individuals)
-            .for_each(|(scores, &individual)| add_weights(knowledge, scores, abox.types(individual)));
+        for (scores, &individual) in first_scores.iter_mut().zip(&individuals) {
+            add_weights(knowledge, scores, abox.types(individual));
+        }
         let in_plot = plot.map_or_else(|| vec![true; map.count()], |plot| map.sample(&plot));
         Ok(Self {
             knowledge: knowledge.clone(),

@@ -8,9 +8,9 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::example::{self, Damaged, Example, Role};
-use super::learn::{self, Effort, Layer, Studied};
+use super::learn::{self, Effort, Layer, Studied, Study};
 use super::store::{Settings, Store, space_name};
-use super::tbox::Domain;
+use super::domain::Domain;
 use super::{Error, Result, Setup, shipped};
 use crate::analysis::{self, Analysis, Quality};
 use crate::files;
@@ -132,7 +132,7 @@ impl Sources {
                 continue;
             }
             let domain = self.domain(&layer)?;
-            let studied = study(store, &stage.examples, space, setup)?;
+            let studied = study(store, &stage.examples, &domain, space, setup)?;
             layer = Cow::Owned(learn::extend(&layer, &domain, &studied, stage.effort, self.settings.weighing));
             store.put_layer(&stage.slot, stage.key, &files::pack(&*layer))?;
         }
@@ -146,18 +146,58 @@ impl Stage<'_> {
     }
 }
 
-/// Pairs each example on a photo with its analysis, which is made from the stored photo if need be.
-fn study<'a>(store: &Store, examples: &[&'a Example], space: Option<Space>, setup: &Setup) -> Result<Vec<Studied<'a>>> {
-    let examples: Vec<&Example> = examples.iter().copied().filter(|example| example.photo.is_some()).collect();
+/// Pairs each example with its study. A lesson's is condensed and kept, unless its context counts, as for a beach.
+fn study<'a>(
+    store: &Store,
+    examples: &[&'a Example],
+    domain: &Domain,
+    space: Option<Space>,
+    setup: &Setup,
+) -> Result<Vec<Studied<'a>>> {
+    let (mut studied, mut missing) = (Vec::new(), Vec::new());
+    for (index, &example) in examples.iter().enumerate() {
+        // What a later lesson says of the same pixels overrules this one.
+        let later = examples[index + 1..].iter().copied().take_while(|_| example.role != Role::Trained);
+        let later: Vec<&Example> = later.filter(|later| later.photo == example.photo && overrules(later, example)).collect();
+        let is_plain = |concept| learn::base_of(domain, concept) == concept;
+        let key = (space.is_some() && example.role != Role::Trained && domain.resolve(&example.terms[0]).is_some_and(is_plain)).then(|| {
+            let mut hasher = blake3::Hasher::new();
+            hasher.update(&learn::VERSION.to_le_bytes());
+            for example in later.iter().chain([&example]) {
+                hasher.update(&example.packed_mask);
+            }
+            *hasher.finalize().as_bytes()
+        });
+        let bytes = if key.is_some() { store.study(example.id, space)? } else { None };
+        let kept = bytes.and_then(|bytes| postcard::from_bytes::<([u8; 32], Study)>(&bytes).ok());
+        let kept = kept.filter(|kept| Some(kept.0) == key).map(|kept| kept.1);
+        if kept.is_none() && example.photo.is_some() {
+            missing.push(((index, key), (example, later)));
+        }
+        studied.push(Studied { example, study: kept.unwrap_or_default() });
+    }
+    let (places, missing): (Vec<_>, Vec<_>) = missing.into_iter().unzip();
+    for ((index, key), mut study) in places.into_iter().zip(measure(store, &missing, space, setup)?) {
+        if let Some(key) = key {
+            study = study.condensed();
+            store.put_study(examples[index].id, space, &postcard::to_stdvec(&(key, &study)).expect("our types serialise"))?;
+        }
+        studied[index].study = study;
+    }
+    // Words mean nothing without appearance.
+    studied.retain(|studied| space.is_some() || studied.example.photo.is_some());
+    Ok(studied)
+}
+
+/// Studies each example, less what those beside it overrule. Its analysis is made from the stored photo if need be.
+fn measure(store: &Store, examples: &[(&Example, Vec<&Example>)], space: Option<Space>, setup: &Setup) -> Result<Vec<Study>> {
     let (mut studied, tick) = (Vec::new(), setup.counter(examples.len()));
-    for (batch, examples_now) in examples.chunks(BATCH).enumerate() {
+    for batch in examples.chunks(BATCH) {
         let mut jobs = Vec::new();
-        for (index, &example) in examples_now.iter().enumerate() {
+        for &(example, ref later) in batch {
             let mut mask = store.mask(example)?;
             let whole = mask.clone();
-            // What a later lesson says of the same pixels overrules this one.
-            let later = examples[batch * BATCH + index + 1..].iter().take_while(|_| example.role != Role::Trained);
-            for later in later.filter(|later| later.photo == example.photo && overrules(later, example)) {
+            for later in later {
                 let covered =
                     later.mask().map(|later| later.resized(mask.width, mask.height).values).unwrap_or_default();
                 mask.values
@@ -189,12 +229,12 @@ fn study<'a>(store: &Store, examples: &[&'a Example], space: Option<Space>, setu
                 }
             };
             tick();
-            Ok((Studied { example, pixels: example::tally(&mask, &analysis.map), analysis }, fresh))
+            Ok((example.id, Study::new(analysis, &mask), fresh))
         });
         let mut damaged = None;
         for outcome in done.collect::<Vec<std::result::Result<_, i64>>>() {
-            let Ok((one, fresh)) = outcome.inspect_err(|&id| damaged = Some(id)) else { continue };
-            fresh.map(|bytes| store.put_analysis(one.example.id, space, &bytes)).transpose()?;
+            let Ok((id, one, fresh)) = outcome.inspect_err(|&id| damaged = Some(id)) else { continue };
+            fresh.map(|bytes| store.put_analysis(id, space, &bytes)).transpose()?;
             studied.push(one);
         }
         if let Some(id) = damaged {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::tbox::Term;
+use super::domain::Term;
 use crate::dataset::LabelMask;
 use crate::files;
 use crate::photo::ContentId;

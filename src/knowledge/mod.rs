@@ -4,6 +4,7 @@
 //! again from it. Each change is one transaction, and writers take turns.
 
 mod derive;
+mod domain;
 mod error;
 mod example;
 mod forget;
@@ -20,6 +21,7 @@ mod store;
 mod tbox;
 mod teach;
 mod train;
+pub mod vocabulary;
 
 use std::path::{Path, PathBuf};
 
@@ -33,7 +35,8 @@ pub use learn::{GRADES, Weighing};
 pub(crate) use photos::Recogniser;
 pub use setup::{Progress, Setup, home};
 pub(crate) use tbox::Correction;
-pub use tbox::{Concept, ConceptId, Domain, Kind, Knowledge, Resemblance, Term, vocabulary};
+pub use tbox::{Knowledge, Resemblance};
+pub use domain::{Concept, ConceptId, Domain, Kind, Term};
 pub use teach::{Lesson, Selection, Taught};
 pub use train::{Sampling, Trained};
 

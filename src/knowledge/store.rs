@@ -273,6 +273,17 @@ impl Store {
         self.keep("REPLACE INTO analyses VALUES (?, ?, ?, ?)", values)
     }
 
+    /// A lesson's condensed study, which is kept like an analysis.
+    pub fn study(&self, example: i64, space: Option<Space>) -> Result<Option<Vec<u8>>> {
+        let sql = "SELECT bytes FROM analyses WHERE example = ? AND space = 'study ' || ? AND version = ?";
+        self.kept(sql, params![example, space_name(space), analysis::VERSION])
+    }
+
+    pub fn put_study(&self, example: i64, space: Option<Space>, bytes: &[u8]) -> Result<()> {
+        let values = params![example, space_name(space), analysis::VERSION, bytes];
+        self.keep("REPLACE INTO analyses VALUES (?, 'study ' || ?, ?, ?)", values)
+    }
+
     /// The layer in a slot, if it was made from the input that `key` identifies.
     pub fn layer(&self, slot: &str, key: blake3::Hash) -> Result<Option<Vec<u8>>> {
         self.kept("SELECT bytes FROM layers WHERE slot = ? AND key = ?", params![slot, key.as_bytes()])

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use petgraph::visit::{Dfs, NodeFiltered, Walker};
 
 use super::example::{Example, Role};
+use super::learn::Hints;
 use super::names::{parent_for, term_for};
 use super::photos::StoredPhoto;
 use super::{Domain, Error, KnowledgeBase, Result, Setup, Term};
@@ -158,6 +159,8 @@ impl KnowledgeBase {
             let mask = lesson.mask(&photo, analyse)?;
             let (id, role) = (store.add_photo(&stored)?, if lesson.rejected { Role::Rejected } else { Role::Taught });
             let mut example = Example::marked(role, id, stored.name.clone(), vec![term.clone()], &mask);
+ let is_outline = matches!(lesson.selection, Selection::Mask(_));
+ example.context = Hints { is_outline, ..Hints::default() }.to_bytes();
 
             // The same lesson again is the same example, unless others on that photo came between: then it moves last.
             let on_photo =

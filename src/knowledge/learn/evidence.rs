@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::layer::{Layer, Token, Weight};
-use super::optimise::{Slope, minimise, sum_over};
+use super::optimise::{Loss, minimise, sum_over};
 use super::samples::{Sample, Samples, Target, cross_entropy};
 use crate::features::{Evidence, Feature};
 use crate::vector;
@@ -19,7 +19,7 @@ pub struct Restraint {
     pub pieces: usize,
 }
 
-/// The part of the weight that goes to regions as they are in the first round, before any neighbour has a label.
+/// The part of the weight that goes to segments as they are in the first round, before any neighbour has a label.
 const FIRST_ROUND: f32 = 0.35;
 const STEPS: usize = 32;
 
@@ -134,7 +134,7 @@ impl Table {
                 target.concepts.iter().for_each(|&concept| concept_masses[concept] += case.share * target.weight);
             }
         }
-        // Each weight is scaled by its expected curvature. The prior is nearly free, for it stands for no single region.
+        // Each weight is scaled by its expected curvature. The prior is nearly free, for it stands for no single segment.
         let total = token_masses[0].max(1e-6);
         let penalty_at = |at: usize| if at < self.concepts { 0.01 * penalty } else { penalty };
         let curvature =
@@ -154,19 +154,19 @@ impl Table {
         };
         let best = minimise(size + 1, STEPS, |point| {
             let table = moved(point);
-            let mut slope = sum_over(cases, size + 1, |_, cases| table.slope(cases));
+            let mut loss = sum_over(cases, size + 1, |_, cases| table.loss(cases));
             for at in 0..size {
                 let change = point[at] * scales[at];
-                slope.value += f64::from(0.5 * penalty_at(at) * change * change);
-                slope.gradient[at] += penalty_at(at) * change;
+                loss.value += f64::from(0.5 * penalty_at(at) * change * change);
+                loss.gradient[at] += penalty_at(at) * change;
             }
-            slope.gradient.iter_mut().zip(&scales).for_each(|(gradient, scale)| *gradient *= scale);
-            slope
+            loss.gradient.iter_mut().zip(&scales).for_each(|(gradient, scale)| *gradient *= scale);
+            loss
         });
         (moved(&best), best[..size].iter().map(|x| x.abs()).collect())
     }
 
-    fn slope(&self, cases: &[Case]) -> Slope {
+    fn loss(&self, cases: &[Case]) -> Loss {
         let (mut value, mut gradient, mut scores) = (0.0, vec![0.0; self.weights.len() + 1], vec![0.0; self.concepts]);
         for case in cases {
             self.score(case, &mut scores);
@@ -178,7 +178,7 @@ impl Table {
                 gradient[self.weights.len()] += case.share * vector::dot(&scores, case.appearance);
             }
         }
-        Slope { value, gradient }
+        Loss { value, gradient }
     }
 }
 
@@ -193,14 +193,14 @@ fn cases<'a>(samples: &'a Samples, appearances: &'a [Vec<f32>], rounds: &[(bool,
 }
 
 /// The paper's axioms: the colour, texture, background flag and neighbours that each example of a concept shows.
-/// An example may span several regions, so a value must cover a quarter of it, or be its commonest.
+/// An example may span several segments, so a value must cover a quarter of it, or be its commonest.
 ///
 /// The weights are slight, for they only break ties between appearances. With fixed weights they are not used.
 pub fn observed(samples: &Samples, concept: usize) -> Vec<Weight> {
     let mut tokens = BTreeSet::new();
-    for regions in (0..samples.studied.len()).map(|example| samples.of(example)) {
+    for segments in (0..samples.studied.len()).map(|example| samples.of(example)) {
         let (mut masses, mut total) = (BTreeMap::new(), 0.0);
-        for sample in regions.iter().filter(|sample| sample.weight_of(concept) > 0.0) {
+        for sample in segments.iter().filter(|sample| sample.weight_of(concept) > 0.0) {
             // Squared, a sample's weight is its area again.
             let area = sample.weight_of(concept).powi(2);
             let values = [Feature::Colour, Feature::Texture, Feature::Background]

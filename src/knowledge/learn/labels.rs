@@ -1,24 +1,55 @@
 //! Which concepts a label trains.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::layer::{Context, Layer, Learned};
-use super::samples::{Samples, Studied};
+use super::samples::Samples;
+use super::study::{Studied, Study};
+use crate::knowledge::domain::{ConceptId, Domain, Kind};
 use crate::knowledge::example::Role;
-use crate::knowledge::tbox::{ConceptId, Domain, Kind};
-use crate::segment;
+use crate::logic::Ontology;
+use crate::logic::model::{Component, Expression};
+use crate::logic::shorthand::class;
 
 /// A neighbour counts for a logical concept when it has this share of the example's border with other concepts.
 const NEIGHBOUR_SHARE: f32 = 0.2;
 
-/// The concept whose looks an example of `label` shows: for a logical one, its nearest superclass that is not.
-fn looks_of(domain: &Domain, label: ConceptId) -> ConceptId {
+/// The conditions that the domain ontology gives as enough for a concept.
+pub fn definitions(domain: &Domain, concept: ConceptId) -> Vec<&Expression> {
+    let (defined, mut conditions) = (class(&domain.concept(concept).iri), Vec::new());
+    for axiom in domain.ontologies().iter().flat_map(Ontology::axioms) {
+        match &axiom.component {
+            Component::SubClassOf(axiom) if axiom.sup == defined && !matches!(axiom.sub, Expression::Class(_)) => {
+                conditions.push(&axiom.sub);
+            }
+            Component::EquivalentClasses(classes) if classes.0.contains(&defined) => {
+                conditions.extend(classes.0.iter().filter(|&other| *other != defined));
+            }
+            _ => {}
+        }
+    }
+    conditions
+}
+
+/// The concept whose appearance an example of `label` shows. For a logical one, that is the nearest other kind that it
+/// lies below, or that all its definitions start from: a lake is water, and by definition a river.
+pub fn base_of(domain: &Domain, label: ConceptId) -> ConceptId {
     if domain.concept(label).kind != Kind::Logical {
         return label;
     }
-    let above = |concept| domain.ids().filter(move |&other| domain.is_a(concept, other));
-    let plain = above(label).filter(|&other| domain.concept(other).kind != Kind::Logical);
-    plain.max_by_key(|&other| (domain.concept(other).kind == Kind::Base, above(other).count())).unwrap_or(label)
+    let conditions = definitions(domain, label);
+    let starts_from = |condition: &Expression, concept: ConceptId| {
+        let Expression::ObjectIntersectionOf(parts) = condition else { return false };
+        let is_below = |part: &Expression| {
+            matches!(part, Expression::Class(part) if domain.by_iri(&part.0).is_some_and(|part| domain.is_a(part, concept)))
+        };
+        parts.iter().any(is_below)
+    };
+    let defines = |concept| !conditions.is_empty() && conditions.iter().all(|condition| starts_from(condition, concept));
+    let depth = |concept| domain.ids().filter(|&other| domain.is_a(concept, other)).count();
+    let plain = domain.ids().filter(|&other| domain.concept(other).kind != Kind::Logical);
+    let fitting = plain.filter(|&other| domain.is_a(label, other) || defines(other));
+    fitting.max_by_key(|&other| (domain.concept(other).kind == Kind::Base, defines(other), depth(other))).unwrap_or(label)
 }
 
 /// The concepts that a region labelled `label` is one of, given those that regions can get.
@@ -26,9 +57,10 @@ fn looks_of(domain: &Domain, label: ConceptId) -> ConceptId {
 /// A base concept means itself. A superclass such as Water means any of its subclasses among `trained`, so that it
 /// contradicts none of them; where there is none, it is trained itself.
 pub fn meant_by(domain: &Domain, label: ConceptId, trained: &[ConceptId]) -> Vec<ConceptId> {
-    let label = looks_of(domain, label);
-    let below: Vec<ConceptId> = trained.iter().copied().filter(|&concept| domain.is_a(concept, label)).collect();
-    if domain.concept(label).kind == Kind::Base || below.is_empty() { vec![label] } else { below }
+    let label = base_of(domain, label);
+    let is_below = |&concept: &ConceptId| domain.concept(label).kind != Kind::Base && domain.is_a(concept, label);
+    let below: Vec<ConceptId> = trained.iter().copied().filter(is_below).collect();
+    if below.is_empty() { vec![label] } else { below }
 }
 
 /// Adds the examples' concepts to the layer. Returns, for each term of each example, the concepts that it means.
@@ -39,7 +71,7 @@ pub fn enrol(layer: &mut Layer, domain: &Domain, studied: &[Studied]) -> Vec<Vec
     let mut concepts = layer.resolve(domain);
     let mut trained: Vec<ConceptId> = layer.active().map(|concept| concepts[concept]).collect();
     let shown = studied.iter().filter(|studied| studied.example.role != Role::Rejected).flat_map(labels);
-    let shown: BTreeSet<ConceptId> = shown.map(|label| looks_of(domain, label)).collect();
+    let shown: BTreeSet<ConceptId> = shown.map(|label| base_of(domain, label)).collect();
     // The most specific first, so that a superclass finds its subclasses trained.
     let mut shown: Vec<ConceptId> = shown.into_iter().collect();
     shown.sort_by_key(|&label| domain.ids().filter(|&other| domain.is_a(other, label)).count());
@@ -60,11 +92,9 @@ pub fn enrol(layer: &mut Layer, domain: &Domain, studied: &[Studied]) -> Vec<Vec
         };
         let meaning: Vec<Vec<usize>> = labels(studied).into_iter().map(meaning).collect();
         let alone = meaning.iter().filter(|concepts| concepts.len() == 1 && studied.example.role != Role::Rejected);
-        alone
-            .map(|concepts| concepts[0])
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .for_each(|concept| layer.concepts[concept].photos += 1);
+        for concept in alone.map(|concepts| concepts[0]).collect::<BTreeSet<_>>() {
+            layer.concepts[concept].photos += 1;
+        }
         meanings.push(meaning);
     }
     meanings
@@ -84,18 +114,20 @@ pub fn lineages(layer: &Layer, domain: &Domain) -> Vec<Vec<usize>> {
 /// common, those of each example. `concepts` has a concept for each own sample.
 pub fn contexts(layer: &Layer, domain: &Domain, samples: &Samples, concepts: &[usize]) -> Vec<Context> {
     let ids = layer.resolve(domain);
-    let mut seen: std::collections::BTreeMap<ConceptId, BTreeSet<BTreeSet<usize>>> = Default::default();
+    let mut seen: BTreeMap<ConceptId, BTreeSet<BTreeSet<usize>>> = Default::default();
     let mut first = 0;
     for studied in samples.studied {
-        let concepts = &concepts[first..][..studied.pixels.len()];
-        first += studied.pixels.len();
+        let concepts = &concepts[first..][..studied.study.segments.len()];
+        first += studied.study.segments.len();
         for (index, term) in studied.example.terms.iter().enumerate().filter(|_| studied.example.role != Role::Rejected)
         {
-            let Some(logical) = domain.resolve(term).filter(|&label| looks_of(domain, label) != label) else {
-                continue;
-            };
-            let is_other = |concept: usize| concept != 0 && !domain.is_a(ids[concept], looks_of(domain, logical));
-            let neighbours = touched(studied, index, concepts, is_other);
+            let Some(logical) = domain.resolve(term) else { continue };
+ let base = base_of(domain, logical);
+ if base == logical {
+ continue;
+ }
+            let is_other = |concept: usize| concept != 0 && !domain.is_a(ids[concept], base);
+            let neighbours = touched(&studied.study, index, concepts, is_other);
             seen.entry(logical).or_default().extend((!neighbours.is_empty()).then_some(neighbours));
         }
     }
@@ -103,26 +135,27 @@ pub fn contexts(layer: &Layer, domain: &Domain, samples: &Samples, concepts: &[u
         let common = examples.iter().cloned().reduce(|a, b| &a & &b).filter(|common| !common.is_empty());
         common.map_or(examples, |common| [common].into()).into_iter().map(move |neighbours| Context {
             logical: domain.term(logical),
-            base: domain.term(looks_of(domain, logical)),
+            base: domain.term(base_of(domain, logical)),
             neighbours: neighbours.into_iter().collect(),
         })
     };
     seen.into_iter().flat_map(contexts).collect()
 }
 
-/// The other concepts along the border of what one term marks, taken with the regions of its own kind that it joins.
-fn touched(studied: &Studied, term: usize, concepts: &[usize], is_other: impl Fn(usize) -> bool) -> BTreeSet<usize> {
-    use petgraph::visit::{Dfs, EdgeRef, NodeFiltered, Walker};
-    let (map, mut borders) = (&studied.analysis.map, std::collections::BTreeMap::new());
-    let (graph, areas) = (segment::neighbours(map), map.areas());
-    let marked = |region: usize| studied.pixels[region].get(&term).is_some_and(|&pixels| 2 * pixels > areas[region]);
-    let own_kind = NodeFiltered::from_fn(&graph, |node| {
-        marked(node.index()) || (concepts[node.index()] != 0 && !is_other(concepts[node.index()]))
-    });
-    let starts = graph.node_indices().filter(|node| marked(node.index()));
-    let body: BTreeSet<_> = starts.flat_map(|start| Dfs::new(&own_kind, start).iter(&own_kind)).collect();
-    for edge in body.iter().flat_map(|&node| graph.edges(node)).filter(|edge| !body.contains(&edge.target())) {
-        *borders.entry(concepts[edge.target().index()]).or_insert(0) += edge.weight().length();
+/// The other concepts along the border of what one term marks, taken with the segments of its own kind that it joins.
+fn touched(study: &Study, term: usize, concepts: &[usize], is_other: impl Fn(usize) -> bool) -> BTreeSet<usize> {
+    let is_marked = |index: usize| study.segments[index].pixels.get(&term).is_some_and(|&own| 2 * own > study.segments[index].area);
+    let is_own_kind = |index: usize| is_marked(index) || concepts[index] != 0 && !is_other(concepts[index]);
+    let mut sets = petgraph::unionfind::UnionFind::new(concepts.len());
+    for &(one, other, _) in study.borders.iter().filter(|border| is_own_kind(border.0) && is_own_kind(border.1)) {
+        sets.union(one, other);
+    }
+    let bodies: BTreeSet<usize> = (0..concepts.len()).filter(|&index| is_marked(index)).map(|index| sets.find(index)).collect();
+    let mut borders = BTreeMap::new();
+    for &(one, other, length) in &study.borders {
+        if let [(_, true), (outside, false)] | [(outside, false), (_, true)] = [one, other].map(|end| (end, bodies.contains(&sets.find(end)))) {
+            *borders.entry(concepts[outside]).or_insert(0) += length;
+        }
     }
     borders.retain(|&concept, _| is_other(concept));
     let total: u32 = borders.values().sum();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::scorer::Scorer;
 use crate::analysis::Embedding;
 use crate::features::{Facts, Relation, Value};
-use crate::knowledge::tbox::{ConceptId, Domain, Term};
+use crate::knowledge::domain::{ConceptId, Domain, Term};
 
 /// Where the weights of evidence come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,14 +17,14 @@ pub enum Weighing {
     Fixed,
 }
 
-/// Something that is true of a region, and can count as evidence.
+/// Something that is true of a segment, and can count as evidence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Token {
-    /// That it is a region at all.
+    /// That it is a segment at all.
     Prior,
     /// That it has this value, or one below it.
     Value(Value),
-    /// That it lies so to a region of this concept.
+    /// That it lies so to a segment of this concept.
     Near(Relation, usize),
 }
 
@@ -57,18 +57,17 @@ pub struct Weight {
     pub weight: f32,
 }
 
-/// A concept that regions can be labelled with.
+/// A concept that segments can be labelled with.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Learned {
     pub term: Term,
-    /// In how many photos it had examples. With none, it is hidden.
+    /// How many examples it had: photos, and descriptions. With none, it is hidden.
     pub photos: usize,
 }
 
-/// One region of an example. It has no pixels.
+/// One segment of an example. It has no pixels.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Exemplar {
-    /// 0 for a region that had no label.
     pub concept: usize,
     /// How much of the training data it stands for, in photos.
     pub mass: f32,
@@ -110,7 +109,7 @@ impl Layer {
             weighing: Weighing::Learned,
             concepts: vec![Learned { term: unknown, photos: 0 }],
             evidence: Vec::new(),
-            scorer: space.map(|_| Scorer::default()),
+            scorer: space.map(Scorer::new),
             appearance_weight: 1.0,
             exemplars: Vec::new(),
             contexts: Vec::new(),
@@ -145,7 +144,7 @@ impl Layer {
     }
 }
 
-/// The grades of appearance: a region is a `Water_A>=0.7` when the scorer gives Water at least that share.
+/// The grades of appearance: a segment is a `Water_A>=0.7` when the scorer gives Water at least that share.
 pub const GRADES: [f32; 16] = [0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9];
 /// The share that a concept without a grade is taken to have.
 const UNGRADED: f32 = 0.002;

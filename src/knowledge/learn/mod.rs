@@ -1,32 +1,41 @@
 //! Training: examples to a [`Layer`], on top of an earlier one.
 
 mod appearance;
+mod cluster;
+mod detectors;
 mod evidence;
 mod exemplars;
+mod hints;
 mod labels;
 mod layer;
 mod optimise;
 mod probe;
-mod prototypes;
 mod samples;
 mod scorer;
+mod study;
+mod subspace;
+mod svm;
 
 use std::collections::BTreeSet;
 
-pub use labels::meant_by;
+pub use hints::Hints;
+pub use labels::{base_of, definitions, meant_by};
 pub use layer::{GRADES, Layer, Token, Weighing, grade_of, grade_weight};
-pub use samples::Studied;
+pub use scorer::Effect;
+pub use study::{Effort, Studied, Study};
 
-use super::tbox::Domain;
+use super::domain::Domain;
 use evidence::{Restraint, Table};
 use layer::Weight;
 use samples::{Sample, Samples, Target};
 
 /// Changes whenever the same examples would give another layer, so that stored layers are made again.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// Evidence is weighed against appearance only with this many photos, for that needs photos the probe has not seen.
 const STACKING_PHOTOS: usize = 60;
+/// A concept takes part in that only with this many, or the folds could not score it fairly.
+const FOLDED_PHOTOS: usize = 8;
 /// With appearance, little other evidence still tells anything.
 const WITH_APPEARANCE: Restraint = Restraint { penalty: 4.0, pieces: 30 };
 const CLASSIC: Restraint = Restraint { penalty: 0.25, pieces: 200 };
@@ -36,27 +45,17 @@ const UNKNOWN_PRIOR: f32 = 0.7;
 /// old one. Beside hundreds of photos, two regions would otherwise never be worth a label.
 const LESSON_SHARES: (f32, f32) = (0.02, 0.005);
 
-/// How much of the earlier layer may change.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Effort {
-    /// Datasets: everything is fitted again.
-    Train,
-    /// A few regions: they get prototypes, and the rest stays as it is.
-    Teach,
-}
-
 /// `base` with what the examples add. Equal input gives an equal layer.
 pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort, weighing: Weighing) -> Layer {
     let mut layer = Layer { weighing, ..base.clone() };
     let meanings = labels::enrol(&mut layer, domain, studied);
     let lineages = labels::lineages(&layer, domain);
     let mut samples = Samples::new(studied, &meanings, base, &lineages);
-    let shown: BTreeSet<usize> =
-        samples.own().iter().flat_map(|sample| &sample.targets).flat_map(|target| target.concepts).copied().collect();
+    let shown = samples.shown();
     let is_new = |concept: &usize| base.concepts.get(*concept).is_none_or(|learned| learned.photos == 0);
     let mut new: BTreeSet<usize> = shown.iter().copied().filter(is_new).collect();
 
-    layer.scorer = layer.scorer.take().map(|scorer| appearance::fit(scorer, &layer, &samples, &meanings, effort));
+    layer.scorer = base.scorer.as_ref().map(|scorer| appearance::fit(scorer, &base.exemplars, &samples, &meanings, effort));
     let mut table = Table::of(&layer);
     match (weighing, &layer.scorer) {
         (Weighing::Learned, None) => {
@@ -66,17 +65,20 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
             table = table.fit(&mut with_contrast(samples.clone(), &layer), &[], &shown, CLASSIC);
         }
         (Weighing::Learned, Some(scorer))
-            if base.exemplars.is_empty() && studied.len() >= STACKING_PHOTOS && !scorer.probe.is_empty() =>
+            if effort == Effort::Train && base.exemplars.is_empty() && studied.len() >= STACKING_PHOTOS =>
         {
-            let probed: BTreeSet<usize> = scorer.probe.iter().map(|row| row.concept).collect();
-            table = stack(&table, samples.clone(), &probed, layer.concepts.len());
+            let probed = scorer.probe.iter().map(|row| row.concept);
+ let probed: BTreeSet<usize> = probed.filter(|&concept| layer.concepts[concept].photos >= FOLDED_PHOTOS).collect();
+if probed.len() >= 2 {
+ table = stack(&table, samples.clone(), &probed, scorer.width);
             new = &new - &probed;
+}
         }
         _ => {}
     }
 
     // From here on, neighbours have their true concept where the example gives one, and otherwise the likeliest.
-    let grades = layer.scorer.as_ref().map(|scorer| appearance::grade(scorer, &samples, layer.concepts.len()));
+    let grades = layer.scorer.as_ref().map(|scorer| appearance::grade(scorer, &samples));
     let can_guess = weighing == Weighing::Learned || grades.is_some();
     let guesses = table.predict(&samples, &grades.unwrap_or_default(), false);
     let concept = |(sample, guess): (&Sample, usize)| sample.concept().unwrap_or(if can_guess { guess } else { 0 });
@@ -101,11 +103,13 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
     layer
 }
 
-/// Weighs the other evidence against appearance. Concepts with prototypes stay out: no fold could score them fairly.
-fn stack(table: &Table, mut samples: Samples, probed: &BTreeSet<usize>, concepts: usize) -> Table {
+/// Weighs the other evidence against appearance.
+fn stack(table: &Table, mut samples: Samples, probed: &BTreeSet<usize>, width: usize) -> Table {
     let is_probed = |target: &Target| target.concepts.iter().any(|concept| probed.contains(concept));
-    samples.all.iter_mut().for_each(|sample| sample.targets.retain(is_probed));
-    let unseen = appearance::cross_validated(&samples, probed, concepts);
+    for sample in &mut samples.all {
+ sample.targets.retain(is_probed);
+ }
+    let unseen = appearance::cross_validated(&samples, &Vec::from_iter(probed.iter().copied()), width);
     table.fit(&mut samples, &unseen, probed, WITH_APPEARANCE)
 }
 

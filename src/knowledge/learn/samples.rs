@@ -1,42 +1,32 @@
-//! Examples as the regions that training fits to.
+//! Examples as the segments that training fits to.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use rayon::prelude::*;
+use std::collections::BTreeSet;
 
 use super::layer::{Layer, Token};
-use crate::analysis::{Analysis, Embedding};
-use crate::features::{self, Facts, Link};
-use crate::knowledge::example::{Example, Role};
-use crate::{segment, vector};
+use super::study::{Segment, Studied};
+use crate::analysis::Embedding;
+use crate::features::{self, Facts};
+use crate::knowledge::example::Role;
+use crate::vector;
 
 /// The most that the exemplars of an earlier layer count for, in photos, beside the user's own.
 const REPLAY_PHOTOS: f32 = 150.0;
 /// Rare concepts count for more, by this power of their rarity. It trades a little pixel accuracy for mean IoU.
 const BALANCE: f32 = 0.25;
 
-/// An example with its photo's analysis.
-pub struct Studied<'a> {
-    pub example: &'a Example,
-    pub analysis: Analysis,
-    /// For each region, how many pixels have each of the example's terms.
-    pub pixels: Vec<BTreeMap<usize, u32>>,
-}
-
-/// Part of a region that is one of some concepts. There are several when its label is a superclass.
+/// Part of a segment that is one of some concepts. There are several when its label is a superclass.
 #[derive(Clone)]
 pub struct Target<'a> {
     pub concepts: &'a [usize],
     pub weight: f32,
 }
 
-/// A region to learn from.
+/// A segment to learn from.
 #[derive(Clone)]
 pub struct Sample<'a> {
     pub facts: Facts,
     pub embedding: Option<&'a Embedding>,
-    /// Empty for a region without a label.
+    /// Empty for a segment without a label.
     pub targets: Vec<Target<'a>>,
     /// The relations to its neighbours' concepts.
     pub near: Vec<Token>,
@@ -83,20 +73,19 @@ pub fn cross_entropy(scores: &mut [f32], targets: &[Target]) -> f32 {
     loss
 }
 
-/// Every region of the examples, example by example, and then the labelled exemplars of the earlier layer.
+/// Every segment of the examples, example by example, and then the exemplars of the earlier layer.
 #[derive(Clone)]
 pub struct Samples<'a> {
     pub all: Vec<Sample<'a>>,
     pub studied: &'a [Studied<'a>],
-    /// Where each example's regions start in `all`, and last where the exemplars do.
+    /// Where each example's segments start in `all`, and last where the exemplars do.
     starts: Vec<usize>,
-    lineages: &'a [Vec<usize>],
-    links: Arc<[Vec<Link>]>,
+    /// Each concept of the layer, and then its superclasses there.
+    pub lineages: &'a [Vec<usize>],
 }
 
 impl<'a> Samples<'a> {
-    /// `meanings[example][term]` are the concepts that a term stands for. `lineages[concept]` is that concept, and then
-    /// its superclasses among the layer's.
+    /// `meanings[example][term]` are the concepts that a term stands for. 
     pub fn new(
         studied: &'a [Studied],
         meanings: &'a [Vec<Vec<usize>>],
@@ -104,22 +93,21 @@ impl<'a> Samples<'a> {
         lineages: &'a [Vec<usize>],
     ) -> Self {
         let (mut all, mut starts) = (Vec::new(), Vec::new());
-        for (index, Studied { example, analysis, pixels }) in studied.iter().enumerate() {
+        for (index, Studied { example, study }) in studied.iter().enumerate() {
             starts.push(all.len());
-            for (measures, pixels) in analysis.segments.iter().zip(pixels) {
+            let frame = study.segments.iter().map(|segment| segment.area).sum::<u32>() as f32;
+ for Segment { facts, embedding, pixels, .. } in &study.segments {
                 // By the root of its area, a fully labelled photo weighs about 1, and small things still count.
                 let labelled = pixels.values().sum::<u32>() as f32;
-                let per_pixel = (labelled * analysis.map.ids().len() as f32 * 75.0).sqrt().recip();
+                let per_pixel = (labelled * frame * 75.0).sqrt().recip();
                 let targets = (pixels.iter().filter(|_| example.role != Role::Rejected))
                     .map(|(&term, &count)| Target {
                         concepts: &meanings[index][term],
                         weight: count as f32 * per_pixel,
                     })
                     .filter(|target| !target.concepts.is_empty());
-                let (facts, embedding) = (measures.facts, measures.embedding.as_ref());
                 all.push(Sample {
-                    facts,
-                    embedding,
+facts: *facts, embedding: embedding.as_ref(),
                     targets: targets.collect(),
                     near: Vec::new(),
                     example: Some(index),
@@ -129,49 +117,56 @@ impl<'a> Samples<'a> {
         starts.push(all.len());
         balance(&mut all, lineages.len());
         let shrink = (REPLAY_PHOTOS / base.exemplars.iter().map(|exemplar| exemplar.mass).sum::<f32>()).min(1.0);
-        all.extend(base.exemplars.iter().filter(|exemplar| exemplar.mass > 0.0).map(|exemplar| Sample {
+        all.extend(base.exemplars.iter().map(|exemplar| Sample {
             facts: exemplar.facts,
             embedding: exemplar.embedding.as_ref(),
             targets: vec![Target { concepts: &lineages[exemplar.concept][..1], weight: exemplar.mass * shrink }],
             near: exemplar.near.clone(),
             example: None,
         }));
-        let links =
-            |studied: &Studied| features::links(&studied.analysis.map, &segment::neighbours(&studied.analysis.map));
-        Self { all, studied, starts, lineages, links: studied.par_iter().map(links).collect::<Vec<_>>().into() }
+        Self { all, studied, starts, lineages }
     }
 
-    /// The regions of one example.
+    /// The concepts that the examples' labels mean.
+    pub fn shown(&self) -> BTreeSet<usize> {
+        self.own().iter().flat_map(|sample| &sample.targets).flat_map(|target| target.concepts).copied().collect()
+    }
+
+    /// The segments of one example.
     pub fn of(&self, example: usize) -> &[Sample<'a>] {
         &self.all[self.starts[example]..self.starts[example + 1]]
     }
 
-    /// The regions of all the examples.
+    /// The segments of all the examples.
     pub fn own(&self) -> &[Sample<'a>] {
         &self.all[..self.starts[self.studied.len()]]
     }
 
-    /// The earlier layer's exemplars, labelled with the shares that `score` gives their looks. A fit to these keeps
+    /// The earlier layer's exemplars, labelled with the shares that `score` gives their embeddings. A fit to these keeps
     /// what that scorer does, except where new examples say otherwise.
-    pub fn rehearsal(&self, score: impl Fn(&Embedding) -> Vec<f32>) -> Vec<Sample<'a>> {
-        let relabel = |sample: &Sample<'a>| {
-            let shares = self.lineages.iter().zip(score(sample.embedding?)).skip(1).filter(|(_, share)| *share > 1e-3);
+    pub fn rehearsal(&self, score: impl Fn(&[&Embedding]) -> Vec<Vec<f32>>) -> Vec<Sample<'a>> {
+        let exemplars = &self.all[self.own().len()..];
+        let relabel = |(sample, shares): (&Sample<'a>, Vec<f32>)| {
+            let shares = self.lineages.iter().zip(shares).skip(1).filter(|(_, share)| *share > 1e-3);
             let targets =
                 shares.map(|(lineage, share)| Target { concepts: &lineage[..1], weight: share * sample.weight() });
-            Some(Sample { targets: targets.collect(), ..sample.clone() })
+            Sample { targets: targets.collect(), ..sample.clone() }
         };
-        self.all[self.own().len()..].iter().filter_map(relabel).collect()
+        let embeddings: Vec<&Embedding> = exemplars.iter().filter_map(|sample| sample.embedding).collect();
+        exemplars.iter().zip(score(&embeddings)).map(relabel).collect()
     }
 
     /// Sets each own sample's relations, given a concept for each; 0 for none.
     pub fn relate(&mut self, concepts: &[usize]) {
-        for (links, range) in self.links.iter().zip(self.starts.windows(2)) {
+        for (studied, range) in self.studied.iter().zip(self.starts.windows(2)) {
             let (samples, concepts) = (&mut self.all[range[0]..range[1]], &concepts[range[0]..range[1]]);
-            samples.iter_mut().for_each(|sample| sample.near.clear());
-            for link in links.iter().filter(|link| concepts[link.to] != 0) {
-                let near = &mut samples[link.from].near;
+            for sample in &mut *samples {
+ sample.near.clear();
+ }
+            for &(from, relation, to) in studied.study.links.iter().filter(|link| concepts[link.2] != 0) {
+                let near = &mut samples[from].near;
                 // As the reasoner will have it: what lies beside a dune lies beside sand.
-                for token in self.lineages[concepts[link.to]].iter().map(|&other| Token::Near(link.relation, other)) {
+                for token in self.lineages[concepts[to]].iter().map(|&other| Token::Near(relation, other)) {
                     if let Err(place) = near.binary_search(&token) {
                         near.insert(place, token);
                     }

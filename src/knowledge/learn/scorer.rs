@@ -1,169 +1,287 @@
 //! Appearance to a share for each concept. This is measurement: it supplies graded facts, and decides nothing.
 //!
-//! Many examples and few need different scorers. A linear probe tells apart the concepts that have many. A concept
-//! with few has a prototype, and claims the regions that are nearer to it than to any other concept's mean.
+//! A linear probe divides each segment among the concepts of the datasets, and Unknown takes what is unlike those
+//! datasets. Then detectors move shares, round by round, in the segments that they fire on, and in no others.
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DMatrixView};
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::Embedding;
 use crate::vector::{self, dot};
-use crate::vit::WIDTH;
+use crate::vit::Space;
 
-/// The difference in cosine that makes one claim e times as strong as another.
-const TEMPERATURE: f32 = 0.03;
-/// A single example counts for this much less than the mean of all.
-const SINGLE_HANDICAP: f32 = 0.1;
-/// How far the probe's doubt helps a claim.
-const DOUBT: f32 = 0.1;
-/// No claim holds at a lower cosine. With no probe, it is divided among the prototypes, which then check each other.
-const LEAST_CLAIM: f32 = 0.3;
-/// A region this near to a concept's mean is familiar, whatever the rest of its photo is.
+/// The lead that makes one detector e times as strong as another.
+const TEMPERATURE: f32 = 0.04;
+/// A detector that falls short by more than this changes nothing at all.
+const REACH: f32 = 0.16;
+/// How far doubt about a segment helps a claim.
+const DOUBT: f32 = 0.2;
+/// A detector judges a segment together with those of its photo that have more than this cosine to it.
+const ALIKE: f32 = 0.52;
+/// A segment this near to a concept's mean is familiar, whatever the rest of its photo is.
 const NEAR_MEAN: f32 = 0.6;
 /// Unknown gains over this range, so that in a barely familiar photo it beats the doubtful labels and not the sure ones.
 const FAMILIARITY_RAMP: f32 = 0.02;
 
-/// One concept's linear score.
+/// A linear score of a unit vector.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Row {
-    pub concept: usize,
+pub struct Linear {
     pub weights: Vec<f32>,
     pub bias: f32,
 }
 
-/// Where a few examples lie, as centred unit vectors.
+/// One concept's part of the probe.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Prototype {
-    /// Several for a superclass, which keep their proportions.
-    pub concepts: Vec<usize>,
-    /// Whether the examples show what the concepts are not.
-    pub rejected: bool,
-    pub mean: Vec<f32>,
-    pub singles: Vec<Vec<f32>>,
-    /// By how much it must beat the nearest other mean.
-    pub margin: f32,
+pub struct Row {
+    pub concept: usize,
+    pub score: Linear,
 }
 
-impl Prototype {
-    pub fn similarity(&self, centred: &[f32]) -> f32 {
-        self.singles
-            .iter()
-            .map(|single| dot(single, centred) - SINGLE_HANDICAP)
-            .fold(dot(&self.mean, centred), f32::max)
-    }
-}
-
-/// The directions in which the training photos vary. A region that lies mostly outside them is unlike anything taught.
+/// Where the training photos lie. A segment that lies mostly elsewhere is unlike anything taught.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Subspace {
-    /// Orthonormal vectors, one after another.
-    pub basis: Vec<f32>,
-    /// The familiarity below which a region is unknown.
-    pub threshold: f32,
-}
-
-impl Subspace {
-    /// How much of each region lies within the subspace, averaged with the same for its whole photo.
-    pub fn familiarities(&self, centred: &[Vec<f32>], areas: &[u32]) -> Vec<f32> {
-        let basis = DMatrix::from_row_slice(self.basis.len() / WIDTH, WIDTH, &self.basis);
-        let inside = basis * DMatrix::from_vec(WIDTH, centred.len(), centred.concat());
-        let own: Vec<f32> = inside.column_iter().map(|column| column.norm()).collect();
-        let areas: Vec<f32> = areas.iter().map(|&area| area as f32).collect();
-        let photo = dot(&own, &areas) / areas.iter().sum::<f32>();
-        own.into_iter().map(|own| own.midpoint(photo)).collect()
-    }
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Scorer {
-    pub probe: Vec<Row>,
-    /// The mean look, from which directions are taken. Empty until there are examples.
+    /// The mean embedding, from which directions are taken.
     pub centre: Vec<f32>,
-    /// The centred mean of each concept of the probe: what a prototype has to beat.
+    /// The directions in which the photos vary: orthonormal vectors, one after another.
+    pub basis: Vec<f32>,
+    /// The familiarity below which a segment is unknown.
+    pub threshold: f32,
+    /// The direction of each concept's mean.
     pub means: Vec<(usize, Vec<f32>)>,
-    pub prototypes: Vec<Prototype>,
+}
+
+/// What the detectors of a round do where they fire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Effect {
+    /// Give Unknown's share to their concepts.
+    Recognise,
+    /// Give every share to their concepts.
+    Claim,
+    /// Give their concepts' shares to the others.
+    Veto,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Detector {
+    /// Several for a superclass, which keep their proportions.
+    pub concepts: Vec<usize>,
+    /// Its lead is the least of these, and it fires above 0.
+    pub bounds: Vec<Linear>,
+    /// The subclasses that it gives way to.
+    pub below: Vec<usize>,
+}
+
+/// Detectors that compete with each other.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Round {
+    pub effect: Effect,
+    pub detectors: Vec<Detector>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scorer {
+    /// The name of the space of all its vectors.
+    pub space: String,
+    pub width: usize,
+    pub probe: Vec<Row>,
     pub subspace: Option<Subspace>,
+    pub rounds: Vec<Round>,
+    /// How many of the rounds came before the user's lessons.
+    pub untaught: usize,
+}
+
+/// Unit vectors as the rows of a matrix.
+pub fn unit_rows(embeddings: &[&Embedding], width: usize) -> DMatrix<f32> {
+    let units: Vec<Vec<f32>> = embeddings.iter().map(|embedding| embedding.unit()).collect();
+    assert!(units.iter().all(|unit| unit.len() == width), "the embeddings are from another space");
+    DMatrix::from_row_slice(units.len(), width, &units.concat())
+}
+
+/// The product of each row with each of some vectors, which stand one after another.
+fn products(rows: &DMatrix<f32>, vectors: &[f32]) -> DMatrix<f32> {
+    rows * DMatrixView::from_slice(vectors, rows.ncols(), vectors.len() / rows.ncols())
+}
+
+/// A column for each of the functions, with each row's score.
+fn scores<'a>(rows: &DMatrix<f32>, functions: impl Iterator<Item = &'a Linear> + Clone) -> DMatrix<f32> {
+    let weights: Vec<&[f32]> = functions.clone().map(|function| &function.weights[..]).collect();
+    let mut scores = products(rows, &weights.concat());
+    for (mut column, function) in scores.column_iter_mut().zip(functions) {
+        column.add_scalar_mut(function.bias);
+    }
+    scores
 }
 
 fn sigmoid(x: f32) -> f32 {
     1.0 / (1.0 + (-x).exp())
 }
 
-/// The probe's share for each of `count` concepts; all goes to Unknown if it is empty.
-pub fn probe_shares(probe: &[Row], unit: &[f32], count: usize) -> Vec<f32> {
-    let mut scores: Vec<f32> = probe.iter().map(|row| dot(&row.weights, unit) + row.bias).collect();
-    vector::softmax(&mut scores);
-    let mut shares = vec![0.0; count];
-    shares[0] = f32::from(probe.is_empty());
-    probe.iter().zip(scores).for_each(|(row, share)| shares[row.concept] = share);
-    shares
+/// For each row, the probe's share for each of `count` concepts. All goes to Unknown if the probe is empty.
+pub fn probe_shares(probe: &[Row], rows: &DMatrix<f32>, count: usize) -> Vec<Vec<f32>> {
+    let scores = scores(rows, probe.iter().map(|row| &row.score));
+    let shares = |segment: usize| {
+        let (mut own, mut shares) = (Vec::from_iter(scores.row(segment).iter().copied()), vec![0.0; count]);
+        vector::softmax(&mut own);
+        shares[0] = f32::from(probe.is_empty());
+        for (row, share) in probe.iter().zip(own) {
+            shares[row.concept] = share;
+        }
+        shares
+    };
+    (0..rows.nrows()).map(shares).collect()
 }
 
-impl Scorer {
+impl Subspace {
     /// A unit vector's direction from the centre.
     pub fn centred(&self, mut unit: Vec<f32>) -> Vec<f32> {
-        if !self.centre.is_empty() {
-            vector::add_scaled(&mut unit, -1.0, &self.centre);
-        }
+        vector::add_scaled(&mut unit, -1.0, &self.centre);
         vector::normalise(&mut unit);
         unit
     }
 
-    /// The greatest cosine to a mean of the probe's concepts.
-    pub fn rival(&self, centred: &[f32]) -> f32 {
-        let least = if self.probe.is_empty() { LEAST_CLAIM / self.prototypes.len().max(1) as f32 } else { LEAST_CLAIM };
-        self.means.iter().map(|(_, mean)| dot(mean, centred)).fold(least, f32::max)
+    /// How much of each segment's direction lies within the subspace, averaged with the same for its whole photo.
+    pub fn familiarities(&self, rows: &DMatrix<f32>, areas: &[u32]) -> Vec<f32> {
+        let (inside, towards) = (products(rows, &self.basis), products(rows, &self.centre));
+        let mut own = vec![0.0; rows.nrows()];
+        for (column, axis) in inside.as_slice().chunks(rows.nrows()).zip(self.basis.chunks(rows.ncols())) {
+            let centre = dot(axis, &self.centre);
+            for (own, along) in own.iter_mut().zip(column) {
+                *own += (along - centre).powi(2);
+            }
+        }
+        let squares = 1.0 + dot(&self.centre, &self.centre);
+        for (own, towards) in own.iter_mut().zip(towards.iter()) {
+            *own = (*own / (squares - 2.0 * towards).max(1e-6)).sqrt();
+        }
+        let areas: Vec<f32> = areas.iter().map(|&area| area as f32).collect();
+        let photo = dot(&own, &areas) / areas.iter().sum::<f32>();
+        own.into_iter().map(|own| own.midpoint(photo)).collect()
     }
 
-    /// For each region of one photo, a share for each of `count` concepts. They sum to 1 with Unknown's.
-    pub fn shares(&self, looks: &[&Embedding], areas: &[u32], count: usize) -> Vec<Vec<f32>> {
-        let units: Vec<Vec<f32>> = looks.iter().map(|look| look.unit()).collect();
-        let mut all: Vec<Vec<f32>> = units.iter().map(|unit| probe_shares(&self.probe, unit, count)).collect();
-        let centred: Vec<Vec<f32>> = units.into_iter().map(|unit| self.centred(unit)).collect();
-        let rivals: Vec<f32> = centred.iter().map(|centred| self.rival(centred)).collect();
+    /// Unknown's share of a segment.
+    fn strangeness(&self, embedding: &Embedding, familiarity: f32) -> f32 {
+        let strange = sigmoid((self.threshold - familiarity) / FAMILIARITY_RAMP);
+        if strange < 1e-3 {
+            return 0.0;
+        }
+        let centred = self.centred(embedding.unit());
+        let nearest = self.means.iter().map(|(_, mean)| dot(mean, &centred)).fold(0.0, f32::max);
+        strange * sigmoid((NEAR_MEAN - nearest) / 0.01)
+    }
+}
+
+/// The matrix that averages scores over the segments that look alike, by likeness and area.
+fn averaging(rows: &DMatrix<f32>, areas: &[u32]) -> DMatrix<f32> {
+    let mut weights = (rows * rows.transpose()).map_with_location(|_, other, cosine| (cosine - ALIKE).max(0.0) * areas[other] as f32);
+    for mut row in weights.row_iter_mut() {
+        row /= row.sum().max(1e-9);
+    }
+    weights
+}
+
+impl Scorer {
+    pub fn new(space: Space) -> Self {
+        let (probe, subspace, rounds, untaught) = Default::default();
+        Self { space: space.to_string(), width: space.width, probe, subspace, rounds, untaught }
+    }
+
+    /// Whether it can give a concept any share.
+    pub fn knows(&self, concept: usize) -> bool {
+        let claims = self.rounds.iter().filter(|round| round.effect == Effect::Claim).flat_map(|round| &round.detectors);
+        self.probe.iter().any(|row| row.concept == concept) || claims.into_iter().any(|claim| claim.concepts == [concept])
+    }
+
+    /// For each segment of one photo, a share for each of `count` concepts. They sum to 1 with Unknown's. Lessons do
+    /// not have the `silenced` effects on those concepts.
+    pub fn shares(
+        &self,
+        embeddings: &[&Embedding],
+        areas: &[u32],
+        count: usize,
+        silenced: &[(Effect, usize)],
+    ) -> Vec<Vec<f32>> {
+        if embeddings.is_empty() {
+            return Vec::new();
+        }
+        let rows = unit_rows(embeddings, self.width);
+        let probed = probe_shares(&self.probe, &rows, count);
+        let mut all = probed.clone();
         if let Some(subspace) = &self.subspace {
-            for ((shares, familiarity), rival) in
-                all.iter_mut().zip(subspace.familiarities(&centred, areas)).zip(&rivals)
-            {
-                let unknown = sigmoid((subspace.threshold - familiarity) / FAMILIARITY_RAMP)
-                    * sigmoid((NEAR_MEAN - rival) / 0.01);
+            for ((shares, embedding), familiarity) in all.iter_mut().zip(embeddings).zip(subspace.familiarities(&rows, areas)) {
+                let unknown = subspace.strangeness(embedding, familiarity);
                 vector::scale(shares, 1.0 - unknown);
                 shares[0] += unknown;
             }
         }
-        if !self.prototypes.is_empty() {
-            all.iter_mut()
-                .zip(&centred)
-                .zip(rivals)
-                .for_each(|((shares, centred), rival)| self.claim(shares, centred, rival));
+        let bounds = self.rounds.iter().flat_map(|round| &round.detectors).flat_map(|detector| &detector.bounds);
+        let leads = scores(&rows, bounds);
+        let could_fire = leads.iter().any(|&lead| lead > -REACH - DOUBT);
+        let Some(leads) = could_fire.then(|| averaging(&rows, areas) * leads) else { return all };
+        for (segment, (shares, probed)) in all.iter_mut().zip(&probed).enumerate() {
+            let mut bounds = (0..leads.ncols()).map(|bound| leads[(segment, bound)]);
+            for (index, round) in self.rounds.iter().enumerate() {
+                let lead = |detector: &Detector| {
+                    let is_silenced = |&(effect, concept): &(Effect, usize)| {
+                        index >= self.untaught && effect == round.effect && detector.concepts.contains(&concept)
+                    };
+                    let lead = bounds.by_ref().take(detector.bounds.len()).fold(f32::MAX, f32::min);
+                    if silenced.iter().any(is_silenced) { -1.0 } else { lead }
+                };
+                round.apply(round.detectors.iter().map(lead).collect(), shares, probed);
+            }
         }
         all
     }
 
-    /// Lets the prototypes take their part of a region's shares.
-    fn claim(&self, shares: &mut [f32], centred: &[f32], rival: f32) {
-        let sureness = shares.iter().copied().fold(0.0, f32::max);
-        let lead =
-            |prototype: &Prototype| prototype.similarity(centred) - prototype.margin - rival + DOUBT * (0.9 - sureness);
-        let mut claims: Vec<f32> =
-            self.prototypes.iter().map(|prototype| lead(prototype) / TEMPERATURE).chain([0.0]).collect();
-        vector::softmax(&mut claims);
-        let before = shares.to_vec();
-        vector::scale(shares, claims[self.prototypes.len()]);
-        for (prototype, claim) in self.prototypes.iter().zip(claims) {
-            // A rejection's part goes to all the other concepts. In both cases they keep their proportions.
-            let taken = |concept: &usize| prototype.concepts.contains(concept) != prototype.rejected;
-            let proportion =
-                |concept: usize| before[concept] + if prototype.rejected && concept == 0 { 1e-3 } else { 1e-12 };
-            let total: f32 = (0..shares.len()).filter(taken).map(proportion).sum();
-            (0..shares.len()).filter(taken).for_each(|concept| shares[concept] += claim * proportion(concept) / total);
-        }
-    }
-
     pub fn hide(&mut self, concept: usize) {
         self.probe.retain(|row| row.concept != concept);
-        self.means.retain(|mean| mean.0 != concept);
-        self.prototypes.iter_mut().for_each(|prototype| prototype.concepts.retain(|&other| other != concept));
-        self.prototypes.retain(|prototype| !prototype.concepts.is_empty());
+        if let Some(subspace) = &mut self.subspace {
+            subspace.means.retain(|mean| mean.0 != concept);
+        }
+        for round in &mut self.rounds {
+            round.detectors.retain_mut(|detector| {
+                detector.concepts.retain(|&other| other != concept);
+                !detector.concepts.is_empty()
+            });
+        }
+    }
+}
+
+impl Round {
+    /// Moves one segment's shares. `probed` has the probe's own, which tell proportions where `shares` no longer do.
+    fn apply(&self, mut leads: Vec<f32>, shares: &mut [f32], probed: &[f32]) {
+        if self.effect == Effect::Claim {
+            let doubt = DOUBT * (0.9 - shares.iter().copied().fold(0.0, f32::max));
+            for lead in &mut leads {
+                *lead += doubt;
+            }
+        }
+        let firing: Vec<(&Detector, f32)> = self.detectors.iter().zip(leads).filter(|(_, lead)| *lead > -REACH).collect();
+        if firing.is_empty() {
+            return;
+        }
+        let outranked = |&(detector, lead): &(&Detector, f32)| {
+            let below = firing.iter().filter(|(other, _)| other.concepts.iter().all(|own| detector.below.contains(own)));
+            below.fold(lead, |lead, (_, other)| lead.min(-other)) / TEMPERATURE
+        };
+        let mut parts: Vec<f32> = firing.iter().map(outranked).chain([0.0]).collect();
+        vector::softmax(&mut parts);
+        let before = shares.to_vec();
+        for ((detector, _), part) in firing.into_iter().zip(parts) {
+            let (mut moved, mut proportions) = (0.0, vec![0.0; shares.len()]);
+            for concept in 0..shares.len() {
+                let is_own = detector.concepts.contains(&concept);
+                let (gives, takes) = match self.effect {
+                    Effect::Recognise => (concept == 0, is_own),
+                    Effect::Claim => (true, is_own),
+                    Effect::Veto => (is_own, !is_own),
+                };
+                let given = f32::from(gives) * part * before[concept];
+                (shares[concept], moved) = (shares[concept] - given, moved + given);
+                let least = if concept == 0 { 1e-3 } else { 1e-12 };
+                proportions[concept] = f32::from(takes) * (before[concept] + 1e-3 * probed[concept] + least);
+            }
+            vector::add_scaled(shares, moved / proportions.iter().sum::<f32>(), &proportions);
+        }
     }
 }

@@ -1,10 +1,10 @@
 //! A learned layer as OWL: mu-concepts, and a class with a weight for each piece of evidence.
 
-use super::vocabulary::{self, LABEL, LEARNED, annotation, class, core, decimal, some, text};
-use super::{ConceptId, Domain};
+use crate::knowledge::vocabulary::{self, LABEL, LEARNED, annotation, class, core, decimal, some, text};
+use crate::knowledge::domain::{ConceptId, Domain};
 use crate::features::Evidence::{self, A, B, C, S, T};
-use crate::knowledge::learn::{GRADES, Layer, Token, Weighing, grade_weight};
-use crate::logic::model::{Component, EquivalentClasses, Expression, OntologyAnnotation, iri};
+use crate::knowledge::learn::{GRADES, Layer, Token, Weighing, definitions, grade_weight};
+use crate::logic::model::{EquivalentClasses, Expression, OntologyAnnotation, iri};
 use crate::logic::{Ontology, local_name};
 
 /// Outweighs all other evidence, for what the user said of a region holds.
@@ -86,25 +86,15 @@ pub(super) fn write(layer: &Layer, domain: &Domain, concepts: &[ConceptId], name
         };
         let mut parts = vec![class(&domain.concept(base).iri)];
         parts.extend(context.neighbours.iter().map(|&neighbour| some("touches", class(writer.iri(neighbour)))));
-        let (logical, mu) = (&domain.concept(logical).iri, Names::stem(domain, logical) + "_Context");
+        let mu = Names::stem(domain, logical) + "_Context";
         writer.ontology.declare(&mu);
         writer.ontology.subsume(Expression::ObjectIntersectionOf(parts), &mu);
         // A few examples share neighbours by chance too, so they must not widen a definition that someone wrote.
-        if !is_defined(domain, logical) {
-            writer.ontology.subsume(class(&mu), logical);
+        if definitions(domain, logical).is_empty() {
+            writer.ontology.subsume(class(&mu), &domain.concept(logical).iri);
         }
     }
     writer.ontology
-}
-
-/// Whether the domain ontology gives a condition that is enough for a class.
-fn is_defined(domain: &Domain, iri: &str) -> bool {
-    let defined = class(iri);
-    domain.ontologies().iter().flat_map(Ontology::axioms).any(|axiom| match &axiom.component {
-        Component::SubClassOf(axiom) => axiom.sup == defined && !matches!(axiom.sub, Expression::Class(_)),
-        Component::EquivalentClasses(classes) => classes.0.contains(&defined),
-        _ => false,
-    })
 }
 
 impl<'a> Writer<'a> {
@@ -146,7 +136,7 @@ impl<'a> Writer<'a> {
             let label = format!("{}_A>={least}", self.domain.name(self.concepts[concept]));
             self.ontology.annotate(&graded, LABEL, text(&label));
             self.ontology.subsume(class(&graded), &lower);
-            // A region has every grade below its own, so each carries only the step up to it.
+            // A segment has every grade below its own, so each carries only the step up to it.
             let weight = if fixed {
                 least * FIXED_APPEARANCE / total
             } else {

@@ -1,14 +1,11 @@
 //! A knowledge base as the reasoner sees it: the vocabulary, the domain and the learned axioms, classified once.
 
 mod axioms;
-mod domain;
-pub mod vocabulary;
-
-pub use domain::{Concept, ConceptId, Domain, Kind, Term};
 
 use super::Result;
+use super::domain::{ConceptId, Domain};
 use super::example::{Example, Role};
-use super::learn::{GRADES, Layer, Weighing, grade_of};
+use super::learn::{Effect, GRADES, Hints, Layer, Weighing, grade_of};
 use crate::analysis::Embedding;
 use crate::features::{Feature, Relation, Value};
 use crate::logic::{ClassId, Ontology, Reasoner, RoleId};
@@ -16,7 +13,7 @@ use crate::photo::ContentId;
 use crate::vector;
 use crate::vit::Space;
 use axioms::Names;
-use vocabulary::{annotations, core, value_text};
+use super::vocabulary::{self, annotations, core, value_text};
 
 /// A concept that a region can be labelled with, and the classes that state graded and taught facts about it.
 pub(crate) struct Candidate {
@@ -35,6 +32,10 @@ pub(crate) struct Correction {
     /// The candidates that it speaks for, or against.
     pub candidates: Vec<usize>,
     pub example: Example,
+    /// Whether the user drew its outline, so that it says nothing of the rest of the photo.
+    pub is_outline: bool,
+    /// Whether lessons are all that is known of its concept.
+    pub is_only_taught: bool,
 }
 
 /// The classes and properties of the vocabulary, in one reasoner.
@@ -47,7 +48,7 @@ pub(crate) struct Words {
     pub values: Vec<ClassId>,
 }
 
-/// A stored example that a region resembles.
+/// A stored example that a segment resembles.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Resemblance {
     /// The example's concept.
@@ -155,11 +156,18 @@ impl Knowledge {
     fn gather_corrections(&self, examples: Vec<Example>) -> Vec<Correction> {
         let trained: Vec<ConceptId> = self.labels().collect();
         let mut corrections = Vec::new();
+        let mut lessons = vec![0; self.domain.concepts().len()];
+        for example in examples.iter().filter(|example| example.role == Role::Taught) {
+            lessons[self.domain.resolve(&example.terms[0]).unwrap_or(ConceptId::UNKNOWN).index()] += 1;
+        }
         for example in examples.into_iter().filter(|example| matches!(example.role, Role::Taught | Role::Rejected)) {
             let Some(concept) = self.domain.resolve(&example.terms[0]) else { continue };
             let meant = super::learn::meant_by(&self.domain, concept, &trained);
-            let candidates = (0..trained.len()).filter(|&candidate| meant.contains(&trained[candidate])).collect();
-            corrections.push(Correction { concept, candidates, example });
+            let candidates: Vec<usize> = (0..trained.len()).filter(|&candidate| meant.contains(&trained[candidate])).collect();
+            let examples = |&candidate: &usize| self.layer.concepts[self.candidates[candidate].learned].photos;
+            let is_only_taught = candidates.iter().map(examples).sum::<usize>() <= lessons[concept.index()];
+            let is_outline = Hints::of(&example).is_outline;
+            corrections.push(Correction { concept, candidates, example, is_outline, is_only_taught });
         }
         corrections
     }
@@ -230,15 +238,21 @@ impl Knowledge {
         }
     }
 
-    /// For each region of one photo, its graded facts, such as `Water_A>=0.7`, and the label that it looks most like.
-    pub(crate) fn graded_facts(&self, looks: &[&Embedding], areas: &[u32]) -> Vec<(Vec<ClassId>, ConceptId)> {
+    /// For each segment of one photo, its graded facts, such as `Water_A>=0.7`, and the label that it looks most like.
+    /// `corrections` are those on that photo: there, a concept with an outline does not spread from its lessons.
+    pub(crate) fn graded_facts(&self, embeddings: &[&Embedding], areas: &[u32], corrections: &[&Correction]) -> Vec<(Vec<ClassId>, ConceptId)> {
         let Some(scorer) = &self.layer.scorer else { return Vec::new() };
+        let mut silenced = Vec::new();
+        for correction in corrections.iter().filter(|correction| correction.is_outline) {
+            let effect = if correction.example.role == Role::Rejected { Effect::Veto } else { Effect::Claim };
+            silenced.extend(correction.candidates.iter().map(|&candidate| (effect, self.candidates[candidate].learned)));
+        }
         let facts = |shares: Vec<f32>| {
             let fact = |candidate: &Candidate| Some(candidate.grades[grade_of(shares[candidate.learned])?]);
             let best = vector::argmax(self.candidates.iter().map(|candidate| shares[candidate.learned]));
             (self.candidates.iter().filter_map(fact).collect(), self.candidates[best.unwrap_or(0)].concept)
         };
-        scorer.shares(looks, areas, self.layer.concepts.len()).into_iter().map(facts).collect()
+        scorer.shares(embeddings, areas, self.layer.concepts.len(), &silenced).into_iter().map(facts).collect()
     }
 
     /// What the user said of a photo, oldest first.
@@ -246,11 +260,11 @@ impl Knowledge {
         self.corrections.iter().filter(|correction| correction.example.is_on(photo, aliases)).collect()
     }
 
-    /// The stored examples that are most like a region, best first and one a photo.
-    pub fn resemblances(&self, look: &Embedding, count: usize) -> Vec<Resemblance> {
-        let (look, concepts) = (look.unit(), self.layer.resolve(&self.domain));
-        let mut ranked: Vec<_> = (self.layer.exemplars.iter().filter(|exemplar| exemplar.concept != 0))
-            .filter_map(|exemplar| Some((vector::dot(&look, &exemplar.embedding.as_ref()?.unit()), exemplar)))
+    /// The stored examples that are most like a segment, best first and one a photo.
+    pub fn resemblances(&self, embedding: &Embedding, count: usize) -> Vec<Resemblance> {
+        let (unit, concepts) = (embedding.unit(), self.layer.resolve(&self.domain));
+        let mut ranked: Vec<_> = (self.layer.exemplars.iter())
+            .filter_map(|exemplar| Some((vector::dot(&unit, &exemplar.embedding.as_ref()?.unit()), exemplar)))
             .collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut seen = rustc_hash::FxHashSet::default();

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::vocabulary::{self, CORE, LABEL, TAUGHT, annotations, class, core, text, value_text};
 use crate::dataset::label_key;
-use crate::knowledge::{Error, Result};
+use super::{Error, Result};
 use crate::logic::{ClassId, Ontology, Reasoner, local_name};
 use crate::spelling;
 
