@@ -15,7 +15,10 @@ use crate::vit::{Encoding, Network, Space};
 use crate::{files, vector};
 
 /// Changes whenever the same photo would be measured differently, so that stored analyses are made again.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
+
+/// The earliest version that has the same stored form, so that a library can still label it.
+pub const OLDEST_READ: u32 = 3;
 
 /// The longer side at which regions are found and measured.
 pub const WORKING_SIDE: u32 = 320;
@@ -95,7 +98,7 @@ pub struct Measures {
     pub colour: [u8; 3],
     /// Its appearance, unless it was analysed without the network.
     pub embedding: Option<Embedding>,
-    /// Whether it is the transparent part of the picture, which shows nothing.
+    /// Whether it is the transparent part of the picture, or a frame around it, which shows nothing.
     pub transparent: bool,
 }
 
@@ -147,10 +150,14 @@ impl Analysis {
         (analysis.segments.len() == analysis.map.count()).then_some(analysis)
     }
 
-    /// Splits the regions along a mask of the map's size. Both parts keep the measures of the whole.
-    pub fn cut(&self, inside: &[bool]) -> Self {
+    /// Splits the regions along a mask of the map's size. Both parts keep the measures of the whole, which is also
+    /// returned for each.
+    pub fn cut(&self, inside: &[bool]) -> (Self, Vec<usize>) {
         let (map, parents) = self.map.cut(inside);
-        Self { map, segments: parents.into_iter().map(|parent| self.segments[parent].clone()).collect(), ..*self }
+        (
+            Self { map, segments: parents.iter().map(|&parent| self.segments[parent].clone()).collect(), ..*self },
+            parents,
+        )
     }
 }
 
@@ -165,6 +172,8 @@ pub struct Analyser {
 
 /// What a step of colour counts for beside the network's features, when pieces join.
 const COLOUR_WEIGHT: f32 = 0.3;
+/// The squared colour distance at which a segment trusts a patch a quarter as much.
+const PATCH_TOLERANCE: f32 = 1000.0;
 /// Without the network, what the logarithm of contrast counts for beside colour.
 const ROUGHNESS_WEIGHT: f32 = 20.0;
 /// Colour alone joins pieces less surely, so more regions are kept.
@@ -231,10 +240,12 @@ impl Superpixels<'_> {
             map = map.cut(mask).0;
         }
         let mut transparent = vec![false; map.count()];
-        if let Some(alpha) = &self.photo.transparent {
+        let alpha = self.photo.transparent.as_ref().map(|alpha| {
             let alpha =
                 image::imageops::resize(alpha, map.width() as u32, map.height() as u32, image::imageops::Nearest);
-            let clear: Vec<bool> = alpha.iter().map(|&value| value != 0).collect();
+            alpha.iter().map(|&value| value != 0).collect()
+        });
+        if let Some(clear) = alpha.or_else(|| segment::frame(&self.pixels)) {
             let keys = map.ids().iter().zip(&clear).map(|(&id, &clear)| if clear { 0 } else { usize::from(id) + 1 });
             map = Partition::from_keys(map.width(), map.height(), keys);
             transparent = map.sample(&clear);
@@ -255,8 +266,16 @@ impl Superpixels<'_> {
 
     /// Each region's patch features, averaged over the passes; empty without the network.
     fn pooled(&self, map: &Partition) -> Vec<f32> {
+        let colours = features::mean_colours(&self.pixels, map);
         let pool = |pass: &Encoding| {
-            segment::pool(map, &Grid { rows: pass.rows, columns: pass.columns, values: &pass.patches })
+            // A thin segment lies in patches that show mostly its neighbours, so it trusts those of its own colour.
+            let patches = photo::resize(&self.pixels, pass.columns as u32, pass.rows as u32);
+            let affinity = |segment: usize, patch: usize| {
+                let pairs = colours[segment].iter().zip(&patches.as_raw()[3 * patch..]);
+                let distance: f32 = pairs.map(|(&a, &b)| f32::from(a.abs_diff(b)).powi(2)).sum();
+                (1.0 + distance / PATCH_TOLERANCE).powi(-2)
+            };
+            segment::pool(map, &Grid { rows: pass.rows, columns: pass.columns, values: &pass.patches }, affinity)
         };
         let add = |mut sum: Vec<f32>, term: Vec<f32>| {
             vector::add_scaled(&mut sum, 1.0, &term);

@@ -29,6 +29,7 @@ mod tests;
 mod watch;
 #[cfg(feature = "cli")]
 mod web;
+mod words;
 
 use ontopic_common::{files, parallel, spelling, sqlite};
 use ontopic_vit::{self as vit, vector};
@@ -36,14 +37,15 @@ pub use {ontopic_dataset as dataset, ontopic_logic as logic, ontopic_photo as ph
 
 pub use analysis::Quality;
 pub use annotate::{
-    Analysed, Annotation, Annotator, Derived, Error as AnnotateError, Explanation, Piece, Reasoned, Region,
-    RegionReport, Report, Standing, Withdrawn,
+    Analysed, Annotation, Annotator, Derived, Error as AnnotateError, Explanation, Greenness, Piece, Reasoned, Region,
+    RegionReport, Report, Share, Standing, Withdrawn,
 };
 pub use evaluate::Evaluation;
-pub use export::{Batch, Error as ExportError, Exported, Format, Request};
+pub use export::{Batch, Change, Error as ExportError, Exported, Format, Request};
 pub use knowledge::{
-    Concept, ConceptId, Damaged, Domain, Error as KnowledgeError, Example, Forgotten, History, Inventory, Kind,
-    Knowledge, KnowledgeBase, Lesson, Progress, Role, Sampling, Selection, Setup, Taught, Trained, Weighing, home,
+    Concept, ConceptId, Damaged, Domain, Edit, Error as KnowledgeError, Example, Forgotten, History, Inventory, Kind,
+    Knowledge, KnowledgeBase, Lesson, Progress, Repaired, Role, Sampling, Selection, Setup, Taught, Trained, Weighing,
+    home,
 };
 pub use library::{Edition, Library, Query, Record, Watch};
-pub use vit::Space;
+pub use vit::{Error as ModelError, Space};

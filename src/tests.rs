@@ -88,7 +88,7 @@ fn relations_hold_in_both_directions() {
     ];
     assert_eq!(
         links,
-        one_way.into_iter().flat_map(|(from, how, to)| [(from, how, to), (to, how.inverse(), from)]).collect()
+        one_way.into_iter().flat_map(|(from, how, to)| [(from, how, to), (to, how.inverse().unwrap(), from)]).collect()
     );
 }
 
@@ -144,7 +144,7 @@ proptest! {
             let (region, weight) = (usize::from(map.ids()[at]), tent(at % width, width, cell % columns, columns) * tent(at / width, height, cell / columns, rows));
             slow[region] += weight * values[cell] / areas[region] as f32;
         }
-        for (fast, slow) in segment::pool(&map, &Grid { rows, columns, values: &values }).into_iter().zip(slow) {
+        for (fast, slow) in segment::pool(&map, &Grid { rows, columns, values: &values }, |_, _| 1.0).into_iter().zip(slow) {
             prop_assert!((fast - slow).abs() < 0.01, "{} and {}", fast, slow);
         }
     }

@@ -1,4 +1,5 @@
-//! Rebuilds the shipped knowledge base: `cargo run --release --example rebuild -- DATA`. See README.md beside this file.
+//! Rebuilds the shipped knowledge base: `cargo run --release --example rebuild -- DATA [PART]...`.
+//! See README.md beside this file.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use anyhow::Context;
 use image::imageops::{self, FilterType};
 use image::{GrayImage, Luma};
 use ontopic::dataset::Dataset;
-use ontopic::{KnowledgeBase, Setup};
+use ontopic::{Edition, KnowledgeBase, Library, Setup, Watch};
 
 const DATASETS: [&str; 2] = ["siftflow", "stanford"];
 
@@ -22,47 +23,93 @@ const CLOSE_UPS: [(f32, [f32; 3]); 5] = [
     (0.3, [1.3, 1.9, 1.6]),
 ];
 
-fn main() -> anyhow::Result<()> {
-    let data = PathBuf::from(std::env::args_os().nth(1).context("name the folder that holds siftflow/ and stanford/")?);
-    let (root, scratch) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempfile::tempdir()?);
-    let training = root.join("training");
-    let mut datasets = vec![training.join("photos"), scratch.path().join("close-ups")];
+/// Colour and texture tell few of the finer concepts apart, so the classic layer learns only these from the zones.
+const CLASSIC_ZONES: [&str; 3] = ["Sea", "River", "Lake"];
+/// One zone in so many is shipped.
+const ZONE_STEP: usize = 2;
 
-    for name in DATASETS {
-        let train = data.join(name).join("train");
-        // Our regions come after the dataset's own masks, so that they overwrite those.
-        for (masks, labels) in [(train.join("masks"), name), (training.join("regions").join(name), "regions")] {
-            let dataset = scratch.path().join(datasets.len().to_string());
-            assemble(&train.join("images"), &masks, &training.join(format!("labels/{labels}.txt")), &dataset)?;
-            if labels == "regions" {
-                add_close_ups(&dataset, &datasets[1])?;
-            }
-            datasets.push(dataset);
-        }
+fn main() -> anyhow::Result<()> {
+    let mut arguments = std::env::args().skip(1);
+    let data = PathBuf::from(arguments.next().context("name the folder that holds the datasets")?);
+    let (parts, scratch) = (Vec::from_iter(arguments), tempfile::tempdir()?);
+    let (root, shipped) = (Path::new(env!("CARGO_MANIFEST_DIR")), KnowledgeBase::at(scratch.path().join("shipped")));
+    let wants = |part: &str| parts.is_empty() || parts.iter().any(|own| own == part);
+    if wants("words") {
+        let list = fs::read_to_string(root.join("training/background.txt"))?;
+        let background = list.split(',').map(|word| word.trim().to_owned()).filter(|word| !word.is_empty());
+        fs::write(root.join("tbox/words.vectors"), shipped.frozen_words(&Vec::from_iter(background))?)?;
     }
-    // Colour and texture cannot tell what Stanford's `foreground` is, and would take every tree for an animal.
-    let without_stanford = &datasets[..datasets.len() - 2];
-    for (name, setup, datasets) in
-        [("appearance", Setup::default(), &datasets[..]), ("classic", Setup::classic(), without_stanford)]
+    for (name, setup) in
+        [("appearance", Setup::default()), ("classic", Setup::classic())].iter().filter(|own| wants(own.0))
     {
-        let base = KnowledgeBase::from_scratch(scratch.path().join(name), Some(&root.join("tbox/landscape.ofn")))?;
-        base.train(datasets, None, None, &setup)?;
-        fs::write(root.join(format!("tbox/{name}.layer")), base.frozen_layer(&setup)?)?;
+        let datasets = datasets(&data, &root.join("training"), &scratch.path().join(name), setup.classic)?;
+        let base =
+            KnowledgeBase::from_scratch(scratch.path().join(name).join("kb"), Some(&root.join("tbox/landscape.ofn")))?;
+        base.train(&datasets, None, None, setup)?;
+        fs::write(root.join(format!("tbox/{name}.layer")), base.frozen_layer(setup)?)?;
+    }
+    if wants("zones") {
+        let (library, photos) = (Library::create(scratch.path().join("library.db"))?, scratch.path().join("zones"));
+        assemble(&data, &root.join("training/zones"), "", &photos)?;
+        library.index(&[photos.join("images")], &Edition::load(&shipped, &Setup::default())?, &Watch::default())?;
+        fs::write(root.join("tbox/outdoor.zones"), library.frozen_zones(ZONE_STEP)?)?;
     }
     Ok(())
 }
 
-/// Makes a dataset of the masks, their photos and a label list.
-fn assemble(photos: &Path, masks: &Path, labels: &Path, dataset: &Path) -> anyhow::Result<()> {
-    let copy = |from: &Path, to: PathBuf| fs::copy(from, to).with_context(|| format!("cannot copy {}", from.display()));
+/// Puts the datasets of one layer together in `scratch`.
+fn datasets(data: &Path, training: &Path, scratch: &Path, classic: bool) -> anyhow::Result<Vec<PathBuf>> {
+    let labels = |name: &str| -> anyhow::Result<String> {
+        let list = fs::read_to_string(training.join(format!("labels/{name}.txt")))?;
+        let coarser = |label| match label {
+            "Relief" if classic => "Mountain",
+            _ if classic && name == "zones" && !CLASSIC_ZONES.contains(&label) => "void",
+            _ => label,
+        };
+        Ok(list.lines().map(coarser).collect::<Vec<_>>().join("\n"))
+    };
+    let mut datasets = vec![training.join("photos"), scratch.join("close-ups"), scratch.join("zones")];
+    assemble(data, &training.join("zones"), &labels("zones")?, &datasets[2])?;
+    for name in DATASETS {
+        let train = data.join(name).join("train");
+        // Our regions come after the dataset's own masks, so that they overwrite those.
+        for (masks, list) in [(train.join("masks"), name), (training.join("regions").join(name), "regions")] {
+            let dataset = scratch.join(format!("{name}-{list}"));
+            assemble(&train.join("images"), &masks, &labels(list)?, &dataset)?;
+            if list == "regions" {
+                add_close_ups(&dataset, &datasets[1])?;
+            }
+            // Colour and texture cannot tell what Stanford's `foreground` is, and would take every tree for an animal.
+            datasets.extend((!classic || name != "stanford").then_some(dataset));
+        }
+    }
+    Ok(datasets)
+}
+
+/// Makes a dataset of the masks below a folder, of the photos at the same places below another, and of a label list.
+fn assemble(photos: &Path, masks: &Path, labels: &str, dataset: &Path) -> anyhow::Result<()> {
     fs::create_dir_all(dataset.join("images"))?;
     fs::create_dir_all(dataset.join("masks"))?;
-    copy(labels, dataset.join("labels.txt"))?;
-    for mask in fs::read_dir(masks).with_context(|| format!("cannot read {}", masks.display()))? {
-        let mask = PathBuf::from(mask?.file_name());
-        let photo = mask.with_extension("jpg");
-        copy(&masks.join(&mask), dataset.join("masks").join(&mask))?;
-        copy(&photos.join(&photo), dataset.join("images").join(&photo))?;
+    fs::write(dataset.join("labels.txt"), labels)?;
+    for mask in walkdir::WalkDir::new(masks) {
+        let mask = mask?.into_path();
+        if mask.is_file() {
+            let below = mask.strip_prefix(masks)?;
+            let (photo, name) = (
+                photos.join(below).with_extension("jpg"),
+                PathBuf::from(below.to_string_lossy().replace(['/', '\\'], "-")),
+            );
+            let unread = || format!("cannot read {}", photo.display());
+            let (size, own) = (image::image_dimensions(&photo).with_context(unread)?, image::image_dimensions(&mask)?);
+            fs::copy(&photo, dataset.join("images").join(name.with_extension("jpg")))?;
+            if own == size {
+                fs::copy(&mask, dataset.join("masks").join(name))?;
+            } else {
+                image::open(&mask)?
+                    .resize_exact(size.0, size.1, FilterType::Nearest)
+                    .save(dataset.join("masks").join(name))?;
+            }
+        }
     }
     Ok(())
 }

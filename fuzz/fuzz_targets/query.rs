@@ -3,8 +3,8 @@
 
 use std::sync::LazyLock;
 
-use ontopic::{KnowledgeBase, Setup};
 use ontopic::library::{Edition, Query};
+use ontopic::{KnowledgeBase, Setup};
 
 static SHIPPED: LazyLock<Edition> =
     LazyLock::new(|| Edition::load(&KnowledgeBase::at("no such folder"), &Setup::classic()).unwrap());

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use image::RgbImage;
 
+use super::{Greenness, Share};
 use crate::features::{Link, Value};
 use crate::knowledge::ConceptId;
 use crate::photo::{self, ContentId, Photo};
 use crate::segment::{self, Partition};
+use crate::words::Shares;
 
 /// A segment of the analysis, before neighbours of one concept merge.
 #[derive(Clone, Debug)]
@@ -29,6 +31,8 @@ pub struct Segment {
 pub struct Region {
     /// Its label.
     pub concept: ConceptId,
+    /// The likeliest of the labels that were learned. `concept` is its superclass where that was too close to call.
+    pub leaf: ConceptId,
     /// Every class of the domain that it is in: its concept, the superclasses, and logical concepts.
     pub types: Vec<ConceptId>,
     /// The mean degree of its pixels.
@@ -43,6 +47,8 @@ pub struct Region {
     pub taught: Option<ConceptId>,
     /// Its place in the frame, and the colours and textures that cover a fifth of it or more.
     pub facts: Vec<Value>,
+    /// How it lies in the zones of the photo's description.
+    pub(crate) zones: Shares,
 }
 
 /// A label that a constraint took back.
@@ -77,6 +83,10 @@ pub struct Annotation {
     pub height: u32,
     /// Each pixel's segment, at the working size.
     pub segment_map: Partition,
+    /// The longer side at which the photo guides the edges of its full-size mask.
+    pub(crate) guide_side: u32,
+    /// The photo's bytes, if no file has them.
+    pub(crate) content: Option<std::sync::Arc<[u8]>>,
     /// The segments.
     pub segments: Vec<Segment>,
     /// Each pixel's merged region, at the working size.
@@ -85,15 +95,30 @@ pub struct Annotation {
     pub regions: Vec<Region>,
     /// The relations between the regions that count.
     pub links: Vec<Link>,
-    /// The classes of the domain that the photo is in.
+    /// The classes of the domain that the photo is in, but for its conditions.
     pub scenes: Vec<ConceptId>,
+    /// Those that tell of its light and weather.
+    pub conditions: Vec<ConceptId>,
+    /// Whether its cover can be trusted: it is not dark, burnt out, hazy or blurred.
+    pub trusted: bool,
+    /// The name of the plot, in a batch that has any.
+    pub plot: Option<String>,
+    /// Each label's share, the greatest first. They sum to 1 with Unknown, which is always there.
+    pub shares: Vec<Share>,
+    /// How green it is.
+    pub greenness: Greenness,
     /// The labels that constraints took back, in order.
     pub withdrawals: Vec<Withdrawal>,
 }
 
 impl Annotation {
-    /// Each label's share of the photo, the greatest first. They sum to 1 with Unknown, which is always there.
+    /// [`Annotation::shares`], without their margins.
     pub fn cover(&self) -> Vec<(ConceptId, f32)> {
+        self.shares.iter().map(|own| (own.concept, own.share)).collect()
+    }
+
+    /// The share of the pixels that have each label in its mask, the greatest first.
+    pub fn areas(&self) -> Vec<(ConceptId, f32)> {
         let mut sums = std::collections::BTreeMap::from([(ConceptId::UNKNOWN, 0.0)]);
         self.regions.iter().for_each(|region| *sums.entry(region.concept).or_insert(0.0) += region.cover);
         let mut cover: Vec<(ConceptId, f32)> = sums.into_iter().collect();
@@ -119,7 +144,16 @@ impl Annotation {
 
     /// Each pixel's region at full size, row by row. A large photo is read again, for its edges.
     pub fn full_size(&self) -> Result<Vec<u16>, photo::Error> {
-        let guide = self.needs_guide().then(|| Photo::open(&self.path, super::GUIDE_SIDE)).transpose()?;
-        Ok(self.enlarged((self.width, self.height), guide.as_ref().map(|guide| &guide.pixels)))
+        let guide = self.needs_guide().then(|| self.pixels(self.guide_side)).transpose()?;
+        Ok(self.enlarged((self.width, self.height), guide.as_ref()))
+    }
+
+    /// Decodes the photo again, with a longer side of at most `side`.
+    pub(crate) fn pixels(&self, side: u32) -> Result<RgbImage, photo::Error> {
+        let photo = match &self.content {
+            Some(bytes) => Photo::decode(bytes, &self.path, side),
+            None => Photo::open(&self.path, side),
+        };
+        Ok(photo?.pixels)
     }
 }

@@ -5,13 +5,16 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{Annotation, Error, Reasoned, Withdrawal, merge};
-use crate::features::{Feature, Value};
+use crate::features::{Condition, Feature, Value};
 use crate::knowledge::{ConceptId, Kind, Knowledge, Resemblance, vocabulary};
 use crate::logic::model::Component;
 use crate::logic::{ABox, Assertion, ClassId, IndividualId, Proof, local_name, render_axiom};
+use crate::words::Phrase;
 
 /// How many pieces of evidence the text shows for the label, and for the runner-up.
 const SHOWN: [usize; 2] = [8, 3];
+/// How many of them are put into plain words.
+const REASONS: usize = 3;
 
 /// One piece of evidence.
 #[derive(Clone, Debug, Serialize)]
@@ -22,6 +25,9 @@ pub struct Piece {
     pub axiom: String,
     /// What it counts for; negative if it speaks against.
     pub weight: f32,
+    /// The same as a sentence without figures, unless it would tell people nothing.
+    #[serde(skip)]
+    plain: Option<String>,
 }
 
 /// How a concept stands for a segment.
@@ -72,6 +78,8 @@ pub struct Explanation {
     pub bbox: [u32; 4],
     /// What was measured, as feature and value.
     pub facts: Vec<(String, String)>,
+    /// The two or three things that decided it, as plain sentences.
+    pub reasons: Vec<String>,
     /// Its label.
     pub label: Standing,
     /// The best other concept that was not withdrawn.
@@ -85,7 +93,9 @@ pub struct Explanation {
 }
 
 fn name(knowledge: &Knowledge, iri: &str) -> String {
-    let local = || local_name(iri).replace("_A_atLeast", "_A>=0.");
+    let local = || {
+        Phrase::of_iri(iri).map_or_else(|| local_name(iri).replace("_A_atLeast", "_A>=0."), |phrase| phrase.to_string())
+    };
     knowledge.domain().by_iri(iri).map_or_else(local, |concept| knowledge.domain().name(concept).to_owned())
 }
 
@@ -118,11 +128,24 @@ fn facts(knowledge: &Knowledge, proof: &Proof, subject: IndividualId) -> Vec<Str
     };
     let words = |assertion| match assertion {
         Assertion::Type(_, class) if class == knowledge.words.photo => None,
+        Assertion::Type(_, class) if let Some(at) = knowledge.words.conditions.iter().position(|&own| own == class) => {
+            Some(format!("is {:?}", Condition::ALL[at]).to_lowercase())
+        }
+        Assertion::Type(_, class)
+            if let Some(concept) = knowledge.concept_of(class).map(|id| knowledge.domain().concept(id))
+                && !concept.unless.is_empty() =>
+        {
+            Some(format!(
+                "is no {}",
+                concept.unless.iter().map(|&id| knowledge.domain().name(id)).collect::<Vec<_>>().join(" and no ")
+            ))
+        }
         Assertion::Link(from, property, to) if from == subject && property == knowledge.words.has_region => {
             Some(format!("shows {}", label_of(to).unwrap_or_else(|| "a region".to_owned())))
         }
         Assertion::Type(individual, class) if individual == subject => {
-            Some(format!("is {}", class_name(knowledge, class)))
+            let is_phrase = knowledge.phrases.iter().any(|phrase| phrase.1 == class);
+            Some(format!("{} {}", if is_phrase { "looks like" } else { "is" }, class_name(knowledge, class)))
         }
         Assertion::Some(individual, _, class) if individual == subject => {
             // The value as the axioms use it: blue, where light vivid blue was measured.
@@ -147,6 +170,29 @@ fn derived(knowledge: &Knowledge, abox: &ABox, individual: IndividualId, concept
     Derived { concept, facts: facts(knowledge, &proof, individual), axioms: axioms(knowledge, &proof) }
 }
 
+/// The weightiest evidence for a label, and why no label of a higher degree took its place.
+fn reasons(label: &Standing, runner_up: Option<&Standing>, withdrawn: &[Withdrawn]) -> Vec<String> {
+    let mut reasons = Vec::new();
+    for plain in label.evidence.iter().filter(|piece| piece.weight > 0.0).filter_map(|piece| piece.plain.as_ref()) {
+        reasons.extend((reasons.len() < REASONS && !reasons.contains(plain)).then(|| plain.clone()));
+    }
+    if reasons.is_empty() {
+        reasons.push("Nothing speaks clearly for any concept.".to_owned());
+    }
+    let ruled_out = |Withdrawn { concept, cause, .. }: &Withdrawn| {
+        format!("A rule says that it cannot be {concept}, for it {}.", cause.facts.join(" and "))
+    };
+    reasons.extend(withdrawn.iter().map(ruled_out));
+    reasons.extend(runner_up.filter(|other| other.degree > label.degree).map(|other| {
+        format!(
+            "{} led when the labels were chosen. {} has the higher degree only through the final labels around it, \
+             which were chosen at the same time.",
+            label.concept, other.concept
+        )
+    }));
+    reasons
+}
+
 impl Reasoned {
     /// Explains one of the annotation's segments.
     pub fn explain(&self, segment: usize) -> Explanation {
@@ -167,15 +213,18 @@ impl Reasoned {
             let value = measures.facts.get(feature).words().trim_end_matches(&format!("-{name}")).to_owned();
             (name, value)
         };
+        let (label, runner_up) = (self.standing(segment, label), runner_up.map(|other| self.standing(segment, other)));
+        let withdrawn: Vec<Withdrawn> = withdrawals.iter().map(|withdrawal| self.withdrawn(withdrawal)).collect();
         Explanation {
+            reasons: reasons(&label, runner_up.as_ref(), &withdrawn),
             segment,
             region,
             cover: annotation.regions[region].cover,
             bbox: annotation.regions[region].bbox,
             facts: Feature::ALL.map(fact).into(),
-            label: self.standing(segment, label),
-            runner_up: runner_up.map(|other| self.standing(segment, other)),
-            withdrawn: withdrawals.iter().map(|withdrawal| self.withdrawn(withdrawal)).collect(),
+            label,
+            runner_up,
+            withdrawn,
             logical: logical
                 .map(|&concept| derived(knowledge, &self.merged.abox, self.merged.individuals[region], concept))
                 .collect(),
@@ -230,7 +279,14 @@ impl Reasoned {
         // The grades imply each other, so they are told as one.
         if let Some(grade) = candidate.grades.iter().rposition(|&grade| abox.has_type(individual, grade)) {
             let looks = if label == 0 { "unlike anything taught".to_owned() } else { format!("like {concept}") };
+            let degree = match crate::knowledge::GRADES[grade] {
+                _ if label == 0 => "",
+                0.7.. => "very much ",
+                0.4.. => "",
+                _ => "a little ",
+            };
             evidence.push(Piece {
+                plain: Some(format!("It looks {degree}{looks}.")),
                 fact: format!("looks {looks} to a grade of {}", crate::knowledge::GRADES[grade]),
                 axiom: class_name(knowledge, candidate.grades[grade]),
                 weight: grades.iter().map(|grade| grade.1).sum(),
@@ -240,13 +296,31 @@ impl Reasoned {
             let proof = abox.prove(individual, class).unwrap_or_default();
             let axiom = axioms(knowledge, &proof).pop().unwrap_or_else(|| class_name(knowledge, class));
             let fact = match facts(knowledge, &proof, individual).join(" and ") {
-                _ if class == candidate.taught && label == 0 => "is transparent".to_owned(),
-                _ if class == candidate.taught => format!("was taught as {}", self.segments.taught[segment].map_or(concept, |taught| knowledge.domain().name(taught))),
+                _ if class == candidate.taught
+                    && label == 0
+                    && self.segments.analysis.segments[segment].transparent =>
+                {
+                    "is transparent, or a frame".to_owned()
+                }
+                _ if class == candidate.taught && label == 0 => {
+                    "is too dark, too bright or too hazy to be seen".to_owned()
+                }
+                _ if class == candidate.taught => format!(
+                    "was taught as {}",
+                    self.segments.taught[segment].map_or(concept, |taught| knowledge.domain().name(taught))
+                ),
                 _ if class == candidate.rejected => format!("was rejected as {concept}"),
                 fact if fact == "is Region" => format!("starts from how common {concept} is"),
                 fact => fact,
             };
-            evidence.push(Piece { fact, axiom, weight });
+            let plain = match fact.strip_suffix(concept) {
+                _ if fact.starts_with("starts from") => None,
+                Some(_) if class != candidate.taught && class != candidate.rejected => {
+                    Some(format!("There is more {concept} near it."))
+                }
+                _ => Some(format!("It {fact}.")),
+            };
+            evidence.push(Piece { fact, axiom, weight, plain });
         }
         evidence.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
         let held: Vec<ClassId> =
@@ -304,6 +378,7 @@ impl fmt::Display for Explanation {
             label.concept,
             100.0 * self.cover
         )?;
+        writeln!(out, "  {}", self.reasons.join(" "))?;
         let facts: Vec<String> = self.facts.iter().map(|(feature, value)| format!("{feature} {value}")).collect();
         writeln!(out, "  Its segment {segment} has these facts: {}.", facts.join(", "))?;
         let direct = if label.mu_concepts.is_empty() {

@@ -7,14 +7,18 @@ use rustc_hash::FxHashMap;
 use super::Region;
 use super::segments::{Labelled, Segments, assert_links, assert_region};
 use crate::features::{self, Evidence, Link, Value};
-use crate::knowledge::{ConceptId, Knowledge};
+use crate::knowledge::{Concept, ConceptId, Kind, Knowledge};
 use crate::logic::{ABox, IndividualId};
 use crate::segment::{self, Bounds, Partition};
+use crate::words::{self, Part};
 
 /// A merged region has the colours and textures that cover this share of it: a sunset's sky is orange and blue.
 const FACT_SHARE: f32 = 0.2;
 /// Where a concept reaches its least cover, its regions count from this part of that on.
 const PIECE_SHARE: f32 = 0.1;
+
+/// A sibling with this part of a label's degree is too close to call.
+const TOO_CLOSE: f32 = 0.75;
 
 pub(super) struct Merged {
     pub map: Partition,
@@ -53,6 +57,37 @@ fn assert_regions(
     (photo, individuals)
 }
 
+/// OWL cannot say that something is missing. So a non-concept with `core:unless` is asserted of each region that is in
+/// the class that it denies, and is not entailed to be in one that excuses it.
+fn assert_absences(knowledge: &Knowledge, abox: &mut ABox, regions: Vec<IndividualId>) {
+    let (domain, mut absences) = (knowledge.domain(), Vec::new());
+    for id in domain.ids() {
+        let Concept { kind: Kind::NonConcept(denied), unless, .. } = domain.concept(id) else { continue };
+        let has = |region, concept: &ConceptId| abox.has_type(region, knowledge.class(*concept));
+        let lacks = |&&region: &&IndividualId| {
+            !unless.is_empty() && has(region, denied) && !unless.iter().any(|excuse| has(region, excuse))
+        };
+        absences.extend(regions.iter().filter(lacks).map(|&region| (region, knowledge.class(id))));
+    }
+    absences.into_iter().for_each(|(region, class)| abox.assert_type(region, class));
+    abox.saturate();
+}
+
+/// A region's label and its degree, given its mean degrees: the superclass, where a sibling is too close to call.
+fn decide(segments: &Segments, label: usize, degrees: &[f32]) -> (ConceptId, f32) {
+    let (domain, leaf) = (segments.knowledge.domain(), segments.concept(label));
+    let close = (1..degrees.len()).filter(|&other| other != label && degrees[other] >= TOO_CLOSE * degrees[label]);
+    let holds_both = |above: &ConceptId| close.clone().any(|other| domain.is_a(segments.concept(other), *above));
+    let above = domain.ids().filter(|&id| domain.concept(id).is_fallback && domain.is_a(leaf, id)).filter(holds_both);
+    if !segments.knowledge.is_calibrated() {
+        return (leaf, degrees[label]);
+    }
+    let concept = above.reduce(|best, next| if domain.is_a(next, best) { next } else { best }).unwrap_or(leaf);
+    // A sky is no less sure for perhaps being a cloud.
+    let within = (0..degrees.len()).filter(|&other| domain.is_a(segments.concept(other), concept));
+    (concept, within.map(|other| degrees[other]).sum())
+}
+
 /// The classes of the domain that an individual is in.
 pub(super) fn concepts_of(knowledge: &Knowledge, abox: &ABox, individual: IndividualId) -> Vec<ConceptId> {
     knowledge.domain().ids().filter(|&concept| abox.has_type(individual, knowledge.class(concept))).collect()
@@ -63,7 +98,8 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
     // What was taught as a lake is one, even amid other water. Outside the plot, everything is one.
     let key = |segment: usize| {
         let label = state.labels[segment];
-        let beyond = segments.taught[segment].filter(|&taught| !knowledge.domain().is_a(segments.concept(label), taught));
+        let beyond =
+            segments.taught[segment].filter(|&taught| !knowledge.domain().is_a(segments.concept(label), taught));
         segments.in_plot[segment].then_some((label, beyond))
     };
     let mut sets = UnionFind::new(state.labels.len());
@@ -89,12 +125,25 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
         region.counts =
             region.cover > 0.0 && covers[region.concept.index()] >= least && region.cover >= PIECE_SHARE * least;
     }
-    let mut links = features::links(&map, &segment::neighbours(&map));
+    let mut links = features::region_links(&map, &segment::neighbours(&map));
     links.retain(|link| regions[link.from].counts && regions[link.to].counts);
 
     let mut abox = knowledge.reasoner().abox();
     let (photo, individuals) = assert_regions(knowledge, &mut abox, &regions, &links);
+    let parts: Vec<Part> = regions
+        .iter()
+        .map(|region| Part { shares: region.zones, cover: region.cover, counts: region.counts })
+        .collect();
+    words::assert_verdicts(&mut abox, &segments.verdicts, photo, &individuals, &parts);
+    for &condition in &segments.conditions {
+        abox.assert_type(photo, knowledge.words.conditions[condition as usize]);
+    }
     abox.saturate();
+    assert_absences(
+        knowledge,
+        &mut abox,
+        regions.iter().zip(&individuals).filter(|(region, _)| region.counts).map(|pair| *pair.1).collect(),
+    );
     regions
         .iter_mut()
         .zip(&individuals)
@@ -121,14 +170,27 @@ fn describe(segments: &Segments, state: &Labelled, members: &[usize], bounds: Bo
     let scale = |at: usize, full: u32, working: usize| (at as f64 * f64::from(full) / working as f64).round() as u32;
     let [left, right] = [bounds.left, bounds.right].map(|x| scale(x, analysis.width, analysis.map.width()));
     let [top, bottom] = [bounds.top, bounds.bottom].map(|y| scale(y, analysis.height, analysis.map.height()));
+    let (label, mut degrees) = (state.labels[members[0]], vec![0.0; segments.knowledge.candidates.len()]);
+    members
+        .iter()
+        .for_each(|&member| crate::vector::add_scaled(&mut degrees, share(member), &segments.degrees(state, member)));
+    let is_open = members.iter().all(|&member| segments.taught[member].is_none());
+    let leaf = if in_plot { segments.concept(label) } else { ConceptId::UNKNOWN };
+    let (concept, degree) = if in_plot && is_open { decide(segments, label, &degrees) } else { (leaf, degrees[label]) };
     Region {
-        concept: if in_plot { segments.concept(state.labels[members[0]]) } else { ConceptId::UNKNOWN },
+        concept,
+        leaf,
         types: Vec::new(),
-        degree: members.iter().map(|&member| share(member) * segments.degree(state, member)).sum::<f32>().min(1.0),
+        degree: degree.min(1.0),
         cover: if in_plot { area as f32 / plot_area as f32 } else { 0.0 },
         bbox: [left, top, right - left, bottom - top],
         counts: false,
         taught: taught.into_iter().find(|&(_, share)| share > 0.5).map(|(concept, _)| concept),
         facts,
+        zones: segments
+            .description
+            .as_ref()
+            .map(|own| own.shares(members.iter().map(|&member| (member, share(member)))))
+            .unwrap_or_default(),
     }
 }

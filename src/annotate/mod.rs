@@ -4,24 +4,30 @@
 //! Choosing a winner and withdrawing one are not deductions, so they happen here, between calls to the reasoner.
 
 mod annotation;
+mod cover;
 mod explain;
 mod merge;
+mod proof;
 mod report;
 mod resolve;
 mod segments;
+mod sure;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use annotation::{Annotation, Region, Segment, Withdrawal};
+pub use cover::{Greenness, Share};
 pub use explain::{Derived, Explanation, Piece, Standing, Withdrawn};
 pub use report::{RegionReport, Report};
 pub use resolve::Reasoned;
 
-use crate::analysis::{Analyser, Analysis};
+use crate::analysis::{Analyser, Analysis, Quality};
 use crate::dataset::LabelMask;
 use crate::knowledge::{self, Knowledge, KnowledgeBase, Recogniser, Setup};
+use crate::logic::ClassId;
 use crate::photo::{self, ContentId, Metadata, Photo};
+use crate::words::{Description, Verdict};
 
 /// The longer side at which a large photo guides the edges of its masks. Most cameras' JPEGs then decode at a quarter.
 pub const GUIDE_SIDE: u32 = 1000;
@@ -64,6 +70,11 @@ pub struct Analysed {
     /// When it was taken, as `YYYY-MM-DDTHH:MM:SS`.
     pub taken: Option<String>,
     pub(crate) analysis: Analysis,
+    pub(crate) description: Option<Description>,
+    /// What was measured, unless it comes from a library.
+    pub(crate) pixels: Option<Arc<image::RgbImage>>,
+    /// Its bytes, if no file has them.
+    pub(crate) content: Option<Arc<[u8]>>,
 }
 
 /// Labels photos with one state of a knowledge base. Clones share that state.
@@ -82,7 +93,41 @@ impl Annotator {
 
     /// Loads the network if it will be needed. Call it before many photos, so that a missing model is one error.
     pub fn warm_up(&self) -> Result<(), Error> {
-        self.analyser().map(drop)
+        self.analyser()?;
+        if self.needs_words() {
+            self.setup.image_tower()?;
+        }
+        Ok(())
+    }
+
+    /// Whether the ontology has a phrase. A name only adds to its concept, where a photo is described anyway.
+    fn needs_words(&self) -> bool {
+        !self.setup.no_words
+            && self.knowledge.space().is_some()
+            && self.knowledge.phrases.iter().any(|(phrase, _)| !phrase.is_name)
+    }
+
+    /// How a photo stands to each phrase of the ontology. Without a description, none holds.
+    pub(crate) fn verdicts(
+        &self,
+        description: Option<&Description>,
+        is_corrected: bool,
+    ) -> Result<Vec<(ClassId, Verdict)>, Error> {
+        let (Some(description), mut verdicts) = (description, Vec::new()) else { return Ok(Vec::new()) };
+        for (phrase, class) in self.knowledge.phrases.iter().filter(|(phrase, _)| !(phrase.is_name && is_corrected)) {
+            verdicts.push((*class, description.judge(phrase, &*self.setup.meaning(&phrase.text)?)));
+        }
+        Ok(verdicts)
+    }
+
+    pub(crate) fn without_words(&self) -> Self {
+        let mut other = self.clone();
+        other.setup.no_words = true;
+        other
+    }
+
+    pub(crate) fn is_corrected(&self, photo: &Analysed) -> bool {
+        !self.knowledge.corrections(photo.id, &photo.aliases).is_empty()
     }
 
     pub(crate) fn analyser(&self) -> Result<Analyser, Error> {
@@ -101,18 +146,41 @@ impl Annotator {
 
     /// Decodes and measures a photo's bytes. `name` stands for its file in results and messages.
     pub fn analyse_bytes(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<Analysed, Error> {
-        self.analyse_known(name.as_ref(), ContentId::of(bytes), bytes)
+        let analysed = self.analyse_known(name.as_ref(), ContentId::of(bytes), bytes, false)?;
+        Ok(Analysed { content: Some(bytes.into()), ..analysed })
     }
 
-    pub(crate) fn analyse_known(&self, path: &Path, id: ContentId, bytes: &[u8]) -> Result<Analysed, Error> {
+    pub(crate) fn analyse_known(
+        &self,
+        path: &Path,
+        id: ContentId,
+        bytes: &[u8],
+        describe: bool,
+    ) -> Result<Analysed, Error> {
         let photo = Photo::decode(bytes, path, self.setup.quality.side())?;
-        let aliases = self.recogniser.aliases(path, bytes, &photo)?;
+        let (aliases, taken) = (self.recogniser.aliases(path, bytes, &photo)?, Metadata::read(path, bytes).taken);
+        Ok(Analysed { aliases, taken, ..self.analyse_pixels(path, id, &photo, describe)? })
+    }
+
+    pub(crate) fn analyse_pixels(
+        &self,
+        path: &Path,
+        id: ContentId,
+        photo: &Photo,
+        describe: bool,
+    ) -> Result<Analysed, Error> {
+        let analysis = self.analyser()?.analyse(photo);
+        let tower = (describe || self.needs_words()).then(|| self.setup.image_tower()).transpose()?;
+        let description = tower.map(|tower| Description::new(&tower, &photo.pixels, &analysis));
         Ok(Analysed {
             path: path.to_owned(),
             id,
-            aliases,
-            analysis: self.analyser()?.analyse(&photo),
-            taken: Metadata::read(path, bytes).taken,
+            aliases: Vec::new(),
+            taken: None,
+            analysis,
+            description,
+            pixels: Some(photo.pixels.clone().into()),
+            content: None,
         })
     }
 
@@ -123,12 +191,18 @@ impl Annotator {
 
     /// Reads and measures a photo.
     pub fn analyse_file(&self, path: impl AsRef<Path>) -> Result<Analysed, Error> {
-        self.analyse_bytes(&path, &photo::read(&path)?)
+        let bytes = photo::read(&path)?;
+        self.analyse_known(path.as_ref(), ContentId::of(&bytes), &bytes, false)
     }
 
     /// Labels a measured photo. With a `plot`, only the pixels that it marks count.
     pub fn reason(&self, photo: &Analysed, plot: Option<&LabelMask>) -> Result<Reasoned, Error> {
-        resolve::resolve(&self.knowledge, photo, plot)
+        let verdicts = self.verdicts(photo.description.as_ref(), self.is_corrected(photo))?;
+        let mut reasoned = resolve::resolve(&self.knowledge, photo, plot, verdicts)?;
+        if self.setup.quality == Quality::Best {
+            reasoned.annotation.guide_side = u32::MAX;
+        }
+        Ok(reasoned)
     }
 
     /// Reads, measures and labels a photo.

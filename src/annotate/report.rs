@@ -42,6 +42,20 @@ pub struct Report {
     pub scenes: Vec<String>,
     /// Each label's share, which sum to 1 with Unknown.
     pub cover: BTreeMap<String, f32>,
+    /// The 90 % interval of each of those.
+    pub intervals: BTreeMap<String, [f32; 2]>,
+    /// Each class's share, with those of its subclasses.
+    pub totals: BTreeMap<String, f32>,
+    /// What is known of its light and weather.
+    pub conditions: Vec<String>,
+    /// Whether its cover can be trusted.
+    pub trusted: bool,
+    /// The name of the plot, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plot: Option<String>,
+    /// How green it is.
+    #[serde(flatten)]
+    pub greenness: super::Greenness,
     /// How many labels constraints withdrew.
     pub withdrawn: usize,
     /// For each label, the logical concepts of its regions.
@@ -79,6 +93,16 @@ impl Annotation {
             regions,
             scenes,
             cover,
+            intervals: self
+                .shares
+                .iter()
+                .map(|own| (name(&own.concept), own.interval().map(|end| (end * 1e4).round() / 1e4)))
+                .collect(),
+            totals: self.totals(domain).iter().map(|(class, &total)| (name(class), total)).collect(),
+            conditions: self.conditions.iter().map(name).collect(),
+            trusted: self.trusted,
+            plot: self.plot.clone(),
+            greenness: self.greenness,
             withdrawn: self.withdrawals.len(),
             logical,
         }
@@ -87,12 +111,21 @@ impl Annotation {
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let scenes = if self.scenes.is_empty() { "no scene".to_owned() } else { self.scenes.join(", ") };
         writeln!(
             out,
-            "{}: {}",
+            "{}{}: {scenes}",
             self.photo,
-            if self.scenes.is_empty() { "no scene".to_owned() } else { self.scenes.join(", ") }
+            self.plot.as_ref().map_or(String::new(), |plot| format!(", within {plot}"))
         )?;
+        if !self.conditions.is_empty() || !self.trusted {
+            let doubt = (!self.trusted).then_some("its cover cannot be trusted");
+            writeln!(
+                out,
+                "  ({})",
+                self.conditions.iter().map(String::as_str).chain(doubt).collect::<Vec<_>>().join(", ")
+            )?;
+        }
         let mut cover: Vec<(&String, &f32)> = self.cover.iter().filter(|(_, share)| **share >= 0.0005).collect();
         cover.sort_by(|a, b| b.1.total_cmp(a.1));
         for (name, share) in cover {

@@ -5,8 +5,9 @@ use super::segments::{Labelled, Segments};
 use super::{Analysed, Annotation, Error, Segment, Withdrawal};
 use crate::dataset::LabelMask;
 use crate::knowledge::{ConceptId, Kind, Knowledge};
-use crate::logic::{ABox, IndividualId};
+use crate::logic::{ABox, ClassId, IndividualId};
 use crate::vector;
+use crate::words::Verdict;
 
 /// How often labels are chosen again in the light of the neighbours' labels.
 const ROUNDS: usize = 3;
@@ -29,6 +30,23 @@ impl Reasoned {
     /// The photo and its merged regions, saturated. Also the photo's individual, and each region's.
     pub fn region_abox(&self) -> (&ABox, IndividualId, &[IndividualId]) {
         (&self.merged.abox, self.merged.photo, &self.merged.individuals)
+    }
+
+    /// A segment's score for each label, and its evidence other than appearance: the class, its label and its weight.
+    pub(crate) fn evidence(&self, segment: usize) -> (&[f32], impl Iterator<Item = (ClassId, usize, f32)>) {
+        let knowledge = &self.segments.knowledge;
+        let weighed = |class| knowledge.weight(class).map(|(label, weight)| (class, label, weight));
+        let pieces = self.state.abox.types(self.segments.individuals[segment]).filter_map(weighed);
+        let is_axiom = |&(class, label, _): &(ClassId, usize, f32)| {
+            let own = &knowledge.candidates[label];
+            !own.grades.contains(&class) && class != own.taught && class != own.rejected
+        };
+        (&self.state.scores[segment], pieces.filter(is_axiom))
+    }
+
+    /// How the photo stands to each phrase of the ontology.
+    pub(crate) fn verdicts(&self) -> &[(ClassId, Verdict)] {
+        &self.segments.verdicts
     }
 
     /// A segment's degree for each of [`Knowledge::labels`].
@@ -65,8 +83,17 @@ impl Constraints<'_> {
         let has = |concept| abox.has_type(individual, self.segments.knowledge.class(concept));
         let &(non_concept, denied) =
             self.denials.iter().find(|&&(non_concept, denied)| has(non_concept) && has(denied))?;
-        let segments: Vec<usize> =
-            members.filter(|&member| self.segments.taught[member].is_none() && state.labels[member] != 0).collect();
+        // No label can be withdrawn for what a region is by its description alone.
+        let domain = self.segments.knowledge.domain();
+        let is_described =
+            domain.ids().any(|id| !domain.concept(id).descriptions.is_empty() && has(id) && domain.is_a(id, denied));
+        let can_yield = |&member: &usize| {
+            let label = state.labels[member];
+            self.segments.taught[member].is_none()
+                && label != 0
+                && (!is_described || domain.is_a(self.segments.concept(label), denied))
+        };
+        let segments: Vec<usize> = members.filter(can_yield).collect();
         let degree = self.segments.degree(state, *segments.first()?);
         Some(Violation { segments, degree, non_concept, denied, merged: false })
     }
@@ -108,8 +135,9 @@ pub(super) fn resolve(
     knowledge: &std::sync::Arc<Knowledge>,
     photo: &Analysed,
     plot: Option<&LabelMask>,
+    verdicts: Vec<(ClassId, Verdict)>,
 ) -> Result<Reasoned, Error> {
-    let (segments, domain) = (Segments::new(knowledge, photo, plot)?, knowledge.domain());
+    let (segments, domain) = (Segments::new(knowledge, photo, plot, verdicts)?, knowledge.domain());
     let winners = |scores: &[Vec<f32>]| scores.iter().map(|scores| winner(scores, |_| false)).collect::<Vec<_>>();
     let mut state = segments.labelled(winners(&segments.first_scores));
     for _ in 0..ROUNDS {
@@ -157,7 +185,7 @@ pub(super) fn resolve(
     if let Some(proof) = state.abox.prove_inconsistency().or_else(|| merged.abox.prove_inconsistency()) {
         return Err(Error::Inconsistent { photo: photo.path.clone(), causes: proof.citations() });
     }
-    let annotation = summarise(photo, &segments, &state, &merged, withdrawals);
+    let annotation = summarise(photo, &segments, &state, &merged, withdrawals, &barred);
     Ok(Reasoned { annotation, segments, state, merged })
 }
 
@@ -167,6 +195,7 @@ fn summarise(
     state: &Labelled,
     merged: &Merged,
     withdrawals: Vec<Withdrawal>,
+    barred: &[Vec<bool>],
 ) -> Annotation {
     let segment = |(segment, &label): (usize, &usize)| Segment {
         concept: segments.concept(label),
@@ -180,6 +209,12 @@ fn summarise(
         |concept: &ConceptId| !matches!(segments.knowledge.domain().concept(*concept).kind, Kind::NonConcept(_));
     let mut regions = merged.regions.clone();
     regions.iter_mut().for_each(|region| region.types.retain(is_result));
+    let domain = segments.knowledge.domain();
+    let classes = merge::concepts_of(&segments.knowledge, &merged.abox, merged.photo).into_iter();
+    let (conditions, scenes) = classes
+        // A phrase may hold of the whole photo, which does not make its class of regions a scene.
+        .filter(|&id| is_result(&id) && (domain.is_of_photos(id) || !domain.is_described(id)))
+        .partition(|&id| domain.concept(id).is_condition);
     Annotation {
         path: photo.path.clone(),
         id: photo.id,
@@ -191,10 +226,14 @@ fn summarise(
         map: merged.map.clone(),
         regions,
         links: merged.links.clone(),
-        scenes: merge::concepts_of(&segments.knowledge, &merged.abox, merged.photo)
-            .into_iter()
-            .filter(is_result)
-            .collect(),
+        scenes,
+        conditions,
+        trusted: !segments.conditions.iter().any(|condition| condition.spoils()),
+        plot: None,
+        guide_side: super::GUIDE_SIDE,
+        content: photo.content.clone(),
+        shares: segments.shares(state, barred),
+        greenness: segments.greenness(state),
         withdrawals,
     }
 }

@@ -5,16 +5,21 @@ use std::sync::Arc;
 use super::{Analysed, Error};
 use crate::analysis::Analysis;
 use crate::dataset::LabelMask;
-use crate::features::{self, Link, Value};
+use crate::features::{self, Condition, Link, Value};
 use crate::knowledge::{self, ConceptId, Correction, Knowledge, Role};
 use crate::logic::{ABox, ClassId, IndividualId};
 use crate::segment::{self, Neighbours};
+use crate::words::{Description, Verdict};
 
 /// What stays the same while labels are chosen.
 pub(super) struct Segments {
     pub knowledge: Arc<Knowledge>,
     /// The photo's analysis, split along the user's corrections and the plot.
     pub analysis: Analysis,
+    pub description: Option<Description>,
+    /// How the photo stands to each phrase of the ontology.
+    pub verdicts: Vec<(ClassId, Verdict)>,
+    pub conditions: Vec<Condition>,
     pub neighbours: Neighbours,
     pub areas: Vec<u32>,
     pub in_plot: Vec<bool>,
@@ -62,7 +67,12 @@ fn add_weights(knowledge: &Knowledge, scores: &mut [f32], types: impl Iterator<I
 }
 
 impl Segments {
-    pub fn new(knowledge: &Arc<Knowledge>, photo: &Analysed, plot: Option<&LabelMask>) -> Result<Self, Error> {
+    pub fn new(
+        knowledge: &Arc<Knowledge>,
+        photo: &Analysed,
+        plot: Option<&LabelMask>,
+        verdicts: Vec<(ClassId, Verdict)>,
+    ) -> Result<Self, Error> {
         if knowledge.space().is_some_and(|space| photo.analysis.space != Some(space)) {
             return Err(Error::OtherSpace(photo.path.clone()));
         }
@@ -74,18 +84,34 @@ impl Segments {
             .collect();
         let plot = plot.map(|mask| check_plot(photo, mask, marked(mask))).transpose()?;
         let masks = corrected.iter().map(|(_, mask)| mask).chain(&plot);
-        let analysis = masks.fold(photo.analysis.clone(), |analysis, mask| analysis.cut(mask));
-        let (map, areas) = (&analysis.map, analysis.map.areas());
+        let (mut analysis, mut description) = (photo.analysis.clone(), photo.description.clone());
+        for mask in masks {
+            let (cut, parents) = analysis.cut(mask);
+            (analysis, description) = (cut, description.map(|whole| whole.of_parts(&parents)));
+        }
+        if let Some(pixels) = photo.pixels.as_ref().filter(|_| plot.is_some()) {
+            // A plot's greenness is that of its own pixels.
+            let pixels = crate::photo::resize(pixels, analysis.map.width() as u32, analysis.map.height() as u32);
+            let colours = features::mean_colours(&pixels, &analysis.map);
+            analysis.segments.iter_mut().zip(colours).for_each(|(segment, colour)| segment.colour = colour);
+        }
+        let (map, areas, conditions) = (&analysis.map, analysis.map.areas(), Condition::all_of(&photo.analysis));
 
         let mut abox = knowledge.reasoner().abox();
         let individuals: Vec<_> =
             analysis.segments.iter().map(|segment| assert_region(knowledge, &mut abox, &segment.facts.0)).collect();
         let embeddings: Vec<_> = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect();
-        let (graded, looks_like): (Vec<_>, Vec<_>) = knowledge.graded_facts(&embeddings, &areas, &corrections).into_iter().unzip();
+        let (graded, looks_like): (Vec<_>, Vec<_>) =
+            knowledge.graded_facts(&embeddings, &areas, &corrections).into_iter().unzip();
         for (&individual, facts) in individuals.iter().zip(graded) {
             for fact in facts {
- abox.assert_type(individual, fact);
- }
+                abox.assert_type(individual, fact);
+            }
+        }
+        for (&individual, &zone) in individuals.iter().zip(description.iter().flat_map(Description::zone_of)) {
+            for (class, _) in verdicts.iter().filter(|(_, verdict)| verdict.shows_in(zone)) {
+                abox.assert_type(individual, *class);
+            }
         }
         let covered: Vec<Vec<bool>> = corrected.iter().map(|(_, mask)| map.sample(mask)).collect();
         let mut taught = vec![None; map.count()];
@@ -100,9 +126,16 @@ impl Segments {
                 .filter(|(_, covered)| covered[segment])
                 .map(|(pair, _)| pair.0)
                 .collect();
+            if here.is_empty() && conditions.iter().any(|condition| condition.hides(&analysis.segments[segment])) {
+                abox.assert_type(individual, knowledge.candidates[0].taught);
+            }
             // Without appearance a lesson changes weights, which cannot be set aside for one photo.
-            for correction in corrections.iter().filter(|own| knowledge.space().is_none() && own.is_outline && own.is_only_taught) {
-                if correction.example.role == Role::Taught && here.iter().all(|other| other.candidates != correction.candidates) {
+            for correction in
+                corrections.iter().filter(|own| knowledge.space().is_none() && own.is_outline && own.is_only_taught)
+            {
+                if correction.example.role == Role::Taught
+                    && here.iter().all(|other| other.candidates != correction.candidates)
+                {
                     for &candidate in &correction.candidates {
                         abox.assert_type(individual, knowledge.candidates[candidate].rejected);
                     }
@@ -130,6 +163,9 @@ impl Segments {
         let in_plot = plot.map_or_else(|| vec![true; map.count()], |plot| map.sample(&plot));
         Ok(Self {
             knowledge: knowledge.clone(),
+            description,
+            verdicts,
+            conditions,
             neighbours,
             areas,
             in_plot,

@@ -11,7 +11,7 @@ use crate::photo::Exclusions;
 /// Label the regions of photos, and name their scenes
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  ontopic annotate bay.jpg\n  ontopic annotate holiday/ --export masks,overlay --out labelled/"
+    after_help = "Examples:\n  ontopic annotate bay.jpg\n  ontopic annotate holiday/ --export masks,overlay --out labelled/\n  ontopic annotate camera/ --within canopy.png --within meadow.png --export csv,chart --out year/"
 )]
 pub struct Arguments {
     /// Photos, or folders to search for them
@@ -23,9 +23,9 @@ pub struct Arguments {
     /// Print a line of JSON for each photo
     #[arg(long)]
     json: bool,
-    /// Count only the white pixels of this picture: a plot that a fixed camera sees
+    /// Count only the white pixels of this picture: a plot that a fixed camera sees. Repeat it for several
     #[arg(long, value_name = "MASK")]
-    within: Option<PathBuf>,
+    within: Vec<PathBuf>,
     #[command(flatten)]
     export: export::Arguments,
 }

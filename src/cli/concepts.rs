@@ -14,16 +14,17 @@ pub struct Arguments {}
 pub fn run(options: &Options) -> anyhow::Result<Outcome> {
     let inventory = options.knowledge_base()?.inventory()?;
     let (mut out, domain) = (io::stdout().lock(), &inventory.domain);
-    for name in domain.orphans().map(|id| domain.name(id)) {
-        let remedy = format!("Give its class the synonym \"{name}\" (skos:altLabel), or run `ontopic forget`");
-        writeln!(io::stderr(), "warning: {name} was learned, but the domain ontology no longer has it. {remedy}")?;
+    for warning in inventory.warnings() {
+        tell!("warning: {warning}");
     }
     let heading = |id| match domain.concept(id).kind {
+        Kind::Scene if domain.concept(id).is_condition => "Conditions",
         Kind::Scene => "Scenes",
+        _ if domain.concept(id).is_evidence => "Evidence",
         Kind::NonConcept(_) => "Non-concepts",
         _ => "Concepts",
     };
-    for title in ["Concepts", "Scenes", "Non-concepts"] {
+    for title in ["Concepts", "Scenes", "Conditions", "Evidence", "Non-concepts"] {
         let mut listed: Vec<ConceptId> =
             domain.ids().skip(1).filter(|&id| heading(id) == title && !inventory.hidden.contains(&id)).collect();
         listed.sort_by_key(|&id| domain.name(id).to_lowercase());

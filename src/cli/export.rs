@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Exported, Format, Request};
+use crate::{Change, Exported, Format, Request};
 
 #[derive(clap::Args)]
 #[group(id = "exports")]
@@ -16,18 +16,36 @@ pub struct Arguments {
     /// Write IMG.xmp, as Adobe's programs do. An IMG.jpg.xmp is updated, but not created
     #[arg(long, requires = "export")]
     short_sidecars: bool,
+    /// The degree from which a label becomes a keyword, from 0 to 1 [default: 0.8]
+    #[arg(long, value_name = "DEGREE", requires = "export", value_parser = degree)]
+    least_degree: Option<f32>,
+    /// Only tell how the keywords of sidecars would change
+    #[arg(long, requires = "export")]
+    dry_run: bool,
+}
+
+fn degree(text: &str) -> Result<f32, &'static str> {
+    text.replace(',', ".").parse().ok().filter(|degree| (0.0..=1.0).contains(degree)).ok_or("give a number from 0 to 1")
 }
 
 impl Arguments {
     /// What was asked for, with no formats if that is nothing. `title` heads the contact sheet.
     pub fn request(&self, title: &str) -> Request {
         let (formats, out, title) = (self.export.clone(), self.out.clone(), title.to_owned());
-        Request { formats, out, short_sidecars: self.short_sidecars, title, inputs: Vec::new() }
+        let Self { short_sidecars, least_degree, dry_run, .. } = *self;
+        Request { formats, out, short_sidecars, least_degree, dry_run, title, inputs: Vec::new() }
     }
 }
 
 pub fn report(exported: &Exported) {
     super::warn_of_unread(&exported.unread);
+    for Change { sidecar, added, removed } in &exported.changes {
+        let changes = added
+            .iter()
+            .map(|keyword| format!("+{keyword}"))
+            .chain(removed.iter().map(|keyword| format!("-{keyword}")));
+        tell!("Would change {}: {}", sidecar.display(), changes.collect::<Vec<_>>().join(", "));
+    }
     for path in &exported.files {
         tell!("Wrote {}", path.display());
     }

@@ -16,14 +16,20 @@ pub struct Arguments {
     /// Folders to search for photos, or single photos
     #[arg(required = true, value_name = "DIR")]
     inputs: Vec<PathBuf>,
+    /// Pass over files and folders that match, such as 'drafts' or '*.tif'. The library remembers it; '' ends that
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
     /// Also forget missing photos whose drive may only be unplugged
     #[arg(long)]
     prune: bool,
 }
 
-pub fn run(Arguments { inputs, prune }: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
+pub fn run(Arguments { inputs, exclude, prune }: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
     let edition = Edition::load(&options.knowledge_base()?, &options.setup())?;
     let library = Library::create(options.library())?;
+    if !exclude.is_empty() {
+        library.exclude(inputs, &crate::photo::Exclusions::new(exclude)?)?;
+    }
     let watcher = match prune {
         true => Watcher::new("Indexing", |error| matches!(error.downcast_ref(), Some(Error::Unplugged(_)))),
         false => Watcher::new("Indexing", |_| false),
@@ -44,6 +50,7 @@ pub fn run(Arguments { inputs, prune }: &Arguments, options: &Options) -> anyhow
     let parts = [
         (done.analysed, "analysed"),
         (done.recognised, "moved or copied"),
+        (done.updated, "updated"),
         (done.unchanged, "unchanged"),
         (done.removed, "removed"),
         (done.relabelled, "relabelled"),

@@ -11,7 +11,9 @@ mod annotate;
 mod concepts;
 mod convert;
 mod cutout;
+mod edit;
 mod evaluate;
+mod examples;
 mod explain;
 mod export;
 mod forget;
@@ -35,6 +37,7 @@ use std::io;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use options::Options;
+pub use progress::download as download_progress;
 
 /// Labels the regions of landscape photos, learns new concepts, and finds photos by scene.
 #[derive(Parser)]
@@ -57,6 +60,17 @@ enum Command {
     Train(train::Arguments),
     Teach(teach::Arguments),
     Forget(forget::Arguments),
+    /// Give a concept another name. The old one remains as a synonym
+    #[command(after_help = "Example:\n  ontopic rename Heather Ling")]
+    Rename(edit::Arguments),
+    /// Make a taught concept's examples, subclasses and name those of another
+    #[command(after_help = "Example:\n  ontopic merge Ling Heather")]
+    Merge(edit::Arguments),
+    /// Put a concept under another
+    #[command(after_help = "Example:\n  ontopic move Heather Shrub")]
+    Move(edit::Arguments),
+    Examples(examples::Arguments),
+    Repair(examples::Repair),
     Undo(undo::Undo),
     Redo(undo::Redo),
     Concepts(concepts::Arguments),
@@ -93,6 +107,11 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
         Command::Init(arguments) => init::run(&arguments, options),
         Command::Train(arguments) => train::run(&arguments, options),
         Command::Forget(arguments) => forget::run(&arguments, options),
+        Command::Rename(arguments) => edit::run(arguments, crate::Edit::Rename, options),
+        Command::Merge(arguments) => edit::run(arguments, crate::Edit::Merge, options),
+        Command::Move(arguments) => edit::run(arguments, crate::Edit::Move, options),
+        Command::Examples(arguments) => examples::run(&arguments, options),
+        Command::Repair(_) => examples::repair(options),
         Command::Undo(arguments) => undo::undo(&arguments, options),
         Command::Redo(_) => undo::redo(options),
         Command::Evaluate(arguments) => evaluate::run(&arguments, options),

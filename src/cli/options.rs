@@ -28,6 +28,9 @@ pub struct Options {
     /// Use only the papers' features: less accurate, but it needs no download
     #[arg(long, global = true)]
     pub classic: bool,
+    /// Leave out search in any words, and its model of 1.5 GB
+    #[arg(long, global = true)]
+    no_words: bool,
     /// `best` is about a point more accurate, and takes six times as long
     #[arg(long, global = true, value_enum, default_value = "fast")]
     quality: QualityName,
@@ -58,6 +61,7 @@ impl Options {
     pub fn setup(&self) -> Setup {
         let mut setup = Setup::default();
         (setup.classic, setup.quality, setup.model) = (self.classic, self.quality(), self.model.clone());
+        setup.no_words = self.no_words;
         setup.on_download = Some(Arc::new(progress::download()));
         setup.on_examples = Some(Arc::new(progress::photos("Studying examples")));
         setup

@@ -1,6 +1,6 @@
 //! Progress bars, which show on standard error when it is a terminal.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -36,7 +36,14 @@ fn reporter(message: &'static str, counts: &'static str) -> impl Fn(u64, u64) + 
 
 /// Reports the bytes of the model's download.
 pub fn download() -> impl Fn(u64, u64) + Send + Sync {
-    reporter("Downloading the model", "{bytes}/{total_bytes}")
+    let (report, announced) = (reporter("Downloading", "{bytes}/{total_bytes}"), AtomicU64::new(0));
+    move |done, total| {
+        // A bar shows only on a terminal, and a log should tell why nothing happens.
+        if announced.swap(total, Ordering::Relaxed) != total {
+            tell!("Downloading a model of {} MB, once. An interrupted download resumes.", total.div_ceil(1_000_000));
+        }
+        report(done, total);
+    }
 }
 
 /// Reports photos.

@@ -10,6 +10,8 @@ use crate::library::{Edition, Library, Match, Query};
 
 const EXAMPLES: &str = r#"Examples:
   ontopic search "beach scene"
+  ontopic search "foggy forest without buildings"
+  ontopic search "waterfall beside rock and rating >= 4"
   ontopic search "snow above forest and not building"
   ontopic search "orange sky > 40% and after 2024-06" --export html --out found/
   ontopic search "hasRegion some (Water and isBelow some Mountain)" --json
@@ -18,16 +20,17 @@ const EXAMPLES: &str = r#"Examples:
 
 /// Find photos in the library by what is in them, and where
 ///
-/// Prints one path a line, best first. A query has scenes and concepts (`ontopic concepts` lists them), colours,
-/// relations (above, below, beneath, on, beside), covers (sky > 40%), dates (after, since, before, until, in), `and`,
-/// `or`, `not` and brackets, or a class expression in Manchester syntax.
+/// Prints one path a line, best first. A query has any words, scenes and concepts (`ontopic concepts` lists them),
+/// colours, relations (above, below, beneath, on, beside), covers (sky > 40%), dates (after, since, before, until, in),
+/// your own metadata (rating >= 4, keyword:, caption:, folder:, orientation:), `and`, `or`, `not` and brackets, or a
+/// class expression in Manchester syntax.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// What to look for. Put `--` before a query that starts with `-`
-    #[arg(required_unless_present = "like", conflicts_with = "like")]
+    #[arg(required_unless_present = "like")]
     query: Vec<String>,
-    /// Find photos of a similar make-up instead
+    /// Put the photos first that are most like this one
     #[arg(long, value_name = "PHOTO")]
     like: Option<PathBuf>,
     /// Print a line of JSON for each photo, with the regions that matched and why
@@ -56,10 +59,18 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     let library = Library::open(options.library())?;
     let edition = Edition::load(&options.knowledge_base()?, &library.setup(&options.setup())?)?;
     let text = arguments.query.join(" ");
-    let query = match &arguments.like {
-        Some(photo) => Query::everything(&edition).like(&library.analysed_file(photo, &edition)?)?,
-        None => Query::parse(&text, &edition)?,
-    };
+    let mut query =
+        if arguments.query.is_empty() { Query::everything(&edition) } else { Query::parse(&text, &edition)? };
+    library.check(&query)?;
+    if !arguments.query.is_empty() {
+        tell!("Read as: {}", query.reading());
+    }
+    if let Some(respelt) = query.respelt() {
+        tell!("note: did you mean `{respelt}`?");
+    }
+    if let Some(photo) = &arguments.like {
+        query = query.like(&library.analysed_file(photo, &edition)?)?;
+    }
     let watcher = Watcher::new("Searching", |_| false);
     let found = library.search_files(&query, arguments.limit.map_or(usize::MAX, NonZeroUsize::get), &watcher.watch)?;
     // Before any path is printed, for `| head` must not cut the exports short.
@@ -68,6 +79,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     let mut outcome = watcher.finish();
     export::report(&exported);
     super::index::warn_of_outdated(found.outdated);
+    found.caveats().iter().for_each(|caveat| tell!("note: {caveat}"));
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     for (hit, path) in &found.files {
         if arguments.json {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use crate::dataset;
 use crate::knowledge::{KnowledgeBase, Lesson, Selection};
+use crate::library::{self, Library};
 
 use super::options::numbers;
 use super::{Options, Outcome, counted};
@@ -21,46 +22,66 @@ struct Part {
     /// The white pixels of a picture of the photo's size
     #[arg(long, value_name = "FILE")]
     mask: Option<PathBuf>,
+    /// No region, but what it looks like, in any words
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["photo", "not"])]
+    describe: Option<String>,
 }
 
-/// Show one region of a concept, old or new
+/// Show one region of a concept, old or new, or describe it
 ///
 /// Two regions from different photos are usually enough for a new concept. On this photo, the label always holds.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  ontopic teach Heather moor.jpg --at 1200,1500 --parent Vegetation\n  ontopic teach Boat bay.jpg --box 410,620,180,90"
+    after_help = "Examples:\n  ontopic teach Heather moor.jpg --at 1200,1500 --parent Vegetation\n  ontopic teach Boat bay.jpg --box 410,620,180,90\n  ontopic teach Heather bog.jpg --at 300,900 --not\n  ontopic teach Reeds --describe \"reed bed\" --parent Vegetation"
 )]
 pub struct Arguments {
     /// Any name; letter case does not matter
     concept: String,
     /// The photo, which may later be moved or deleted
-    photo: PathBuf,
+    #[arg(required_unless_present = "describe")]
+    photo: Option<PathBuf>,
     #[command(flatten)]
     part: Part,
     /// Put the concept under this one
     #[arg(long, value_name = "CONCEPT")]
     parent: Option<String>,
+    /// Say that the region is not this concept
+    #[arg(long)]
+    not: bool,
 }
 
 pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
-    let Arguments { concept, photo, part, parent } = arguments;
+    let Arguments { concept, photo, part, parent, not: rejected } = arguments;
+    let (base, setup, mut out) = (KnowledgeBase::at(options.kb()), options.setup(), std::io::stdout());
+    let library = match Library::open(options.library()) {
+        Err(library::Error::Missing(_)) => None,
+        opened => opened.inspect_err(|error| tell!("warning: learning without the library: {error}")).ok(),
+    };
+    if let Some(text) = &part.describe {
+        let taught = match library {
+            Some(library) => library.describe(&base, &concept, text, parent.as_deref(), &setup)?,
+            None => base.describe(&concept, text, parent.as_deref(), &setup)?,
+        };
+        writeln!(out, "Learned {} from its description. Regions, with or without --not, refine it.", taught.concept)?;
+        return Ok(Outcome::Done);
+    }
     let selection = match (part.at, part.within) {
         (Some([x, y]), _) => Selection::At(x, y),
         (_, Some([x, y, width, height])) => Selection::Box(x, y, width, height),
         _ => Selection::Mask(dataset::read_binary_mask(part.mask.unwrap_or_default())?),
     };
-    let lesson = Lesson { concept, parent, photo, selection, rejected: false };
-    let taught = KnowledgeBase::at(options.kb()).teach(&lesson, &options.setup())?;
+    let lesson = Lesson { concept, parent, photo: photo.unwrap_or_default(), selection, rejected };
+    let taught = match library {
+        Some(library) => library.teach(&base, &lesson, &setup)?,
+        None => base.teach(&lesson, &setup)?,
+    };
     let done = match (taught.new_concept, taught.new_example) {
+        (_, true) if rejected => "Learned what is not",
         (true, _) => "Learned the new concept",
         (_, true) => "Learned",
         _ => "Had already learned",
     };
     let (cover, photo, examples) = (100.0 * taught.cover, lesson.photo.display(), counted(taught.examples, "example"));
-    writeln!(
-        std::io::stdout(),
-        "{done} {} from {cover:.1} % of {photo}. You have given it {examples}.",
-        taught.concept
-    )?;
+    writeln!(out, "{done} {} from {cover:.1} % of {photo}. You have given it {examples}.", taught.concept)?;
     Ok(Outcome::Done)
 }

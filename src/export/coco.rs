@@ -55,7 +55,7 @@ impl Coco {
             let parent = domain.concept(concept).parents.first().map_or("", |&parent| domain.name(parent));
             json!({ "id": concept.index(), "name": domain.name(concept), "supercategory": parent })
         };
-        let categories: Value = knowledge.labels().skip(1).map(category).collect();
+        let categories: Value = knowledge.shown_labels().skip(1).map(category).collect();
         let mut info = json!({ "description": "Regions labelled by ontopic", "version": knowledge.version() });
         if let Some(names) = shapes::like_void(domain) {
             info["ontopic_concepts"] = names.into();

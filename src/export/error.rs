@@ -29,6 +29,12 @@ pub enum Error {
         .0.display()
     )]
     NotOurs(PathBuf),
+    #[error("{}: it lies in another program's folder, where nothing is written. Export with --out", .0.display())]
+    Private(PathBuf),
+    #[error("the {0} export holds one plot. Export several as csv or chart, or name one plot at a time")]
+    OnePlot(Format),
+    #[error("a dry run is for sidecars beside their photos. Give it only --export xmp")]
+    DryRun,
     #[error("{}: another version of ontopic wrote it. Export to another folder", .0.display())]
     Version(PathBuf),
     #[error("{}: its path is not Unicode, so a JSON file cannot name it. Rename it", .0.display())]

@@ -41,7 +41,7 @@ impl Masks {
             return Err(Error::NotOurs(path));
         }
         let (known, mut values) = (lines.len(), vec![0; domain.concepts().len()]);
-        for concept in knowledge.labels() {
+        for concept in knowledge.shown_labels() {
             let name = line(concept);
             let value = lines.iter().position(|line| *line == name).unwrap_or(lines.len());
             lines.extend((value == lines.len()).then_some(name));

@@ -5,6 +5,7 @@
 //! the whole run, which [`Exporter::finish`] puts in place.
 
 mod batch;
+mod chart;
 mod coco;
 mod contact_sheet;
 mod error;
@@ -27,6 +28,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use batch::Batch;
 pub use error::Error;
+pub use xmp::Change;
 
 use crate::annotate::{Annotation, Reasoned};
 use crate::knowledge::Knowledge;
@@ -61,6 +63,8 @@ pub enum Format {
     Labelme,
     /// coco.json, to correct in CVAT and the like
     Coco,
+    /// cover.svg, cover and greenness over time
+    Chart,
 }
 
 /// The formats that have a file for each photo.
@@ -81,6 +85,10 @@ pub struct Request {
     pub out: Option<PathBuf>,
     /// Whether to write `IMG.xmp`. An `IMG.jpg.xmp` is then updated, but not created.
     pub short_sidecars: bool,
+    /// The degree from which a label becomes a keyword, if it is not to be 0.8.
+    pub least_degree: Option<f32>,
+    /// Whether only to tell how the keywords of sidecars would change.
+    pub dry_run: bool,
     /// The heading of the contact sheet, such as the query.
     pub title: String,
     /// Inputs other than the photos, which must not be overwritten either.
@@ -98,6 +106,8 @@ pub struct Exported {
     pub unread: crate::photo::Unread,
     /// The files that hold the whole run, such as `cover.csv`.
     pub files: Vec<PathBuf>,
+    /// In a dry run, the sidecars whose keywords would change.
+    pub changes: Vec<Change>,
 }
 
 /// A photo to export.
@@ -123,6 +133,7 @@ struct Streams {
     /// One for each sheet.
     drafts: Vec<Draft>,
     coco: Option<Coco>,
+    chart: Option<(Draft, chart::Chart)>,
 }
 
 /// Exports the photos of one run. Threads share it.
@@ -150,6 +161,7 @@ struct Prepared {
     entries: Vec<String>,
     coco: Option<coco::Entry>,
     errors: Vec<Error>,
+    changes: Vec<Change>,
 }
 
 impl Prepared {
@@ -165,6 +177,9 @@ impl<'k> Exporter<'k> {
     pub fn new(knowledge: &'k Knowledge, request: Request, photos: &[Source]) -> Result<Self, Error> {
         if let (None, Some(&format)) = (&request.out, request.formats.iter().find(|&&format| format != Format::Xmp)) {
             return Err(Error::NoFolder(format));
+        }
+        if request.dry_run && (request.out.is_some() || request.formats != [Format::Xmp]) {
+            return Err(Error::DryRun);
         }
         let photos = if request.formats.is_empty() { &[] } else { photos };
         let real: Vec<PathBuf> = photos.iter().map(|photo| folder::real(&photo.path)).collect();
@@ -203,6 +218,8 @@ impl<'k> Exporter<'k> {
             streams.drafts.push(draft);
         }
         streams.coco = wanted(Format::Coco).map(|folder| Coco::begin(knowledge, folder)).transpose()?;
+        let chart = wanted(Format::Chart).map(|folder| folder.begin(Path::new("cover.svg"))).transpose()?;
+        streams.chart = chart.map(|draft| (draft, chart::Chart::default()));
         let masks = wanted(Format::Masks).map(|folder| Masks::begin(knowledge, folder, &names)).transpose()?;
         if let Some(folder) = NAMED.into_iter().find_map(wanted) {
             for (name, real) in names.iter().zip(&real) {
@@ -227,27 +244,31 @@ impl<'k> Exporter<'k> {
         })
     }
 
-    /// Exports `count` photos on all cores. `label` gives the one at a position, and `each` gets them in order. A run
+    /// Exports `count` photos on all cores. `label` gives each plot of the one at a position, and `each` gets them in order. A run
     /// that is stopped leaves the earlier files of the whole run in place.
     pub fn run<E: std::error::Error + Send + 'static>(
         self,
         count: usize,
-        label: impl Fn(usize) -> Result<Reasoned, E> + Sync,
+        label: impl Fn(usize) -> Result<Vec<Reasoned>, E> + Sync,
         stage: Stage,
         watch: &Watch,
         mut each: impl FnMut(Annotation),
     ) -> Result<Exported, Error> {
         let (mut report, mut done) = (Exported::default(), 0);
-        let work = |position| label(position).map(|reasoned| (self.prepare(&reasoned), reasoned.annotation));
+        let prepare = |reasoned: Reasoned| (self.prepare(&reasoned), reasoned.annotation);
+        let work = |position| label(position).map(|plots| plots.into_iter().map(prepare).collect::<Vec<_>>());
         parallel::in_order((0..count).take_while(|_| !watch.is_stopped()), work, |result| -> Result<(), Error> {
             match result {
-                Ok((prepared, annotation)) => {
-                    for error in self.record(prepared)? {
-                        report.skipped += 1;
-                        watch.skip(&error);
+                Ok(plots) => {
+                    for (mut prepared, annotation) in plots {
+                        report.changes.append(&mut prepared.changes);
+                        for error in self.record(prepared, &annotation)? {
+                            report.skipped += 1;
+                            watch.skip(&error);
+                        }
+                        each(annotation);
                     }
                     report.photos += 1;
-                    each(annotation);
                 }
                 Err(error) => {
                     report.skipped += 1;
@@ -293,7 +314,8 @@ impl<'k> Exporter<'k> {
             }
         }
         if wants(Format::Xmp) {
-            prepared.attempt(xmp::write(&subject, out, self.request.short_sidecars));
+            prepared.changes =
+                prepared.attempt(xmp::write(reasoned, subject.domain, out, &self.request)).unwrap_or_default();
         }
         if wants(Format::Coco) {
             prepared.coco = prepared.attempt(coco::Entry::new(&subject, &self.uploaded[position]));
@@ -306,17 +328,19 @@ impl<'k> Exporter<'k> {
     }
 
     /// Adds a photo to the files of the whole run. Returns what failed for this photo alone; an error ends the run.
-    fn record(&self, prepared: Prepared) -> Result<Vec<Error>, Error> {
+    fn record(&self, prepared: Prepared, annotation: &Annotation) -> Result<Vec<Error>, Error> {
         let mut streams = self.streams.lock().expect("nothing panics while it holds the lock");
         streams.drafts.iter_mut().zip(prepared.entries).try_for_each(|(draft, entry)| draft.write(entry))?;
         streams.coco.iter_mut().zip(prepared.coco).try_for_each(|(coco, entry)| coco.add(entry))?;
+        streams.chart.iter_mut().for_each(|(_, chart)| chart.add(annotation));
         Ok(prepared.errors)
     }
 
     /// Puts the files of the whole run in place, and returns their paths. Without this, the earlier ones stay.
     fn finish(self) -> Result<Vec<PathBuf>, Error> {
         let Some(folder) = &self.folder else { return Ok(Vec::new()) };
-        let Streams { drafts, coco } = self.streams.into_inner().expect("nothing panics while it holds the lock");
+        let Streams { drafts, coco, chart } =
+            self.streams.into_inner().expect("nothing panics while it holds the lock");
         let close = |(mut draft, foot): (Draft, &str)| {
             draft.write(foot)?;
             folder.finish(draft)
@@ -326,6 +350,7 @@ impl<'k> Exporter<'k> {
             .zip(self.sheets.iter().map(|sheet| sheet.foot()))
             .map(close)
             .chain(coco.map(|coco| coco.finish(folder)))
+            .chain(chart.map(|(draft, chart)| close((draft, &chart.svg(self.knowledge.domain())))))
             .collect()
     }
 }

@@ -8,7 +8,6 @@ use image::RgbImage;
 use super::Error;
 use crate::annotate::{Annotation, GUIDE_SIDE};
 use crate::knowledge::{ConceptId, Domain};
-use crate::photo::Photo;
 
 /// Legends leave out what rounds to 0.0 %.
 const LEAST_SHOWN: f32 = 0.0005;
@@ -42,8 +41,8 @@ impl<'a> Subject<'a> {
         if let Some(pixels) = self.pixels.get() {
             return Ok(pixels);
         }
-        let photo = Photo::open(&self.annotation.path, GUIDE_SIDE)?;
-        Ok(self.pixels.get_or_init(|| photo.pixels))
+        let pixels = self.annotation.pixels(GUIDE_SIDE)?;
+        Ok(self.pixels.get_or_init(|| pixels))
     }
 
     /// Each pixel's region at a size no smaller than [`Subject::pixels`].
@@ -56,7 +55,8 @@ impl<'a> Subject<'a> {
         if let Some(regions) = self.full_size.get() {
             return Ok(regions);
         }
-        let regions = self.regions_at((self.annotation.width, self.annotation.height))?;
+        let (own, size) = (self.annotation, (self.annotation.width, self.annotation.height));
+        let regions = if own.guide_side == GUIDE_SIDE { self.regions_at(size)? } else { own.full_size()? };
         Ok(self.full_size.get_or_init(|| regions))
     }
 
@@ -78,7 +78,7 @@ impl<'a> Subject<'a> {
 
     /// The cover that a legend shows, the greatest first.
     pub fn legend(&self) -> Vec<(ConceptId, f32)> {
-        self.annotation.cover().into_iter().filter(|&(_, share)| share >= LEAST_SHOWN).collect()
+        self.annotation.areas().into_iter().filter(|&(_, share)| share >= LEAST_SHOWN).collect()
     }
 
     /// The names of its scenes.

@@ -11,6 +11,8 @@ pub(super) struct Table<'k> {
     knowledge: &'k Knowledge,
     /// By name, with Unknown last.
     columns: Vec<ConceptId>,
+    /// The classes whose total is more than the cover of one label.
+    totals: Vec<ConceptId>,
     is_ascii: bool,
 }
 
@@ -21,7 +23,13 @@ impl<'k> Table<'k> {
         columns.dedup();
         let is_ascii = photos.iter().all(|photo| photo.path.as_os_str().is_ascii())
             && knowledge.domain().ids().all(|concept| knowledge.domain().name(concept).is_ascii());
-        Self { knowledge, columns, is_ascii }
+        let domain = knowledge.domain();
+        let has_more = |&id: &ConceptId| {
+            !columns.contains(&id) || columns.iter().any(|&other| other != id && domain.is_a(other, id))
+        };
+        let mut totals: Vec<ConceptId> = domain.region_classes().filter(has_more).collect();
+        totals.sort_by_key(|&concept| domain.name(concept));
+        Self { knowledge, columns, totals, is_ascii }
     }
 }
 
@@ -32,30 +40,51 @@ impl Sheet for Table<'_> {
 
     fn head(&self) -> String {
         let mut headings = Vec::from(["photo", "taken", "scenes", "knowledge_base"].map(String::from));
-        let mut keys: HashSet<String> = headings.iter().map(|heading| label_key(heading)).collect();
-        for &concept in &self.columns {
-            let mut heading = text(self.knowledge.domain().name(concept));
-            while !keys.insert(label_key(&heading)) {
-                heading += " (cover)";
-            }
-            headings.push(heading);
-        }
+        let more = ["plot", "conditions", "trusted", "gcc", "vegetation_gcc"].map(String::from);
+        let mut keys: HashSet<String> = headings.iter().chain(&more).map(|heading| label_key(heading)).collect();
+        let mut named = |concepts: &[ConceptId], ending: &str| -> Vec<String> {
+            let heading = |&concept: &ConceptId| {
+                let mut heading = text(self.knowledge.domain().name(concept)) + ending;
+                while !keys.insert(label_key(&heading)) {
+                    heading += " (cover)";
+                }
+                heading
+            };
+            concepts.iter().map(heading).collect()
+        };
+        headings.extend(
+            [named(&self.columns, ""), more.into(), named(&self.totals, " (total)"), named(&self.columns, " (margin)")]
+                .concat(),
+        );
         // Without a byte order mark, Excel reads the file in the system's code page.
         format!("{}{}", if self.is_ascii { "" } else { "\u{FEFF}" }, row(headings))
     }
 
     fn entry(&self, subject: &Subject, _: &Reasoned) -> Result<String, super::Error> {
-        let (annotation, cover) = (subject.annotation, subject.annotation.cover());
+        let (annotation, totals) = (subject.annotation, subject.annotation.totals(subject.domain));
         // Spreadsheets know a time with a space for one.
         let taken = annotation.taken.as_deref().unwrap_or_default().replace('T', " ");
         let (path, scenes) = (annotation.path.to_string_lossy(), subject.scenes().join(", "));
-        let share = |column: &ConceptId| cover.iter().find(|(concept, _)| concept == column).map_or(0.0, |pair| pair.1);
-        let shares = self.columns.iter().map(|column| share(column).to_string());
-        Ok(row([&path, taken.as_str(), &scenes, self.knowledge.version()]
-            .map(text)
-            .into_iter()
-            .chain(shares)
-            .collect()))
+        let of = |column: &ConceptId| annotation.shares.iter().find(|own| own.concept == *column);
+        let conditions: Vec<&str> =
+            annotation.conditions.iter().map(|&condition| subject.domain.name(condition)).collect();
+        let mut fields = Vec::from([&path, taken.as_str(), &scenes, self.knowledge.version()].map(text));
+        fields.extend(self.columns.iter().map(|column| of(column).map_or(0.0, |own| own.share).to_string()));
+        fields.extend(
+            [annotation.plot.as_deref().unwrap_or_default(), &conditions.join(", "), &annotation.trusted.to_string()]
+                .map(text),
+        );
+        fields.extend(
+            [annotation.greenness.gcc, annotation.greenness.vegetation_gcc]
+                .map(|gcc| gcc.map_or(String::new(), |gcc| gcc.to_string())),
+        );
+        fields.extend(self.totals.iter().map(|class| totals.get(class).unwrap_or(&0.0).to_string()));
+        fields.extend(
+            self.columns
+                .iter()
+                .map(|column| of(column).map_or(0.0, |own| (1e4 * own.margin).round() / 1e4).to_string()),
+        );
+        Ok(row(fields))
     }
 
     fn foot(&self) -> &'static str {

@@ -3,6 +3,7 @@
 //! No source gives thresholds for the names. Ours are beside the code that applies them, and in docs/ontology.md.
 
 mod colour;
+mod condition;
 mod frame;
 mod spatial;
 mod texture;
@@ -12,8 +13,9 @@ use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
 pub use colour::{colour_name, mean_colours};
+pub use condition::Condition;
 pub use frame::frame;
-pub use spatial::{Link, Relation, links};
+pub use spatial::{Link, Relation, links, region_links};
 pub use texture::gradients;
 pub use vocabulary::{Evidence, Feature, Value};
 

@@ -18,11 +18,29 @@ pub enum Relation {
     LiesOn,
     /// Touching, and side by side.
     LiesBeside,
+    /// Touching, and surrounded by it. Like the next two, it holds only between merged regions.
+    IsInside,
+    /// To the left in the rows that they share. They need not touch.
+    IsLeftOf,
+    /// The inverse of [`Relation::IsLeftOf`].
+    IsRightOf,
 }
 
 impl Relation {
     /// Every relation.
-    pub const ALL: [Self; 5] = [Self::IsAbove, Self::IsBelow, Self::LiesBeneath, Self::LiesOn, Self::LiesBeside];
+    pub const ALL: [Self; 8] = [
+        Self::IsAbove,
+        Self::IsBelow,
+        Self::LiesBeneath,
+        Self::LiesOn,
+        Self::LiesBeside,
+        Self::IsInside,
+        Self::IsLeftOf,
+        Self::IsRightOf,
+    ];
+    /// Those that hold between segments, and so can be learned as evidence.
+    pub const OF_SEGMENTS: [Self; 5] =
+        [Self::IsAbove, Self::IsBelow, Self::LiesBeneath, Self::LiesOn, Self::LiesBeside];
 
     /// The object property that states it.
     pub fn property(self) -> &'static str {
@@ -32,23 +50,29 @@ impl Relation {
             Self::LiesBeneath => "liesBeneath",
             Self::LiesOn => "liesOn",
             Self::LiesBeside => "liesBeside",
+            Self::IsInside => "isInside",
+            Self::IsLeftOf => "isLeftOf",
+            Self::IsRightOf => "isRightOf",
         }
     }
 
-    /// The relation seen from the other region.
-    pub fn inverse(self) -> Self {
+    /// The relation seen from the other region, if that has a name.
+    pub fn inverse(self) -> Option<Self> {
         match self {
-            Self::IsAbove => Self::IsBelow,
-            Self::IsBelow => Self::IsAbove,
-            Self::LiesBeneath => Self::LiesOn,
-            Self::LiesOn => Self::LiesBeneath,
-            Self::LiesBeside => Self::LiesBeside,
+            Self::IsAbove => Some(Self::IsBelow),
+            Self::IsBelow => Some(Self::IsAbove),
+            Self::LiesBeneath => Some(Self::LiesOn),
+            Self::LiesOn => Some(Self::LiesBeneath),
+            Self::LiesBeside => Some(Self::LiesBeside),
+            Self::IsInside => None,
+            Self::IsLeftOf => Some(Self::IsRightOf),
+            Self::IsRightOf => Some(Self::IsLeftOf),
         }
     }
 
     /// Whether it holds only between regions that touch.
     pub fn is_touching(self) -> bool {
-        !matches!(self, Self::IsAbove | Self::IsBelow)
+        !matches!(self, Self::IsAbove | Self::IsBelow | Self::IsLeftOf | Self::IsRightOf)
     }
 }
 
@@ -72,12 +96,49 @@ const BORDER_SHARE: f32 = 0.3;
 /// How many evenly spaced columns are looked at, at most.
 const COLUMNS: usize = 80;
 
-/// Every relation between the regions, in both directions.
+/// A region is inside the one with which it shares this much of its border.
+const INSIDE_SHARE: f32 = 0.75;
+
+fn both_ways(from: usize, relation: Relation, to: usize) -> impl Iterator<Item = Link> {
+    [Link { from, relation, to }].into_iter().chain(relation.inverse().map(|relation| Link {
+        from: to,
+        relation,
+        to: from,
+    }))
+}
+
+/// Every relation between merged regions.
+pub fn region_links(map: &Partition, neighbours: &Neighbours) -> Vec<Link> {
+    let (mut links, bounds) = (links(map, neighbours), map.bounds());
+    for (a, b) in (0..map.count()).flat_map(|a| (0..map.count()).map(move |b| (a, b))).filter(|(a, b)| a != b) {
+        let (one, other) = (bounds[a], bounds[b]);
+        let shares_rows = one.top.max(other.top) < one.bottom.min(other.bottom);
+        if shares_rows && one.left.midpoint(one.right) < other.left && one.right <= other.left.midpoint(other.right) {
+            links.extend(both_ways(a, Relation::IsLeftOf, b));
+        }
+    }
+    for node in neighbours.node_indices() {
+        let whole: u32 = neighbours.edges(node).map(|edge| edge.weight().length()).sum();
+        for edge in neighbours.edges(node).filter(|edge| edge.weight().length() as f32 >= INSIDE_SHARE * whole as f32) {
+            let (from, to) = (node.index(), edge.target().index());
+            let (inner, outer) = (bounds[from], bounds[to]);
+            if outer.left <= inner.left
+                && inner.right <= outer.right
+                && outer.top <= inner.top
+                && inner.bottom <= outer.bottom
+                && inner != outer
+            {
+                links.extend(both_ways(from, Relation::IsInside, to));
+            }
+        }
+    }
+    links
+}
+
+/// The relations between segments, in both directions.
 pub fn links(map: &Partition, neighbours: &Neighbours) -> Vec<Link> {
     let mut links = Vec::new();
-    let mut add = |from, relation: Relation, to| {
-        links.extend([Link { from, relation, to }, Link { from: to, relation: relation.inverse(), to: from }]);
-    };
+    let mut add = |from, relation, to| links.extend(both_ways(from, relation, to));
     let (count, higher) = (map.count(), column_orders(map));
     for (a, b) in (0..count).flat_map(|a| (0..count).map(move |b| (a, b))) {
         let above = f32::from(higher[a * count + b]);

@@ -7,11 +7,11 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
+use super::domain::Domain;
 use super::example::{self, Damaged, Example, Role};
 use super::learn::{self, Effort, Layer, Studied, Study};
 use super::store::{Settings, Store, space_name};
-use super::domain::Domain;
-use super::{Error, Result, Setup, shipped};
+use super::{Error, Result, Setup, Stamps, shipped};
 use crate::analysis::{self, Analysis, Quality};
 use crate::files;
 use crate::logic::Ontology;
@@ -27,6 +27,8 @@ pub struct Sources {
     /// The examples that are set aside.
     pub damaged: Vec<Damaged>,
     pub ontologies: Vec<Ontology>,
+    /// The IRIs of shipped concepts whose names the user has defined otherwise.
+    pub overruled: Vec<String>,
     /// What the history is to call the change at hand, if its newest example does not tell.
     pub doing: Option<String>,
 }
@@ -48,7 +50,11 @@ impl Sources {
 
     /// The domain, with the concepts that only `layer` and the examples name.
     pub fn domain(&self, layer: &Layer) -> Result<Domain> {
-        Domain::new(&self.ontologies, layer.terms().chain(self.examples.iter().flat_map(|example| &example.terms)))
+        Domain::new(
+            &self.ontologies,
+            layer.terms().chain(self.examples.iter().flat_map(|example| &example.terms)),
+            &self.settings.edits,
+        )
     }
 
     /// The layer below the user's examples.
@@ -57,7 +63,7 @@ impl Sources {
             Some(_) => Cow::Owned(Layer::empty(space)),
             None => Cow::Borrowed(shipped::layer(space)),
         };
-        for iri in &self.settings.hidden {
+        for iri in self.settings.hidden.iter().chain(&self.overruled) {
             layer.to_mut().hide(iri);
         }
         layer
@@ -65,9 +71,12 @@ impl Sources {
 
     /// The stages that have examples, and a key for all the input of the last layer.
     fn stages(&self, space: Option<Space>) -> (Vec<Stage<'_>>, blake3::Hash) {
-        let Settings { scratch, weighing, hidden, .. } = &self.settings;
+        let Settings { scratch, weighing, hidden, edits, .. } = &self.settings;
         let mut hasher = blake3::Hasher::new();
-        hasher.update(format!("{} {} {space:?} {weighing:?} {hidden:?}", analysis::VERSION, learn::VERSION).as_bytes());
+        hasher.update(
+            format!("{} {} {space:?} {weighing:?} {hidden:?} {:?}", analysis::VERSION, learn::VERSION, self.overruled)
+                .as_bytes(),
+        );
         hasher.update(if scratch.is_some() { &[] } else { shipped::stamp(space) });
         let (mut trained, taught): (Vec<_>, Vec<_>) =
             self.examples.iter().partition(|example| example.role == Role::Trained);
@@ -75,6 +84,9 @@ impl Sources {
         trained.sort_by_key(|example| example.photo);
         let mut stages = Vec::new();
         for (name, examples, effort) in [("trained", trained, Effort::Train), ("taught", taught, Effort::Teach)] {
+            if effort == Effort::Teach {
+                hasher.update(format!("{edits:?}").as_bytes());
+            }
             for example in &examples {
                 hasher.update(example.digest().as_bytes());
             }
@@ -86,12 +98,11 @@ impl Sources {
 
     /// A short name for everything that labels depend on.
     pub fn version(&self, space: Option<Space>) -> String {
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(env!("CARGO_PKG_VERSION").as_bytes()).update(self.stages(space).1.as_bytes());
-        for ontology in &self.ontologies {
-            hasher.update(ontology.to_functional().as_bytes());
-        }
-        hasher.finalize().to_hex()[..12].to_owned()
+        Stamps::version(self.stages(space).1, &self.ontologies)
+    }
+
+    pub fn stamps(&self, space: Option<Space>, domain: &Domain) -> Stamps {
+        Stamps::new(self.stages(space).1, &self.ontologies, domain)
     }
 
     /// The last layer, unless it has to be made first.
@@ -158,9 +169,13 @@ fn study<'a>(
     for (index, &example) in examples.iter().enumerate() {
         // What a later lesson says of the same pixels overrules this one.
         let later = examples[index + 1..].iter().copied().take_while(|_| example.role != Role::Trained);
-        let later: Vec<&Example> = later.filter(|later| later.photo == example.photo && overrules(later, example)).collect();
+        let later: Vec<&Example> =
+            later.filter(|later| later.photo == example.photo && overrules(later, example)).collect();
         let is_plain = |concept| learn::base_of(domain, concept) == concept;
-        let key = (space.is_some() && example.role != Role::Trained && domain.resolve(&example.terms[0]).is_some_and(is_plain)).then(|| {
+        let key = (space.is_some()
+            && example.role != Role::Trained
+            && domain.resolve(&example.terms[0]).is_some_and(is_plain))
+        .then(|| {
             let mut hasher = blake3::Hasher::new();
             hasher.update(&learn::VERSION.to_le_bytes());
             for example in later.iter().chain([&example]) {
@@ -180,7 +195,11 @@ fn study<'a>(
     for ((index, key), mut study) in places.into_iter().zip(measure(store, &missing, space, setup)?) {
         if let Some(key) = key {
             study = study.condensed();
-            store.put_study(examples[index].id, space, &postcard::to_stdvec(&(key, &study)).expect("our types serialise"))?;
+            store.put_study(
+                examples[index].id,
+                space,
+                &postcard::to_stdvec(&(key, &study)).expect("our types serialise"),
+            )?;
         }
         studied[index].study = study;
     }
@@ -190,7 +209,12 @@ fn study<'a>(
 }
 
 /// Studies each example, less what those beside it overrule. Its analysis is made from the stored photo if need be.
-fn measure(store: &Store, examples: &[(&Example, Vec<&Example>)], space: Option<Space>, setup: &Setup) -> Result<Vec<Study>> {
+fn measure(
+    store: &Store,
+    examples: &[(&Example, Vec<&Example>)],
+    space: Option<Space>,
+    setup: &Setup,
+) -> Result<Vec<Study>> {
     let (mut studied, tick) = (Vec::new(), setup.counter(examples.len()));
     for batch in examples.chunks(BATCH) {
         let mut jobs = Vec::new();

@@ -6,11 +6,13 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::names::Edits;
 use super::vocabulary::{self, CORE, LABEL, TAUGHT, annotations, class, core, text, value_text};
-use crate::dataset::label_key;
 use super::{Error, Result};
+use crate::dataset::label_key;
 use crate::logic::{ClassId, Ontology, Reasoner, local_name};
 use crate::spelling;
+use crate::words::{self, Phrase};
 
 const PREFERRED_LABEL: &str = "http://www.w3.org/2004/02/skos/core#prefLabel";
 const SYNONYM: &str = "http://www.w3.org/2004/02/skos/core#altLabel";
@@ -63,9 +65,28 @@ pub struct Concept {
     pub colour: [u8; 3],
     /// Its direct superclasses.
     pub parents: Vec<ConceptId>,
+    /// What looks like one of these is one.
+    pub(crate) descriptions: Vec<Phrase>,
+    /// What sidecars call it, if it is written there.
+    pub keyword: Option<String>,
+    /// Whether it is a scene that tells of light or weather: Night.
+    pub is_condition: bool,
+    /// Whether it only serves other axioms: it has a weight, or excuses from a constraint.
+    pub is_evidence: bool,
+    /// Whether it is the label where its subclasses are too close to call.
+    pub(crate) is_fallback: bool,
+    /// Whether its greenness is measured.
+    pub(crate) is_vegetation: bool,
+    /// For a non-concept that holds of whatever it denies, the classes that are excused.
+    pub(crate) unless: Vec<ConceptId>,
 }
 
 impl Concept {
+    /// Its name for people: "Beach scene" for `BeachScene`. A name that someone typed stays as it is.
+    pub fn title(&self) -> String {
+        title(&self.name, &self.iri)
+    }
+
     /// Whether it is a kind of region, and not a scene or a non-concept.
     pub fn can_label(&self) -> bool {
         !matches!(self.kind, Kind::Scene | Kind::NonConcept(_))
@@ -107,7 +128,11 @@ pub struct Domain {
 
 impl Domain {
     /// Checks the ontologies, and adds a base concept for each term that they lack.
-    pub(crate) fn new<'t>(written: &[Ontology], terms: impl IntoIterator<Item = &'t Term>) -> Result<Self> {
+    pub(crate) fn new<'t>(
+        written: &[Ontology],
+        terms: impl IntoIterator<Item = &'t Term>,
+        edits: &Edits,
+    ) -> Result<Self> {
         let mut ontologies = vec![vocabulary::ontology()];
         // OWL would take it for a new word, and the axiom would never fire.
         if let Some((word, nearest)) = vocabulary::misspelling(&ontologies[0], written) {
@@ -136,11 +161,30 @@ impl Domain {
                 })
                 .clone(),
         };
+        let mut further = Vec::new();
         for term in terms {
             let child = place(term);
-            parents.extend(term.parent.as_ref().map(|parent| (child, place(parent))));
+            if let Some(parent) = edits.parents.get(&child).or(term.parent.as_deref()) {
+                parents.insert(child, place(parent));
+                further.push(parent);
+            }
+        }
+        while let Some(term) = further.pop() {
+            let child = place(term);
+            if let Some(parent) =
+                edits.parents.get(&child).or(term.parent.as_deref()).filter(|_| !parents.contains_key(&child))
+            {
+                parents.insert(child, place(parent));
+                further.push(parent);
+            }
+        }
+        for (child, parent) in edits.parents.iter().filter(|(child, _)| domain.by_iri(child).is_some()) {
+            parents.insert(child.clone(), place(parent));
         }
         parents.iter().for_each(|(child, parent)| taught.subsume(class(child), parent));
+        edits.names.iter().for_each(|(iri, name)| taught.annotate(iri, PREFERRED_LABEL, text(name)));
+        edits.synonyms.iter().for_each(|(name, iri)| taught.annotate(iri, SYNONYM, text(name)));
+        super::phrases::connect(&domain, &mut taught);
         if taught.axioms().is_empty() {
             return Ok(domain);
         }
@@ -154,19 +198,22 @@ impl Domain {
         reasoner.check()?;
         let own: BTreeSet<&str> = reasoner.classes().map(|class| reasoner.class_iri(class)).collect();
         let unknown = core("Unknown");
-        let iris: Vec<&str> =
-            [unknown.as_str()].into_iter().chain(own.into_iter().filter(|iri| !iri.starts_with(CORE))).collect();
+        let iris: Vec<&str> = [unknown.as_str()]
+            .into_iter()
+            .chain(own.into_iter().filter(|iri| !iri.starts_with(CORE) && !iri.starts_with(words::NAMESPACE)))
+            .collect();
         let classes = iris.iter().filter_map(|iri| reasoner.class(iri)).collect();
         let by_iri = iris.iter().enumerate().map(|(index, &iri)| (iri.to_owned(), ConceptId(index))).collect();
         let mut domain =
             Self { ontologies, reasoner, concepts: Vec::new(), classes, by_iri, by_key: FxHashMap::default() };
         domain.concepts = domain.describe()?;
-        // Earlier entries win: a name before a synonym, and both before the end of an IRI.
+        // Earlier entries win: a saved scene before a later shipped word, a name before a synonym, and both before the end of an IRI.
         let ids = || (0..).map(ConceptId).zip(&domain.concepts);
         let names = ids().map(|(id, concept)| (concept.name.as_str(), id));
         let synonyms = ids().flat_map(|(id, concept)| concept.synonyms.iter().map(move |name| (name.as_str(), id)));
         let locals = ids().map(|(id, concept)| (local_name(&concept.iri), id));
-        for (name, id) in names.chain(synonyms).chain(locals) {
+        let saved = names.clone().filter(|(_, id)| domain.concepts[id.0].is_saved_scene());
+        for (name, id) in saved.chain(names).chain(synonyms).chain(locals) {
             domain.by_key.entry(label_key(name)).or_insert(id);
         }
         Ok(domain)
@@ -183,6 +230,8 @@ impl Domain {
         let values = |id: ConceptId, wanted: &str| -> Vec<&str> {
             notes[id.0].iter().filter(|(property, _)| *property == wanted).map(|&(_, value)| value.trim()).collect()
         };
+        let excuses: BTreeSet<&str> = self.ids().flat_map(|id| values(id, &core("unless"))).collect();
+        let above_others = |id| self.ids().any(|other| other != id && self.is_a(other, id));
         let photo = self.reasoner.class(&core("Photo")).expect("the vocabulary has it");
         let describe = |id: ConceptId| {
             let class = self.classes[id.0];
@@ -212,8 +261,8 @@ impl Domain {
                 (_, Some(kind)) => match kind.to_lowercase().as_str() {
                     "base" => Kind::Base,
                     "logical" => Kind::Logical,
-                    "scene" => Kind::Scene,
-                    _ => return Err(invalid("kind", kind, "\"base\", \"logical\" or \"scene\"")),
+                    "scene" | "condition" => Kind::Scene,
+                    _ => return Err(invalid("kind", kind, "\"base\", \"logical\", \"scene\" or \"condition\"")),
                 },
                 _ if self.reasoner.subsumes(photo, class) => Kind::Scene,
                 _ => Kind::General,
@@ -233,6 +282,7 @@ impl Domain {
             };
             let mut names = [PREFERRED_LABEL, LABEL].map(|property| values(id, property));
             names[1].sort_by_key(|label| label_key(label) != label_key(local_name(iri)));
+            names[0].reverse();
             let mut names = names.concat().into_iter().map(String::from);
             let name = names.next().unwrap_or_else(|| local_name(iri).to_owned());
             let colour = match values(id, &core("overlayColor")).last() {
@@ -241,12 +291,54 @@ impl Domain {
                 None if id == ConceptId::UNKNOWN => [0; 3],
                 None => colour_of(&name),
             };
-            let synonyms = names.chain(values(id, SYNONYM).into_iter().map(String::from)).collect();
+            let mut synonyms: Vec<String> = names.chain(values(id, SYNONYM).into_iter().map(String::from)).collect();
+            let mut seen = BTreeSet::from([name.clone()]);
+            synonyms.retain(|synonym| seen.insert(synonym.clone()));
             let parents = self
                 .reasoner
                 .direct_superclasses(class)
                 .filter_map(|parent| self.by_iri(self.reasoner.class_iri(parent)));
-            Ok(Concept { iri: iri.to_owned(), name, synonyms, kind, least_cover, colour, parents: parents.collect() })
+            let mut descriptions: Vec<Phrase> = values(id, &core("describedAs")).into_iter().map(Phrase::new).collect();
+            if let Some(grade) = values(id, &core("leastGrade")).pop() {
+                let least = grade.parse().ok().filter(|grade| 0.0 < *grade && *grade < 1.0);
+                let least =
+                    least.ok_or_else(|| invalid("leastGrade", grade, "a number between 0 and 1, such as 0.7"))?;
+                descriptions.iter_mut().for_each(|phrase| phrase.least = least);
+            }
+            let parents = parents.collect();
+            let excused = |class: &&str| {
+                self.by_iri(class).ok_or_else(|| invalid("unless", class, "the IRI of a class of regions"))
+            };
+            let unless = values(id, &core("unless")).iter().map(excused).collect::<Result<_>>()?;
+            let says =
+                |property, word: &str| values(id, &core(property)).iter().any(|value| value.eq_ignore_ascii_case(word));
+            let is_evidence = !values(id, &core("evidenceFor")).is_empty() && kind == Kind::General
+                || excuses.contains(iri) && kind == Kind::General && !above_others(id);
+            let keyword = match values(id, &core("keyword")).pop() {
+                Some(keyword) => Some(keyword.to_owned()).filter(|keyword| !keyword.is_empty()),
+                None if is_evidence || id == ConceptId::UNKNOWN || matches!(kind, Kind::NonConcept(_)) => None,
+                None if is_typed(&name, iri) => Some(name.clone()),
+                None => Some(title(&name, iri).trim_end_matches(" scene").to_owned()),
+            };
+            let (is_condition, is_fallback, is_vegetation) =
+                (says("kind", "condition"), says("fallback", "true"), says("isVegetation", "true"));
+            let iri = iri.to_owned();
+            Ok(Concept {
+                iri,
+                name,
+                synonyms,
+                kind,
+                least_cover,
+                colour,
+                parents,
+                descriptions,
+                keyword,
+                is_condition,
+                is_evidence,
+                is_fallback,
+                is_vegetation,
+                unless,
+            })
         };
         self.ids().map(describe).collect()
     }
@@ -286,9 +378,38 @@ impl Domain {
         self.by_key.get(&label_key(name)).copied()
     }
 
+    /// Like [`Domain::find`], in the singular or the plural.
+    pub fn find_any_form(&self, name: &str) -> Option<ConceptId> {
+        crate::dataset::label_forms(name).find_map(|form| self.by_key.get(&form).copied())
+    }
+
+    /// Whether a concept is a scene, or lies above one.
+    pub fn is_of_photos(&self, concept: ConceptId) -> bool {
+        self.ids().any(|id| self.concept(id).kind == Kind::Scene && self.is_a(id, concept))
+    }
+
+    /// The classes that can have a share of a photo.
+    pub fn region_classes(&self) -> impl Iterator<Item = ConceptId> {
+        self.ids().filter(|&id| self.concept(id).can_label() && !self.concept(id).is_evidence && !self.is_of_photos(id))
+    }
+
+    /// Whether a concept, or one below it, has a `core:describedAs`.
+    pub(crate) fn is_described(&self, concept: ConceptId) -> bool {
+        self.ids().any(|id| !self.concept(id).descriptions.is_empty() && self.is_a(id, concept))
+    }
+
+    /// Like [`Domain::find_any_form`], but where a scene and a kind of region share a word, it means the region.
+    pub(crate) fn find_label(&self, name: &str) -> Option<ConceptId> {
+        let (found, key) = (self.find_any_form(name)?, label_key(name));
+        let shares = |&id: &ConceptId| {
+            self.concept(id).can_label() && self.concept(id).synonyms.iter().any(|own| label_key(own) == key)
+        };
+        if self.concept(found).can_label() { Some(found) } else { self.ids().find(shares).or(Some(found)) }
+    }
+
     /// Like [`Domain::find`], with an error that suggests the nearest name.
     pub fn require(&self, name: &str) -> Result<ConceptId> {
-        self.find(name).ok_or_else(|| {
+        self.find_any_form(name).ok_or_else(|| {
             let known: BTreeMap<String, ConceptId> = self.by_key.clone().into_iter().collect();
             let nearest = spelling::nearest(&label_key(name), known).map(|(id, _)| self.name(id).to_owned());
             Error::UnknownConcept { name: name.to_owned(), nearest }
@@ -329,6 +450,19 @@ impl Domain {
     pub fn ontologies(&self) -> &[Ontology] {
         &self.ontologies
     }
+}
+
+fn is_typed(name: &str, iri: &str) -> bool {
+    name != local_name(iri) || iri.starts_with(TAUGHT) || super::scenes::is_saved(iri)
+}
+
+fn title(name: &str, iri: &str) -> String {
+    if is_typed(name, iri) {
+        return name.to_owned();
+    }
+    let words = words::spoken(name);
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// A clear colour that depends on the name alone, so that it stays the same as concepts come and go.

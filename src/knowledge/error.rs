@@ -72,6 +72,18 @@ pub enum Error {
     DamagedExample(i64),
     #[error("{} is empty, though this knowledge base has been in use: its examples are gone. Restore it from a backup, or run `ontopic repair` to go on without them", .0.display())]
     Emptied(PathBuf),
+    #[error("{} is not empty, and nothing was written. Name a new folder", .0.display())]
+    NotEmpty(PathBuf),
+    #[error("{} cannot be read ({cause}), and nothing was changed. Write the examples again with `ontopic examples --out`", path.display())]
+    Archive { path: PathBuf, cause: String },
+    #[error("a description needs the models. Leave out --classic and --no-words, or mark a region")]
+    NoWords,
+    #[error(
+        "nothing that ontopic has seen looks like \"{0}\". Index photos that show it, describe it in other words, or mark a region"
+    )]
+    Unseen(String),
+    #[error("{concept} cannot be merged into {other}, for {why}")]
+    Merge { concept: String, other: String, why: &'static str },
     #[error("there is no example number {0}. It may have been removed already")]
     NoSuchExample(i64),
 }

@@ -85,12 +85,11 @@ impl Example {
     }
 
     /// A new lesson without a photo.
-    #[allow(dead_code)]
     pub(super) fn described(term: Term, text: String) -> Self {
         Self { text, ..Self::bare(Role::Described, vec![term]) }
     }
 
-    fn bare(role: Role, terms: Vec<Term>) -> Self {
+    pub(super) fn bare(role: Role, terms: Vec<Term>) -> Self {
         let (name, text, context, aliases, packed_mask) = Default::default();
         Self { id: 0, photo: None, name, role, terms, text, context, aliases, packed_mask }
     }

@@ -10,7 +10,7 @@ use super::{Error, KnowledgeBase, Result, Setup, Term};
 use crate::photo::ContentId;
 
 /// What forgetting did.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Forgotten {
     /// The concept's name.
     pub concept: String,

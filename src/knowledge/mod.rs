@@ -3,6 +3,7 @@
 //! Invariant: what people make (the ontology, the examples) is never changed by training, and all else can be made
 //! again from it. Each change is one transaction, and writers take turns.
 
+mod archive;
 mod derive;
 mod domain;
 mod error;
@@ -13,30 +14,40 @@ mod history;
 mod learn;
 mod names;
 mod photos;
+mod phrases;
+mod repair;
+mod rules;
 mod scenes;
 mod setup;
 mod shipped;
 mod spool;
+mod stamps;
 mod store;
 mod tbox;
 mod teach;
 mod train;
+mod upgrade;
 pub mod vocabulary;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use derive::overrules;
+pub use domain::{Concept, ConceptId, Domain, Kind, Term};
 pub use error::{Error, Result};
 pub(crate) use example::marked;
 pub use example::{Damaged, Example, Role};
 pub use forget::Forgotten;
 pub use history::History;
+pub(crate) use learn::Zone;
 pub use learn::{GRADES, Weighing};
+pub use names::Edit;
 pub(crate) use photos::Recogniser;
+pub use repair::Repaired;
 pub use setup::{Progress, Setup, home};
+pub(crate) use stamps::Stamps;
 pub(crate) use tbox::Correction;
 pub use tbox::{Knowledge, Resemblance};
-pub use domain::{Concept, ConceptId, Domain, Kind, Term};
 pub use teach::{Lesson, Selection, Taught};
 pub use train::{Sampling, Trained};
 
@@ -163,10 +174,12 @@ impl KnowledgeBase {
     }
 
     /// Its domain, its version, and its space, all of one moment: what a search needs.
-    pub(crate) fn outline(&self, setup: &Setup) -> Result<(Domain, String, Option<Space>)> {
+    pub(crate) fn outline(&self, setup: &Setup) -> Result<(Domain, Stamps, Option<Space>)> {
         let (_, sources) = self.snapshot()?;
         let space = sources.space(setup);
-        Ok((sources.domain(&sources.base(None))?, sources.version(space), space))
+        let domain = sources.domain(&sources.base(None))?;
+        let stamps = sources.stamps(space, &domain);
+        Ok((domain, stamps, space))
     }
 
     /// Its concepts and examples. This checks the domain ontology, and needs no network.
@@ -197,6 +210,12 @@ impl KnowledgeBase {
         let mut layer = self.load(setup)?.into_layer();
         layer.exemplars.iter_mut().for_each(|exemplar| exemplar.example = None);
         Ok(files::pack(&layer))
+    }
+
+    /// The vectors of its names and of some background words, in the form in which `tbox/` ships them.
+    pub fn frozen_words(&self, background: &[String]) -> Result<Vec<u8>> {
+        let (domain, tower) = (self.inventory()?.domain, crate::vit::TextTower::load(&|_, _| {})?);
+        Ok(crate::words::freeze(background, &phrases::vocabulary(&domain), &tower))
     }
 
     fn domain_file(&self) -> Result<Option<PathBuf>> {
@@ -240,9 +259,12 @@ impl KnowledgeBase {
             Some(path) => Ontology::read(&path)?,
             None => Ontology::parse(first_domain(&settings), DOMAIN_FILES[0])?,
         }];
+        ontologies[0] = rules::unfolded(std::mem::take(&mut ontologies[0]));
+        let overruled =
+            if settings.scratch.is_none() { upgrade::to_shipped(&mut ontologies[0], &examples) } else { Vec::new() };
         let scenes = self.folder.join(SCENES_FILE);
         ontologies.extend(scenes.exists().then(|| Ontology::read(&scenes)).transpose()?);
-        let sources = Sources { settings, examples, damaged, ontologies, doing: None };
+        let sources = Sources { settings, examples, damaged, ontologies, overruled, doing: None };
         sources.warn_of_damage();
         Ok(sources)
     }
@@ -325,8 +347,9 @@ impl KnowledgeBase {
 
 impl Sources {
     fn into_knowledge(self, layer: learn::Layer, space: Option<Space>) -> Result<Knowledge> {
-        let (domain, version) = (self.domain(&layer)?, self.version(space));
-        Knowledge::new(domain, layer, self.examples, version, space)
+        let domain = self.domain(&layer)?;
+        let stamps = self.stamps(space, &domain);
+        Knowledge::new(domain, layer, self.examples, stamps, space)
     }
 }
 
@@ -338,7 +361,7 @@ fn first_domain(settings: &Settings) -> &str {
 /// and those of its imports, in that syntax.
 fn self_contained(path: &Path) -> Result<String> {
     let ontology = Ontology::read(path)?;
-    Domain::new(std::slice::from_ref(&ontology), [])?;
+    Domain::new(&[rules::unfolded(ontology.clone())], [], &Default::default())?;
     let own = std::fs::read_to_string(path).ok().filter(|text| {
         path.extension().is_some_and(|extension| extension == "ofn") && Ontology::parse(text, DOMAIN_FILES[0]).is_ok()
     });

@@ -1,9 +1,12 @@
-//! From the names that people type to the terms that examples store.
+//! From the names that people type to the terms that examples store, and changes to those names.
+
+use std::collections::BTreeMap;
 
 use super::derive::Sources;
 use super::example::Role;
 use super::store::Store;
-use super::{ConceptId, Domain, Error, Kind, Result, Term};
+use super::vocabulary::TAUGHT;
+use super::{ConceptId, Domain, Error, Kind, KnowledgeBase, Result, Setup, Term, forget};
 use crate::dataset::label_key;
 
 /// The longest name of a concept, in characters.
@@ -13,8 +16,11 @@ const LONGEST_NAME: usize = 200;
 pub(super) fn term_for(domain: &Domain, label: &str) -> Result<Term> {
     let refuse = |what| Err(Error::NotALabel { name: label.chars().take(LONGEST_NAME).collect(), what });
     // "coast" is a synonym of a scene, and may still be the name of a kind of region.
-    let is_meant = |&id: &ConceptId| domain.concept(id).can_label() || label_key(domain.name(id)) == label_key(label);
-    match domain.find(label).filter(is_meant).map(|id| (id, domain.concept(id).kind)) {
+    let is_meant = |&id: &ConceptId| {
+        let concept = domain.concept(id);
+        concept.can_label() || !concept.is_condition && label_key(&concept.name) == label_key(label)
+    };
+    match domain.find_label(label).filter(is_meant).map(|id| (id, domain.concept(id).kind)) {
         _ if label_key(label).is_empty() => refuse("empty"),
         _ if label.chars().count() > LONGEST_NAME => refuse("longer than 200 characters"),
         _ if label.trim().chars().any(char::is_control) => refuse("not a single line of text"),
@@ -22,8 +28,31 @@ pub(super) fn term_for(domain: &Domain, label: &str) -> Result<Term> {
         Some((_, Kind::Scene)) => refuse("a scene, which describes a whole photo"),
         Some((_, Kind::NonConcept(_))) => refuse("a non-concept, which marks a contradiction"),
         Some((id, _)) => Ok(domain.term(id)),
-        None => Ok(Term::new(label)),
+        None => {
+            // A concept that was renamed still has the IRI of its first name.
+            let mut term = Term::new(label);
+            while domain.by_iri(&term.iri).is_some() {
+                term.iri.push('_');
+            }
+            Ok(term)
+        }
     }
+}
+
+/// Like [`term_for`], but a new name must not take a word from a scene. Only a dataset's labels may.
+pub(super) fn lesson_term(domain: &Domain, label: &str) -> Result<Term> {
+    match domain.find_label(label) {
+        Some(id) if domain.concept(id).kind == Kind::Scene => {
+            Err(Error::NotALabel { name: label.to_owned(), what: "a scene, which describes a whole photo" })
+        }
+        _ => term_for(domain, label),
+    }
+}
+
+/// A concept's term, with the taught concepts above it, which so outlive their last examples.
+fn lineage(domain: &Domain, concept: ConceptId) -> Term {
+    let above = domain.concept(concept).parents.first().filter(|_| domain.concept(concept).iri.starts_with(TAUGHT));
+    Term { parent: above.map(|&above| Box::new(lineage(domain, above))), ..domain.term(concept) }
 }
 
 /// The term for a concept that `term` may be put under.
@@ -35,7 +64,7 @@ pub(super) fn parent_for(domain: &Domain, term: &Term, name: &str) -> Result<Ter
     } else if domain.resolve(term).is_some_and(|concept| domain.is_a(parent, concept)) {
         refuse("it is that concept, or lies below it")
     } else {
-        Ok(domain.term(parent))
+        Ok(lineage(domain, parent))
     }
 }
 
@@ -43,6 +72,9 @@ impl Sources {
     /// Gives a term's parent to the earlier lessons of its concept, or theirs to it if it has none. Every lesson carries
     /// the parent, so that forgetting one does not lose it.
     pub(super) fn put_under(&mut self, store: &Store, term: &mut Term) -> Result<()> {
+        if term.parent.is_some() {
+            self.settings.edits.parents.remove(&term.iri);
+        }
         for earlier in &mut self.examples {
             if earlier.role != Role::Trained && earlier.terms[0].iri == term.iri {
                 term.parent = term.parent.take().or(earlier.terms[0].parent.clone());
@@ -53,5 +85,97 @@ impl Sources {
             }
         }
         Ok(())
+    }
+}
+
+/// A change to a concept.
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Edit {
+    /// Give it this name. The old one remains as a synonym, so saved searches keep their meaning.
+    Rename(String),
+    /// Put it under this concept.
+    Move(String),
+    /// Make its examples, its subclasses and its name those of this concept.
+    Merge(String),
+}
+
+impl KnowledgeBase {
+    /// Changes a concept without touching the domain ontology, and tells what it did. That can be undone.
+    pub fn edit(&self, concept: &str, edit: &Edit, setup: &Setup) -> Result<String> {
+        self.change(setup, |store, sources| {
+            let domain = sources.domain(&sources.base(None))?;
+            let id = domain.require(concept)?;
+            let (term, edits) = (term_for(&domain, domain.name(id))?, &mut sources.settings.edits);
+            let doing = match edit {
+                Edit::Rename(name) => {
+                    if domain.find_any_form(name).is_some_and(|other| other != id) {
+                        return Err(Error::NameTaken(name.clone()));
+                    }
+                    term_for(&domain, name)?;
+                    edits.synonyms.insert(term.name.clone(), term.iri.clone());
+                    edits.names.insert(term.iri, name.trim().to_owned());
+                    format!("renaming {} to {}", term.name, name.trim())
+                }
+                Edit::Move(parent) => {
+                    let parent = parent_for(&domain, &term, parent)?;
+                    let doing = format!("putting {} under {}", term.name, parent.name);
+                    edits.parents.insert(term.iri, parent);
+                    doing
+                }
+                Edit::Merge(other) => {
+                    let into = domain.require(other)?;
+                    let other = term_for(&domain, other).map(|_| lineage(&domain, into))?;
+                    let refuse = |why| Err(Error::Merge { concept: term.name.clone(), other: other.name.clone(), why });
+                    let is_written = |ontology: &crate::logic::Ontology| {
+                        super::vocabulary::iris(&mut ontology.axioms().iter()).iter().any(|iri| **iri == *term.iri)
+                    };
+                    if domain.is_a(into, id) {
+                        return refuse("that is the same concept, or lies below it");
+                    } else if !term.iri.starts_with(TAUGHT) || sources.ontologies.iter().any(is_written) {
+                        return refuse(
+                            "the ontology or a saved scene names it. Merge the other way round, or change that first",
+                        );
+                    }
+                    edits.merge(&term, &other);
+                    for example in sources
+                        .examples
+                        .iter()
+                        .filter(|example| example.terms.iter().any(|own| own.replaced(&term, &other) != *own))
+                    {
+                        forget::relabel(store, example, |own| Some(own.replaced(&term, &other)))?;
+                    }
+                    format!("merging {} into {}", term.name, other.name)
+                }
+            };
+            sources.doing = Some(doing.clone());
+            Ok(doing)
+        })
+    }
+}
+
+impl Term {
+    fn replaced(&self, old: &Self, new: &Self) -> Self {
+        let parent = || self.parent.as_ref().map(|parent| Box::new(parent.replaced(old, new)));
+        if self.iri == old.iri { new.clone() } else { Self { parent: parent(), ..self.clone() } }
+    }
+}
+
+/// What the user has changed of concepts. They go by IRI.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Edits {
+    pub names: BTreeMap<String, String>,
+    /// Former names, and whose they are.
+    pub synonyms: BTreeMap<String, String>,
+    pub parents: BTreeMap<String, Term>,
+}
+
+impl Edits {
+    fn merge(&mut self, old: &Term, new: &Term) {
+        self.names.remove(&old.iri);
+        self.parents.remove(&old.iri);
+        self.synonyms.insert(old.name.clone(), old.iri.clone());
+        self.synonyms.values_mut().filter(|iri| **iri == old.iri).for_each(|iri| iri.clone_from(&new.iri));
+        self.parents.values_mut().for_each(|parent| *parent = parent.replaced(old, new));
     }
 }

@@ -145,13 +145,6 @@ impl Store {
     pub fn large_jpeg(&self, id: ContentId) -> Result<Option<Vec<u8>>> {
         self.one("SELECT jpeg FROM large_photos WHERE photo = ?", [id.as_bytes()], |row| row.get(0))
     }
-
-    /// A photo, as large as it was kept.
-    #[allow(dead_code)]
-    pub fn large_photo(&self, id: ContentId) -> Result<Photo> {
-        let photo = self.photo(id)?;
-        self.large_jpeg(id)?.map_or_else(|| photo.decode(), |large| photo.decoded(&large))
-    }
 }
 
 /// Finds the ids by which format 1 knew a photo, even if its file has been tagged since.

@@ -15,10 +15,14 @@ use crate::logic::model::*;
 /// The namespace of saved scenes.
 const SAVED: &str = "https://ontopic.example/scenes#";
 
+pub(super) fn is_saved(iri: &str) -> bool {
+    iri.starts_with(SAVED)
+}
+
 impl super::Concept {
     /// Whether it is a scene that was saved from a search, which [`KnowledgeBase::remove_scene`] can remove.
     pub fn is_saved_scene(&self) -> bool {
-        self.iri.starts_with(SAVED)
+        is_saved(&self.iri)
     }
 }
 
@@ -26,7 +30,7 @@ impl KnowledgeBase {
     /// Defines a new scene as the photos that are in `definition`.
     pub fn save_scene(&self, name: &str, definition: Expression) -> Result<()> {
         self.change_scenes(|domain, mut axioms| {
-            if domain.find(name).is_some() {
+            if domain.find_any_form(name).is_some() {
                 return Err(Error::NameTaken(name.to_owned()));
             }
             let term = term_for(domain, name)?;

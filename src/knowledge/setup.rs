@@ -1,19 +1,23 @@
 //! How a run works: with appearance or without, at which quality, and whom it tells of its progress.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::analysis::{Analyser, Quality};
-use crate::vit::{self, Network, Space};
+use crate::vit::{self, ImageTower, Network, Space, TextTower};
+use crate::words::{self, Meaning};
 
 /// Told `(done, total)` as work goes on.
 pub type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
 
-/// The choices that go with any use of a knowledge base. Clones share one network, which is loaded when first needed.
+/// The choices that go with any use of a knowledge base. Clones share the networks, which load when first needed.
 #[derive(Clone, Default)]
 pub struct Setup {
     /// Leave appearance out, even if the knowledge base was trained with it.
     pub classic: bool,
+    /// Leave SigLIP 2 out, and so search in any words.
+    pub no_words: bool,
     /// How much time goes into a photo that is annotated. Examples are always analysed at [`Quality::Fast`].
     pub quality: Quality,
     /// A local copy of the model, in place of the downloaded one.
@@ -22,8 +26,21 @@ pub struct Setup {
     pub on_download: Option<Progress>,
     /// Told the examples that have been read or analysed.
     pub on_examples: Option<Progress>,
-    network: Arc<Mutex<Option<Arc<Network>>>>,
+    models: Arc<Models>,
 }
+
+/// How many phrases keep their vectors.
+const KEPT_MEANINGS: usize = 4096;
+
+#[derive(Default)]
+struct Models {
+    network: Slot<Network>,
+    image_tower: Slot<ImageTower>,
+    text_tower: Slot<TextTower>,
+    meanings: Mutex<HashMap<String, Arc<Meaning>>>,
+}
+
+type Slot<T> = Mutex<Option<Arc<T>>>;
 
 impl Setup {
     /// A setup that needs no model.
@@ -41,17 +58,45 @@ impl Setup {
         Ok(Analyser { network: space.map(|_| self.network()).transpose()?, quality })
     }
 
-    /// The network, loaded on the first call.
-    pub(crate) fn network(&self) -> Result<Arc<Network>, vit::Error> {
-        let slot = || self.network.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(network) = slot().clone() {
-            return Ok(network);
+    fn loaded<T>(
+        &self,
+        slot: &Slot<T>,
+        load: impl FnOnce(vit::Progress) -> Result<T, vit::Error>,
+    ) -> Result<Arc<T>, vit::Error> {
+        let slot = || slot.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(model) = slot().clone() {
+            return Ok(model);
         }
         // Not under the lock: loading may use the thread pool, whose other jobs may be waiting here.
-        let network = Network::load(self.model.as_deref(), &|done, total| {
-            self.on_download.iter().for_each(|tell| tell(done, total))
-        })?;
-        Ok(slot().get_or_insert(Arc::new(network)).clone())
+        let model = load(&|done, total| self.on_download.iter().for_each(|tell| tell(done, total)))?;
+        Ok(slot().get_or_insert(Arc::new(model)).clone())
+    }
+
+    /// The small network, as a gallery takes it.
+    pub fn network(&self) -> Result<Arc<Network>, vit::Error> {
+        self.loaded(&self.models.network, |progress| Network::load(self.model.as_deref(), progress))
+    }
+
+    pub(crate) fn image_tower(&self) -> Result<Arc<ImageTower>, vit::Error> {
+        self.loaded(&self.models.image_tower, ImageTower::load)
+    }
+
+    /// The vector of a phrase. One that is not built in takes the text model.
+    pub(crate) fn meaning(&self, text: &str) -> Result<Arc<Meaning>, vit::Error> {
+        let meanings = || self.models.meanings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(meaning) = meanings().get(text) {
+            return Ok(meaning.clone());
+        }
+        let meaning = Arc::new(match words::shipped(text) {
+            Some(meaning) => meaning.clone(),
+            None => Meaning::of(&self.loaded(&self.models.text_tower, TextTower::load)?.embed(text)),
+        });
+        let mut meanings = meanings();
+        if meanings.len() >= KEPT_MEANINGS {
+            meanings.clear();
+        }
+        meanings.insert(text.to_owned(), meaning.clone());
+        Ok(meaning)
     }
 
     /// Returns a function to call as each of `total` examples is done.

@@ -32,6 +32,8 @@ pub struct Settings {
     pub weighing: Weighing,
     /// The IRIs of the shipped concepts that were forgotten.
     pub hidden: BTreeSet<String>,
+    #[serde(default)]
+    pub edits: super::names::Edits,
 }
 
 /// One transaction on the file. Dropped without [`Store::commit`], it changes nothing.

@@ -4,14 +4,16 @@ use std::path::PathBuf;
 
 use petgraph::visit::{Dfs, NodeFiltered, Walker};
 
+use super::derive::Sources;
 use super::example::{Example, Role};
-use super::learn::Hints;
-use super::names::{parent_for, term_for};
+use super::learn::{Hints, Surroundings, Zone, naming};
+use super::names::{lesson_term, parent_for};
 use super::photos::StoredPhoto;
-use super::{Domain, Error, KnowledgeBase, Result, Setup, Term};
+use super::{Domain, Error, Kind, KnowledgeBase, Result, Setup, Term};
 use crate::analysis::{Analysis, Measures, Quality};
 use crate::dataset::LabelMask;
 use crate::photo::Photo;
+use crate::words::{self, Phrase};
 use crate::{segment, vector};
 
 /// A point selects its region, and the connected ones whose appearance has at least this cosine to it.
@@ -48,7 +50,7 @@ pub struct Lesson {
 }
 
 /// What a lesson did.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Taught {
     /// The example's id.
     pub example: i64,
@@ -64,16 +66,46 @@ pub struct Taught {
     pub examples: usize,
 }
 
+fn term_under(domain: &Domain, concept: &str, parent: Option<&str>) -> Result<Term> {
+    let mut term = lesson_term(domain, concept)?;
+    term.parent = parent.map(|name| parent_for(domain, &term, name).map(Box::new)).transpose()?;
+    Ok(term)
+}
+
+/// Weights on appearance for some words, unless too little looks like them.
+fn named(text: &str, term: &Term, domain: &Domain, library: &[Zone], setup: &Setup) -> Result<Option<Vec<f32>>> {
+    let (meaning, own) = (setup.meaning(&Phrase::new(text).text)?, domain.resolve(term));
+    let is_rival =
+        |&id: &super::ConceptId| domain.concept(id).kind == Kind::Base && !own.is_some_and(|own| domain.is_a(id, own));
+    let names = domain
+        .ids()
+        .filter(is_rival)
+        .map(|id| words::spoken(domain.name(id)))
+        .filter(|name| *name != Phrase::new(text).text);
+    let rivals: Vec<_> = names.filter_map(|name| words::shipped(&name)).collect();
+    Ok(naming::weights(library.iter().chain(Zone::shipped()), &meaning, &rivals))
+}
+
+impl Sources {
+    fn lessons_of<'a>(&'a self, term: &'a Term) -> impl Iterator<Item = &'a Example> {
+        self.examples
+            .iter()
+            .filter(|other| other.role != Role::Rejected && other.terms.iter().any(|other| other.iri == term.iri))
+    }
+}
+
 impl Lesson {
-    fn term(&self, domain: &Domain) -> Result<Term> {
-        if self.rejected {
-            domain.require(&self.concept)?;
+    /// The mean appearance of what a mask marks.
+    fn appearance(analysis: &Analysis, mask: &LabelMask) -> Vec<f32> {
+        let mut sum = vec![0.0; analysis.space.map_or(0, |space| space.width)];
+        for (segment, pixels) in analysis.segments.iter().zip(super::example::tally(mask, &analysis.map)) {
+            segment
+                .embedding
+                .iter()
+                .for_each(|own| vector::add_scaled(&mut sum, pixels.values().sum::<u32>() as f32, &own.unit()));
         }
-        let mut term = term_for(domain, &self.concept)?;
-        if let Some(name) = &self.parent {
-            term.parent = Some(Box::new(parent_for(domain, &term, name)?));
-        }
-        Ok(term)
+        vector::normalise(&mut sum);
+        sum
     }
 
     /// The marked pixels at the working size.
@@ -150,18 +182,101 @@ fn boxed(analysis: &Analysis, [left, top, right, bottom]: [u32; 4]) -> Vec<bool>
 impl KnowledgeBase {
     /// Stores a lesson as an example and learns from it. A shipped concept that was forgotten comes back.
     pub fn teach(&self, lesson: &Lesson, setup: &Setup) -> Result<Taught> {
+        self.teach_among(lesson, &|_| Vec::new(), false, setup)
+    }
+
+    /// Teaches a concept from some words alone. Regions then refine it. New words replace earlier ones.
+    pub fn describe(&self, concept: &str, text: &str, parent: Option<&str>, setup: &Setup) -> Result<Taught> {
+        self.describe_among((concept, text, parent), &|_| Vec::new(), setup)
+    }
+
+    pub(crate) fn describe_among(
+        &self,
+        (concept, text, parent): (&str, &str, Option<&str>),
+        library: Surroundings,
+        setup: &Setup,
+    ) -> Result<Taught> {
+        self.change(setup, |store, sources| {
+            let space = sources.space(setup).filter(|_| !setup.no_words).ok_or(Error::NoWords)?;
+            let domain = sources.domain(&sources.base(None))?;
+            let (mut term, unseen) = (term_under(&domain, concept, parent)?, || Error::Unseen(text.to_owned()));
+            sources.put_under(store, &mut term)?;
+            let words = Some(Phrase::new(text).text).filter(|words| !words.is_empty()).ok_or_else(unseen)?;
+            let named =
+                Some(named(text, &term, &domain, &library(Some(&*setup.meaning(&words)?)), setup)?.ok_or_else(unseen)?);
+            let mut example = Example::described(term.clone(), text.trim().to_owned());
+            example.context = Hints { space: space.to_string(), named, ..Hints::default() }.to_bytes();
+            let earlier = sources.lessons_of(&term).find(|other| other.role == Role::Described);
+            example.id = earlier.map_or(0, |earlier| earlier.id);
+            let taught = Taught {
+                example: store.put_example(&example)?,
+                new_concept: domain.resolve(&term).is_none(),
+                new_example: earlier.is_none_or(|earlier| earlier.text != example.text),
+                cover: 0.0,
+                examples: sources.lessons_of(&term).count() + usize::from(earlier.is_none()),
+                concept: term.name.clone(),
+            };
+            sources.settings.hidden.remove(&term.iri);
+            Ok(taught)
+        })
+    }
+
+    /// With `by_name`, a concept that is not shipped learns from its name too.
+    pub(crate) fn teach_among(
+        &self,
+        lesson: &Lesson,
+        library: Surroundings,
+        by_name: bool,
+        setup: &Setup,
+    ) -> Result<Taught> {
         let (stored, photo) = StoredPhoto::read(&lesson.photo)?;
         self.change(setup, |store, sources| {
-            let domain = sources.domain(&sources.base(None))?;
-            let mut term = lesson.term(&domain)?;
+            let (base, space) = (sources.base(None), sources.space(setup));
+            let domain = sources.domain(&base)?;
+            if lesson.rejected {
+                domain.require(&lesson.concept)?;
+            }
+            let mut term = term_under(&domain, &lesson.concept, lesson.parent.as_deref())?;
             sources.put_under(store, &mut term)?;
-            let analyse = || Ok(setup.analyser(sources.space(setup), Quality::Fast)?.analyse(&photo));
+            let analyse = || Ok(setup.analyser(space, Quality::Fast)?.analyse(&photo));
             let mask = lesson.mask(&photo, analyse)?;
             let (id, role) = (store.add_photo(&stored)?, if lesson.rejected { Role::Rejected } else { Role::Taught });
             let mut example = Example::marked(role, id, stored.name.clone(), vec![term.clone()], &mask);
- let is_outline = matches!(lesson.selection, Selection::Mask(_));
- example.context = Hints { is_outline, ..Hints::default() }.to_bytes();
-
+            let is_outline = matches!(lesson.selection, Selection::Mask(_));
+            let mut hints = Hints {
+                is_outline,
+                space: space.map(|space| space.to_string()).unwrap_or_default(),
+                ..Hints::default()
+            };
+            let is_known = domain.resolve(&term).is_some_and(|known| {
+                let is_shipped = sources.settings.scratch.is_none() && !term.iri.starts_with(super::vocabulary::TAUGHT);
+                is_shipped
+                    || domain.concept(known).kind == Kind::Logical
+                    || sources.lessons_of(&term).any(|other| other.role == Role::Trained)
+            });
+            if space.is_some() && lesson.rejected {
+                let zones = library(None);
+                hints.kin = if zones.is_empty() {
+                    Vec::new()
+                } else {
+                    naming::kin(&zones, &Lesson::appearance(&analyse()?, &mask))
+                };
+            } else if space.is_some() && by_name && !is_known {
+                // Each lesson carries the name's weights, so that forgetting one does not lose them.
+                let words = words::spoken(&term.name);
+                hints.named = match sources.lessons_of(&term).find(|other| other.text == words) {
+                    Some(earlier) => Hints::of(earlier).named,
+                    None => named(
+                        &words,
+                        &term,
+                        &domain,
+                        &library(Some(&*setup.meaning(&Phrase::new(&words).text)?)),
+                        setup,
+                    )?,
+                };
+                example.text = if hints.named.is_some() { words } else { String::new() };
+            }
+            example.context = hints.to_bytes();
             // The same lesson again is the same example, unless others on that photo came between: then it moves last.
             let on_photo =
                 || sources.examples.iter().filter(|other| other.photo == Some(id) && other.role != Role::Trained);
@@ -175,17 +290,13 @@ impl KnowledgeBase {
                     example.id = same.id;
                 }
             }
-            let shows = |other: &&Example| {
-                other.role != Role::Rejected && other.terms.iter().any(|other| other.iri == term.iri)
-            };
             let taught = Taught {
                 example: store.put_example(&example)?,
                 new_concept: domain.resolve(&term).is_none(),
                 new_example: same.is_none(),
                 cover: mask.values.iter().filter(|&&value| value != 0).count() as f32 / mask.values.len() as f32,
-                examples: sources.examples.iter().filter(shows).count()
-                    + usize::from(same.is_none() && !lesson.rejected),
-                concept: term.name,
+                examples: sources.lessons_of(&term).count() + usize::from(same.is_none() && !lesson.rejected),
+                concept: term.name.clone(),
             };
             if !lesson.rejected {
                 sources.settings.hidden.remove(&term.iri);

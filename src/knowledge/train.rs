@@ -7,10 +7,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::example::{self, Example, Role};
+use super::learn::Hints;
 use super::photos::{LARGE_SIDE, StoredPhoto};
 use super::spool::Spool;
 use super::store::Store;
-use super::{Error, KnowledgeBase, Result, Setup, Term, Weighing, names};
+use super::{Error, KnowledgeBase, Result, Setup, Term, Weighing, archive, names};
 use crate::analysis::WORKING_SIDE;
 use crate::dataset::{Dataset, LabelMask, label_key};
 use crate::photo::Photo;
@@ -26,7 +27,7 @@ pub struct Sampling {
 }
 
 /// What training did.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 pub struct Trained {
     /// Photos that gave new examples, or new labels.
     pub added: usize,
@@ -49,6 +50,7 @@ struct Item {
     /// Where its dataset's labels start among all the labels.
     first_label: usize,
     empty_shapes: usize,
+    hints: Vec<u8>,
 }
 
 impl KnowledgeBase {
@@ -64,16 +66,26 @@ impl KnowledgeBase {
         if weighing == Some(Weighing::Fixed) && self.snapshot()?.1.settings.scratch.is_none() {
             return Err(Error::FixedOnShipped);
         }
+        let (mut report, (archives, datasets)): (_, (Vec<_>, Vec<_>)) =
+            (Trained::default(), datasets.iter().partition(|path| archive::folder_of(path).is_some()));
+        for folder in archives.into_iter().filter_map(|path| archive::folder_of(path)) {
+            self.read_examples(folder, setup, &mut report)?;
+        }
+        if datasets.is_empty() {
+            return Ok(report);
+        }
         let opened = datasets.iter().map(Dataset::open).collect::<std::result::Result<Vec<_>, _>>()?;
         if !setup.classic {
             // Before the long part, so that a missing model is reported at once.
             setup.network()?;
         }
+        let mut firsts = Vec::new();
         let (mut items, mut labels, spool) = (Vec::new(), Vec::new(), Spool::near(&self.folder)?);
         for (dataset, path) in opened.iter().zip(datasets) {
+            firsts.push(labels.len());
             let loaded = load(dataset, labels.len(), &spool, setup)?;
             if loaded.iter().all(|item| item.mask.values.iter().all(|&value| value == 0)) {
-                return Err(Error::NoLabels(path.clone()));
+                return Err(Error::NoLabels(path.to_owned()));
             }
             items.extend(loaded);
             labels.extend_from_slice(dataset.labels());
@@ -103,9 +115,20 @@ impl KnowledgeBase {
                 };
                 terms.push(by_key.entry(label_key(label)).or_insert(term).clone());
             }
-            let mut report =
-                Trained { empty_shapes: items.iter().map(|item| item.empty_shapes).sum(), ..Trained::default() };
-            report.notes = opened.iter().flat_map(Dataset::notes).map(ToString::to_string).collect();
+            report.empty_shapes = items.iter().map(|item| item.empty_shapes).sum();
+            report.notes.extend(opened.iter().flat_map(Dataset::notes).cloned());
+            for (dataset, first) in opened.iter().zip(firsts) {
+                // A label stands for those of its subclasses too that the dataset has no label for.
+                let known: Vec<_> = dataset.labels().iter().filter_map(|label| domain.find_any_form(label)).collect();
+                let finer =
+                    known.iter().filter(|&&one| known.iter().any(|&other| other != one && domain.is_a(one, other)));
+                let finer: BTreeSet<String> = finer.map(|&concept| domain.concept(concept).iri.clone()).collect();
+                let hints = if finer.is_empty() { Vec::new() } else { Hints { finer, ..Hints::default() }.to_bytes() };
+                items
+                    .iter_mut()
+                    .filter(|item| item.first_label == first)
+                    .for_each(|item| item.hints.clone_from(&hints));
+            }
             let tidy = |item: &mut Item| example::tidy(&mut item.mask, &terms[item.first_label..]);
             let mut labelled: Vec<Vec<Term>> = items.par_iter_mut().map(tidy).collect();
             report.unlabelled = labelled.iter().filter(|terms| terms.is_empty()).count();
@@ -133,7 +156,7 @@ fn load(dataset: &Dataset, first_label: usize, spool: &Spool, setup: &Setup) -> 
         let mut photo = StoredPhoto::new(labelled.id, &labelled.path, &labelled.photo, enlarged)?;
         photo.large.take().map(|large| spool.put(photo.id, &large)).transpose()?;
         tick();
-        Ok(Item { photo, mask, first_label, empty_shapes: labelled.empty_shapes })
+        Ok(Item { photo, mask, first_label, empty_shapes: labelled.empty_shapes, hints: Vec::new() })
     };
     (0..dataset.len()).into_par_iter().map(load).collect()
 }
@@ -146,7 +169,7 @@ fn store_all(
 ) -> Result<()> {
     let trained = examples.iter().filter(|example| example.role == Role::Trained);
     let mut known: FxHashMap<_, Example> = trained.map(|example| (example.photo, example.clone())).collect();
-    for (Item { photo, mut mask, .. }, mut terms) in items.filter(|(_, terms)| !terms.is_empty()) {
+    for (Item { photo, mut mask, hints, .. }, mut terms) in items.filter(|(_, terms)| !terms.is_empty()) {
         report.concepts.extend(terms.iter().map(|term| term.name.clone()));
         let id = store.add_photo(&photo)?;
         let earlier = known.get(&Some(id));
@@ -159,6 +182,7 @@ fn store_all(
                 example::tidy(&mut mask, &terms.into_iter().chain(earlier.terms.clone()).map(Some).collect::<Vec<_>>());
         }
         let mut example = Example::marked(Role::Trained, id, photo.name, terms, &mask);
+        example.context = hints;
         example.id = earlier.map_or(0, |earlier| earlier.id);
         if earlier.is_some_and(|earlier| earlier.digest() == example.digest()) {
             report.known += 1;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use horned_owl::visitor::immutable::{Walk, entity::IRIExtract};
 
-use crate::features::{Feature, Relation, Value};
+use crate::features::{Condition, Feature, Relation, Value};
 use crate::logic::model::*;
 pub use crate::logic::shorthand::*;
 use crate::logic::{Ontology, Reasoner, local_name};
@@ -15,6 +15,10 @@ pub const CORE: &str = "https://ontopic.example/core#";
 pub const TAUGHT: &str = "https://ontopic.example/taught#";
 /// The namespace of mu-concepts and evidence.
 pub const LEARNED: &str = "https://ontopic.example/learned#";
+
+/// Its annotation properties.
+const NOTES: &str = "kind denies unless leastCover overlayColor evidenceFor weight degree degreeRule describedAs leastGrade \
+                     keyword fallback isVegetation entails";
 
 /// The IRI of a word of this vocabulary.
 pub fn core(name: &str) -> String {
@@ -31,7 +35,7 @@ pub fn object_property(name: &str) -> ObjectPropertyExpression<ArcStr> {
     ObjectProperty(iri(&core(name))).into()
 }
 
-fn iris(axioms: &mut dyn Iterator<Item = &Axiom>) -> BTreeSet<Iri> {
+pub fn iris(axioms: &mut dyn Iterator<Item = &Axiom>) -> BTreeSet<Iri> {
     let mut walk = Walk::new(IRIExtract::default());
     axioms.for_each(|axiom| walk.annotated_component(axiom));
     walk.into_visit().into_set().into_iter().collect()
@@ -72,10 +76,10 @@ pub fn empty(name: &str) -> Ontology {
 /// This vocabulary as an ontology.
 pub fn ontology() -> Ontology {
     let mut ontology = empty("core");
-    for name in ["Photo", "Region", "Unknown"] {
+    for name in ["Photo", "Region", "Unknown", "Rule"].into_iter().chain(Condition::ALL.map(Condition::name)) {
         ontology.declare(&core(name));
     }
-    for name in ["kind", "denies", "leastCover", "overlayColor", "evidenceFor", "weight", "degree", "degreeRule"] {
+    for name in NOTES.split(' ') {
         ontology.push(DeclareAnnotationProperty(AnnotationProperty(iri(&core(name)))));
     }
     let properties = Feature::ALL.map(Feature::property).into_iter().chain(Relation::ALL.map(Relation::property));

@@ -8,6 +8,7 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use super::PhotoId;
+use super::notes::Field;
 use super::summary::Summary;
 use crate::features::{Relation, Value};
 
@@ -25,6 +26,24 @@ pub enum Key {
     Stamp(String),
     /// Photo, day.
     Days,
+    /// Photo, its stars plus 1.
+    Ratings,
+    /// Photo, its width over its height in thousandths.
+    Aspects,
+    /// The photos that have a description.
+    Described,
+    /// The photos on which the user has taught or rejected something.
+    Corrected,
+    /// For each region, three numbers with its shares of the zones of its photo's description.
+    Zones,
+    /// Photo, its margin for some words. It is made for each query, as are the next three.
+    Margins(String),
+    /// Region, the share of it that looks like a phrase.
+    Shares(String),
+    /// Photo, its cosine to the one that it should be like.
+    Alike,
+    /// The photos whose owner has written some words in a field.
+    Noted(Field, String),
     /// Photo, its first region: for the photos of which the ontology implies more than is stored.
     Open,
     /// For each region: photo, cover, depth, whether it counts.
@@ -57,6 +76,15 @@ impl fmt::Display for Key {
             Self::Ids => out.write_str("ids"),
             Self::Stamp(stamp) => write!(out, "stamp {stamp}"),
             Self::Days => out.write_str("days"),
+            Self::Ratings => out.write_str("ratings"),
+            Self::Aspects => out.write_str("aspects"),
+            Self::Described => out.write_str("described"),
+            Self::Corrected => out.write_str("corrected"),
+            Self::Zones => out.write_str("zones"),
+            Self::Margins(text) => write!(out, "margins {text}"),
+            Self::Shares(class) => write!(out, "shares {class}"),
+            Self::Alike => out.write_str("alike"),
+            Self::Noted(field, _) => write!(out, "text {field:?}"),
             Self::Open => out.write_str("open"),
             Self::Extents => out.write_str("extents"),
             Self::Regions(class) => write!(out, "regions {class}"),
@@ -96,6 +124,14 @@ impl Block {
     fn add(&mut self, photo: u32, first: u32, summary: &Summary) {
         let region = |index: u32| &summary.regions[index as usize];
         summary.day.into_iter().for_each(|day| self.push(Key::Days, [photo, day]));
+        summary.more.aspect.into_iter().for_each(|aspect| self.push(Key::Aspects, [photo, aspect]));
+        if summary.more.is_corrected {
+            self.push(Key::Corrected, [photo]);
+        }
+        for index in 0..summary.regions.len() {
+            let shares = summary.more.zones.get(index).copied().unwrap_or_default();
+            self.push(Key::Zones, shares.as_chunks().0.iter().copied().map(u32::from_le_bytes));
+        }
         if summary.open {
             self.push(Key::Open, [photo, first]);
         }
@@ -117,7 +153,8 @@ impl Block {
             }
         }
         for (class, support) in &summary.photo_types {
-            self.push(Key::Photos(class.clone()), [photo, summary.strength(support).to_bits()]);
+            let strength = summary.strength(support) * summary.more.grades.get(class).unwrap_or(&1.0);
+            self.push(Key::Photos(class.clone()), [photo, strength.to_bits()]);
         }
     }
 

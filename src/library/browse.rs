@@ -11,6 +11,9 @@ use crate::annotate::RegionReport;
 use crate::knowledge::ConceptId;
 use crate::photo::ContentId;
 
+/// So many photos of a concept are enough to find doubtful ones among.
+const CONSIDERED: usize = 5000;
+
 /// A region whose label is unsure.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Doubt {
@@ -34,6 +37,11 @@ pub struct SavedSearch {
 impl SavedSearch {
     /// The version of the query language in which searches are saved now.
     pub const GRAMMAR: u32 = 2;
+
+    /// Its text in today's query language.
+    pub fn current(&self, edition: &Edition) -> String {
+        if self.grammar < Self::GRAMMAR { super::query::upgraded(&self.query, edition) } else { self.query.clone() }
+    }
 }
 
 impl Library {
@@ -101,6 +109,35 @@ impl Library {
             }
             Ok(doubts)
         })
+    }
+
+    /// The regions of one concept whose confirming or correcting would teach most about it, one a photo: the least sure
+    /// of those that it has claimed, for its false matches are among them.
+    pub fn doubts_about(&self, concept: ConceptId, edition: &Edition, limit: u32) -> Result<Vec<Doubt>> {
+        let (class, mut doubts) = (&edition.domain().concept(concept).iri, Vec::new());
+        let wanted = [Key::Ids, Key::Showing(class.clone())].map(|key| (key.to_string(), key));
+        self.read(|tables| {
+            for number in tables.blocks()? {
+                let block = tables.with_columns(number, |columns| columns.load(wanted.iter()))?;
+                for &[photo, _] in block.rows(&wanted[1].1).iter().take(CONSIDERED - doubts.len()) {
+                    let photo = PhotoId(block.rows::<1>(&Key::Ids)[photo as usize][0]);
+                    let Some(summary) = tables.summary(photo)?.filter(|summary| !summary.more.is_corrected) else {
+                        continue;
+                    };
+                    let members = summary.region_types.get(class).into_iter().flatten().map(|&member| member as usize);
+                    let largest =
+                        members.max_by(|&a, &b| summary.regions[a].cover.total_cmp(&summary.regions[b].cover));
+                    doubts.extend(
+                        largest.map(|region| Doubt { photo, region: summary.report(region, edition.domain()) }),
+                    );
+                }
+            }
+            Ok(())
+        })?;
+        // Evenly through the less sure half: answers on the very least sure would all say the same.
+        doubts.sort_by(|a, b| a.region.degree.total_cmp(&b.region.degree));
+        let step = (doubts.len() / 2 / limit.max(1) as usize).max(1);
+        Ok(doubts.into_iter().step_by(step).take(limit as usize).collect())
     }
 
     /// The saved searches, by name.

@@ -6,7 +6,7 @@ use super::openness::Obligations;
 use super::query::Lexicon;
 use super::{Error, Result, summary};
 use crate::annotate::Annotator;
-use crate::knowledge::{Domain, KnowledgeBase, Setup};
+use crate::knowledge::{Domain, KnowledgeBase, Setup, Stamps};
 use crate::vit::Space;
 
 /// One state of a knowledge base. A search needs only its domain and its version, which load in a few milliseconds;
@@ -31,28 +31,29 @@ enum Source {
     Lazy { base: KnowledgeBase, domain: Box<Domain>, annotator: OnceLock<Annotator> },
 }
 
-fn stamp(version: &str) -> String {
-    format!("{version}/{}", summary::VERSION)
+/// What a photo's regions depend on, and after a dot what its scenes do too.
+fn stamp(stamps: &Stamps) -> String {
+    format!("{}/{}.{}", stamps.regions, summary::VERSION, stamps.scenes)
 }
 
 impl From<Annotator> for Edition {
     fn from(annotator: Annotator) -> Self {
         let knowledge = annotator.knowledge();
-        Self::new(Source::Loaded(annotator.clone()), knowledge.version(), knowledge.space(), annotator.setup())
+        Self::new(Source::Loaded(annotator.clone()), &knowledge.stamps, knowledge.space(), annotator.setup())
     }
 }
 
 impl Edition {
     /// The present state of `base`. To search, take the setup from [`Library::setup`](super::Library::setup).
     pub fn load(base: &KnowledgeBase, setup: &Setup) -> Result<Self> {
-        let (domain, version, space) = base.outline(setup)?;
+        let (domain, stamps, space) = base.outline(setup)?;
         let source = Source::Lazy { base: base.clone(), domain: Box::new(domain), annotator: OnceLock::new() };
-        Ok(Self::new(source, &version, space, setup))
+        Ok(Self::new(source, &stamps, space, setup))
     }
 
-    fn new(source: Source, version: &str, space: Option<Space>, setup: &Setup) -> Self {
+    fn new(source: Source, stamps: &Stamps, space: Option<Space>, setup: &Setup) -> Self {
         let parts = Arc::new(Parts { source, lexicon: OnceLock::new(), obligations: OnceLock::new() });
-        Self { stamp: stamp(version), space, setup: setup.clone(), parts }
+        Self { stamp: stamp(stamps), space, setup: setup.clone(), parts }
     }
 
     /// Its concepts.
@@ -73,10 +74,27 @@ impl Edition {
             return Ok(annotator);
         }
         let annotator = Annotator::new(base, &self.setup)?;
-        if stamp(annotator.knowledge().version()) != self.stamp {
+        if stamp(&annotator.knowledge().stamps) != self.stamp {
             return Err(Error::Changed);
         }
         Ok(slot.get_or_init(|| annotator))
+    }
+
+    /// Whether photos are described, and phrases searched for.
+    pub(super) fn has_words(&self) -> bool {
+        self.space.is_some() && !self.setup.no_words
+    }
+
+    /// Itself, or where the model for words cannot be had, an edition that does without it.
+    pub(super) fn as_far_as_possible(&self) -> Result<Self> {
+        let Some(Err(error)) = self.has_words().then(|| self.setup.image_tower()) else { return Ok(self.clone()) };
+        log::warn!("going on without search in any words, which the next `index` will add. {error}");
+        Ok(self.annotator()?.without_words().into())
+    }
+
+    /// Whether labels with this stamp have the regions that it would give.
+    pub(super) fn shares_regions(&self, stamp: &str) -> bool {
+        stamp.split('.').next() == self.stamp.split('.').next()
     }
 
     pub(super) fn lexicon(&self) -> &Lexicon {

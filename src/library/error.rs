@@ -21,6 +21,10 @@ pub enum Error {
     Logic(#[from] logic::Error),
     #[error(transparent)]
     Photo(#[from] photo::Error),
+    #[error(transparent)]
+    Network(#[from] crate::vit::Error),
+    #[error(transparent)]
+    Query(#[from] super::QueryError),
     #[error("there is no library at {}. Make one with `ontopic index DIR`", .0.display())]
     Missing(PathBuf),
     #[error(transparent)]

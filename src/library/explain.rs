@@ -1,10 +1,12 @@
 //! Which regions of a photo made a match, and why.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use super::block::{Block, Key};
+use super::columns::Columns;
+use super::phrases::Phrases;
 use super::plan::{self, Plan};
 use super::summary::{Region, Summary};
 use super::{Error, Library, PhotoId, Query, Result};
@@ -20,6 +22,9 @@ pub struct Reason {
     pub regions: Vec<usize>,
     /// The ontology's definitions of the scenes and logical concepts in it.
     pub axioms: Vec<String>,
+    /// For each phrase in it, how much the photo looks like that, from 0 to 1.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub grades: BTreeMap<String, f32>,
 }
 
 /// Why a photo was found.
@@ -58,18 +63,34 @@ impl Summary {
 impl Library {
     /// Why a photo matches a query. If it does not, there are no regions and no reasons.
     pub fn explain(&self, photo: PhotoId, query: &Query) -> Result<Match> {
-        let (summary, taken) = self.read(|tables| {
-            Ok((tables.summary(photo)?, tables.value("SELECT taken FROM photos WHERE id = ?", [photo])?))
+        let (phrases, domain) = (Phrases::new(query, self)?, query.edition.domain());
+        let keys = query.columns(phrases.keys(true));
+        let loaded = self.read(|tables| {
+            let Some(summary) = tables.summary(photo)? else { return Ok(None) };
+            let columns = Columns::Made(tables.columns_of(&[(photo, "", &summary)])?);
+            let mut block = Block::single(&summary);
+            block.0.extend(columns.load(keys.iter())?.0);
+            phrases.add(tables, &columns, &mut block, true)?;
+            Ok(Some((summary, block, tables.value("SELECT taken FROM photos WHERE id = ?", [photo])?)))
         })?;
-        let (summary, domain) = (summary.ok_or(Error::NoSuchPhoto(photo))?, query.edition.domain());
-        let (mut block, mut why) = (Block::single(&summary), Vec::new());
+        let ((mut summary, mut block, taken), mut why) = (loaded.ok_or(Error::NoSuchPhoto(photo))?, Vec::new());
+        for wanted in &query.phrases {
+            let (phrase, named) = (&wanted.phrase, wanted.phrase.iri());
+            let regions = block.rows(&Key::Regions(named.clone())).iter().map(|[node]| node - 1);
+            summary.photo_types.insert(named, regions.filter(|_| !phrase.is_name).collect());
+        }
         if summary.open && query.needs_links() {
             query.oracle()?.entail(&mut block, &summary, [0, 1]);
         }
         Tracer { block: &block, summary: &summary }.reasons(&query.plan, &mut why);
         if query.like.is_some() {
             let regions = (0..summary.regions.len()).filter(|&region| summary.regions[region].counts).collect();
-            why.push(Reason { condition: "similar make-up".to_owned(), regions, axioms: Vec::new() });
+            why.push(Reason {
+                condition: "similar make-up".to_owned(),
+                regions,
+                axioms: Vec::new(),
+                grades: BTreeMap::new(),
+            });
         }
         let ids: BTreeSet<usize> = why.iter().flat_map(|reason| &reason.regions).copied().collect();
         let mut regions: Vec<_> = ids.into_iter().map(|id| summary.report(id, domain)).collect();
@@ -94,11 +115,16 @@ impl Tracer<'_> {
         match plan {
             _ if plan.scores(self.block, 1)[0] == 0.0 => {}
             Plan::And(parts) | Plan::Or(parts) => parts.iter().for_each(|part| self.reasons(part, reasons)),
-            Plan::Told { condition, axioms, plan } => {
+            Plan::Told { condition, axioms, phrases, plan } => {
                 let mut nodes = BTreeSet::new();
                 self.witnesses(plan, &BTreeSet::from([0]), &mut nodes);
                 let regions = nodes.into_iter().filter_map(|node| node.checked_sub(1)).collect();
-                reasons.push(Reason { condition: condition.clone(), regions, axioms: axioms.clone() });
+                let grade = |text: &String| {
+                    let &[_, margin] = self.block.rows(&Key::Margins(text.clone())).first()?;
+                    Some((text.clone(), (1e3 * crate::vector::sigmoid(f32::from_bits(margin))).round() / 1e3))
+                };
+                let grades = phrases.iter().filter_map(grade).collect();
+                reasons.push(Reason { condition: condition.clone(), regions, axioms: axioms.clone(), grades });
             }
             _ => {}
         }
@@ -120,7 +146,7 @@ impl Tracer<'_> {
                 let linked = plan::pairs(self.block, links, *inverse).filter(|link| nodes.contains(&link.0));
                 (filler, linked.map(|link| link.1).collect())
             }
-            Plan::Cover(regions, _) => (regions, (1..self.block.size()).collect::<BTreeSet<_>>()),
+            Plan::Cover { regions, .. } => (regions, (1..self.block.size()).collect::<BTreeSet<_>>()),
             _ => return,
         };
         let next = &next & &self.members(inner);

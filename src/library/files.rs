@@ -9,7 +9,7 @@ use super::record::File;
 use super::store::{PAGE, Sql, Tables};
 use super::{Library, PhotoId, Result, paths};
 
-const ROWS: &str = "SELECT path, photo, size, modified, away, depth, volume, mark FROM files";
+const ROWS: &str = "SELECT path, photo, size, modified, away, depth, volume, mark, sidecars FROM files";
 
 /// A file as it was when it was last read. Of those that share a path, all but one are away.
 pub(super) struct Row {
@@ -22,7 +22,7 @@ pub(super) struct Row {
 
 impl Row {
     fn read(row: &rusqlite::Row) -> Sql<Self> {
-        let file = File { path: paths::of_row(row)?, size: row.get(2)?, modified: row.get(3)? };
+        let file = File { path: paths::of_row(row)?, size: row.get(2)?, modified: row.get(3)?, sidecars: row.get(8)? };
         Ok(Self { file, photo: row.get(1)?, away: row.get(4)?, place: Place::in_row(row, 5)? })
     }
 

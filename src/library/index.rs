@@ -6,17 +6,20 @@ use super::files::{self, Row};
 use super::indexer::Indexer;
 use super::store::{PAGE, Tables};
 use super::{Edition, Error, Library, Result, Watch, paths, place};
+use crate::photo::Exclusions;
 
 /// How long the analysis of a photo without a file is kept, in case it turns up in another folder.
 const GRACE_SECONDS: u32 = 30 * 24 * 3600;
 
 /// What [`Library::index`] did, in files.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Indexed {
     /// New or changed, and analysed.
     pub analysed: usize,
-    /// Moved, copied or touched: their content was known.
+    /// Moved or copied: their content was known.
     pub recognised: usize,
+    /// Known at their place, and read again for their metadata or for words.
+    pub updated: usize,
     /// As they were.
     pub unchanged: usize,
     /// No longer there.
@@ -38,7 +41,8 @@ impl Library {
     /// interrupted run resumes.
     pub fn index(&self, inputs: &[PathBuf], edition: &Edition, watch: &Watch) -> Result<Indexed> {
         let (library, mut report) = (&Self::open(self.path())?, Indexed::default());
-        let indexer = Indexer { library, edition };
+        let edition = &edition.as_far_as_possible()?;
+        let indexer = Indexer { library, edition, exclusions: library.exclusions()? };
         let (mut roots, mut unplugged) = (Vec::new(), Vec::new());
         for input in inputs {
             let root = paths::resolved(input);
@@ -71,7 +75,8 @@ impl Library {
         }
         for root in outermost(&roots) {
             let is_deleted = |tables: &Tables, row: &Row| {
-                Ok(!row.away && tables.sighting(row)?.is_none() && row.place.has_lost(&row.file.path))
+                let is_lost = !row.away && tables.sighting(row)?.is_none() && row.place.has_lost(&row.file.path);
+                Ok(is_lost || indexer.exclusions.covers(&row.file.path))
             };
             report.removed += library.change_below(root, is_deleted, |tables, row| tables.remove_file(row))?;
             let sql = "SELECT count(*) FROM files WHERE path > ? AND path < ? AND away";
@@ -79,13 +84,35 @@ impl Library {
                 library.read(|tables| tables.value::<u32>(sql, files::bounds(root)))?.unwrap_or(0) as usize;
         }
         library.purge(GRACE_SECONDS)?;
-        if report.analysed + report.recognised + report.unchanged > 0 {
+        if report.analysed + report.recognised + report.updated + report.unchanged > 0 {
             library.write(|tables| tables.remember_kind(edition))?;
             let relabelled = library.relabel(edition, watch)?;
             (report.relabelled, report.outdated) = (relabelled.photos, relabelled.unanalysed);
             report.skipped += relabelled.skipped;
         }
         Ok(report)
+    }
+
+    /// Sets what [`Library::index`] passes over in these folders from now on, and removes if it has it.
+    pub fn exclude(&self, folders: &[PathBuf], exclusions: &Exclusions) -> Result<()> {
+        let patterns = serde_json::to_string(&exclusions.patterns()).expect("texts serialise");
+        let set = |tables: &Tables, folder: &PathBuf| {
+            tables
+                .run("REPLACE INTO folders VALUES (?, ?)", rusqlite::params![paths::to_bytes(folder), patterns])
+                .map(drop)
+        };
+        let folders: Vec<PathBuf> =
+            folders.iter().filter(|folder| folder.is_dir()).map(|folder| paths::resolved(folder)).collect();
+        self.write(|tables| folders.iter().try_for_each(|folder| set(tables, folder)))
+    }
+
+    fn exclusions(&self) -> Result<Exclusions> {
+        let (sql, mut all) = ("SELECT path, exclusions FROM folders WHERE exclusions NOT NULL", Exclusions::default());
+        let read = |row: &rusqlite::Row| Ok((paths::of_row(row)?, row.get::<_, String>(1)?));
+        for (folder, patterns) in self.read(|tables| tables.rows(sql, [], read))? {
+            all.add_below(&folder, &serde_json::from_str::<Vec<String>>(&patterns).unwrap_or_default());
+        }
+        Ok(all)
     }
 
     /// Forgets the files below `inputs` that are not there, whatever the reason, and all that is stored of photos

@@ -15,17 +15,18 @@ use super::store::{PAGE, Sql, Tables};
 use super::{Edition, Error, Indexed, Library, PhotoId, Record, Result, Stage, Watch, paths};
 use crate::annotate::{self, Analysed};
 use crate::parallel;
-use crate::photo::{self, ContentId, Entry, Fault};
+use crate::photo::{self, ContentId, Entry, Exclusions, Fault};
 
 /// `photo` is that of the row which the file matches. A file is a *survivor* if the library had it, edited or not, and
 /// `was_away` is null for all others.
-const SEEN: &str = "CREATE TEMP TABLE seen (path BLOB PRIMARY KEY, size, modified, pending, photo, was_away, mark)
-                    WITHOUT ROWID";
+const SEEN: &str = "CREATE TEMP TABLE seen (path BLOB PRIMARY KEY, size, modified, pending, photo, was_away, mark,
+    sidecars) WITHOUT ROWID";
 
 pub struct Indexer<'a> {
     /// A connection of its own, with the temporary table.
     pub library: &'a Library,
     pub edition: &'a Edition,
+    pub exclusions: Exclusions,
 }
 
 impl Library {
@@ -63,7 +64,8 @@ impl Indexer<'_> {
     /// Lists every file in `seen`, and returns how many of them need reading.
     pub fn scan(&self, roots: &[PathBuf], watch: &Watch, report: &mut Indexed) -> Result<usize> {
         self.library.read(|tables| tables.run(SEEN, []))?;
-        let (mut entries, mut pending, mut places) = (photo::walk(roots, &photo::Exclusions::default()).peekable(), 0, Places::default());
+        let (mut entries, mut pending, mut places) =
+            (photo::walk(roots, &self.exclusions).peekable(), 0, Places::default());
         while entries.peek().is_some() && !watch.is_stopped() {
             let mut files: Vec<File> = Vec::new();
             for entry in entries.by_ref().take(PAGE) {
@@ -77,15 +79,15 @@ impl Indexer<'_> {
                 }
             }
             self.library.read(|tables| {
-                for file @ File { path, size, modified } in &files {
+                for file @ File { path, size, modified, sidecars } in &files {
                     let rows = tables.files_at(path)?;
                     let same = rows.iter().find(|row| row.is(file));
                     let survivor = same.or_else(|| rows.iter().find(|row| row.place.is(places.of(path))));
                     let is_done = same.map_or(Ok(false), |row| tables.is_complete(row, file, self.edition))?;
                     let (was_away, mark) = survivor.map(|row| (row.away, row.place.mark)).unzip();
                     let (path, photo) = (paths::to_bytes(path), same.map(|row| row.photo));
-                    let row = params![path, size, modified, !is_done, photo, was_away, mark.flatten()];
-                    let first_sight = tables.run("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?, ?, ?, ?)", row)?;
+                    let row = params![path, size, modified, !is_done, photo, was_away, mark.flatten(), sidecars];
+                    let first_sight = tables.run("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)?;
                     *if is_done { &mut report.unchanged } else { &mut pending } += first_sight;
                 }
                 Ok(())
@@ -140,9 +142,11 @@ impl Indexer<'_> {
         let (mut after, mut done, mut intake) = (PathBuf::new(), 0, Intake::new(self.library, self.edition));
         self.edition.annotator()?.warm_up()?;
         while !watch.is_stopped() {
-            let sql = "SELECT path, size, modified FROM seen WHERE pending AND path > ? ORDER BY path LIMIT ?";
-            let read =
-                |row: &rusqlite::Row| Ok(File { path: paths::of_row(row)?, size: row.get(1)?, modified: row.get(2)? });
+            let sql =
+                "SELECT path, size, modified, sidecars FROM seen WHERE pending AND path > ? ORDER BY path LIMIT ?";
+            let read = |row: &rusqlite::Row| {
+                Ok(File { path: paths::of_row(row)?, size: row.get(1)?, modified: row.get(2)?, sidecars: row.get(3)? })
+            };
             let page =
                 self.library.read(|tables| tables.rows(sql, params![paths::to_bytes(&after), PAGE as u32], read))?;
             let Some(last) = page.last() else { break };
@@ -154,9 +158,12 @@ impl Indexer<'_> {
                     done += 1;
                     watch.progress(Stage::Analysing, done, total);
                     match record {
-                        Ok(record) => {
-                            *if record.0.analysis.is_some() { &mut report.analysed } else { &mut report.recognised } +=
-                                1;
+                        Ok((record, is_in_place)) => {
+                            *match (&record.0.analysis, is_in_place) {
+                                (Some(_), _) => &mut report.analysed,
+                                (None, true) => &mut report.updated,
+                                (None, false) => &mut report.recognised,
+                            } += 1;
                             intake.push(record)
                         }
                         Err(Error::Photo(error) | Error::Annotate(annotate::Error::Photo(error))) => {
@@ -171,10 +178,11 @@ impl Indexer<'_> {
         intake.commit()
     }
 
-    /// Reads a file, and makes no more of it than the library lacks.
-    fn record(&self, file: &File) -> Result<Record> {
+    /// Reads a file, and makes no more of it than the library lacks. Also tells whether it had this photo at this path.
+    fn record(&self, file: &File) -> Result<(Record, bool)> {
         let (bytes, edition) = (photo::read(&file.path)?, self.edition);
         let id = ContentId::of(&bytes);
+        let mut is_in_place = false;
         let (lacks, stored) = self.library.read(|tables| {
             let by = "SELECT id FROM photos WHERE content = ?";
             let known = match tables.value(by, [id.as_bytes()])? {
@@ -182,12 +190,13 @@ impl Indexer<'_> {
                 known => known,
             };
             let Some(photo) = known else { return Ok((Lacks::everything(edition), None)) };
+            is_in_place = tables.files_at(&file.path)?.iter().any(|row| row.photo == photo);
             let lacks = tables.lacks(photo, edition)?;
             Ok((lacks, if lacks.analysis { None } else { tables.analysis(photo, edition.space)? }))
         })?;
         let stored = stored.and_then(|stored| stored.unpack(file.path.clone()));
         let lacks = if stored.is_some() { lacks } else { Lacks::everything(edition) };
-        Record::make(file.clone(), &bytes, id, stored, lacks, edition)
+        Ok((Record::make(file.clone(), &bytes, id, stored, lacks, edition)?, is_in_place))
     }
 
     fn skip(&self, file: &File, error: photo::Error, watch: &Watch) -> Result<()> {

@@ -76,8 +76,8 @@ impl Library {
 
 impl Tables<'_> {
     /// Whether reading a file that has not changed would add nothing.
-    pub(super) fn is_complete(&self, row: &Row, _: &File, edition: &Edition) -> Sql<bool> {
-        Ok(self.lacks(row.photo, edition)?.nothing())
+    pub(super) fn is_complete(&self, row: &Row, file: &File, edition: &Edition) -> Sql<bool> {
+        Ok(row.file.sidecars == file.sidecars && self.lacks(row.photo, edition)?.nothing())
     }
 
     /// Notes whether the library is classic, for later searches.
@@ -86,7 +86,7 @@ impl Tables<'_> {
     }
 
     fn take(&mut self, body: &Body, place: &Place) -> Sql<()> {
-        let (photo, File { path, size, modified }) = (self.identify(body)?, &body.file);
+        let (photo, File { path, size, modified, sidecars }) = (self.identify(body)?, &body.file);
         // A photo that is away keeps its path, though a second card has a file of that name.
         let replaced = self.files_at(path)?.into_iter().filter(|row| row.photo != photo);
         let replaced = replaced.filter(|row| !row.away || (row.place.mark.is_some() && row.place.is(place)));
@@ -95,15 +95,18 @@ impl Tables<'_> {
         for row in replaced.chain(moved) {
             self.remove_file(&row)?;
         }
-        let sql = "REPLACE INTO files (path, photo, size, modified, depth, volume, mark) VALUES (?, ?, ?, ?, ?, ?, ?)";
-        self.run(sql, params![paths::to_bytes(path), photo, size, modified, place.depth, place.volume, place.mark])?;
-        self.run("UPDATE photos SET taken = ?, lost = NULL WHERE id = ?", params![body.taken, photo])?;
+        let sql = "REPLACE INTO files (path, photo, size, modified, depth, volume, mark, sidecars, metadata)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let (path, said) = (paths::to_bytes(path), serde_json::to_string(&body.metadata).expect("our types serialise"));
+        self.run(sql, params![path, photo, size, modified, place.depth, place.volume, place.mark, sidecars, said])?;
+        self.run("UPDATE photos SET taken = ?, lost = NULL WHERE id = ?", params![body.metadata.taken, photo])?;
         if let Some(Part { space, version, best, bytes }) = &body.analysis {
             self.run("INSERT OR IGNORE INTO spaces (name) VALUES (?)", [space])?;
             self.remove_analysis(photo, space)?;
             let sql = "INSERT INTO analyses SELECT ?, id, ?, ?, ? FROM spaces WHERE name = ?";
             self.run(sql, params![photo, version, best, bytes, space])?;
         }
+        body.description.iter().try_for_each(|bytes| self.put_description(photo, bytes))?;
         self.put_labels(photo, body.labels.as_ref())
     }
 

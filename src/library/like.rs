@@ -1,4 +1,5 @@
-//! Photos of similar make-up: the same concepts and colours, in the same shares, at the same heights.
+//! Photos that look alike as a whole, and have a similar make-up:
+//! the same concepts and colours, in the same shares, at the same heights.
 
 use std::path::Path;
 
@@ -7,10 +8,15 @@ use super::summary::Summary;
 use super::{Edition, Error, Library, Query, Result};
 use crate::annotate::Analysed;
 use crate::features::Feature;
-use crate::photo;
+use crate::photo::{self, ContentId};
+use crate::words::Meaning;
 
 /// What colours count for, beside concepts.
 const COLOUR_SHARE: f32 = 0.2;
+/// What the vectors of two described photos count for, beside their make-up.
+const LOOKS_SHARE: f32 = 0.8;
+/// The cosine of photos that have nothing in common.
+const UNRELATED: f32 = 0.5;
 
 /// For each photo of a block, how much of it some regions cover, and their mean depth.
 fn extents(block: &Block, regions: &Key) -> Vec<(f32, f32)> {
@@ -43,6 +49,8 @@ pub struct Likeness {
     /// Superclasses are among them, so a river is somewhat like a sea.
     concepts: Vec<Key>,
     colours: Vec<Key>,
+    /// Its vector, if it is described.
+    pub sight: Option<Meaning>,
 }
 
 impl Likeness {
@@ -52,17 +60,20 @@ impl Likeness {
     }
 
     /// How alike each photo of a block is.
-    pub fn scores(&self, block: &Block) -> impl Iterator<Item = f32> + use<> {
+    pub fn scores(&self, block: &Block) -> Vec<f32> {
         let [concepts, colours] = [&self.concepts, &self.colours].map(|traits| overlap(block, &self.model, traits));
-        concepts
-            .into_iter()
-            .zip(colours)
-            .map(|(concepts, colours)| concepts * (1.0 - COLOUR_SHARE + COLOUR_SHARE * colours))
+        let make_up = |(concepts, colours)| concepts * (1.0 - COLOUR_SHARE + COLOUR_SHARE * colours);
+        let mut scores: Vec<f32> = concepts.into_iter().zip(colours).map(|pair: (f32, f32)| make_up(pair)).collect();
+        for &[photo, cosine] in block.rows(&Key::Alike) {
+            let looks = ((f32::from_bits(cosine) - UNRELATED) / (1.0 - UNRELATED)).clamp(0.0, 1.0);
+            scores[photo as usize] += LOOKS_SHARE * (looks - scores[photo as usize]);
+        }
+        scores
     }
 }
 
 impl Query {
-    /// Narrows it to the photos that share a concept with `photo`, the most alike first. Its own copies score 1.
+    /// Narrows it to the photos that have something in common with `photo`, the most alike first. Its own copies score 1.
     pub fn like(mut self, photo: &Analysed) -> Result<Self> {
         let model = Block::single(&Summary::of(photo, &self.edition)?);
         let traits = |wanted: &dyn Fn(&Key) -> bool| {
@@ -75,7 +86,15 @@ impl Query {
         let colours = traits(
             &|key| matches!(key, Key::Value(value) if value.feature() == Feature::Colour && value.superclasses().is_empty()),
         );
-        self.like = Some(Likeness { model, concepts, colours }.into());
+        self.like = Some(
+            Likeness {
+                model,
+                concepts,
+                colours,
+                sight: photo.description.as_ref().map(|own| Meaning::of(&own.whole().unit())),
+            }
+            .into(),
+        );
         Ok(self)
     }
 }
@@ -85,7 +104,10 @@ impl Library {
     pub fn analysed_file(&self, path: &Path, edition: &Edition) -> Result<Analysed> {
         let bytes = photo::read(path)?;
         match self.find_file(&bytes)?.map(|known| self.analysed(known, edition)) {
-            None | Some(Err(Error::Unanalysed { .. })) => Ok(edition.annotator()?.analyse_bytes(path, &bytes)?),
+            None | Some(Err(Error::Unanalysed { .. })) => {
+                let describe = edition.has_words() && self.read(|tables| tables.has_descriptions())?;
+                Ok(edition.annotator()?.analyse_known(path, ContentId::of(&bytes), &bytes, describe)?)
+            }
             Some(stored) => stored,
         }
     }

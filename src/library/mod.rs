@@ -1,6 +1,6 @@
 //! The photo library: an index of folders in one SQLite file, and queries over it.
 //!
-//! The file has three layers. An *analysis* is costly, and depends on a photo's content alone. A *summary* is what one
+//! The file has three layers. An *analysis* is costly, as is a *description*, and depends on a photo's content alone. A *summary* is what one
 //! [`Edition`] of the knowledge base makes of it. *Columns* repeat the summaries of a block of photos class by class
 //! and relation by relation, so that a query reads only what it names. Saved searches are the only data in it that
 //! cannot be made again.
@@ -12,6 +12,7 @@
 
 mod block;
 mod browse;
+mod columns;
 mod edition;
 mod error;
 mod explain;
@@ -20,8 +21,10 @@ mod index;
 mod indexer;
 mod intake;
 mod like;
+mod notes;
 mod openness;
 mod paths;
+mod phrases;
 mod place;
 mod plan;
 mod query;
@@ -30,6 +33,7 @@ mod relabel;
 mod search;
 mod store;
 mod summary;
+mod teaching;
 
 pub use browse::{Doubt, SavedSearch};
 pub use edition::Edition;

@@ -12,7 +12,7 @@ use super::summary::Summary;
 use super::{Edition, Result};
 use crate::features::Value;
 use crate::knowledge::Domain;
-use crate::knowledge::vocabulary::{self, core};
+use crate::knowledge::vocabulary;
 use crate::logic::model::*;
 use crate::logic::{ClassId, Reasoner};
 
@@ -121,31 +121,9 @@ impl Oracle {
 
     /// Adds to a block what is entailed of one photo, given its node and that of its first region.
     pub fn entail(&self, block: &mut Block, summary: &Summary, [photo_node, first]: [u32; 2]) {
-        let (reasoner, mut abox) = (&self.reasoner, self.reasoner.abox());
-        let role = |name| reasoner.role(&core(name)).expect("the vocabulary has it");
-        let photo = abox.individual();
-        let regions: Vec<_> = summary.regions.iter().map(|_| abox.individual()).collect();
-        summary
-            .photo_types
-            .keys()
-            .filter_map(|class| reasoner.class(class))
-            .for_each(|class| abox.assert_type(photo, class));
-        for (class, members) in
-            summary.region_types.iter().filter_map(|(class, members)| Some((reasoner.class(class)?, members)))
-        {
-            members.iter().for_each(|&member| abox.assert_type(regions[member as usize], class));
-        }
-        for (region, &individual) in summary.regions.iter().zip(&regions) {
-            for value in &region.facts {
-                let class = reasoner.class(&core(value.name())).expect("the vocabulary has it");
-                abox.assert_some(individual, role(value.feature().property()), class);
-            }
-            if region.counts {
-                abox.assert_link(photo, role("hasRegion"), individual);
-            }
-        }
-        for &(from, relation, to) in &summary.links {
-            abox.assert_link(regions[from as usize], role(relation.property()), regions[to as usize]);
+        let (mut abox, photo, regions) = summary.abox(&self.reasoner);
+        for class in summary.photo_types.keys().filter_map(|class| self.reasoner.class(class)) {
+            abox.assert_type(photo, class);
         }
         abox.saturate();
         for (index, &class) in self.classes.iter().enumerate() {

@@ -106,8 +106,9 @@ impl Library {
         wanted.sort_unstable();
         let mut paths = vec![Vec::new(); wanted.len()];
         self.read(|tables| {
-            for mut run in wanted.chunk_by(|a, b| a.0 / block::PHOTOS == b.0 / block::PHOTOS) {
-                tables.column(run[0].0 / block::PHOTOS, COLUMN, |column| {
+            for run in wanted.chunk_by(|a, b| a.0 / block::PHOTOS == b.0 / block::PHOTOS) {
+                let mut take = |column: &[u8]| {
+                    let mut run = run;
                     read(column, |position, path| {
                         run = &run[run.iter().take_while(|(id, _)| id % block::PHOTOS < position).count()..];
                         for &(_, index) in run.iter().take_while(|(id, _)| id % block::PHOTOS == position) {
@@ -115,7 +116,8 @@ impl Library {
                             paths[index].push(from_bytes(path));
                         }
                     })
-                })?;
+                };
+                tables.with_columns(run[0].0 / block::PHOTOS, |columns| columns.read(COLUMN, &mut take))?;
             }
             Ok(())
         })?;

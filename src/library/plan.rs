@@ -32,16 +32,25 @@ pub enum Plan {
         filler: Box<Plan>,
     },
     /// The photos of which the regions in a plan cover a share within a range. One that does not start at 0 needs a
-    /// region that counts.
-    Cover(Box<Plan>, Range<f32>),
-    /// The photos of some days.
-    Taken(Range<u32>),
+    /// region that counts. With `in_part`, a region's score is the share of it that does the covering.
+    Cover {
+        regions: Box<Plan>,
+        range: Range<f32>,
+        in_part: bool,
+    },
+    /// The regions that look like a phrase, each scored by the share of it that does.
+    Shown(String),
+    /// The photos whose number in a column lies within a range.
+    Within(Key, Range<u32>),
+    /// Every photo, scored by how much it looks like some words, or with `false` by how little.
+    Leaning(String, bool),
     /// A column that holds the result of a plan.
     Stored(Key, Box<Plan>),
     /// A part of a query, with the words that explain a match.
     Told {
         condition: String,
         axioms: Vec<String>,
+        phrases: Vec<String>,
         plan: Box<Plan>,
     },
 }
@@ -125,6 +134,9 @@ impl<'a> Planner<'a> {
         let not = |plan| Plan::Not(Box::new(plan));
         match expression {
             Expression::Class(class) if &*class.0 == THING => Plan::And(Vec::new()),
+            Expression::Class(class) if class.0.starts_with(crate::words::NAMESPACE) => {
+                Plan::Or(vec![Plan::Shown(class.to_string()), Plan::Listed(vec![Key::Photos(class.to_string())])])
+            }
             Expression::Class(class) => {
                 Plan::Listed(vec![Key::Regions(class.to_string()), Key::Photos(class.to_string())])
             }
@@ -199,12 +211,12 @@ impl Plan {
                 keys.extend(links.iter().cloned().chain([Key::Size]));
                 filler.keys(keys);
             }
-            Self::Cover(plan, _) => {
+            Self::Cover { regions: plan, .. } => {
                 keys.extend([Key::Size, Key::Extents]);
                 plan.keys(keys);
             }
-            Self::Taken(_) => keys.push(Key::Days),
-            Self::Stored(key, _) => keys.push(key.clone()),
+            Self::Stored(key, _) | Self::Within(key, _) => keys.push(key.clone()),
+            Self::Leaning(..) | Self::Shown(_) => {}
         }
     }
 
@@ -234,13 +246,24 @@ impl Plan {
                 let fillers = filler.scores(block, block.size());
                 linked(pairs(block, links, *inverse).filter(|&(from, ..)| from < count), &fillers, number, count)
             }
-            Self::Cover(plan, range) => covered(block, &plan.scores(block, block.size()), range, count),
-            Self::Taken(days) => {
+            Self::Cover { regions, range, in_part } => {
+                covered(block, &regions.scores(block, block.size()), range, *in_part, count)
+            }
+            Self::Shown(class) => listed(block, &[Key::Shares(class.clone())], count),
+            Self::Within(key, range) => {
                 let mut scores = vec![0.0; count];
-                block
-                    .rows(&Key::Days)
-                    .iter()
-                    .for_each(|[photo, day]| scores[*photo as usize] = days.contains(day).into());
+                for [photo, value] in block.rows(key) {
+                    scores[*photo as usize] = range.contains(value).into();
+                }
+                scores
+            }
+            Self::Leaning(text, towards) => {
+                let lean = |margin: f32| crate::vector::sigmoid(if *towards { margin } else { -margin } / 2.0).powi(3);
+                let margins = block.rows(&Key::Margins(text.clone()));
+                let mut scores = vec![if margins.is_empty() { 1.0 } else { lean(0.0) }; count];
+                for &[photo, margin] in margins {
+                    scores[photo as usize] = lean(f32::from_bits(margin)).max(FLOOR);
+                }
                 scores
             }
         }
@@ -261,7 +284,7 @@ fn listed(block: &Block, keys: &[Key], count: usize) -> Vec<f32> {
         |node: u32, score: f32| scores.get_mut(node as usize).into_iter().for_each(|slot| *slot = score.max(FLOOR));
     for key in keys {
         match key {
-            Key::Photos(_) | Key::Showing(_) => {
+            Key::Photos(_) | Key::Showing(_) | Key::Shares(_) => {
                 block.rows(key).iter().for_each(|&[node, score]| set(node, f32::from_bits(score)))
             }
             // Nothing is known of the size of what only the ontology implies.
@@ -296,12 +319,12 @@ fn linked(
     scores
 }
 
-fn covered(block: &Block, regions: &[f32], range: &Range<f32>, count: usize) -> Vec<f32> {
+fn covered(block: &Block, regions: &[f32], range: &Range<f32>, in_part: bool, count: usize) -> Vec<f32> {
     let mut sums = vec![(0.0f32, false); block.photos()];
     let members = block.rows(&Key::Extents).iter().zip(&regions[block.photos()..]).filter(|(_, score)| **score > 0.0);
-    for (&[photo, cover, _, counts], _) in members {
+    for (&[photo, cover, _, counts], &score) in members {
         let sum = &mut sums[photo as usize];
-        *sum = (sum.0 + f32::from_bits(cover), sum.1 || counts != 0);
+        *sum = (sum.0 + f32::from_bits(cover) * if in_part { score } else { 1.0 }, sum.1 || counts != 0);
     }
     // Rounded, so that parts which make up the whole are 100 % and no more.
     let score = |(cover, counts): (f32, bool)| match range.contains(&((cover * 1e6).round() / 1e6)) {

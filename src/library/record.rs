@@ -11,7 +11,8 @@ use super::summary::{Labels, Summary};
 use super::{Edition, Error, PhotoId, Result, paths};
 use crate::analysis::{self, Quality};
 use crate::annotate::Analysed;
-use crate::photo::{ContentId, FoundPhoto};
+use crate::photo::{self, ContentId, FoundPhoto, Metadata, Photo};
+use crate::words::Description;
 
 /// How the bytes of a record start. [`VERSION`] follows, then the [`Body`], then a checksum of it all.
 const MAGIC: &[u8] = b"ontopic record";
@@ -26,25 +27,28 @@ pub(super) struct File {
     pub size: i64,
     /// In nanoseconds from 1970.
     pub modified: i64,
+    /// Changes with its sidecars. `None` if they have not been looked at.
+    pub sidecars: Option<i64>,
 }
 
 impl File {
     pub fn new(path: PathBuf, size: u64, modified: SystemTime) -> Self {
         let since = modified.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_else(|earlier| earlier.duration());
-        Self { path, size: size as i64, modified: since.as_nanos() as i64 }
+        Self { path, size: size as i64, modified: since.as_nanos() as i64, sidecars: None }
     }
 
     /// A file that a caller names, in the spelling that a scan would give it.
     pub fn named(path: &Path, size: u64, modified: SystemTime) -> Self {
         let resolved = path.parent().zip(path.file_name()).filter(|_| !paths::is_uri(path));
         let resolved = resolved.map(|(folder, name)| paths::resolved(&Path::new(".").join(folder)).join(name));
-        Self::new(resolved.unwrap_or_else(|| path.to_owned()), size, modified)
+        let sidecars = Some(photo::sidecar_stamp(path) as i64);
+        Self { sidecars, ..Self::new(resolved.unwrap_or_else(|| path.to_owned()), size, modified) }
     }
 }
 
 impl From<FoundPhoto> for File {
-    fn from(FoundPhoto { path, size, modified, .. }: FoundPhoto) -> Self {
-        Self::new(path, size, modified)
+    fn from(FoundPhoto { path, size, modified, sidecars, .. }: FoundPhoto) -> Self {
+        Self { sidecars: Some(sidecars as i64), ..Self::new(path, size, modified) }
     }
 }
 
@@ -53,12 +57,13 @@ impl From<FoundPhoto> for File {
 pub(super) struct Lacks {
     /// One in the edition's space, at its quality or a better one.
     pub analysis: bool,
+    pub description: bool,
 }
 
 impl Lacks {
     /// What a photo lacks that the library has never seen.
-    pub fn everything(_: &Edition) -> Self {
-        Self { analysis: true }
+    pub fn everything(edition: &Edition) -> Self {
+        Self { analysis: true, description: edition.has_words() }
     }
 
     pub fn nothing(self) -> bool {
@@ -72,7 +77,8 @@ impl Tables<'_> {
                    WHERE photo = ? AND name = ? AND version = ? AND best >= ?";
         let wanted =
             params![photo, space_name(edition.space), analysis::VERSION, edition.setup.quality == Quality::Best];
-        Ok(Lacks { analysis: self.value::<bool>(sql, wanted)?.is_none() })
+        let analysis = self.value::<bool>(sql, wanted)?.is_none();
+        Ok(Lacks { analysis, description: edition.has_words() && (analysis || !self.is_described(photo)?) })
     }
 }
 
@@ -91,9 +97,11 @@ pub(super) struct Body {
     pub id: [u8; 32],
     /// The other ids that the photo has had.
     pub aliases: Vec<[u8; 32]>,
-    pub taken: Option<String>,
+    pub metadata: Metadata,
     /// `None` if the library has it.
     pub analysis: Option<Part>,
+    /// Likewise, or if words are left out.
+    pub description: Option<Vec<u8>>,
     /// `None` if they contradict the ontology. Relabelling then tells why.
     pub labels: Option<Labels>,
 }
@@ -119,10 +127,20 @@ impl Record {
         lacks: Lacks,
         edition: &Edition,
     ) -> Result<Self> {
+        let (annotator, path, metadata) = (edition.annotator()?, &file.path, Metadata::read(&file.path, bytes));
         let analysed = match stored {
-            Some(stored) => Analysed { id, ..stored },
-            None => edition.annotator()?.analyse_known(&file.path, id, bytes)?,
+            None => annotator.analyse_known(path, id, bytes, lacks.description)?,
+            Some(mut stored) => {
+                if lacks.description {
+                    let photo = Photo::decode(bytes, path, edition.setup.quality.side())?;
+                    stored.description =
+                        Some(Description::new(&*edition.setup.image_tower()?, &photo.pixels, &stored.analysis));
+                }
+                stored.aliases.extend([stored.id, ContentId::of_file(bytes)]);
+                Analysed { id, taken: metadata.taken.clone(), ..stored }
+            }
         };
+        let description = analysed.description.as_ref().filter(|_| lacks.description).map(Description::to_bytes);
         let analysis = lacks.analysis.then(|| Part {
             space: space_name(edition.space),
             version: analysis::VERSION,
@@ -130,9 +148,8 @@ impl Record {
             bytes: analysed.analysis.to_bytes(),
         });
         let labels = Summary::of(&analysed, edition).ok().map(|summary| summary.labels(edition));
-        let aliases = [ContentId::of_file(bytes)].into_iter().filter(|&alias| alias != id);
-        let aliases = aliases.map(|alias| *alias.as_bytes()).collect();
-        Ok(Self(Body { file, id: *id.as_bytes(), aliases, taken: analysed.taken, analysis, labels }))
+        let aliases = analysed.aliases.iter().filter(|&&alias| alias != id).map(|alias| *alias.as_bytes()).collect();
+        Ok(Self(Body { file, id: *id.as_bytes(), aliases, metadata, analysis, description, labels }))
     }
 
     /// Its file.

@@ -10,11 +10,12 @@ use crate::annotate::{self, Analysed};
 use crate::parallel;
 use crate::photo::ContentId;
 use crate::vit::Space;
+use crate::words::Description;
 
 /// Two ranges, for an index cannot serve `<>`.
 const OUTDATED: &str = "(stamp < ?1 OR stamp > ?1)";
 const ANALYSED: &str = "EXISTS (SELECT 1 FROM analyses JOIN spaces ON spaces.id = space
-                        WHERE photo = labels.photo AND name = ?2 AND version = ?3)";
+                        WHERE photo = labels.photo AND name = ?2 AND version >= ?3)";
 
 /// What [`Library::relabel`] did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,7 +42,7 @@ impl Library {
     /// [`Library::relabel`], which also gives the skipped photos, in order.
     pub(super) fn relabel_naming(&self, edition: &Edition, watch: &Watch) -> Result<(Relabelled, Vec<PhotoId>)> {
         let sql = format!("SELECT photo, {ANALYSED} FROM labels WHERE {OUTDATED}");
-        let parameters = params![edition.stamp, space_name(edition.space), analysis::VERSION];
+        let parameters = params![edition.stamp, space_name(edition.space), analysis::OLDEST_READ];
         let outdated: Vec<(PhotoId, bool)> = self.read(|tables| tables.rows(&sql, parameters, |row| row.try_into()))?;
         let mut photos: Vec<PhotoId> = outdated.iter().filter(|row| row.1).map(|row| row.0).collect();
         photos.sort_unstable();
@@ -52,7 +53,7 @@ impl Library {
         }
         edition.annotator()?;
         let put = |tables: &mut Tables, (photo, labels)| tables.put_labels(photo, Some(&labels));
-        let label = |photo| Ok(Summary::of(&self.analysed(photo, edition)?, edition)?.labels(edition));
+        let label = |photo| self.labelled_again(photo, edition).map(|summary| summary.labels(edition));
         parallel::in_order(
             photos.iter().take_while(|_| !watch.is_stopped()),
             |&photo| (photo, label(photo)),
@@ -86,6 +87,20 @@ impl Library {
         Ok((Relabelled { skipped: skipped.len(), ..report }, skipped))
     }
 
+    /// Where only scenes have changed, the regions stay.
+    fn labelled_again(&self, photo: PhotoId, edition: &Edition) -> Result<Summary> {
+        let has_phrases = !edition.annotator()?.knowledge().phrases.is_empty() && edition.space.is_some();
+        let (summary, description) = self.read(|tables| {
+            let stamp: Option<String> = tables.value("SELECT stamp FROM labels WHERE photo = ?", [photo])?;
+            if !stamp.is_some_and(|stamp| edition.shares_regions(&stamp)) {
+                return Ok((None, None));
+            }
+            Ok((tables.summary(photo)?, if has_phrases { tables.description(photo)? } else { None }))
+        })?;
+        let kept = summary.map(|summary| summary.with_new_scenes(description.as_ref(), edition)).transpose()?.flatten();
+        kept.map_or_else(|| Summary::of(&self.analysed(photo, edition)?, edition), Ok)
+    }
+
     /// A photo's stored analysis, with its first path, for [`Annotator::reason`](crate::annotate::Annotator::reason).
     pub fn analysed(&self, photo: PhotoId, edition: &Edition) -> Result<Analysed> {
         let (paths, stored) = self.read(|tables| Ok((tables.paths(photo)?, tables.analysis(photo, edition.space)?)))?;
@@ -98,21 +113,20 @@ impl Library {
 /// An analysis as it is stored. It is unpacked outside the transaction, so that threads do not wait for each other.
 pub(super) struct Packed {
     content: ContentId,
+    aliases: Vec<ContentId>,
     taken: Option<String>,
     bytes: Vec<u8>,
     space: Option<Space>,
+    description: Option<Description>,
 }
 
 impl Packed {
     /// `None` if it is damaged.
     pub fn unpack(self, path: std::path::PathBuf) -> Option<Analysed> {
-        Some(Analysed {
-            path,
-            id: self.content,
-            aliases: Vec::new(),
-            taken: self.taken,
-            analysis: Analysis::from_bytes(&self.bytes, self.space)?,
-        })
+        let Self { content: id, aliases, taken, bytes, space, description } = self;
+        let analysis = Analysis::from_bytes(&bytes, space)?;
+        let description = description.filter(|own| own.zone_of().len() == analysis.segments.len());
+        Some(Analysed { path, id, aliases, taken, analysis, description, pixels: None, content: None })
     }
 }
 
@@ -124,9 +138,12 @@ impl Tables<'_> {
 
     pub(super) fn analysis(&self, photo: PhotoId, space: Option<Space>) -> Sql<Option<Packed>> {
         let sql = "SELECT content, taken, bytes FROM analyses JOIN photos ON photos.id = photo
-                   JOIN spaces ON spaces.id = space WHERE photo = ? AND name = ? AND version = ?";
-        self.row(sql, params![photo, space_name(space), analysis::VERSION], |row| {
-            Ok(Packed { content: ContentId::from_bytes(row.get(0)?), taken: row.get(1)?, bytes: row.get(2)?, space })
+                   JOIN spaces ON spaces.id = space WHERE photo = ? AND name = ? AND version >= ?";
+        let id = |row: &rusqlite::Row| row.get(0).map(ContentId::from_bytes);
+        let aliases = self.rows("SELECT alias FROM aliases WHERE photo = ?", [photo], id)?;
+        let description = if space.is_some() { self.description(photo)? } else { None };
+        self.row(sql, params![photo, space_name(space), analysis::OLDEST_READ], |row| {
+            Ok(Packed { content: id(row)?, aliases, taken: row.get(1)?, bytes: row.get(2)?, space, description })
         })
     }
 }

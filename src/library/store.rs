@@ -1,16 +1,17 @@
 //! The SQLite file, and every write of a photo to it.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Row, ToSql, TransactionBehavior, params};
 
-use super::block::{self, Block};
+use super::block;
 use super::summary::{Labels, Summary};
-use super::{Error, PhotoId, Result, paths};
+use super::{Error, PhotoId, Result};
 use crate::knowledge::Setup;
 pub(super) use crate::sqlite::Sql;
 use crate::sqlite::{Database, Schema};
@@ -48,7 +49,8 @@ const FORMAT_1: &str = "
 const FORMAT_2: &str = "
     ALTER TABLE searches ADD COLUMN grammar INTEGER NOT NULL DEFAULT 1;
     ALTER TABLE folders ADD COLUMN exclusions TEXT;
-    ALTER TABLE labels ADD COLUMN basis BLOB;
+    CREATE TABLE descriptions (photo INTEGER PRIMARY KEY, space TEXT NOT NULL, version INTEGER NOT NULL,
+        bytes BLOB NOT NULL);
     CREATE TABLE spaces (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
     INSERT INTO spaces VALUES (0, 'facebook/dinov2-small whole 384'), (1, 'classic');
     ALTER TABLE analyses RENAME COLUMN classic TO space;
@@ -62,9 +64,6 @@ const FORMAT_2: &str = "
     DROP TABLE old_files;
     CREATE INDEX files_by_photo ON files (photo);
 ";
-
-/// The tables with further measurements of a photo's segments, which go when its analysis does.
-pub(super) const PARTS: [&str; 0] = [];
 
 /// The name under which the analyses of a space are stored.
 pub(super) fn space_name(space: Option<Space>) -> String {
@@ -86,6 +85,8 @@ pub(super) struct Tables<'a> {
     database: &'a Database,
     /// The blocks whose columns are behind their summaries.
     touched: BTreeSet<u32>,
+    /// The blocks with a column that fails its checksum.
+    pub damaged: RefCell<BTreeSet<u32>>,
 }
 
 impl std::ops::Deref for Tables<'_> {
@@ -137,12 +138,26 @@ impl Library {
     }
 
     fn transact<T>(&self, behavior: TransactionBehavior, steps: impl FnOnce(&mut Tables) -> Sql<T>) -> Result<T> {
-        let database = &*self.database.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(database.transact(behavior, || {
-            let mut tables = Tables { database, touched: BTreeSet::new() };
+        let database = self.database.lock().unwrap_or_else(PoisonError::into_inner);
+        let (result, damaged) = database.transact(behavior, || {
+            let mut tables = Tables { database: &database, touched: BTreeSet::new(), damaged: RefCell::default() };
             let result = steps(&mut tables)?;
-            tables.touched.iter().try_for_each(|&block| tables.rebuild(block)).map(|()| result)
-        })?)
+            tables.touched.iter().try_for_each(|&block| tables.rebuild(block))?;
+            Ok((result, tables.damaged.into_inner()))
+        })?;
+        drop(database);
+        if !damaged.is_empty() {
+            self.mend(damaged);
+        }
+        Ok(result)
+    }
+
+    /// The answer is right already, so a library that cannot be written stays as it is.
+    fn mend(&self, mut blocks: BTreeSet<u32>) {
+        _ = self.write(|tables| {
+            tables.touched.append(&mut blocks);
+            Ok(())
+        });
     }
 }
 
@@ -170,7 +185,7 @@ impl Tables<'_> {
     pub fn remove_analysis(&self, photo: PhotoId, space: &str) -> Sql<()> {
         let sql = "DELETE FROM analyses WHERE photo = ? AND space = (SELECT id FROM spaces WHERE name = ?)";
         self.run(sql, params![photo, space])?;
-        self.remove_from(&PARTS, photo)
+        if space == space_name(None) { Ok(()) } else { self.remove_from(&["descriptions"], photo) }
     }
 
     /// Removes all that is stored of a photo without a file.
@@ -179,51 +194,16 @@ impl Tables<'_> {
             self.touch(photo);
         }
         self.run("DELETE FROM photos WHERE id = ?", [photo])?;
-        self.remove_from(&[&["analyses", "aliases"], &PARTS[..]].concat(), photo)
+        self.remove_from(&["analyses", "aliases", "descriptions"], photo)
     }
 
     fn remove_from(&self, tables: &[&str], photo: PhotoId) -> Sql<()> {
         tables.iter().try_for_each(|table| self.run(&format!("DELETE FROM {table} WHERE photo = ?"), [photo]).map(drop))
     }
 
-    fn rebuild(&self, block: u32) -> Sql<()> {
-        let sql = "SELECT photo, stamp, summary FROM labels WHERE photo >= ?1 * ?2 AND photo < (?1 + 1) * ?2";
-        let rows: Vec<(PhotoId, String, _)> =
-            self.rows(sql, [block, block::PHOTOS], |row| Ok((row.get(0)?, row.get(1)?, summary(row, 2)?)))?;
-        let mut photos = Vec::new();
-        for (photo, stamp, summary) in &rows {
-            match summary {
-                Some(summary) => photos.push((*photo, stamp.as_str(), summary)),
-                // It is made again from the analysis.
-                None => drop(self.run("UPDATE labels SET stamp = '' WHERE photo = ?", [photo])?),
-            }
-        }
-        self.run("DELETE FROM columns WHERE block = ?", [block])?;
-        let columns = Block::of(&photos).0.into_iter().map(|(key, column)| (key.to_string(), block::encode(&column)));
-        let mut columns: Vec<_> = columns.chain([(paths::COLUMN.to_owned(), self.paths_column(block)?)]).collect();
-        // By name, so that the small columns that most queries read share a page.
-        columns.sort_unstable();
-        for (name, mut bytes) in columns {
-            // Rows are used as indices, so damage must not go unnoticed.
-            bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-            self.run("INSERT INTO columns VALUES (?, ?, ?)", params![block, name, bytes])?;
-        }
-        Ok(())
-    }
-
-    /// Reads one column of one block, if it has it.
-    pub fn column<T>(&self, block: u32, name: &str, decode: impl FnOnce(&[u8]) -> Option<T>) -> Sql<Option<T>> {
-        self.row("SELECT bytes FROM columns WHERE block = ? AND name = ?", params![block, name], |row| {
-            let stored = row.get_ref(0)?.as_blob()?.split_last_chunk();
-            let whole = stored.filter(|(bytes, sum)| crc32fast::hash(bytes).to_le_bytes() == **sum);
-            let column = whole.and_then(|(bytes, _)| decode(bytes));
-            Ok(column.ok_or_else(|| FromSqlError::Other("a column fails its checksum".into()))?)
-        })
-    }
-
     /// The numbers of all blocks.
     pub fn blocks(&self) -> Sql<std::ops::Range<u32>> {
-        Ok(0..self.value("SELECT max(block) + 1 FROM columns", [])?.unwrap_or(0))
+        Ok(0..self.value("SELECT max(photo) / ? + 1 FROM labels", [block::PHOTOS])?.unwrap_or(0))
     }
 }
 
@@ -256,7 +236,7 @@ impl<T> Batch<T> {
     }
 }
 
-fn summary(row: &Row, column: usize) -> Sql<Option<Summary>> {
+pub(super) fn summary(row: &Row, column: usize) -> Sql<Option<Summary>> {
     Ok(row.get_ref(column)?.as_blob_or_null()?.and_then(Summary::from_bytes))
 }
 

@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Edition, Result};
-use crate::annotate::{Analysed, Reasoned};
+use crate::annotate::Analysed;
 use crate::features::{Relation, Value};
 use crate::knowledge::Knowledge;
-use crate::knowledge::vocabulary::CORE;
-use crate::logic::{Assertion, ClassId};
+use crate::knowledge::vocabulary::{CORE, core};
+use crate::logic::{ABox, Assertion, ClassId, IndividualId, Reasoner};
+use crate::words::{self, Description, Part, Shares, Verdict};
 
 /// Changes with the form or the meaning of summaries and columns, so that they are made again.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// A merged region.
 #[derive(Serialize, Deserialize)]
@@ -49,6 +50,21 @@ pub struct Summary {
     pub photo_types: BTreeMap<String, Vec<u32>>,
     /// Whether the ontology implies links or individuals beyond these; see [`super::openness`].
     pub open: bool,
+    /// It is stored after the rest, for a summary of format 1 ends here.
+    #[serde(skip)]
+    pub more: More,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct More {
+    /// Its width over its height, in thousandths.
+    pub aspect: Option<u32>,
+    /// Whether the user has taught or rejected something on it.
+    pub is_corrected: bool,
+    /// For each region of a photo that is described.
+    pub zones: Vec<Shares>,
+    /// For the classes of the photo that rest on phrases, the product of their grades.
+    pub grades: BTreeMap<String, f32>,
 }
 
 /// A summary as it is stored.
@@ -68,11 +84,11 @@ impl Summary {
         let (knowledge, reasoned) = (annotator.knowledge(), annotator.reason(photo, None)?);
         let (annotation, (abox, whole, parts)) = (&reasoned.annotation, reasoned.region_abox());
         let iri = |class| knowledge.reasoner().class_iri(class);
-        let can_be_named = |&class: &ClassId| knowledge.concept_of(class).is_some() || iri(class).starts_with(CORE);
+
         let mut members: BTreeMap<ClassId, Vec<u32>> = BTreeMap::new();
         for (region, &individual) in (0..).zip(parts) {
             abox.types(individual)
-                .filter(can_be_named)
+                .filter(|&class| can_be_named(knowledge, class))
                 .for_each(|class| members.entry(class).or_default().push(region));
         }
         let region = |region: &crate::annotate::Region| Region {
@@ -90,24 +106,110 @@ impl Summary {
             regions: annotation.regions.iter().map(region).collect(),
             links: annotation.links.iter().map(|link| (link.from as u32, link.relation, link.to as u32)).collect(),
             region_types: members.into_iter().map(|(class, regions)| (iri(class).to_owned(), regions)).collect(),
-            photo_types: (abox.types(whole).filter(can_be_named))
-                .map(|class| (iri(class).to_owned(), support(knowledge, &reasoned, class)))
-                .collect(),
+            photo_types: BTreeMap::new(),
             open: false,
+            more: More {
+                aspect: Some((1000 * u64::from(annotation.width) / u64::from(annotation.height)) as u32),
+                is_corrected: annotator.is_corrected(photo),
+                zones: annotation
+                    .regions
+                    .iter()
+                    .filter(|_| photo.description.is_some())
+                    .map(|region| region.zones)
+                    .collect(),
+                grades: BTreeMap::new(),
+            },
         };
-        summary.open = !edition.obligations().are_met_by(&summary);
+        summary.take_scenes(edition, knowledge, (abox, whole, parts), reasoned.verdicts());
         Ok(summary)
+    }
+
+    /// Derives the scenes again from the regions as they are, which scores no segment. `None` on a contradiction.
+    pub fn with_new_scenes(mut self, description: Option<&Description>, edition: &Edition) -> Result<Option<Self>> {
+        let annotator = edition.annotator()?;
+        let (knowledge, verdicts) = (annotator.knowledge(), annotator.verdicts(description, self.more.is_corrected)?);
+        let (mut abox, photo, regions) = self.abox(knowledge.reasoner());
+        let measured = self.photo_types.keys().filter(|class| class.starts_with(CORE));
+        measured.filter_map(|class| knowledge.reasoner().class(class)).for_each(|class| abox.assert_type(photo, class));
+        let part = |(region, &shares): (&Region, &Shares)| Part { shares, cover: region.cover, counts: region.counts };
+        let parts: Vec<Part> = self.regions.iter().zip(&self.more.zones).map(part).collect();
+        words::assert_verdicts(&mut abox, &verdicts, photo, &regions, &parts);
+        abox.saturate();
+        self.take_scenes(edition, knowledge, (&abox, photo, &regions), &verdicts);
+        Ok(abox.prove_inconsistency().is_none().then_some(self))
+    }
+
+    /// The photo and its regions as individuals, with all that is stored of the regions.
+    pub fn abox(&self, reasoner: &Reasoner) -> (ABox, IndividualId, Vec<IndividualId>) {
+        let role = |name| reasoner.role(&core(name)).expect("the vocabulary has it");
+        let class = |name| reasoner.class(&core(name)).expect("the vocabulary has it");
+        let mut abox = reasoner.abox();
+        let photo = abox.individual();
+        abox.assert_type(photo, class("Photo"));
+        let regions: Vec<_> = self.regions.iter().map(|_| abox.individual()).collect();
+        for (class, members) in self.region_types.iter().filter_map(|(iri, all)| Some((reasoner.class(iri)?, all))) {
+            members.iter().for_each(|&member| abox.assert_type(regions[member as usize], class));
+        }
+        for (region, &individual) in self.regions.iter().zip(&regions) {
+            for value in &region.facts {
+                abox.assert_some(individual, role(value.feature().property()), class(value.name()));
+            }
+            if region.counts {
+                abox.assert_link(photo, role("hasRegion"), individual);
+            }
+        }
+        for &(from, relation, to) in &self.links {
+            abox.assert_link(regions[from as usize], role(relation.property()), regions[to as usize]);
+        }
+        (abox, photo, regions)
+    }
+
+    /// Takes the photo's classes from a saturated ABox. Each gets the regions of its proof, and those of the same
+    /// types, which would have served as well.
+    fn take_scenes(
+        &mut self,
+        edition: &Edition,
+        knowledge: &Knowledge,
+        (abox, photo, parts): (&ABox, IndividualId, &[IndividualId]),
+        verdicts: &[(ClassId, Verdict)],
+    ) {
+        let mut types = vec![Vec::new(); self.regions.len()];
+        for (class, members) in self.region_types.values().enumerate() {
+            members.iter().for_each(|&member| types[member as usize].push(class));
+        }
+        (self.photo_types, self.more.grades) = Default::default();
+        for scene in abox.types(photo).filter(|&class| can_be_named(knowledge, class)) {
+            let proof = knowledge.concept_of(scene).and_then(|_| abox.prove(photo, scene)).unwrap_or_default();
+            let (iri, mut used) = (knowledge.reasoner().class_iri(scene), BTreeSet::new());
+            for assertion in proof.assertions() {
+                match assertion {
+                    Assertion::Link(_, _, to) => {
+                        used.extend(parts.iter().position(|&part| part == to).map(|at| &types[at]))
+                    }
+                    Assertion::Type(_, class)
+                        if let Some((_, verdict)) = verdicts.iter().find(|own| own.0 == class) =>
+                    {
+                        *self.more.grades.entry(iri.to_owned()).or_insert(1.0) *= verdict.grade;
+                    }
+                    _ => {}
+                }
+            }
+            let support = (0..types.len()).filter(|&at| self.regions[at].counts && used.contains(&types[at]));
+            self.photo_types.insert(iri.to_owned(), support.map(|at| at as u32).collect());
+        }
+        self.open = !edition.obligations().are_met_by(self);
     }
 
     /// The stored form, for this [`VERSION`].
     pub fn labels(&self, edition: &Edition) -> Labels {
-        let summary = postcard::to_stdvec(self).expect("our types serialise");
+        let summary = postcard::to_stdvec(&(self, &self.more)).expect("our types serialise");
         Labels { stamp: edition.stamp.clone(), doubt: self.doubt().map(|(_, doubt)| doubt), summary }
     }
 
     /// Reads the stored form; `None` if it is damaged.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        postcard::from_bytes(bytes).ok().filter(|summary: &Self| {
+        let (summary, rest): (Self, _) = postcard::take_from_bytes(bytes).ok()?;
+        Some(Self { more: postcard::from_bytes(rest).unwrap_or_default(), ..summary }).filter(|summary| {
             let members = summary.region_types.values().chain(summary.photo_types.values()).flatten();
             let ends = summary.links.iter().flat_map(|(from, _, to)| [from, to]);
             members.chain(ends).all(|&region| (region as usize) < summary.regions.len())
@@ -131,14 +233,6 @@ impl Summary {
     }
 }
 
-/// The regions in the proof that the photo is a `scene`, and those of the same types, which would have served as well.
-fn support(knowledge: &Knowledge, reasoned: &Reasoned, scene: ClassId) -> Vec<u32> {
-    let ((abox, photo, parts), regions) = (reasoned.region_abox(), &reasoned.annotation.regions);
-    let proof = knowledge.concept_of(scene).and_then(|_| abox.prove(photo, scene)).unwrap_or_default();
-    let types = |assertion| match assertion {
-        Assertion::Link(_, _, to) => parts.iter().position(|&part| part == to).map(|region| &regions[region].types),
-        _ => None,
-    };
-    let used: BTreeSet<_> = proof.assertions().filter_map(types).collect();
-    (0..).zip(regions).filter(|(_, region)| region.counts && used.contains(&region.types)).map(|pair| pair.0).collect()
+fn can_be_named(knowledge: &Knowledge, class: ClassId) -> bool {
+    knowledge.concept_of(class).is_some() || knowledge.reasoner().class_iri(class).starts_with(CORE)
 }

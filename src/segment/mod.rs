@@ -5,6 +5,7 @@
 
 mod colour;
 mod enlarge;
+mod frame;
 mod graph;
 mod map;
 mod pool;
@@ -12,7 +13,8 @@ mod ward;
 
 pub use colour::{Granularity, by_colour};
 pub use enlarge::enlarge;
+pub use frame::frame;
 pub use graph::{Neighbours, neighbours};
 pub use map::{Bounds, Partition};
 pub use pool::{Grid, pool};
-pub use ward::by_likeness;
+pub use ward::{by_likeness, by_likeness_anywhere};

@@ -40,9 +40,10 @@ fn spans(pixels: usize, cells: usize) -> Vec<Span> {
 
 /// Each region's mean of the bilinearly enlarged grid, one vector after another. The enlargement is never built:
 /// a region's pixels between four cell centres only add up four weights.
-pub fn pool(map: &Partition, grid: &Grid) -> Vec<f32> {
+/// `affinity` tells how much a region trusts a cell.
+pub fn pool(map: &Partition, grid: &Grid, affinity: impl Fn(usize, usize) -> f32) -> Vec<f32> {
     let length = grid.values.len() / (grid.rows * grid.columns);
-    let areas = map.areas();
+    let mut totals = vec![0.0; map.count()];
     let mut means = vec![0.0; map.count() * length];
     let mut weights = vec![[0.0f32; 4]; map.count()];
     let mut present = Vec::new();
@@ -66,10 +67,13 @@ pub fn pool(map: &Partition, grid: &Grid) -> Vec<f32> {
                 for (corner, weight) in std::mem::take(&mut weights[region]).into_iter().enumerate() {
                     let cell = down.cells[corner / 2] * grid.columns + across.cells[corner % 2];
                     let mean = &mut means[region * length..][..length];
-                    vector::add_scaled(mean, weight / areas[region] as f32, &grid.values[cell * length..][..length]);
+                    let weight = weight * affinity(region, cell);
+                    totals[region] += weight;
+                    vector::add_scaled(mean, weight, &grid.values[cell * length..][..length]);
                 }
             }
         }
     }
+    means.chunks_exact_mut(length).zip(totals).for_each(|(mean, total)| vector::scale(mean, total.recip()));
     means
 }

@@ -28,11 +28,20 @@ fn candidate(clusters: &[Cluster], a: usize, b: usize) -> Candidate {
 /// Joins regions until `count` are left, and returns keys for [`Partition::joined`].
 /// `vectors` holds one vector a region, one after another.
 pub fn by_likeness(map: &Partition, vectors: &[f32], count: usize) -> Vec<usize> {
+    join(map, vectors, count, |link| map.for_each_border(|a, b, _| link(a, b)))
+}
+
+/// Like [`by_likeness`], but regions need not touch.
+pub fn by_likeness_anywhere(map: &Partition, vectors: &[f32], count: usize) -> Vec<usize> {
+    join(map, vectors, count, |link| (0..map.count()).for_each(|a| (0..a).for_each(|b| link(a, b))))
+}
+
+fn join(map: &Partition, vectors: &[f32], count: usize, pairs: impl Fn(&mut dyn FnMut(usize, usize))) -> Vec<usize> {
     let mut clusters: Vec<Cluster> = (vectors.chunks_exact(vectors.len() / map.count()).zip(map.areas()))
         .map(|(mean, area)| Cluster { area: area as f32, mean: mean.to_vec(), neighbours: Vec::new(), version: 0 })
         .collect();
     let mut queue = BinaryHeap::new();
-    map.for_each_border(|a, b, _| {
+    pairs(&mut |a, b| {
         if !clusters[a].neighbours.contains(&b) {
             clusters[a].neighbours.push(b);
             clusters[b].neighbours.push(a);

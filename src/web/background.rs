@@ -8,7 +8,7 @@ use std::time::Duration;
 use axum::{Extension, Json};
 use serde_json::{Value, json};
 
-use super::failure::Result;
+use super::failure::{Failure, Result};
 use super::state::{App, Shared, lock};
 use crate::knowledge::Setup;
 use crate::library::{self, Stage, Watch};
@@ -24,6 +24,12 @@ const LISTED: usize = 200;
 #[derive(Default)]
 pub struct Report {
     pub knowledge_problem: Option<String>,
+    /// Why a lesson that nobody waited for was not learned.
+    pub lost_lesson: Option<String>,
+    /// How many changes wait for their turn, or are being made.
+    pub pending: usize,
+    /// Those that are yet to be scanned.
+    pub folders: Vec<PathBuf>,
     library_problem: Option<String>,
     /// The stage, how much is done, and its total.
     work: Option<(&'static str, u64, u64)>,
@@ -89,9 +95,9 @@ impl Activity {
 }
 
 /// Starts the threads, which run until the process ends.
-pub fn start(app: &Arc<App>, folders: Vec<PathBuf>, on_problem: fn(&dyn std::error::Error)) {
+pub fn start(app: &Arc<App>, on_problem: fn(&dyn std::error::Error)) {
     let (worker, watcher) = (app.clone(), app.clone());
-    std::thread::spawn(move || keep_library_current(&worker, folders, on_problem));
+    std::thread::spawn(move || keep_library_current(&worker, on_problem));
     std::thread::spawn(move || {
         loop {
             std::thread::sleep(CHECK);
@@ -100,11 +106,11 @@ pub fn start(app: &Arc<App>, folders: Vec<PathBuf>, on_problem: fn(&dyn std::err
     });
 }
 
-fn keep_library_current(app: &App, mut folders: Vec<PathBuf>, on_problem: fn(&dyn std::error::Error)) {
+fn keep_library_current(app: &App, on_problem: fn(&dyn std::error::Error)) {
     let activity = &app.activity;
     loop {
         let watch = activity.begin(on_problem);
-        let snapshot = app.snapshot();
+        let (snapshot, folders) = (app.snapshot(), activity.report().folders.clone());
         let outcome = if folders.is_empty() {
             app.library.relabel(&snapshot.edition, &watch).map(drop)
         } else {
@@ -122,7 +128,7 @@ fn keep_library_current(app: &App, mut folders: Vec<PathBuf>, on_problem: fn(&dy
         }
         (report.work, report.settled) = (None, true);
         if outcome.is_ok() {
-            folders.clear();
+            report.folders.clear();
             drop(activity.wake.wait_while(report, |report| report.settled));
         } else {
             drop(activity.wake.wait_timeout_while(report, RETRY, |report| report.settled));
@@ -133,8 +139,9 @@ fn keep_library_current(app: &App, mut folders: Vec<PathBuf>, on_problem: fn(&dy
 pub async fn status(Extension(app): Shared) -> Result<Json<Value>> {
     app.quick(|app| {
         // In this order, so that `settled` is never newer than the counts.
+        let pending = app.activity.report().pending;
         let snapshot = app.snapshot();
-        let settled = app.activity.report().settled;
+        let settled = app.activity.report().settled && pending == 0;
         let (photos, outdated) = (app.library.photos()?, app.library.outdated(&snapshot.edition)?);
         let history = app.base.history().unwrap_or_default();
         let report = app.activity.report();
@@ -145,7 +152,8 @@ pub async fn status(Extension(app): Shared) -> Result<Json<Value>> {
             "photos": photos,
             "settled": settled && report.settled,
             "work": report.work.map(|(stage, done, total)| json!({ "stage": stage, "done": done, "total": total })),
-            "problem": report.knowledge_problem.as_ref().or(report.library_problem.as_ref()),
+            "problem": report.knowledge_problem.as_ref().or(report.library_problem.as_ref()).or(report.lost_lesson.as_ref()),
+            "pending": pending,
             "skipped_count": skipped.clone().count(),
             "skipped": skipped.take(LISTED).collect::<Vec<_>>(),
             "raw": report.raw,
@@ -153,6 +161,51 @@ pub async fn status(Extension(app): Shared) -> Result<Json<Value>> {
             "redo": history.redo.first(),
             "gallery": app.gallery.is_some(),
         })))
+    })
+    .await
+}
+
+pub async fn folders(Extension(app): Shared) -> Result<Json<Value>> {
+    app.quick(|app| Ok(Json(app.library.folders()?.iter().map(|folder| folder.to_string_lossy()).collect()))).await
+}
+
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scan {
+    /// A folder to add. Without one, those of the library are scanned again.
+    path: Option<String>,
+}
+
+pub async fn scan(Extension(app): Shared, Json(Scan { path }): Json<Scan>) -> Result<axum::http::StatusCode> {
+    app.quick(|app| {
+        let folders = match path {
+            Some(typed) => {
+                // File managers copy a path with quotes around it.
+                let path = std::path::Path::new(typed.trim().trim_matches(['"', '\'']));
+                let at_home = path.strip_prefix("~").ok().zip(std::env::home_dir());
+                let path = at_home.map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest));
+                if !path.is_dir() {
+                    return Err(Failure::invalid(format!(
+                        "there is no folder \"{}\". Check the path, or plug in its drive",
+                        path.display()
+                    )));
+                }
+                vec![path]
+            }
+            None => app.library.folders()?,
+        };
+        let mut report = app.activity.report();
+        report.unreadable.clear();
+        for folder in folders {
+            if !report.folders.contains(&folder) {
+                report.folders.push(folder);
+            }
+        }
+        // Under this lock, so that the job at hand cannot end and take the new folders for scanned.
+        report.watch.stop();
+        drop(report);
+        app.activity.start_again();
+        Ok(axum::http::StatusCode::NO_CONTENT)
     })
     .await
 }

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::failure::{Failure, Result};
-use super::state::{Shared, Snapshot};
+use super::state::{App, Shared, Snapshot};
 use super::wire::{Jpeg, Runs, Window};
-use crate::knowledge::{self, ConceptId, Domain, Example, Kind, Lesson, Selection};
+use crate::knowledge::{self, ConceptId, Domain, Edit, Example, Kind, Lesson, Selection};
 
 impl Snapshot {
     fn example(&self, id: i64) -> Result<&Example> {
@@ -54,13 +54,15 @@ pub async fn concepts(Extension(app): Shared) -> Json<Vec<Value>> {
         let [red, green, blue] = concept.colour;
         Some(json!({
             "name": concept.name,
+            "title": concept.title(),
             "kind": kind,
+            "condition": concept.is_condition,
             "colour": format!("#{red:02x}{green:02x}{blue:02x}"),
             "synonyms": concept.synonyms,
             "parents": concept.parents.iter().map(|&parent| domain.name(parent)).collect::<Vec<_>>(),
             "examples": inventory.examples_of(id).count(),
             "shipped": inventory.shipped[id.index()],
-            "hidden": inventory.hidden.contains(&id),
+            "hidden": inventory.hidden.contains(&id) || concept.is_evidence,
             "saved": concept.is_saved_scene(),
         }))
     };
@@ -106,16 +108,49 @@ pub struct NewLesson {
     #[serde(default)]
     rejected: bool,
     mask: Runs,
+    /// Whether to answer at once, and learn it in its turn.
+    #[serde(default)]
+    later: bool,
 }
 
-pub async fn teach(Extension(app): Shared, Json(new): Json<NewLesson>) -> Result<Json<Value>> {
+pub async fn teach(Extension(app): Shared, Json(new): Json<NewLesson>) -> Result<(StatusCode, Json<Value>)> {
+    let NewLesson { photo, concept, parent, rejected, mask, later } = new;
+    let selection = Selection::Mask(mask.into_mask()?);
+    let learn = move |app: &App| {
+        let lesson = Lesson { concept, parent, photo: app.file(&photo)?.path, selection, rejected };
+        Ok(app.library.teach(&app.base, &lesson, &app.setup)?)
+    };
+    if later {
+        app.edit_later(learn);
+        return Ok((StatusCode::ACCEPTED, Json(json!({}))));
+    }
+    Ok((StatusCode::OK, Json(json!(app.edit(learn).await?))))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Description {
+    concept: String,
+    text: String,
+    parent: Option<String>,
+}
+
+pub async fn describe(Extension(app): Shared, Json(new): Json<Description>) -> Result<Json<Value>> {
     app.edit(move |app| {
-        let NewLesson { photo, concept, parent, rejected, mask } = new;
-        let (selection, photo) = (Selection::Mask(mask.into_mask()?), app.file(&photo)?.path);
-        let taught = app.base.teach(&Lesson { concept, parent, photo, selection, rejected }, &app.setup)?;
-        Ok(Json(json!({ "example": taught.example, "concept": taught.concept, "new_concept": taught.new_concept })))
+        Ok(Json(json!(app.library.describe(&app.base, &new.concept, &new.text, new.parent.as_deref(), &app.setup)?)))
     })
     .await
+}
+
+#[derive(Deserialize)]
+pub struct Change {
+    concept: String,
+    #[serde(flatten)]
+    edit: Edit,
+}
+
+pub async fn edit(Extension(app): Shared, Json(Change { concept, edit }): Json<Change>) -> Result<Json<Value>> {
+    app.edit(move |app| Ok(Json(json!({ "change": app.base.edit(&concept, &edit, &app.setup)? })))).await
 }
 
 pub async fn remove(Extension(app): Shared, Path(id): Path<i64>) -> Result<StatusCode> {

@@ -24,6 +24,10 @@ impl Failure {
         Self { status, body: json!({ "error": message.to_string() }) }
     }
 
+    pub fn message(&self) -> String {
+        self.body["error"].as_str().unwrap_or_default().to_owned()
+    }
+
     pub fn missing(message: impl ToString) -> Self {
         Self::new(StatusCode::NOT_FOUND, message)
     }
@@ -89,6 +93,7 @@ impl From<library::Error> for Failure {
     fn from(error: library::Error) -> Self {
         match error {
             library::Error::Annotate(error) => error.into(),
+            library::Error::Query(error) => error.into(),
             library::Error::Knowledge(error) => error.into(),
             library::Error::NoSuchPhoto(_) => Self::missing(error),
             library::Error::Unanalysed { .. } => Self::new(StatusCode::CONFLICT, error),

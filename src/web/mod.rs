@@ -1,11 +1,12 @@
 //! The server of `ontopic serve`: a page that is part of the binary, and the JSON API that `docs/api.md` describes.
 //!
-//! Invariants: it listens on loopback only, the API answers only to the token, no request names a path, and handlers
-//! only translate between HTTP and the library.
+//! Invariants: it listens on loopback only, the API answers only to the token, only the adding of a folder names a
+//! path, and handlers only translate between HTTP and the library.
 
 mod assets;
 mod background;
 mod examples;
+mod export;
 mod failure;
 mod gallery;
 mod guard;
@@ -90,7 +91,8 @@ impl Server {
     /// Answers until the process ends. Every change is a transaction, so it may end at any moment. `on_problem` is
     /// told what indexing skips, or fails at.
     pub fn run(self, token: Token, on_problem: fn(&dyn std::error::Error)) -> Result<(), Error> {
-        background::start(&self.app, self.folders, on_problem);
+        self.app.activity.report().folders = self.folders;
+        background::start(&self.app, on_problem);
         let serve = async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
             axum::serve(listener.tap_io(|stream| drop(stream.set_nodelay(true))), routes(self.app, token)).await
@@ -116,7 +118,10 @@ fn routes(app: Arc<App>, token: Token) -> Router {
         .route("/api/photos/{id}/explanation", get(photos::explanation))
         .route("/api/photos/{id}/pieces", get(photos::pieces))
         .route("/api/photos/{id}/matches", get(search::matches))
-        .route("/api/concepts", get(examples::concepts))
+        .route("/api/export", get(export::download).post(export::write_sidecars))
+        .route("/api/folders", get(background::folders).post(background::scan))
+        .route("/api/concepts", get(examples::concepts).post(examples::describe))
+        .route("/api/edits", post(examples::edit))
         .route("/api/examples", get(examples::list).post(examples::teach))
         .route("/api/examples/{id}", delete(examples::remove))
         .route("/api/examples/{id}/image", get(examples::image))

@@ -73,16 +73,18 @@ impl App {
 pub async fn details(Extension(app): Shared, Path(id): Path<String>) -> Result<Json<Value>> {
     app.quick(move |app| {
         let (snapshot, photo) = (app.snapshot(), app.photo(&id)?);
-        let reasoned = app.reason(photo, &snapshot)?;
+        let analysed = app.library.analysed(photo, &snapshot.edition)?;
+        let reasoned = snapshot.annotator.reason(&analysed, None)?;
         let (annotation, domain) = (&reasoned.annotation, snapshot.edition.domain());
         let examples = snapshot.inventory.examples.iter();
         let corrections =
-            examples.filter(|example| example.is_on(annotation.id, &reasoned.photo.aliases) && example.role != Role::Trained);
+            examples.filter(|example| example.is_on(annotation.id, &analysed.aliases) && example.role != Role::Trained);
         let mut answer = json!(annotation.report(domain));
         answer["id"] = annotation.id.to_string().into();
         answer["name"] = file_name(&annotation.path).into();
         answer["taken"] = json!(annotation.taken);
         answer["offline"] = app.is_offline(photo)?.into();
+        answer["metadata"] = json!(app.library.metadata(photo)?);
         answer["reasons"] = json!(reasoned.explain_scenes());
         answer["corrections"] = corrections.map(|example| described(domain, example, 0)).collect();
         answer["region_map"] = json!(Runs::from(&annotation.map));

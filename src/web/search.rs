@@ -15,7 +15,7 @@ use super::wire::{Runs, Window};
 use crate::annotate::{Annotation, RegionReport};
 use crate::dataset::label_key;
 use crate::knowledge::{self, Domain};
-use crate::library::{Edition, PhotoId, Query, Word};
+use crate::library::{Edition, PhotoId, Query, SavedSearch, Word};
 
 /// How many uncertain regions are offered at a time.
 const QUEUE: u32 = 24;
@@ -34,6 +34,12 @@ fn read(text: &str, edition: &Edition) -> Result<Query> {
 }
 
 impl App {
+    pub fn query(&self, wanted: &Wanted, edition: &Edition) -> Result<Query> {
+        let query = read(&wanted.q, edition)?;
+        let Some(id) = &wanted.like else { return Ok(query) };
+        Ok(query.like(&self.library.analysed(self.photo(id)?, edition)?)?)
+    }
+
     /// A photo's id and file name, and whether it is offline.
     fn card(&self, photo: PhotoId) -> Result<Value> {
         let name = self.library.paths(photo)?.first().map(|path| file_name(path)).unwrap_or_default();
@@ -52,16 +58,17 @@ pub async fn search(
     Parameters(window): Parameters<Window>,
 ) -> Result<Json<Value>> {
     app.quick(move |app| {
-        let (snapshot, library) = (app.snapshot(), &app.library);
-        let mut query = read(&wanted.q, &snapshot.edition)?;
-        if let Some(id) = &wanted.like {
-            query = query.like(&library.analysed(app.photo(id)?, &snapshot.edition)?)?;
-        }
-        let results = library.search(&query)?;
+        let query = app.query(&wanted, &app.snapshot().edition)?;
+        let results = app.library.search(&query)?;
         Ok(Json(json!({
             "total": results.hits.len(),
             "outdated": results.outdated,
+            "undescribed": results.undescribed,
+            "undated": results.undated,
             "reading": query.to_string(),
+            "plain": query.reading(),
+            "respelt": query.respelt(),
+            "phrase": query.as_phrase(),
             "expressible": query.class_expression().is_some(),
             "photos": window.of(&results.hits).iter().map(|hit| app.card(hit.photo)).collect::<Result<Value>>()?,
         })))
@@ -95,15 +102,27 @@ pub async fn overview(Extension(app): Shared) -> Result<Json<Value>> {
         let edition = &app.snapshot().edition;
         let counts = app.library.counts(edition)?.into_iter();
         let counts: BTreeMap<_, _> = counts.map(|(concept, count)| (edition.domain().name(concept), count)).collect();
-        Ok(Json(json!({ "counts": counts, "searches": app.library.saved_searches()? })))
+        let current = |search: &SavedSearch| json!({ "name": search.name, "query": search.current(edition) });
+        let searches: Value = app.library.saved_searches()?.iter().map(current).collect();
+        Ok(Json(json!({ "counts": counts, "searches": searches })))
     })
     .await
 }
 
-pub async fn uncertain(Extension(app): Shared) -> Result<Json<Vec<Value>>> {
-    app.quick(|app| {
+#[derive(Deserialize)]
+pub struct About {
+    concept: Option<String>,
+}
+
+pub async fn uncertain(Extension(app): Shared, Parameters(about): Parameters<About>) -> Result<Json<Vec<Value>>> {
+    app.quick(move |app| {
         let (snapshot, mut queue) = (app.snapshot(), Vec::new());
-        for doubt in app.library.doubts(&snapshot.edition, QUEUE)? {
+        let edition = &snapshot.edition;
+        let doubts = match &about.concept {
+            Some(name) => app.library.doubts_about(edition.domain().require(name)?, edition, QUEUE)?,
+            None => app.library.doubts(edition, QUEUE)?,
+        };
+        for doubt in doubts {
             // A photo that cannot be labelled is among the status's skipped ones.
             let Ok(annotation) = app.reason(doubt.photo, &snapshot).map(|reasoned| reasoned.annotation) else {
                 continue;
@@ -136,7 +155,9 @@ pub async fn save(Extension(app): Shared, Json(Saved { name, query }): Json<Save
         let taken = |name: &str| {
             Failure::new(StatusCode::CONFLICT, format!("there is already a search \"{name}\". Choose another name"))
         };
-        if let Some(definition) = Query::parse(&query, &snapshot.edition)?.class_expression() {
+        let read = Query::parse(&query, &snapshot.edition)?;
+        app.library.check(&read)?;
+        if let Some(definition) = read.class_expression() {
             let searches = app.library.saved_searches()?;
             if let Some(search) = searches.iter().find(|search| label_key(&search.name) == label_key(name)) {
                 return Err(taken(&search.name));
@@ -145,7 +166,7 @@ pub async fn save(Extension(app): Shared, Json(Saved { name, query }): Json<Save
             Ok(Json(json!({ "kind": "scene" })))
         } else if !(1..=LONGEST_NAME).contains(&name.chars().count()) {
             Err(Failure::invalid(format!("give it a name of 1 to {LONGEST_NAME} characters")))
-        } else if snapshot.edition.domain().find(name).is_some() {
+        } else if snapshot.edition.domain().find_any_form(name).is_some() {
             Err(knowledge::Error::NameTaken(name.to_owned()).into())
         } else if app.library.save_search(name, &query)? {
             Ok(Json(json!({ "kind": "search" })))

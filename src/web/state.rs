@@ -41,6 +41,8 @@ pub struct App {
     snapshot: Mutex<Arc<Snapshot>>,
     /// Held for the whole of a change or a reload, so that an older snapshot never replaces a newer one.
     turn: Mutex<()>,
+    /// Makes changes in the order of their requests.
+    queue: tokio::sync::Mutex<()>,
     /// Bounds the photos that are in memory at once.
     decoders: Arc<Semaphore>,
 }
@@ -61,7 +63,17 @@ impl App {
         let setup = activity.following_download(setup);
         let snapshot = Mutex::new(Arc::new(Snapshot::load(&base, &setup)?));
         let decoders = Arc::new(Semaphore::new(rayon::current_num_threads().max(2)));
-        Ok(Self { base, setup, library, gallery, activity, snapshot, turn: Mutex::default(), decoders })
+        Ok(Self {
+            base,
+            setup,
+            library,
+            gallery,
+            activity,
+            snapshot,
+            turn: Mutex::default(),
+            queue: Default::default(),
+            decoders,
+        })
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot> {
@@ -114,12 +126,36 @@ impl App {
         self: Arc<Self>,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.quick(|app| {
-            let _turn = lock(&app.turn);
-            let result = work(app)?;
-            app.reload();
-            Ok(result)
+        self.enqueue(work).await.map_err(Failure::internal)?
+    }
+
+    /// Like [`App::edit`], without waiting. The status tells of a failure.
+    pub fn edit_later<T: Send + 'static>(self: Arc<Self>, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) {
+        self.enqueue(|app| {
+            work(app).inspect_err(|failure| app.activity.report().lost_lesson = Some(failure.message()))
+        });
+    }
+
+    /// The change is made even if the page is closed meanwhile.
+    fn enqueue<T: Send + 'static>(
+        self: Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> tokio::task::JoinHandle<Result<T>> {
+        let mut report = self.activity.report();
+        if report.pending == 0 {
+            report.lost_lesson = None;
+        }
+        report.pending += 1;
+        drop(report);
+        tokio::spawn(async move {
+            let _place = self.queue.lock().await;
+            let change = |app: &Self| {
+                let _turn = lock(&app.turn);
+                work(app).inspect(|_| app.reload())
+            };
+            let result = self.clone().quick(change).await;
+            self.activity.report().pending -= 1;
+            result
         })
-        .await
     }
 }

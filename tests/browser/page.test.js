@@ -1,143 +1,58 @@
-// Drives the page of a real `ontopic serve` in Chromium. tests/external/browser.rs runs this file, and sets ONTOPIC to
-// the binary and DATA to the folder of test data. The tests are one story, and run in order.
+// Drives the page of a real `ontopic serve` in Chromium. The tests are one story, and run in order.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
-import { createInterface } from "node:readline";
-import { after, afterEach, test } from "node:test";
-import { chromium } from "playwright-core";
+import { execFileSync } from "node:child_process";
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import {
+  audit,
+  browser,
+  button,
+  DATA,
+  drag,
+  folder,
+  legend,
+  MARKUP,
+  name,
+  ONTOPIC,
+  openToTeach,
+  options,
+  origin,
+  page,
+  search,
+  sees,
+  selected,
+  serve,
+  settle,
+  tile,
+  token,
+  visit,
+} from "./driver.js";
 
-const { ONTOPIC = "", DATA = "", PATH = "" } = process.env;
-const MARKUP = "<img src=x onerror=alert(1)>";
-const PHOTOS = {
-  "beach.jpg": "siftflow/test/images/coast_n199066.jpg",
-  "forest.jpg": "siftflow/test/images/forest_bost103.jpg",
-  [`${MARKUP}.jpg`]: "siftflow/test/images/coast_nat901.jpg",
-  "dog-1.jpg": "dogs/references/bernese_mountain_dog/n02107683_241.jpg",
-  "dog-2.jpg": "dogs/references/bernese_mountain_dog/n02107683_6336.jpg",
-  "dog-3.jpg": "dogs/references/bernese_mountain_dog/n02107683_6381.jpg",
-};
-
-const folder = mkdtempSync(join(tmpdir(), "ontopic-"));
-const options = { cwd: folder, env: { ...process.env, ONTOPIC_HOME: join(folder, "home") } };
-for (const [name, source] of Object.entries(PHOTOS)) cpSync(join(DATA, source), join(folder, "photos", name));
-
-const executablePath = PATH.split(delimiter)
-  .map((directory) => join(directory, "chromium"))
-  .find(existsSync);
-assert(executablePath, "the browser test needs chromium on PATH");
-const browser = await chromium.launch({ executablePath });
-const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-
-/** @type {import("node:child_process").ChildProcess | undefined} */
-let server;
-let origin = "";
-let token = "";
-/** @type {string[]} What must never happen on any page. */
-const faults = [];
-page.on("pageerror", (error) => faults.push(`${error.stack}`));
-page.on("dialog", (dialog) => faults.push(`a dialog said ${dialog.message()}`) && dialog.dismiss());
-page.on("request", (request) => request.url().startsWith(origin) || faults.push(`it fetched ${request.url()}`));
-page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
-afterEach(() => assert.deepEqual(faults.splice(0), []));
-
-async function stop() {
-  if (server?.kill()) await once(server, "exit");
-}
-
-after(async () => {
-  await Promise.all([browser.close(), stop()]);
-  rmSync(folder, { recursive: true });
-});
-
-/**
- * Starts the server afresh, and opens the address that it prints.
- * @param {string[]} more
- */
-async function serve(...more) {
-  await page.goto("about:blank");
-  await stop();
-  const child = spawn(ONTOPIC, ["serve", "--port", "0", ...more], { ...options, stdio: ["ignore", "pipe", "inherit"] });
-  server = child;
-  const [address] = await once(createInterface(child.stdout), "line");
-  origin = new URL(address).origin;
-  token = new URL(address).searchParams.get("token") ?? "";
-  await page.goto(address);
-}
-
-/** @type {(name: string) => import("playwright-core").Locator} */
-const button = (name) => page.getByRole("button", { name, exact: true });
-/** @type {(name: string) => import("playwright-core").Locator} */
-const tile = (name) => page.locator(".grid").getByRole("link", { name, exact: true });
-/** @type {(concept: string) => import("playwright-core").Locator} */
-const legend = (concept) => page.locator(".legend").getByText(concept, { exact: true });
-/** @type {(text: string | RegExp) => Promise<void>} */
-const sees = (text) => page.getByText(text).first().waitFor();
-/** @type {(name: string) => Promise<void>} */
-const visit = (name) => page.getByRole("navigation", { name: "Views" }).getByRole("link", { name }).click();
-
-/** @param {string} query */
-async function search(query) {
-  await page.getByRole("combobox", { name: "Search" }).fill(query);
-  await page.keyboard.press("Enter");
-}
-
-/** @param {string} name */
-async function openToTeach(name) {
-  await visit("Photos");
-  await tile(name).click();
-  await page.locator(".legend").waitFor();
-  await page.keyboard.press("t");
-}
-
-/**
- * Presses at the first place and releases at the last. Places are shares of the photo's width and height.
- * @param {[number, number][]} places
- */
-async function drag(...places) {
-  await page.locator(".frame[style]").waitFor();
-  const frame = await page.locator(".frame").boundingBox();
-  assert(frame);
-  for (const [index, [x, y]] of places.entries()) {
-    await page.mouse.move(frame.x + x * frame.width, frame.y + y * frame.height, { steps: index ? 4 : 1 });
-    if (!index) await page.mouse.down();
-  }
-  await page.mouse.up();
-}
-
-/** @param {string} concept */
-async function name(concept) {
-  await page.getByRole("combobox", { name: "Concept", exact: true }).fill(concept);
-  await page.keyboard.press("Enter");
-  await legend(concept).waitFor();
-}
-
-/** The selected percentage of the photo. */
-async function selected() {
-  return Number.parseInt((await page.locator(".summary").innerText()).replace("<", ""), 10) || 0;
-}
-
-test("an empty library says what to do first", async () => {
+test("an empty library takes a folder without a restart", async () => {
   await serve();
-  await sees("ontopic serve ~/Pictures");
+  await page.getByLabel("The path of a folder").fill("fotos");
+  await page.keyboard.press("Enter");
+  await sees("There is no folder");
+  await audit("empty");
+  await page.getByLabel("The path of a folder").fill(join(folder, "photos"));
+  await page.keyboard.press("Enter");
+  await sees("6 photos");
+  await settle();
+  await audit("photos");
 });
 
 test("a beach scene is found by completion, with its regions, and Back works", async () => {
-  await serve("photos");
-  await sees("6 photos");
   await page.getByRole("combobox", { name: "Search" }).pressSequentially("bea");
-  await page.getByRole("option", { name: "beach scene" }).click();
+  await page.getByRole("option", { name: /^beach scene/ }).click();
   await tile("beach.jpg").locator(".match").first().waitFor();
   assert.equal(page.url(), `${origin}/?q=beach+scene&token=${token}`);
   assert.equal(await tile("forest.jpg").count(), 0);
   await page.goBack();
   await tile("forest.jpg").waitFor();
   await search("beech scene");
-  await page.getByRole("link", { name: "Search for “beach scene”" }).click();
+  await page.getByRole("link", { name: "“beach scene”" }).click();
 });
 
 test("a photo explains its regions, and zooms", async () => {
@@ -145,8 +60,13 @@ test("a photo explains its regions, and zooms", async () => {
   await legend("Sand").waitFor();
   await drag([0.5, 0.08]);
   const why = page.getByRole("article", { name: "Explanation" });
-  await why.getByRole("heading", { name: "Sky" }).waitFor();
-  assert.match(await why.innerText(), /evidence.*looks like Sky.*runner-up.*measured facts.*similar examples/is);
+  await why.getByRole("heading", { name: /^(Sky|Cloud)$/ }).waitFor();
+  assert.match(await why.innerText(), /why.*It looks.* like (Sky|Cloud)\..*similar examples/is);
+  assert.doesNotMatch(await why.innerText(), /grade|\+\d|false/);
+  assert(await page.locator(".matches path").count());
+  await audit("photo");
+  await why.getByText("Weights and axioms").click();
+  assert.match(await why.innerText(), /evidence.*_A>=.*runner-up.*measured facts/is);
   const width = async () => (await page.locator(".frame").boundingBox())?.width ?? 0;
   const fitted = await width();
   await page.keyboard.press("+");
@@ -172,6 +92,7 @@ test("undo takes the last lesson back, and a restart keeps the rest", async () =
   await serve();
   await visit("Concepts");
   await page.locator(".card").first().waitFor();
+  await audit("concepts");
   assert.deepEqual(await page.locator(".card").allInnerTexts(), ["dog-1.jpg"]);
   await search("dog");
   await tile("dog-1.jpg").click();
@@ -195,8 +116,9 @@ test("regions are split, brushed, refined, merged and rejected", async () => {
   await page.keyboard.press("b");
   await drag([0.1, 0.4], [0.9, 0.4]);
   assert((await selected()) > half + 2);
+  await audit("teaching");
   await page.keyboard.press("m");
-  await page.locator(".corrections").getByText("Sky", { exact: true }).waitFor();
+  const merged = await page.locator(".corrections .named").innerText();
 
   await page.keyboard.press("v");
   await pieces.fill("4");
@@ -206,21 +128,24 @@ test("regions are split, brushed, refined, merged and rejected", async () => {
   await legend("Sand").click();
   await button("Not Sand").click();
   await page.locator(".corrections").getByText("Not Sand").waitFor();
-  for (const correction of ["Not Sand", "Sky"]) {
+  for (const correction of ["Not Sand", merged]) {
     await button(`Remove “${correction}”`).click();
     await button(`Remove “${correction}”`).waitFor({ state: "detached" });
   }
 });
 
-test("an uncertain region is confirmed, and a search is saved as a scene", async () => {
+test("an uncertain region is confirmed and that undone, and a search is saved as a scene", async () => {
   await visit("Review");
   await button("Yes").first().click();
   await sees("Confirmed as");
+  await audit("review");
+  await page.keyboard.press("Control+z");
+  await page.getByText("Confirmed as").waitFor({ state: "detached" });
   await search("sky above sea");
   await button("Save as a scene").click();
-  await page.getByLabel("Name").fill("Horizon");
+  await page.getByLabel("Name").fill("McDonald iPhone pics");
   await button("Save").click();
-  await page.getByRole("navigation", { name: "Scenes" }).getByRole("link", { name: "Horizon" }).click();
+  await page.getByRole("navigation", { name: "Saved" }).getByRole("link", { name: "McDonald iPhone pics" }).click();
   await tile("beach.jpg").waitFor();
 });
 
@@ -239,7 +164,11 @@ test("the grid keeps few tiles for 100,000 photos, and reaches the last", async 
   await page.route("**/api/search?*", async (route) => {
     const offset = Number(new URL(route.request().url()).searchParams.get("offset"));
     const real = await (await route.fetch({ url: `${origin}/api/search?token=${token}` })).json();
-    const photos = Array.from({ length: 200 }, (_, at) => ({ id: real.photos[0].id, name: `${offset + at}` }));
+    const photos = Array.from({ length: 200 }, (_, at) => ({
+      id: real.photos[0].id,
+      name: `${offset + at}`,
+      offline: false,
+    }));
     await route.fulfill({ json: { ...real, total: 100_000, photos } });
   });
   await page.goto(origin);
@@ -248,6 +177,11 @@ test("the grid keeps few tiles for 100,000 photos, and reaches the last", async 
   await tile("99999").click();
   await page.goBack();
   await tile("99999").waitFor();
+  await page.locator("main").evaluate((main) => main.scrollTo(0, main.scrollHeight / 2));
+  await tile("50000").waitFor();
+  await page.waitForFunction(() => history.state.scroll === document.querySelector("main")?.scrollTop);
+  await page.reload();
+  await tile("50000").waitFor();
   assert((await page.locator(".tile").count()) < 60);
   await page.unrouteAll({ behavior: "ignoreErrors" });
 });
@@ -263,6 +197,23 @@ test("the gallery cuts a subject out and names it", async () => {
   await page.locator(".cutout .lit").waitFor();
   assert.match(await page.locator(".classes h2").first().innerText(), /bernese mountain dog/i);
   await page.waitForFunction(() => [...document.images].every((image) => image.naturalWidth > 0));
+  await audit("gallery");
+  for (const kind of ["drop", "paste"]) {
+    const bytes = [...readFileSync(join(folder, "photos/dog-1.jpg"))];
+    await page.evaluate(
+      ({ kind, bytes }) => {
+        const data = new DataTransfer();
+        data.items.add(new File([new Uint8Array(bytes)], `${kind}.jpg`));
+        dispatchEvent(
+          kind === "drop"
+            ? new DragEvent(kind, { dataTransfer: data })
+            : new ClipboardEvent(kind, { clipboardData: data }),
+        );
+      },
+      { kind, bytes },
+    );
+    await page.getByRole("heading", { name: `${kind}.jpg` }).waitFor();
+  }
 });
 
 test("a browser that never had the token is told what to open", async () => {

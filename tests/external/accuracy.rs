@@ -80,7 +80,7 @@ fn the_shipped_knowledge_base_knows_landscapes_and_nothing_else() {
     let photo = |name: &str| photos.iter().find(|photo| photo["photo"].as_str().unwrap().ends_with(name)).unwrap();
     assert!(photo("beach.jpg")["scenes"].as_array().unwrap().contains(&"BeachScene".into()));
     assert!(number(&photo("snowy-mountains.jpg")["cover"]["Snow"]) > 0.05);
-    assert!(number(&photo("desert-canyon.jpg")["cover"]["Rock"]) > 0.5);
+    assert!(number(&photo("desert-canyon.jpg")["totals"]["Rock"]) > 0.5);
     assert!(photos.iter().all(|photo| number(&photo["cover"]["Unknown"]) < 0.3));
 
     let indoors =

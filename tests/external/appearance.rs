@@ -136,6 +136,8 @@ fn two_loads_at_once_share_one_download_which_python_can_use() {
         }
     });
     assert_eq!((mock.requests().len(), received.into_inner()), (1, fs::metadata(model()).unwrap().len()));
+    // Only in these tests do converted copies lie within the cache.
+    fs::remove_dir_all(sandbox.path("cache/assets")).unwrap();
     let script = "from huggingface_hub import hf_hub_download, scan_cache_dir
 revision = 'ed25f3a31f01632728cabb09d1542f84ab7b0056'
 assert not scan_cache_dir().warnings

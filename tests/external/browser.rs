@@ -7,7 +7,10 @@ use crate::common::{repository, shared};
 #[test]
 fn the_page_works_in_chromium() {
     let mut node = Command::new("node");
-    node.args(["--test", "--test-reporter=spec", &repository("tests/browser/page.test.js")]);
+    ontopic_vit::Network::load(None, &|_, _| {}).unwrap();
+    node.env("MODEL", ontopic_vit::Network::path(&ontopic_vit::Hub::from_environment()));
+    node.args(["--test", "--test-reporter=spec", "--test-concurrency=1"]);
+    node.args(["page", "work"].map(|name| repository(&format!("tests/browser/{name}.test.js"))));
     let output = node.env("ONTOPIC", env!("CARGO_BIN_EXE_ontopic")).env("DATA", shared("data")).output();
     let output = output.expect("the browser test needs Node.js");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));

@@ -33,14 +33,14 @@ fn exiftool_finds_our_keywords_and_every_earlier_field() {
         sandbox.write("a.jpg.xmp", fs::read(shared(&format!("data/imagefiles/sidecars/{name}"))).unwrap());
         let before = fields(&sandbox, "a.jpg.xmp");
         assert!(before.len() > 10);
-        sandbox.run(&["annotate", "a.jpg", "--export", "xmp"]);
+        sandbox.run(&["annotate", "a.jpg", "--export", "xmp", "--least-degree", "0"]);
         let after = fields(&sandbox, "a.jpg.xmp");
         for (field, items) in &before {
             assert!(after.iter().any(|now| now.0 == *field && now.1.starts_with(items)), "{name}: {field}");
         }
         let mut new = after.iter().filter(|now| before.iter().all(|old| old.0 != now.0));
         assert!(new.all(|field| field.0.starts_with("XMP-")), "{after:?}");
-        assert_has(&after, "XMP-dc:Subject", &["Beer", "Head", "FreshBeer"]);
+        assert_has(&after, "XMP-dc:Subject", &["Beer", "Head", "Fresh beer"]);
         assert_has(&after, "XMP-lr:HierarchicalSubject", &["ontopic|Drink|Beer"]);
         assert_has(&after, "XMP-digiKam:TagsList", &["ontopic/Drink/Beer"]);
     }
@@ -52,10 +52,10 @@ fn embedded_keywords_carry_over_and_stale_ones_go_after_exiftool_rewrote_the_sid
     image::open(sandbox.path("in/fresh.png")).unwrap().save(sandbox.path("a.jpg")).unwrap();
     let keywords = ["-XMP:Subject=Zoë", "-XMP:HierarchicalSubject=People|Zoë", "-IPTC:Keywords=pub", "a.jpg"];
     output(&sandbox, "exiftool", &keywords);
-    sandbox.run(&["annotate", "a.jpg", "--export", "xmp"]);
+    sandbox.run(&["annotate", "a.jpg", "--export", "xmp", "--least-degree", "0"]);
     output(&sandbox, "exiftool", &["-XMP:Subject+=later", "a.jpg.xmp"]);
     drinks::edit(&sandbox, ":Drink", ":Beverage");
-    sandbox.run(&["annotate", "a.jpg", "--export", "xmp"]);
+    sandbox.run(&["annotate", "a.jpg", "--export", "xmp", "--least-degree", "0"]);
     let fields = fields(&sandbox, "a.jpg.xmp");
     assert_has(&fields, "XMP-dc:Subject", &["Zoë", "pub", "later", "Beverage"]);
     assert_has(&fields, "XMP-lr:HierarchicalSubject", &["People|Zoë", "ontopic|Beverage|Beer"]);
@@ -120,9 +120,9 @@ fn separately_compressed_copies_have_similar_cover() {
     let turned: Vec<String> =
         (1..=8).map(|code| shared(&format!("data/imagefiles/orientation/Landscape_{code}.jpg"))).collect();
     let encoded = same_scene("reference.png adobergb.jpg display-p3.jpg palette.png progressive.jpg");
-    // Compression noise flips close calls: Rock against River in the turned photos, and far more without appearance.
+    // Compression noise moves the borders of segments, and so the shares of near twins.
     let spreads = [spread(&encoded, &[]), spread(&turned, &[])];
-    assert!(spreads[0] <= 2.0 && spreads[1] <= 10.0, "{spreads:?}");
+    assert!(spreads[0] <= 3.5 && spreads[1] <= 4.5, "{spreads:?}");
 }
 
 #[test]

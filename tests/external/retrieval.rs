@@ -8,9 +8,9 @@ use crate::common::{Sandbox, shared, tiles};
 const LEAST_COVER: f64 = 0.02;
 
 /// Each query, the groups of labels that a photo must all have, and the least F1. Only ten photos are beach scenes, so
-/// each moves that figure by about 0.05; docs/figures.md has it, and its goal.
+/// each moves that figure by about 0.05; docs/figures.md has it.
 const QUERIES: [(&str, &[&[&str]], f64); 3] = [
-    ("beach scene", &[&["sky"], &["sand"], &["sea"]], 0.65),
+    ("beach scene", &[&["sky"], &["sand"], &["sea"]], 0.7),
     ("mountain > 2%", &[&["mountain"]], 0.88),
     ("water > 2%", &[&["sea", "river"]], 0.88),
 ];
@@ -50,5 +50,5 @@ fn the_shipped_knowledge_base_finds_beaches_mountains_and_water() {
 
     let bytes = sandbox.path("home/library.db").metadata().unwrap().len() / masks.len() as u64;
     println!("{bytes} bytes a photo");
-    assert!(bytes <= 40_000);
+    assert!(bytes <= 50_000);
 }

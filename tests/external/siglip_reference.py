@@ -22,5 +22,7 @@ texts = siglip.Texts()
 answer["phrases"] = [texts(phrase).tolist() for phrase in asked["phrases"]]
 # The model alone, without the step that turns "<eos>" and its like into single tokens.
 model, normalizer = texts.tokenizer.model, texts.tokenizer.normalizer
-answer["tokens"] = [[t.id for t in model.tokenize(normalizer.normalize_str(text.lower()))][:63] for text in asked["texts"]]
+answer["tokens"] = [
+    [t.id for t in model.tokenize(normalizer.normalize_str(text.lower()))][:63] for text in asked["texts"]
+]
 json.dump(answer, sys.stdout)

@@ -51,7 +51,8 @@ fn a_closed_pipe_ends_quietly() {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ontopic"));
         command.args(arguments).arg("--classic").env("ONTOPIC_HOME", sandbox.path("home"));
         let output = command.stdout(writer).stderr(Stdio::piped()).output().unwrap();
-        assert!(output.status.success() && output.stderr.is_empty(), "{arguments:?}: {output:?}");
+        let is_quiet = String::from_utf8_lossy(&output.stderr).lines().all(|line| line.starts_with("Read as: "));
+        assert!(output.status.success() && is_quiet, "{arguments:?}: {output:?}");
     }
 }
 

@@ -141,3 +141,27 @@ fn searching_works_while_two_runs_index() {
     assert!(runs.iter_mut().all(|run| run.wait().unwrap().success()));
     assert_eq!(photos(&sandbox).len(), 301);
 }
+
+#[test]
+fn killing_a_migration_loses_nothing() {
+    let (mut random, lesson) = (fastrand::Rng::with_seed(3), ["teach", "Dune", "photos/beach.png", "--at", "60,55"]);
+    let released = || {
+        let sandbox = Sandbox::new();
+        let files =
+            ["home/kb/knowledge.db", "home/kb/domain.ofn", "home/library.db", "photos/beach.png", "photos/alps.png"];
+        for file in files {
+            let frozen = format!("tests/fixtures/formats/kb1-library1/{}", file.split_once('/').unwrap().1);
+            sandbox.write(file, std::fs::read(crate::common::repository(&frozen)).unwrap());
+        }
+        sandbox
+    };
+    let (before, whole) = (examples(&released()), seconds(&released(), &lesson));
+    for database in ["home/kb/knowledge.db", "home/library.db"].repeat(5) {
+        let sandbox = released();
+        kill(&sandbox, &lesson, whole * random.f64().powi(3), random.bool().then_some(database));
+        assert_sound(&sandbox, database);
+        assert!(examples(&sandbox).is_superset(&before));
+        let library = ontopic::Library::open(sandbox.path("home/library.db")).unwrap();
+        assert_eq!((library.photos().unwrap(), library.saved_searches().unwrap().len()), (2, 1));
+    }
+}

@@ -88,7 +88,7 @@ fn a_drive_that_was_mounted_below_the_folder_keeps_its_photos() {
     sql(&sandbox, &format!("UPDATE files SET depth = {depth} WHERE CAST(path AS TEXT) LIKE '%trip_alps.png'"));
     fs::remove_dir_all(sandbox.path("photos/trip")).unwrap();
     sandbox.run(&["index", "photos"]);
-    assert_eq!(found(&sandbox, "photo"), "alps beach");
+    assert_eq!(found(&sandbox, "photo"), "alps beach valley");
 }
 
 #[cfg(target_os = "linux")]
@@ -186,7 +186,7 @@ fn a_file_that_is_no_usable_library_is_refused_and_left_alone() {
     assert!(sandbox.fail(&["search", "sky", "--library", "typo.db"]).contains("there is no library at typo.db"));
     assert!(!sandbox.path("typo.db").exists());
     sql(&sandbox, "UPDATE columns SET bytes = x'ffffffff00000000'");
-    assert!(sandbox.fail(&["search", "sky"]).contains("is damaged"));
+    assert_eq!(found(&sandbox, "sky"), "alps beach", "what is derived is made again");
     sql(&sandbox, "PRAGMA user_version = 1000");
     assert!(sandbox.fail(&["search", "sky"]).contains("Upgrade ontopic"));
 }

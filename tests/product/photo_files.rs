@@ -221,7 +221,7 @@ fn finding_survives_symlink_loops_and_names_that_are_not_utf8() {
 #[test]
 fn a_raw_file_is_not_mistaken_for_its_thumbnail() {
     let error = Photo::decode(&encode(scene(4, 4), ImageFormat::Tiff), Path::new("a.NEF"), 320).unwrap_err();
-    assert!(matches!(error.fault, Fault::Raw));
+    assert!(matches!(error.fault, Fault::Raw(_)));
 }
 
 proptest! {

@@ -155,7 +155,8 @@ fn any_text_is_answered_or_refused_at_a_place_within_it() {
     let check = |pieces: Vec<(&str, &str)>| {
         let text: String = pieces.into_iter().flat_map(<[&str; 2]>::from).collect();
         match Query::parse(&text, &edition) {
-            Ok(query) => prop_assert!(library.search(&query).is_ok()),
+            // This library is classic, and so refuses phrases.
+            Ok(query) => prop_assert!(matches!(library.search(&query), Ok(_) | Err(ontopic::library::Error::Query(_)))),
             Err(error) => prop_assert!(text.get(error.span.clone()).is_some() && error.to_string().ends_with('^')),
         }
         Ok(())

@@ -219,3 +219,55 @@ fn a_non_concept_is_no_query_word_and_a_leading_minus_follows_two_dashes() {
     }
     assert_eq!(sandbox.run(&["search", "--", "-snow"]), sandbox.run(&["search", "not snow"]));
 }
+
+#[test]
+fn sentences_mean_what_their_logic_does() {
+    let sandbox = tiles::world(&[("alps", "s/n/f"), ("beach", "s/w/d"), ("harbour", "s/wbw"), ("wood", "f")]);
+    sandbox.run(&["index", "photos"]);
+    for (sentence, photos) in [
+        ("show me photos of the sea without boats", "beach"),
+        ("sky with no snow or boats", "beach"),
+        ("pictures with snow or sand, please", "alps beach"),
+        ("forest but no snow in it", "wood"),
+        ("a boat in the sea", "harbour"),
+        ("neither sea nor snow", "wood"),
+    ] {
+        assert_eq!(found(&sandbox, sentence), photos, "{sentence}");
+    }
+    assert!(sandbox.fail(&["search", "giraffe"]).contains("giraffe"), "a classic library has no words");
+}
+
+#[test]
+fn the_owner_s_metadata_is_searched_and_followed() {
+    let sandbox = tiles::world(&[("Norway/alps", "s/n/f"), ("beach", "s/w/d"), ("drafts/wood", "f")]);
+    let sidecar = |rating: u8| {
+        let description = format!(
+            "<r:Description xmlns:xmp='http://ns.adobe.com/xap/1.0/' xmlns:dc='http://purl.org/dc/elements/1.1/' \
+             xmp:Rating='{rating}' dc:subject='Old Harbour' dc:description='With Anna at noon'/>"
+        );
+        let rdf = "xmlns:r='http://www.w3.org/1999/02/22-rdf-syntax-ns#'";
+        sandbox.write(
+            "photos/beach.png.xmp",
+            format!(
+                "<x:xmpmeta xmlns:x='adobe:ns:meta/'><r:RDF {rdf}>{description}</r:RDF></x:xmpmeta> {}",
+                " ".repeat(rating.into())
+            ),
+        );
+        sandbox.run(&["index", "photos", "--exclude", "drafts"]);
+    };
+    sidecar(4);
+    for (query, photos) in [
+        ("rating >= 4", "beach"),
+        ("sky and rating < 4", "alps"),
+        ("keyword:\"old harbour\"", "beach"),
+        ("caption:anna", "beach"),
+        ("folder:norway", "alps"),
+        ("orientation:portrait", ""),
+        ("forest", "alps"),
+    ] {
+        assert_eq!(found(&sandbox, query), photos, "{query}");
+    }
+    sidecar(2);
+    sandbox.run(&["index", "photos"]);
+    assert_eq!([found(&sandbox, "rating >= 4"), found(&sandbox, "forest")], ["", "alps"]);
+}

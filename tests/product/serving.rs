@@ -183,7 +183,7 @@ fn a_query_becomes_a_scene_if_el_can_express_it_and_otherwise_a_saved_search() {
     assert_eq!(concept(&server, "Bruyère cendrée"), taught, "a scene that names a concept does not change it");
     assert_eq!(concept(&server, odd).unwrap()["kind"], "scene");
     assert!(sandbox.run(&["concepts"]).contains("Moor"));
-    assert_eq!(server.get("/api/overview")["searches"], json!([{ "name": "No moor", "query": "not moor", "grammar": 2 }]));
+    assert_eq!(server.get("/api/overview")["searches"], json!([{ "name": "No moor", "query": "not moor" }]));
 
     assert_eq!([remove("scene", "Moor"), remove("scene", "BeachScene")], [409, 409]);
     assert_eq!([remove("scene", odd), remove("scene", "Moor"), remove("search", "No moor")], [204; 3]);
@@ -363,4 +363,40 @@ fn what_cannot_be_served_is_named() {
     assert!(server.call("GET", "/api/gallery", NONE).1["error"].as_str().unwrap().contains("--gallery"));
     let port = server.origin.rsplit(':').next().unwrap();
     assert!(sandbox.fail(&["serve", "--port", port]).contains("--port"));
+}
+
+#[test]
+fn lessons_that_nobody_waits_for_are_learned_in_order_and_a_failure_is_told() {
+    let (_sandbox, server) = serving();
+    let later = |concept: &str, top| {
+        let mut lesson = lesson(&server, "field.jpg", concept, top, 10);
+        lesson["later"] = true.into();
+        assert_eq!(server.call("POST", "/api/examples", &lesson).0, 202);
+    };
+    (0..5).for_each(|number| later(&format!("Band {number}"), 10 * number));
+    assert_eq!(server.ok("POST", "/api/history/undo", NONE)["change"], "teaching Band 4");
+    assert_eq!(list(&details(&server, "field.jpg")["corrections"]).len(), 4);
+    later("beach scene", 0);
+    assert!(server.settle()["problem"].as_str().unwrap().contains("a scene"));
+}
+
+#[test]
+fn a_folder_is_added_and_scanned_again_and_results_are_exported() {
+    let (sandbox, server) = serving();
+    sandbox.bands("more/a.png", &[[140, 180, 250], [10, 40, 130]]);
+    assert_eq!(server.call("POST", "/api/folders", &json!({ "path": "mroe" })).0, 400);
+    server.ok("POST", "/api/folders", &json!({ "path": format!(" \"{}\" ", sandbox.path("more").display()) }));
+    assert_eq!(server.settle()["photos"], 4);
+    sandbox.bands("more/b.png", &[[40, 170, 30]]);
+    server.ok("POST", "/api/folders", &json!({}));
+    assert_eq!((&server.settle()["photos"], list(&server.get("/api/folders")).len()), (&json!(5), 2));
+
+    let download = |format: &str| {
+        let answer = server.send("GET", &format!("/api/export?q=folder:more&format={format}"), &[], b"");
+        String::from_utf8(answer.into_body()).unwrap()
+    };
+    assert_eq!([download("paths"), download("csv")].map(|text| text.lines().count()), [2, 3]);
+    assert!(download("chart").starts_with("<svg"));
+    assert_eq!(server.ok("POST", "/api/export", &json!({ "q": "folder:photos" }))["photos"], 3);
+    assert!(sandbox.path("photos/field.jpg.xmp").exists() && !sandbox.path("more/a.png.xmp").exists());
 }

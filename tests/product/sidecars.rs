@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use crate::common::{Sandbox, drinks, seeded};
 
-const OURS: [&str; 8] = ["Beer", "Coaster", "Drink", "Foam", "FreshBeer", "Head", "Table", "Wall"];
+const OURS: [&str; 8] = ["Beer", "Coaster", "Drink", "Foam", "Fresh beer", "Head", "Table", "Wall"];
 
 fn packet(description: &str) -> String {
     format!(
@@ -38,7 +38,7 @@ fn sorted<'a>(items: impl IntoIterator<Item = &'a str>) -> Vec<String> {
 }
 
 fn tag(sandbox: &Sandbox, more: &[&str]) {
-    sandbox.run(&[&["annotate", "--export", "xmp"], more].concat());
+    sandbox.run(&[&["annotate", "--export", "xmp", "--least-degree", "0"], more].concat());
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn our_stale_keywords_go_and_the_users_never_do() {
             prop_assert_eq!(once, fs::read_to_string(sandbox.path(file)).unwrap());
         }
         let is_filed = paths.contains(&"ontopic|Foam|Head");
-        let ours = OURS.into_iter().filter(|name| *name != "FreshBeer" && (is_filed || !["Foam", "Head"].contains(name)));
+        let ours = OURS.into_iter().filter(|name| *name != "Fresh beer" && (is_filed || !["Foam", "Head"].contains(name)));
         let mut expected = sorted(ours.chain(keywords));
         expected.dedup();
         prop_assert_eq!(list(&sandbox, file, "subject"), expected);
@@ -152,5 +152,24 @@ fn a_short_sidecar_is_written_when_asked_for_though_a_long_one_exists() {
             let keywords = list(&sandbox, &format!("{folder}/{name}"), "subject");
             assert_eq!(keywords, sorted(OURS.into_iter().chain(["mine"])));
         }
+    }
+}
+
+#[test]
+fn a_dry_run_writes_nothing_and_a_keyword_that_was_deleted_stays_away() {
+    let sandbox = drinks::sandbox();
+    let dry = sandbox.command(&["annotate", "in/fresh.png", "--export", "xmp", "--dry-run"]).output().unwrap();
+    let told = String::from_utf8(dry.stderr).unwrap();
+    assert!(
+        told.contains("+Beer") && !told.contains("+Coaster") && !sandbox.path("in/fresh.png.xmp").exists(),
+        "{told}"
+    );
+    tag(&sandbox, &["in/fresh.png"]);
+    let text = fs::read_to_string(sandbox.path("in/fresh.png.xmp")).unwrap();
+    let (start, item) = (text.find("<dc:subject").unwrap(), "<rdf:li>Wall</rdf:li>");
+    sandbox.write("in/fresh.png.xmp", text[..start].to_owned() + &text[start..].replacen(item, "", 1));
+    for _ in 0..2 {
+        tag(&sandbox, &["in/fresh.png"]);
+        assert_eq!(list(&sandbox, "in/fresh.png.xmp", "subject"), OURS[..7]);
     }
 }

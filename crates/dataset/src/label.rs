@@ -37,6 +37,14 @@ pub fn label_key(label: &str) -> String {
     if key.is_empty() { label.trim().to_owned() } else { key.nfc().collect() }
 }
 
+/// A label's key, and then the keys that its English singular or plural would have.
+pub fn label_forms(label: &str) -> impl Iterator<Item = String> + use<> {
+    const PLURALS: [(&str, &str); 5] = [("", "s"), ("", "es"), ("y", "ies"), ("f", "ves"), ("us", "i")];
+    let key = label_key(label);
+    let swaps = PLURALS.into_iter().flat_map(|(one, many)| [(many, one), (one, many)]);
+    [("", "")].into_iter().chain(swaps).filter_map(move |(from, to)| Some(format!("{}{to}", key.strip_suffix(from)?)))
+}
+
 /// Whether other tools use this name for pixels that teach nothing.
 pub fn is_void(label: &str) -> bool {
     label.trim().is_empty() || VOID.contains(&label_key(label).as_str())

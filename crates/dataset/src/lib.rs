@@ -19,7 +19,7 @@ mod tools;
 use std::path::{Path, PathBuf};
 
 pub use error::{Error, Fault};
-pub use label::{is_void, label_key};
+pub use label::{is_void, label_forms, label_key};
 pub use mask::LabelMask;
 pub use mask_file::read_binary_mask;
 

@@ -58,6 +58,14 @@ impl Ontology {
         self.axioms.push(axiom.into());
     }
 
+    /// Removes the axioms that `keep` refuses.
+    pub fn retain(&mut self, keep: impl FnMut(&Axiom) -> bool) {
+        let kept: Vec<bool> = self.axioms.iter().map(keep).collect();
+        let (mut axioms, mut sources) = (kept.iter(), kept.iter());
+        self.axioms.retain(|_| axioms.next() == Some(&true));
+        self.sources.retain(|_| sources.next() == Some(&true));
+    }
+
     /// Every axiom, declaration and annotation.
     pub fn axioms(&self) -> &[Axiom] {
         &self.axioms

@@ -122,3 +122,8 @@ pub fn sidecar_stamp(photo: &Path) -> u64 {
 pub(crate) fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().ok()?.modified().ok()
 }
+
+/// Whether a file is a RAW file, or the JPEG that the camera wrote with one.
+pub fn is_raw_shot(photo: &Path) -> bool {
+    Claim::of(photo) == Claim::Raw || Folder::Unlisted.twin(photo).is_some()
+}

@@ -32,14 +32,16 @@ pub enum Fault {
     #[error("the file is damaged or truncated ({0}); copy it again from its source")]
     Damaged(String),
     /// The content is in no format that is read.
-    #[error("not a JPEG, PNG, TIFF, WebP, BMP, HEIC or AVIF photo; save it as one of these")]
+    #[error("not a JPEG, PNG, TIFF, WebP, BMP, HEIC, AVIF, JPEG XL or RAW photo; save it as one of these")]
     UnknownFormat,
     /// A known format, in a variant that its decoder lacks.
     #[error("this kind of file cannot be read ({0}); save it as an ordinary JPEG or PNG")]
     Unsupported(String),
-    /// A camera's sensor data.
-    #[error("camera RAW files are not read; export a JPEG or TIFF from it")]
-    Raw,
+    /// A RAW file without a large preview, whose sensor's data is missing or of an unknown camera.
+    #[error(
+        "this RAW file has no large preview, and its sensor's data cannot be read ({0}); copy it again, or export a JPEG"
+    )]
+    Raw(String),
     /// It was named, and matches an exclusion too.
     #[error("passed over, since --exclude matches it")]
     Excluded,

@@ -74,13 +74,13 @@ pub struct BadGlob {
 
 /// Files and folders to pass over.
 #[derive(Clone, Debug, Default)]
-pub struct Exclusions(Vec<Pattern>);
+pub struct Exclusions(Vec<(PathBuf, Pattern)>);
 
 impl Exclusions {
     /// Each glob matches the end of a path, in any letter case. `*` stays within a name, and `**` spans folders.
     pub fn new(globs: &[String]) -> Result<Self, BadGlob> {
         let mut patterns = Vec::new();
-        for glob in globs {
+        for glob in globs.iter().filter(|glob| !glob.is_empty()) {
             let plain = glob.trim_start_matches("./").trim_end_matches(std::path::is_separator);
             let anywhere = if Path::new(plain).is_absolute() { plain.to_owned() } else { format!("**/{plain}") };
             patterns.push(Pattern::new(&anywhere).map_err(|error| BadGlob { glob: glob.clone(), cause: error.msg })?);
@@ -89,7 +89,17 @@ impl Exclusions {
             let paths = paths.map(|path| PathBuf::from_iter(path.components()));
             patterns.extend(paths.filter_map(|path| Pattern::new(&Pattern::escape(path.to_str()?)).ok()));
         }
-        Ok(Self(patterns))
+        Ok(Self(patterns.into_iter().map(|pattern| (PathBuf::new(), pattern)).collect()))
+    }
+
+    /// Its patterns, in a form that does not depend on the working folder.
+    pub fn patterns(&self) -> Vec<&str> {
+        self.0.iter().map(|(_, pattern)| pattern.as_str()).collect()
+    }
+
+    /// Adds [`Exclusions::patterns`] that hold only below a folder.
+    pub fn add_below(&mut self, folder: &Path, patterns: &[String]) {
+        self.0.extend(patterns.iter().filter_map(|pattern| Some((folder.to_owned(), Pattern::new(pattern).ok()?))));
     }
 
     pub(crate) fn matches(&self, path: &Path) -> bool {
@@ -97,7 +107,8 @@ impl Exclusions {
         !self.0.is_empty()
             && std::path::absolute(path).is_ok_and(|path| {
                 let path = PathBuf::from_iter(path.components());
-                self.0.iter().any(|pattern| pattern.matches_with(&path.to_string_lossy(), options))
+                let mut patterns = self.0.iter().filter(|(folder, _)| path.starts_with(folder));
+                patterns.any(|(_, pattern)| pattern.matches_with(&path.to_string_lossy(), options))
             })
     }
 

@@ -228,3 +228,9 @@ fn unreadable(input: &Path, error: walkdir::Error) -> Option<Entry> {
     let matters = is_input || !(is_circular_link || is_hidden(&path) || Claim::of(&path) == Claim::Other);
     matters.then(|| Entry::Error(Fault::Io(error).at(&path)))
 }
+
+/// Whether a walk would take this path below its folder for a photo, as far as its spelling tells. It is for listings
+/// of other file systems.
+pub fn is_photo_path(relative: &Path) -> bool {
+    matches!(Claim::of(relative), Claim::Photo | Claim::Raw) && !relative.ancestors().any(crate::is_hidden)
+}

@@ -10,6 +10,7 @@ use libloading::Library;
 use moxcms::ColorProfile;
 
 use super::Fault;
+use super::container::items::Items;
 use super::limits::{check_size, take_turn, zeroed};
 use super::raster::Raster;
 
@@ -199,6 +200,14 @@ impl<'a> Primary<'a> {
 }
 
 pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
-    let primary = Primary::open(bytes)?;
+    let plain;
+    let primary = match Primary::open(bytes) {
+        // Before 1.18, libheif takes what a gain map refers to for damage.
+        Err(fault @ Fault::Damaged(_)) => {
+            plain = Items::read(bytes).and_then(|items| items.without_extras(bytes)).ok_or(fault)?;
+            Primary::open(&plain).map_err(|_| Fault::Unsupported("it may need libheif 1.18 or later".into()))?
+        }
+        opened => opened?,
+    };
     Ok(Raster { profile: primary.profile(), ..primary.pixels(side)? })
 }

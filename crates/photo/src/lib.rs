@@ -17,6 +17,7 @@ pub mod ledger;
 mod limits;
 mod metadata;
 mod raster;
+mod raw;
 mod still;
 mod tiff;
 pub mod xmp;
@@ -28,11 +29,11 @@ use std::path::Path;
 use image::metadata::Orientation;
 use image::{DynamicImage, GrayImage, RgbImage};
 
-pub use companions::sidecar_stamp;
+pub use companions::{is_raw_shot, sidecar_stamp};
 pub use content_id::ContentId;
 pub use error::{Error, Fault};
 pub use exclude::{BadGlob, Exclusions, is_hidden, is_private};
-pub use find::{Entry, Found, FoundPhoto, Unread, find, originals, originals_except, walk};
+pub use find::{Entry, Found, FoundPhoto, Unread, find, is_photo_path, originals, originals_except, walk};
 pub use format::PHOTO as EXTENSIONS;
 pub use limits::{MAX_FILE_BYTES, MAX_PIXELS, check_size, zeroed};
 pub use metadata::{Metadata, embedded};
@@ -74,10 +75,10 @@ impl Photo {
         let raster = Format::of_file(bytes, name).and_then(|format| match format {
             Format::Jpeg => jpeg::decode(bytes, side),
             Format::Heif => heif::decode(bytes, side),
-            Format::Tiff => still::decode(bytes, image::ImageFormat::Tiff, side),
+            Format::Tiff => tiff::decode(bytes, side),
             Format::Still(format) => still::decode(bytes, format, side),
-            Format::Jxl => Err(Fault::UnknownFormat),
-            Format::Raw => Err(Fault::Raw),
+            Format::Jxl => still::decode_jxl(bytes, side),
+            Format::Raw => raw::decode(bytes, side),
         });
         let mut raster = raster.map_err(|fault| fault.at(name))?;
         if let Some(profile) = &raster.profile {

@@ -1,27 +1,30 @@
-//! PNG, TIFF, WebP and BMP, which can only be decoded at full size.
+//! PNG, TIFF, WebP, BMP and JPEG XL, which can only be decoded at full size.
 
 use std::io::Cursor;
 
-use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
+use image::{ImageDecoder, ImageFormat, ImageReader};
 
+use super::Fault;
 use super::limits::{MAX_PIXELS, check_size, take_turn, zeroed};
 use super::raster::Raster;
-use super::{Fault, tiff};
 
 pub(super) fn decode(bytes: &[u8], format: ImageFormat, side: u32) -> Result<Raster, Fault> {
-    if format == ImageFormat::Tiff
-        && let Some(raster) = tiff::decode(bytes, side)?
-    {
-        return Ok(raster);
-    }
-    let mut decoder = open(bytes, format)?;
+    read(open(bytes, format)?, side)
+}
+
+pub(super) fn decode_jxl(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
+    let threads = jxl_oxide::JxlThreadPool::none();
+    read(jxl_oxide::integration::JxlDecoder::with_thread_pool(Cursor::new(bytes), threads)?, side)
+}
+
+fn read(mut decoder: impl ImageDecoder, side: u32) -> Result<Raster, Fault> {
     let (size, color) = (decoder.dimensions(), decoder.color_type());
     check_size(size.0, size.1)?;
     let _turn = take_turn(decoder.total_bytes());
     let profile = decoder.icc_profile().ok().flatten();
     let mut samples = zeroed(decoder.total_bytes())?;
     decoder.read_image(&mut samples)?;
-    narrow(&mut samples, color);
+    narrow(&mut samples, color.bytes_per_pixel() / color.channel_count());
     Ok(Raster { profile, ..Raster::reduce(samples, color.channel_count().into(), size, side)? })
 }
 
@@ -43,7 +46,7 @@ fn open(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, Fault> {
 }
 
 /// Brings 16-bit and floating-point samples to 8 bits, in place.
-fn narrow(samples: &mut Vec<u8>, color: ColorType) {
+pub(super) fn narrow(samples: &mut Vec<u8>, bytes_per_sample: u8) {
     fn each<const WIDTH: usize>(samples: &mut Vec<u8>, convert: impl Fn([u8; WIDTH]) -> u8) {
         let count = samples.len() / WIDTH;
         for at in 0..count {
@@ -51,7 +54,7 @@ fn narrow(samples: &mut Vec<u8>, color: ColorType) {
         }
         samples.truncate(count);
     }
-    match color.bytes_per_pixel() / color.channel_count() {
+    match bytes_per_sample {
         2 => each(samples, |sample| ((u32::from(u16::from_ne_bytes(sample)) + 128) / 257) as u8),
         4 => each(samples, |sample| (f32::from_ne_bytes(sample) * 255.0 + 0.5) as u8),
         _ => {}

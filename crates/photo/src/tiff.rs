@@ -1,40 +1,122 @@
-//! The TIFFs that the image crate refuses or converts without their profile: CMYK, YCbCr, and grey with alpha.
+//! TIFF, at its main image.
+//!
+//! The image crate refuses CMYK, YCbCr and grey with alpha, or converts them without their profile, so those go to its
+//! decoder directly. That in turn refuses palettes and Lab, so it is given a copy that calls them grey and RGB.
 
+use std::borrow::Cow;
 use std::io::Cursor;
 
+use image::ImageFormat;
+use palette::white_point::D50;
+use palette::{FromColor, Lab, Srgb, Xyz, chromatic_adaptation::AdaptIntoUnclamped};
 use tiff::ColorType;
 use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
 
+use super::container::ifd::{Tiff, tag};
 use super::limits::{check_size, take_turn, zeroed};
 use super::raster::Raster;
-use super::{Fault, color};
+use super::{Fault, color, still};
 
-/// `None` for every other kind, and for a file whose header is damaged.
-pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Option<Raster>, Fault> {
-    let Ok(mut decoder) = Decoder::new(Cursor::new(bytes)) else { return Ok(None) };
-    let is_planar = decoder.get_tag_u32(Tag::PlanarConfiguration).is_ok_and(|layout| layout == 2);
-    let channels = match decoder.colortype() {
-        _ if is_planar => return Ok(None),
-        Ok(ColorType::GrayA(8) | ColorType::Multiband { bit_depth: 8, num_samples: 2 }) => 2,
-        Ok(ColorType::YCbCr(8)) => 3,
-        Ok(ColorType::CMYK(8)) => 4,
-        _ => return Ok(None),
+const COLOR_MAP: u16 = 320;
+// Photometric interpretations.
+const GREY: u64 = 1;
+const RGB: u64 = 2;
+const PALETTE: u64 = 3;
+const CIE_LAB: u64 = 8;
+const ICC_LAB: u64 = 9;
+
+pub(super) fn decode(original: &[u8], side: u32) -> Result<Raster, Fault> {
+    let Some((file, main)) = Tiff::new(original).and_then(|file| Some((file, file.main()?))) else {
+        return still::decode(original, ImageFormat::Tiff, side);
     };
+    let (mut bytes, kind) = (Cow::Borrowed(original), main.number(tag::PHOTOMETRIC).unwrap_or(RGB));
+    let mut put = |field: &[u8], number: u64| {
+        let place = &mut bytes.to_mut()[field.as_ptr().addr() - original.as_ptr().addr()..][..field.len()];
+        place.iter_mut().zip(number.to_le_bytes()).for_each(|(byte, new)| *byte = new);
+        if !file.is_little_endian {
+            place.reverse();
+        }
+    };
+    if file.first().is_some_and(|first| first.offset != main.offset) {
+        put(&original[file.word..2 * file.word], main.offset);
+    }
+    if let (Some(field), PALETTE | CIE_LAB | ICC_LAB) = (main.get(tag::PHOTOMETRIC), kind) {
+        put(field.data, if kind == PALETTE { GREY } else { RGB });
+    }
+    let plainly = || still::decode(&bytes, ImageFormat::Tiff, side);
+    let Ok(mut decoder) = Decoder::new(Cursor::new(&*bytes)) else { return plainly() };
+    let is_planar = decoder.get_tag_u32(Tag::PlanarConfiguration).is_ok_and(|layout| layout == 2);
+    let (channels, bits) =
+        match decoder.colortype() {
+            Ok(ColorType::Gray(bits @ (1 | 2 | 4 | 8))) if kind == PALETTE || matches!(bits, 2 | 4) => (1, bits),
+            _ if is_planar && !matches!(kind, PALETTE | CIE_LAB | ICC_LAB) => return plainly(),
+            Ok(
+                ColorType::GrayA(bits @ (8 | 16)) | ColorType::Multiband { bit_depth: bits @ (8 | 16), num_samples: 2 },
+            ) if kind != PALETTE => (2, bits),
+            Ok(ColorType::YCbCr(8)) => (3, 8),
+            Ok(ColorType::RGB(bits @ (8 | 16))) if kind != RGB && !is_planar => (3, bits),
+            Ok(ColorType::CMYK(bits @ (8 | 16))) => (4, bits),
+            _ if matches!(kind, PALETTE | CIE_LAB | ICC_LAB) => {
+                return Err(Fault::Unsupported("its layout of samples is rare".into()));
+            }
+            _ => return plainly(),
+        };
     let size = decoder.dimensions().map_err(Fault::damaged)?;
     check_size(size.0, size.1)?;
-    let length = u64::from(size.0) * u64::from(size.1) * channels;
-    let _turn = take_turn(length);
+    let row = (u64::from(size.0) * channels * u64::from(bits)).div_ceil(8);
+    let _turn = take_turn(row * u64::from(size.1));
     let mut profile = decoder.get_tag_u8_vec(Tag::IccProfile).ok();
-    let (mut samples, mut limits) = (zeroed(length)?, Limits::default());
+    let (mut samples, mut limits) = (zeroed(row * u64::from(size.1))?, Limits::default());
     // One strip may be the whole photo.
     limits.intermediate_buffer_size = limits.intermediate_buffer_size.max(bytes.len());
     decoder.with_limits(limits).read_image_bytes(&mut samples).map_err(Fault::damaged)?;
+    if kind == CIE_LAB {
+        // Its a and b are signed, and those of ICC's form are offset.
+        let width = usize::from(bits / 8);
+        let highest = if cfg!(target_endian = "little") { width - 1 } else { 0 };
+        samples
+            .chunks_exact_mut(width)
+            .enumerate()
+            .filter(|(at, _)| at % 3 > 0)
+            .for_each(|(_, sample)| sample[highest] ^= 0x80);
+    }
+    still::narrow(&mut samples, bits / 8);
     match channels {
-        3 => samples.as_chunks_mut().0.iter_mut().for_each(|pixel| *pixel = color::ycbcr_to_rgb(*pixel)),
+        1 => {
+            let map: Vec<u64> = main.numbers(COLOR_MAP).filter(|_| kind == PALETTE).collect();
+            samples = looked_up(&samples, (size.0 as usize, row as usize), bits, &map);
+        }
+        3 if !matches!(kind, CIE_LAB | ICC_LAB) => {
+            samples.as_chunks_mut().0.iter_mut().for_each(|pixel| *pixel = color::ycbcr_to_rgb(*pixel))
+        }
         4 => samples = color::cmyk_to_srgb(&samples, profile.take().as_deref()),
         _ => {}
     }
-    let raster = Raster::reduce(samples, channels.min(3) as usize, size, side)?;
-    Ok(Some(Raster { profile, ..raster }))
+    let mut raster = Raster::reduce(samples, if channels == 2 { 2 } else { 3 }, size, side)?;
+    if matches!(kind, CIE_LAB | ICC_LAB) {
+        raster.pixels.pixels_mut().for_each(|pixel| pixel.0 = lab_to_srgb(pixel.0));
+    }
+    Ok(Raster { profile, ..raster })
+}
+
+/// The colours of packed indices. `map` has all reds, then greens, then blues; without one, they are greys.
+fn looked_up(packed: &[u8], (width, row): (usize, usize), bits: u8, map: &[u64]) -> Vec<u8> {
+    let (bits, count) = (usize::from(bits), 1usize << bits);
+    let value = |index: usize, channel: usize| {
+        map.get(channel * count + index).map_or(255 * index / (count - 1), |&value| value as usize >> 8) as u8
+    };
+    let colours: Vec<[u8; 3]> = (0..count).map(|index| [0, 1, 2].map(|channel| value(index, channel))).collect();
+    let index = |row: &[u8], x: usize| usize::from(row[x * bits / 8]) >> (8 - bits - x * bits % 8) & (count - 1);
+    packed
+        .chunks_exact(row)
+        .flat_map(|row| (0..width).map(move |x| index(row, x)))
+        .flat_map(|index| colours[index])
+        .collect()
+}
+
+fn lab_to_srgb([lightness, a, b]: [u8; 3]) -> [u8; 3] {
+    let lab = Lab::<D50>::new(f32::from(lightness) / 2.55, f32::from(a) - 128.0, f32::from(b) - 128.0);
+    let daylight: Xyz = Xyz::<D50>::from_color(lab).adapt_into_unclamped();
+    Srgb::from_color(daylight).into_format().into()
 }

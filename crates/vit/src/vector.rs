@@ -62,3 +62,16 @@ pub fn softmax(scores: &mut [f32]) -> f32 {
 pub fn argmax(values: impl IntoIterator<Item = f32>) -> Option<usize> {
     values.into_iter().enumerate().reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|best| best.0)
 }
+
+/// The logistic function.
+#[inline]
+pub fn sigmoid(x: f32) -> f32 {
+    1.0 / (1.0 + (-x).exp())
+}
+
+/// The inner product of signed bytes and 16-bit numbers.
+#[inline]
+pub fn dot_bytes(bytes: &[u8], other: &[i16]) -> i32 {
+    assert_eq!(bytes.len(), other.len(), "the vectors are from different spaces");
+    bytes.iter().zip(other).fold(0, |sum: i32, (&a, &b)| sum.wrapping_add(i32::from(a as i8) * i32::from(b)))
+}

@@ -20,6 +20,13 @@ const TINT: f32 = 0.36;
 const GROUND: Colour = [24, 26, 31];
 const INK: Colour = [245, 246, 248];
 
+impl crate::Annotation {
+    /// The photo with its regions tinted and named, as a PNG file.
+    pub fn overlay(&self, domain: &crate::Domain) -> Result<Vec<u8>, Error> {
+        png(&Subject::new(self, domain, &self.path, &self.path, &self.path))
+    }
+}
+
 pub(super) fn png(subject: &Subject) -> Result<Vec<u8>, Error> {
     let pixels = subject.pixels()?;
     let side = pixels.width().max(pixels.height());

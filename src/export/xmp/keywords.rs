@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::export::Subject;
-use crate::knowledge::ConceptId;
+use crate::knowledge::{ConceptId, Domain};
 use crate::photo::xmp::{KEYWORDS, Packet, ROOT, Values, legal};
 
 /// For the two hierarchical fields: the position, the separator, and what stands for that within a name.
@@ -14,24 +13,26 @@ const HIERARCHIES: [(usize, &str, &str); 2] = [(1, "|", "¦"), (2, "/", "∕")];
 pub struct Keywords([Vec<String>; 3]);
 
 impl Keywords {
-    /// The scenes of a photo, and the types of its regions that count.
-    pub fn of(subject: &Subject) -> Self {
-        let (annotation, domain) = (subject.annotation, subject.domain);
-        let types = annotation.regions.iter().filter(|region| region.counts).flat_map(|region| &region.types);
-        let concepts: BTreeSet<ConceptId> =
-            types.chain(&annotation.scenes).copied().filter(|&concept| concept != ConceptId::UNKNOWN).collect();
-        let name = |concept| legal(&domain.name(concept).replace(char::is_control, " "));
-        let is_leaf =
-            |&&concept: &&ConceptId| !concepts.iter().any(|&other| domain.concept(other).parents.contains(&concept));
+    /// The keywords of some concepts, but for those that were `declined`.
+    pub fn of(concepts: &BTreeSet<ConceptId>, domain: &Domain, declined: &[String]) -> Self {
+        let name = |concept| {
+            let keyword = domain.concept(concept).keyword.as_ref()?;
+            Some(legal(&keyword.replace(char::is_control, " "))).filter(|keyword| !declined.contains(keyword))
+        };
+        let concepts: Vec<ConceptId> = concepts.iter().copied().filter(|&concept| name(concept).is_some()).collect();
+        let is_leaf = |&&concept: &&ConceptId| {
+            !concepts.iter().any(|&other| domain.is_a(other, concept) && !domain.is_a(concept, other))
+        };
         let path = |&concept: &ConceptId| {
             let upwards = std::iter::successors(Some(concept), |&at| domain.concept(at).parents.first().copied());
-            let mut path: Vec<String> = upwards.map(name).chain([ROOT.to_owned()]).collect();
+            let mut path: Vec<String> = upwards.filter_map(name).chain([ROOT.to_owned()]).collect();
             path.reverse();
+            path.dedup();
             path
         };
         let paths: Vec<Vec<String>> = concepts.iter().filter(is_leaf).map(path).collect();
         let [lightroom, digikam] = HIERARCHIES.map(|hierarchy| joined(&paths, hierarchy));
-        Self([concepts.iter().copied().map(name).collect(), lightroom, digikam])
+        Self([concepts.iter().copied().filter_map(name).collect(), lightroom, digikam])
     }
 
     /// Adds the keywords of a packet that are not ours.

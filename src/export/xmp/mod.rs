@@ -8,14 +8,41 @@ use std::path::{Path, PathBuf};
 
 use super::folder::{self, Folder};
 use super::names::Name;
-use super::{Error, Subject};
+use super::{Error, Request};
+use crate::annotate::Reasoned;
+use crate::knowledge::Domain;
 use crate::{files, photo};
 use keywords::Keywords;
-use photo::xmp::Packet;
+use photo::xmp::{DECLINED, KEYWORDS, Packet};
+
+/// The degree from which a label becomes a keyword, unless another is asked for.
+const LEAST_DEGREE: f32 = 0.8;
+
+/// What an export would do to the keywords of a sidecar.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// The sidecar, which may not exist yet.
+    pub sidecar: PathBuf,
+    /// The keywords that it would gain.
+    pub added: Vec<String>,
+    /// Those that it would lose.
+    pub removed: Vec<String>,
+}
 
 /// Brings a photo's sidecars up to date: those beside it, or else those under its name in a folder.
-pub(super) fn write(subject: &Subject, out: Option<(&Folder, &Name)>, short: bool) -> Result<(), Error> {
-    let path = &subject.annotation.path;
+pub(super) fn write(
+    reasoned: &Reasoned,
+    domain: &Domain,
+    out: Option<(&Folder, &Name)>,
+    request: &Request,
+) -> Result<Vec<Change>, Error> {
+    let (path, mut changes) = (&reasoned.annotation.path, Vec::new());
+    if out.is_none() && photo::is_private(path) {
+        return Err(Error::Private(path.clone()));
+    }
+    let concepts = reasoned.sure_concepts(request.least_degree.unwrap_or(LEAST_DEGREE));
+    // Lightroom reads only `IMG.xmp`, and only for RAW files.
+    let short = request.short_sidecars || photo::is_raw_shot(path);
     let in_photo = photo::embedded(path, &photo::read(path)?);
 
     // `IMG.xmp` cannot speak for both IMG.jpg and IMG.png.
@@ -51,15 +78,24 @@ pub(super) fn write(subject: &Subject, out: Option<(&Folder, &Name)>, short: boo
         let start = before.as_ref().or(other_form.as_ref()).or(sources.last());
         let mut sidecar = start.cloned().map_or_else(|| parse(&[], &target), Ok)?;
         let mut theirs = Keywords::default();
-        sources.iter().map(Packet::values).chain([&in_photo]).for_each(|values| theirs.carry(values));
-        Keywords::of(subject).write(&mut sidecar, theirs);
-        if before.as_ref() != Some(&sidecar) {
+        sources.iter().for_each(|source| theirs.carry(source.values()));
+        let declined = sidecar.values().declined();
+        sidecar.follow(&in_photo);
+        sidecar.set(DECLINED, &declined);
+        Keywords::of(&concepts, domain, &declined).write(&mut sidecar, theirs);
+        let [old, new] = [before.as_ref(), Some(&sidecar)]
+            .map(|packet| packet.map_or(&[][..], |own| own.values().get(KEYWORDS[0].items)));
+        let beyond =
+            |one: &[String], other: &[String]| one.iter().filter(|item| !other.contains(item)).cloned().collect();
+        if request.dry_run && old != new {
+            changes.push(Change { sidecar: target, added: beyond(new, old), removed: beyond(old, new) });
+        } else if !request.dry_run && before.as_ref() != Some(&sidecar) {
             // A sidecar that is a link stays one.
             files::write_atomically(folder::real(&target), sidecar.text()).map_err(Error::io(&target))?;
         }
         other_form = Some(sidecar);
     }
-    Ok(())
+    Ok(changes)
 }
 
 /// The sidecar that adds `.xmp` to a path, if there is one.

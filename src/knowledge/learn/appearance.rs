@@ -24,11 +24,21 @@ pub fn fit(
     effort: Effort,
 ) -> Scorer {
     let mut scorer = earlier.clone();
-    let concepts = Vec::from_iter(samples.shown().into_iter().chain(earlier.probe.iter().map(|row| row.concept)).collect::<BTreeSet<_>>());
+    let concepts = Vec::from_iter(
+        samples.shown().into_iter().chain(earlier.probe.iter().map(|row| row.concept)).collect::<BTreeSet<_>>(),
+    );
     if effort == Effort::Train && concepts.len() >= 2 {
         let count = samples.lineages.len();
-        let rehearsal = samples.rehearsal(|own| probe_shares(&earlier.probe, &unit_rows(own, earlier.width), count));
-        scorer.probe = probe::fit(samples.own().iter().chain(&rehearsal), &concepts, &earlier.probe, earlier.width, STEPS);
+        let rehearsal =
+            samples.rehearsal(|own| probe_shares(&earlier.probe, &unit_rows(own, earlier.width), &[], count));
+        scorer.probe = probe::fit(
+            samples.own().iter().chain(&rehearsal),
+            &concepts,
+            &earlier.probe,
+            earlier.width,
+            STEPS,
+            samples.has_twins,
+        );
         if earlier.probe.is_empty() {
             scorer.subspace = subspace::fit(samples, earlier.width);
         }
@@ -61,11 +71,22 @@ pub fn grade(scorer: &Scorer, samples: &Samples) -> Vec<Vec<f32>> {
 /// Like [`grade`], but by probes that have not seen the sample's photo, so that they err as they will on new photos.
 pub fn cross_validated(samples: &Samples, concepts: &[usize], width: usize) -> Vec<Vec<f32>> {
     let is_in = |sample: &Sample, fold| sample.example.unwrap_or(0) % FOLDS == fold;
-    let probe = |fold| probe::fit(samples.own().iter().filter(|sample| !is_in(sample, fold)), concepts, &[], width, FOLD_STEPS);
+    let probe = |fold| {
+        probe::fit(
+            samples.own().iter().filter(|sample| !is_in(sample, fold)),
+            concepts,
+            &[],
+            width,
+            FOLD_STEPS,
+            samples.has_twins,
+        )
+    };
     let probes: Vec<Vec<Row>> = (0..FOLDS).map(probe).collect();
     let photo = |(example, studied): (usize, &Studied)| {
-        let rows = unit_rows(&studied.study.embeddings().0, width);
-        probe_shares(&probes[example % FOLDS], &rows, samples.lineages.len()).into_iter().map(graded)
+        let (embeddings, areas) = studied.study.embeddings();
+        probe_shares(&probes[example % FOLDS], &unit_rows(&embeddings, width), &areas, samples.lineages.len())
+            .into_iter()
+            .map(graded)
     };
     samples.studied.par_iter().enumerate().flat_map_iter(photo).collect()
 }

@@ -91,10 +91,15 @@ fn marks<'a>(scorer: &Scorer, studied: &Studied, meanings: &'a [Vec<usize>], cou
             strangeness: unknown / mean.weight.max(1e-9),
             mean: mean.unit,
             named: hints.named.clone(),
-            kin: hints.kin.iter().map(|(embedding, weight)| Point { unit: embedding.unit(), weight: *weight }).collect(),
+            kin: hints
+                .kin
+                .iter()
+                .map(|(embedding, weight)| Point { unit: embedding.unit(), weight: *weight })
+                .collect(),
         }
     };
-    let says_something = |mark: &Mark| !mark.concepts.is_empty() && (!mark.points.is_empty() || mark.role == Role::Described);
+    let says_something =
+        |mark: &Mark| !mark.concepts.is_empty() && (!mark.points.is_empty() || mark.role == Role::Described);
     meanings.iter().enumerate().map(mark).filter(says_something).collect()
 }
 
@@ -172,7 +177,7 @@ impl<'a> Knowns<'a> {
         let (weights, mut negatives, least) = if own.is_empty() {
             (named?.clone(), Vec::new(), DESCRIBED)
         } else {
-            let (mut weights, negatives) = self.separate(&own, concepts);
+            let (mut weights, mut negatives) = self.separate(&own, concepts);
             let mut least = THRESHOLDS.1 - (THRESHOLDS.1 - THRESHOLDS.0) * (2.0 / examples).min(1.0);
             if let Some(named) = named {
                 // A name counts as far as it fits the examples, for it may be anything. A description is meant.
@@ -184,6 +189,8 @@ impl<'a> Knowns<'a> {
                 vector::scale(&mut weights, 1.0 - share);
                 vector::add_scaled(&mut weights, share, named);
                 least += WARINESS.1 * share * strangeness;
+                // Where the name overrules a bystander, a counter-example must not bring that back.
+                negatives.retain(|case| share == 0.0 || dot(case.unit, &weights) < least / 2.0);
             }
             (weights, negatives, least)
         };
@@ -191,13 +198,16 @@ impl<'a> Knowns<'a> {
 
         // Counter-examples get a bound of their own, so that they can only take away.
         let nearness = |mark: &Mark| ramp(svm::level(mark.cases(1.0), &weights), 0.1, 0.45);
-        let against: Vec<&Mark> = self.counter_examples(concepts).filter(|mark| nearness(mark) > 0.0).collect();
+        // Another concept's lesson is a correction only where this detector would all but claim it.
+        let matters = |mark: &&Mark| nearness(mark) > if mark.role == Role::Rejected { 0.0 } else { 0.75 };
+        let against: Vec<&Mark> = self.counter_examples(concepts).filter(matters).collect();
         let mut bounds = Vec::new();
         if !against.is_empty() {
             for mark in &against {
                 let is_nearer = |kin: &Case| own.iter().all(|own| dot(kin.unit, &own.mean) < dot(kin.unit, &mark.mean));
                 negatives.extend(mark.cases(EXAMPLE_COST));
-                negatives.extend(svm::cases(&mark.kin, EXAMPLE_COST.powi(2)).filter(|_| !own.is_empty()).filter(is_nearer));
+                negatives
+                    .extend(svm::cases(&mark.kin, EXAMPLE_COST.powi(2)).filter(|_| !own.is_empty()).filter(is_nearer));
             }
             let unseen = mean_of(against.iter().map(|mark| mark.strangeness * nearness(mark)));
             let wariness = WARINESS.0 * unseen * (2.0 / against.len() as f32).sqrt().min(1.0);
@@ -205,7 +215,11 @@ impl<'a> Knowns<'a> {
         }
         bounds.push(bound(weights, least));
         let is_below = |other: &usize| !concepts.contains(other) && self.is_within(*other, concepts);
-        Some(Detector { concepts: concepts.to_vec(), bounds, below: (0..self.lineages.len()).filter(is_below).collect() })
+        Some(Detector {
+            concepts: concepts.to_vec(),
+            bounds,
+            below: (0..self.lineages.len()).filter(is_below).collect(),
+        })
     }
 
     /// The detector that takes what is like the strange examples of these concepts away from Unknown.
@@ -249,7 +263,10 @@ pub fn fit(
     let is_known = |concepts: &[usize]| concepts.iter().any(|&concept| earlier.knows(concept));
     let (mut shown, mut rejected) = (BTreeMap::<_, Vec<&Mark>>::new(), BTreeMap::<_, Vec<&Mark>>::new());
     for mark in &knowns.marks {
-        (if mark.role == Role::Rejected { &mut rejected } else { &mut shown }).entry(mark.concepts).or_default().push(mark);
+        (if mark.role == Role::Rejected { &mut rejected } else { &mut shown })
+            .entry(mark.concepts)
+            .or_default()
+            .push(mark);
     }
 
     // A dataset's concepts are the probe's to tell apart. A lesson also shows what its superclass looks like.
@@ -263,7 +280,9 @@ pub fn fit(
     let crowding = if scorer.probe.is_empty() { (FEW_DETECTORS / shown.len() as f32).min(1.0) } else { 1.0 };
     let claim = |(&concepts, marks): (&&[usize], &Vec<&Mark>)| match (effort, is_known(concepts)) {
         (Effort::Teach, true) => knowns.claim(concepts, marks, |least| least.max(CORRECTING)),
-        (Effort::Teach, false) => knowns.claim(concepts, &Vec::from_iter(knowns.showing(concepts)), |least| least * crowding),
+        (Effort::Teach, false) => {
+            knowns.claim(concepts, &Vec::from_iter(knowns.showing(concepts)), |least| least * crowding)
+        }
         (Effort::Train, false) if concepts.len() == 1 && photos < PROBE_PHOTOS / 2.0 => {
             knowns.claim(concepts, marks, |least| least + photos / PROBE_PHOTOS)
         }

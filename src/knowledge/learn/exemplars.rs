@@ -23,9 +23,9 @@ pub fn pick(samples: &Samples, effort: Effort) -> Vec<Exemplar> {
     let mut exemplars = Vec::new();
     for ((concept, _), group) in groups {
         let most = match effort {
- Effort::Teach => LESSON_EXEMPLARS,
- Effort::Train => ((3.0 * (group.len() as f32).sqrt()) as usize).min(EXEMPLARS),
- };
+            Effort::Teach => LESSON_EXEMPLARS,
+            Effort::Train => ((3.0 * (group.len() as f32).sqrt()) as usize).min(EXEMPLARS),
+        };
         let count = most.min(group.len());
         let mass = group.iter().map(|sample| sample.weight()).sum::<f32>() / count as f32;
         exemplars.extend((0..count).map(|pick| group[pick * group.len() / count]).filter_map(|sample| {

@@ -16,6 +16,8 @@ pub struct Hints {
     pub named: Option<Vec<f32>>,
     /// What the library holds that is like a rejected part, with weights that sum to 1.
     pub kin: Vec<(Embedding, f32)>,
+    /// For a dataset's photo, the IRIs of the dataset's labels that lie below another of them.
+    pub finer: std::collections::BTreeSet<String>,
 }
 
 impl Hints {

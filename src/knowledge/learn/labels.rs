@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::hints::Hints;
 use super::layer::{Context, Layer, Learned};
 use super::samples::Samples;
 use super::study::{Studied, Study};
@@ -40,16 +41,17 @@ pub fn base_of(domain: &Domain, label: ConceptId) -> ConceptId {
     let conditions = definitions(domain, label);
     let starts_from = |condition: &Expression, concept: ConceptId| {
         let Expression::ObjectIntersectionOf(parts) = condition else { return false };
-        let is_below = |part: &Expression| {
-            matches!(part, Expression::Class(part) if domain.by_iri(&part.0).is_some_and(|part| domain.is_a(part, concept)))
-        };
+        let is_below = |part: &Expression| matches!(part, Expression::Class(part) if domain.by_iri(&part.0).is_some_and(|part| domain.is_a(part, concept)));
         parts.iter().any(is_below)
     };
-    let defines = |concept| !conditions.is_empty() && conditions.iter().all(|condition| starts_from(condition, concept));
+    let defines =
+        |concept| !conditions.is_empty() && conditions.iter().all(|condition| starts_from(condition, concept));
     let depth = |concept| domain.ids().filter(|&other| domain.is_a(concept, other)).count();
     let plain = domain.ids().filter(|&other| domain.concept(other).kind != Kind::Logical);
     let fitting = plain.filter(|&other| domain.is_a(label, other) || defines(other));
-    fitting.max_by_key(|&other| (domain.concept(other).kind == Kind::Base, defines(other), depth(other))).unwrap_or(label)
+    fitting
+        .max_by_key(|&other| (domain.concept(other).kind == Kind::Base, defines(other), depth(other)))
+        .unwrap_or(label)
 }
 
 /// The concepts that a region labelled `label` is one of, given those that regions can get.
@@ -86,13 +88,30 @@ pub fn enrol(layer: &mut Layer, domain: &Domain, studied: &[Studied]) -> Vec<Vec
     }
     let mut meanings = Vec::new();
     for studied in studied {
+        let finer: Vec<ConceptId> =
+            Hints::of(studied.example).finer.iter().filter_map(|iri| domain.by_iri(iri)).collect();
         let meaning = |label| -> Vec<usize> {
-            let meant = meant_by(domain, label, &trained).into_iter().filter(|meant| trained.contains(meant));
+            let mut meant = meant_by(domain, label, &trained);
+            if let (&[own], Role::Trained) = (&meant[..], studied.example.role) {
+                // A dataset without a label for clouds calls them sky.
+                let is_apart = |below| {
+                    finer.iter().any(|&other| other != own && domain.is_a(below, other) && domain.is_a(other, own))
+                };
+                meant.extend(
+                    trained.iter().filter(|&&below| below != own && domain.is_a(below, own) && !is_apart(below)),
+                );
+            }
+            let meant = meant.into_iter().filter(|meant| trained.contains(meant));
             meant.filter_map(|meant| concepts.iter().position(|&concept| concept == meant)).collect()
         };
         let meaning: Vec<Vec<usize>> = labels(studied).into_iter().map(meaning).collect();
-        let alone = meaning.iter().filter(|concepts| concepts.len() == 1 && studied.example.role != Role::Rejected);
-        for concept in alone.map(|concepts| concepts[0]).collect::<BTreeSet<_>>() {
+        let leads = |meant: &&Vec<usize>| meant.iter().all(|&other| domain.is_a(concepts[other], concepts[meant[0]]));
+        let shown = meaning
+            .iter()
+            .filter(leads)
+            .filter_map(|meant| meant.first())
+            .filter(|_| studied.example.role != Role::Rejected);
+        for &concept in shown.collect::<BTreeSet<_>>() {
             layer.concepts[concept].photos += 1;
         }
         meanings.push(meaning);
@@ -122,10 +141,10 @@ pub fn contexts(layer: &Layer, domain: &Domain, samples: &Samples, concepts: &[u
         for (index, term) in studied.example.terms.iter().enumerate().filter(|_| studied.example.role != Role::Rejected)
         {
             let Some(logical) = domain.resolve(term) else { continue };
- let base = base_of(domain, logical);
- if base == logical {
- continue;
- }
+            let base = base_of(domain, logical);
+            if base == logical {
+                continue;
+            }
             let is_other = |concept: usize| concept != 0 && !domain.is_a(ids[concept], base);
             let neighbours = touched(&studied.study, index, concepts, is_other);
             seen.entry(logical).or_default().extend((!neighbours.is_empty()).then_some(neighbours));
@@ -144,16 +163,20 @@ pub fn contexts(layer: &Layer, domain: &Domain, samples: &Samples, concepts: &[u
 
 /// The other concepts along the border of what one term marks, taken with the segments of its own kind that it joins.
 fn touched(study: &Study, term: usize, concepts: &[usize], is_other: impl Fn(usize) -> bool) -> BTreeSet<usize> {
-    let is_marked = |index: usize| study.segments[index].pixels.get(&term).is_some_and(|&own| 2 * own > study.segments[index].area);
+    let is_marked =
+        |index: usize| study.segments[index].pixels.get(&term).is_some_and(|&own| 2 * own > study.segments[index].area);
     let is_own_kind = |index: usize| is_marked(index) || concepts[index] != 0 && !is_other(concepts[index]);
     let mut sets = petgraph::unionfind::UnionFind::new(concepts.len());
     for &(one, other, _) in study.borders.iter().filter(|border| is_own_kind(border.0) && is_own_kind(border.1)) {
         sets.union(one, other);
     }
-    let bodies: BTreeSet<usize> = (0..concepts.len()).filter(|&index| is_marked(index)).map(|index| sets.find(index)).collect();
+    let bodies: BTreeSet<usize> =
+        (0..concepts.len()).filter(|&index| is_marked(index)).map(|index| sets.find(index)).collect();
     let mut borders = BTreeMap::new();
     for &(one, other, length) in &study.borders {
-        if let [(_, true), (outside, false)] | [(outside, false), (_, true)] = [one, other].map(|end| (end, bodies.contains(&sets.find(end)))) {
+        if let [(_, true), (outside, false)] | [(outside, false), (_, true)] =
+            [one, other].map(|end| (end, bodies.contains(&sets.find(end))))
+        {
             *borders.entry(concepts[outside]).or_insert(0) += length;
         }
     }

@@ -31,7 +31,7 @@ pub enum Token {
 impl Token {
     /// How many tokens a layer with so many concepts has.
     pub fn count(concepts: usize) -> usize {
-        1 + Value::count() + concepts * Relation::ALL.len()
+        1 + Value::count() + concepts * Relation::OF_SEGMENTS.len()
     }
 
     /// Its position in [`Token::all`].
@@ -44,7 +44,8 @@ impl Token {
     }
 
     pub fn all(concepts: usize) -> impl Iterator<Item = Self> {
-        let near = (0..concepts).flat_map(|concept| Relation::ALL.map(|relation| Self::Near(relation, concept)));
+        let near =
+            (0..concepts).flat_map(|concept| Relation::OF_SEGMENTS.map(|relation| Self::Near(relation, concept)));
         [Self::Prior].into_iter().chain(Value::all().map(Self::Value)).chain(near)
     }
 }

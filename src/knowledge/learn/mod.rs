@@ -8,6 +8,7 @@ mod exemplars;
 mod hints;
 mod labels;
 mod layer;
+pub mod naming;
 mod optimise;
 mod probe;
 mod samples;
@@ -21,6 +22,7 @@ use std::collections::BTreeSet;
 pub use hints::Hints;
 pub use labels::{base_of, definitions, meant_by};
 pub use layer::{GRADES, Layer, Token, Weighing, grade_of, grade_weight};
+pub use naming::{Surroundings, Zone};
 pub use scorer::Effect;
 pub use study::{Effort, Studied, Study};
 
@@ -30,7 +32,7 @@ use layer::Weight;
 use samples::{Sample, Samples, Target};
 
 /// Changes whenever the same examples would give another layer, so that stored layers are made again.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// Evidence is weighed against appearance only with this many photos, for that needs photos the probe has not seen.
 const STACKING_PHOTOS: usize = 60;
@@ -55,7 +57,8 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
     let is_new = |concept: &usize| base.concepts.get(*concept).is_none_or(|learned| learned.photos == 0);
     let mut new: BTreeSet<usize> = shown.iter().copied().filter(is_new).collect();
 
-    layer.scorer = base.scorer.as_ref().map(|scorer| appearance::fit(scorer, &base.exemplars, &samples, &meanings, effort));
+    layer.scorer =
+        base.scorer.as_ref().map(|scorer| appearance::fit(scorer, &base.exemplars, &samples, &meanings, effort));
     let mut table = Table::of(&layer);
     match (weighing, &layer.scorer) {
         (Weighing::Learned, None) => {
@@ -68,11 +71,12 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
             if effort == Effort::Train && base.exemplars.is_empty() && studied.len() >= STACKING_PHOTOS =>
         {
             let probed = scorer.probe.iter().map(|row| row.concept);
- let probed: BTreeSet<usize> = probed.filter(|&concept| layer.concepts[concept].photos >= FOLDED_PHOTOS).collect();
-if probed.len() >= 2 {
- table = stack(&table, samples.clone(), &probed, scorer.width);
-            new = &new - &probed;
-}
+            let probed: BTreeSet<usize> =
+                probed.filter(|&concept| layer.concepts[concept].photos >= FOLDED_PHOTOS).collect();
+            if probed.len() >= 2 {
+                table = stack(&table, samples.clone(), &probed, scorer.width);
+                new = &new - &probed;
+            }
         }
         _ => {}
     }
@@ -107,8 +111,8 @@ if probed.len() >= 2 {
 fn stack(table: &Table, mut samples: Samples, probed: &BTreeSet<usize>, width: usize) -> Table {
     let is_probed = |target: &Target| target.concepts.iter().any(|concept| probed.contains(concept));
     for sample in &mut samples.all {
- sample.targets.retain(is_probed);
- }
+        sample.targets.retain(is_probed);
+    }
     let unseen = appearance::cross_validated(&samples, &Vec::from_iter(probed.iter().copied()), width);
     table.fit(&mut samples, &unseen, probed, WITH_APPEARANCE)
 }

@@ -13,6 +13,8 @@ use crate::vector;
 
 /// The L2 penalty, against samples that weigh about 1 a photo. Chosen on held-out training photos.
 const PENALTY: f32 = 0.009;
+/// That where concepts are divided into near twins, which few examples fit too easily.
+const TWINS_PENALTY: f32 = 0.08;
 /// More samples than this add time and memory, and no accuracy.
 const MOST_SAMPLES: usize = 120_000;
 /// A concept with fewer samples than this needs every one.
@@ -52,6 +54,7 @@ pub fn fit<'a>(
     earlier: &[Row],
     width: usize,
     most_steps: usize,
+    has_twins: bool,
 ) -> Vec<Row> {
     let covered = |target: &&Target| target.concepts.iter().any(|concept| concepts.contains(concept));
     let samples: Vec<&Sample> = samples.filter(|sample| sample.targets.iter().any(|target| covered(&target))).collect();
@@ -79,8 +82,8 @@ pub fn fit<'a>(
     let mut units = columns(&samples, width);
     let mean = units.column_mean();
     for mut unit in units.column_iter_mut() {
- unit -= &mean;
- }
+        unit -= &mean;
+    }
     let start = |concept| earlier.iter().find(|row| row.concept == concept).map(|row| &row.score);
     let first_weights =
         DMatrix::from_fn(concepts.len(), width, |row, at| start(concepts[row]).map_or(0.0, |row| row.weights[at]));
@@ -88,7 +91,7 @@ pub fn fit<'a>(
         + &first_weights * &mean;
 
     // The search runs along the principal axes, each scaled by its expected curvature: that takes a tenth of the steps.
-    let penalty = PENALTY / total.max(1e-3);
+    let penalty = if has_twins { TWINS_PENALTY } else { PENALTY } / total.max(1e-3);
     let mut masses = vec![1e-4; concepts.len()];
     for target in targets.iter().flatten() {
         target.concepts.iter().for_each(|&row| masses[row] += 0.3 * target.weight / target.concepts.len() as f32);

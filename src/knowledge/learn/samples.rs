@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::hints::Hints;
 use super::layer::{Layer, Token};
 use super::study::{Segment, Studied};
 use crate::analysis::Embedding;
@@ -13,6 +14,9 @@ use crate::vector;
 const REPLAY_PHOTOS: f32 = 150.0;
 /// Rare concepts count for more, by this power of their rarity. It trades a little pixel accuracy for mean IoU.
 const BALANCE: f32 = 0.25;
+/// A photo whose labels divide a concept counts this many times, and rarity then counts by this power. Otherwise the
+/// many photos that do not would drown it.
+const TWINS: (f32, f32) = (4.0, 0.45);
 
 /// Part of a segment that is one of some concepts. There are several when its label is a superclass.
 #[derive(Clone)]
@@ -82,10 +86,12 @@ pub struct Samples<'a> {
     starts: Vec<usize>,
     /// Each concept of the layer, and then its superclasses there.
     pub lineages: &'a [Vec<usize>],
+    /// Whether some photos' labels divide a concept, and others' do not.
+    pub has_twins: bool,
 }
 
 impl<'a> Samples<'a> {
-    /// `meanings[example][term]` are the concepts that a term stands for. 
+    /// `meanings[example][term]` are the concepts that a term stands for.
     pub fn new(
         studied: &'a [Studied],
         meanings: &'a [Vec<Vec<usize>>],
@@ -93,13 +99,16 @@ impl<'a> Samples<'a> {
         lineages: &'a [Vec<usize>],
     ) -> Self {
         let (mut all, mut starts) = (Vec::new(), Vec::new());
+        let divides: Vec<bool> = studied.iter().map(|own| !Hints::of(own.example).finer.is_empty()).collect();
+        let has_twins = divides.contains(&true) && divides.contains(&false);
         for (index, Studied { example, study }) in studied.iter().enumerate() {
             starts.push(all.len());
             let frame = study.segments.iter().map(|segment| segment.area).sum::<u32>() as f32;
- for Segment { facts, embedding, pixels, .. } in &study.segments {
+            for Segment { facts, embedding, pixels, .. } in &study.segments {
                 // By the root of its area, a fully labelled photo weighs about 1, and small things still count.
                 let labelled = pixels.values().sum::<u32>() as f32;
-                let per_pixel = (labelled * frame * 75.0).sqrt().recip();
+                let per_pixel =
+                    if has_twins && divides[index] { TWINS.0 } else { 1.0 } / (labelled * frame * 75.0).sqrt();
                 let targets = (pixels.iter().filter(|_| example.role != Role::Rejected))
                     .map(|(&term, &count)| Target {
                         concepts: &meanings[index][term],
@@ -107,7 +116,8 @@ impl<'a> Samples<'a> {
                     })
                     .filter(|target| !target.concepts.is_empty());
                 all.push(Sample {
-facts: *facts, embedding: embedding.as_ref(),
+                    facts: *facts,
+                    embedding: embedding.as_ref(),
                     targets: targets.collect(),
                     near: Vec::new(),
                     example: Some(index),
@@ -115,7 +125,7 @@ facts: *facts, embedding: embedding.as_ref(),
             }
         }
         starts.push(all.len());
-        balance(&mut all, lineages.len());
+        balance(&mut all, lineages.len(), if has_twins { TWINS.1 } else { BALANCE });
         let shrink = (REPLAY_PHOTOS / base.exemplars.iter().map(|exemplar| exemplar.mass).sum::<f32>()).min(1.0);
         all.extend(base.exemplars.iter().map(|exemplar| Sample {
             facts: exemplar.facts,
@@ -124,7 +134,7 @@ facts: *facts, embedding: embedding.as_ref(),
             near: exemplar.near.clone(),
             example: None,
         }));
-        Self { all, studied, starts, lineages }
+        Self { all, studied, starts, lineages, has_twins }
     }
 
     /// The concepts that the examples' labels mean.
@@ -161,8 +171,8 @@ facts: *facts, embedding: embedding.as_ref(),
         for (studied, range) in self.studied.iter().zip(self.starts.windows(2)) {
             let (samples, concepts) = (&mut self.all[range[0]..range[1]], &concepts[range[0]..range[1]]);
             for sample in &mut *samples {
- sample.near.clear();
- }
+                sample.near.clear();
+            }
             for &(from, relation, to) in studied.study.links.iter().filter(|link| concepts[link.2] != 0) {
                 let near = &mut samples[from].near;
                 // As the reasoner will have it: what lies beside a dune lies beside sand.
@@ -176,7 +186,7 @@ facts: *facts, embedding: embedding.as_ref(),
     }
 }
 
-fn balance(samples: &mut [Sample], concepts: usize) {
+fn balance(samples: &mut [Sample], concepts: usize, power: f32) {
     let total = |samples: &[Sample]| samples.iter().map(Sample::weight).sum::<f32>();
 
     let (before, mut masses) = (total(samples), vec![0.0; concepts]);
@@ -184,7 +194,7 @@ fn balance(samples: &mut [Sample], concepts: usize) {
         target.concepts.iter().for_each(|&concept| masses[concept] += target.weight / target.concepts.len() as f32);
     }
     for target in samples.iter_mut().flat_map(|sample| &mut sample.targets) {
-        target.weight /= target.concepts.iter().map(|&concept| masses[concept]).sum::<f32>().powf(BALANCE);
+        target.weight /= target.concepts.iter().map(|&concept| masses[concept]).sum::<f32>().powf(power);
     }
     let factor = before / total(samples);
     samples.iter_mut().flat_map(|sample| &mut sample.targets).for_each(|target| target.weight *= factor);

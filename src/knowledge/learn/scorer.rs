@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DMatrixView};
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::Embedding;
-use crate::vector::{self, dot};
+use crate::vector::{self, dot, sigmoid};
 use crate::vit::Space;
 
 /// The lead that makes one detector e times as strong as another.
@@ -18,6 +18,8 @@ const REACH: f32 = 0.16;
 const DOUBT: f32 = 0.2;
 /// A detector judges a segment together with those of its photo that have more than this cosine to it.
 const ALIKE: f32 = 0.52;
+/// The probe does so from this cosine on, and for this part of its score. That steadies near twins.
+const TWINS: (f32, f32) = (0.8, 0.6);
 /// A segment this near to a concept's mean is familiar, whatever the rest of its photo is.
 const NEAR_MEAN: f32 = 0.6;
 /// Unknown gains over this range, so that in a barely familiar photo it beats the doubtful labels and not the sure ones.
@@ -112,13 +114,14 @@ fn scores<'a>(rows: &DMatrix<f32>, functions: impl Iterator<Item = &'a Linear> +
     scores
 }
 
-fn sigmoid(x: f32) -> f32 {
-    1.0 / (1.0 + (-x).exp())
-}
-
 /// For each row, the probe's share for each of `count` concepts. All goes to Unknown if the probe is empty.
-pub fn probe_shares(probe: &[Row], rows: &DMatrix<f32>, count: usize) -> Vec<Vec<f32>> {
-    let scores = scores(rows, probe.iter().map(|row| &row.score));
+/// `areas` are those of the rows if they are one photo's segments, and otherwise empty.
+pub fn probe_shares(probe: &[Row], rows: &DMatrix<f32>, areas: &[u32], count: usize) -> Vec<Vec<f32>> {
+    let mut scores = scores(rows, probe.iter().map(|row| &row.score));
+    if !areas.is_empty() && !probe.is_empty() {
+        let part = TWINS.1;
+        scores = averaging(rows, areas, TWINS.0) * &scores * part + scores * (1.0 - part);
+    }
     let shares = |segment: usize| {
         let (mut own, mut shares) = (Vec::from_iter(scores.row(segment).iter().copied()), vec![0.0; count]);
         vector::softmax(&mut own);
@@ -171,8 +174,9 @@ impl Subspace {
 }
 
 /// The matrix that averages scores over the segments that look alike, by likeness and area.
-fn averaging(rows: &DMatrix<f32>, areas: &[u32]) -> DMatrix<f32> {
-    let mut weights = (rows * rows.transpose()).map_with_location(|_, other, cosine| (cosine - ALIKE).max(0.0) * areas[other] as f32);
+fn averaging(rows: &DMatrix<f32>, areas: &[u32], least: f32) -> DMatrix<f32> {
+    let mut weights =
+        (rows * rows.transpose()).map_with_location(|_, other, cosine| (cosine - least).max(0.0) * areas[other] as f32);
     for mut row in weights.row_iter_mut() {
         row /= row.sum().max(1e-9);
     }
@@ -187,8 +191,10 @@ impl Scorer {
 
     /// Whether it can give a concept any share.
     pub fn knows(&self, concept: usize) -> bool {
-        let claims = self.rounds.iter().filter(|round| round.effect == Effect::Claim).flat_map(|round| &round.detectors);
-        self.probe.iter().any(|row| row.concept == concept) || claims.into_iter().any(|claim| claim.concepts == [concept])
+        let claims =
+            self.rounds.iter().filter(|round| round.effect == Effect::Claim).flat_map(|round| &round.detectors);
+        self.probe.iter().any(|row| row.concept == concept)
+            || claims.into_iter().any(|claim| claim.concepts == [concept])
     }
 
     /// For each segment of one photo, a share for each of `count` concepts. They sum to 1 with Unknown's. Lessons do
@@ -204,10 +210,12 @@ impl Scorer {
             return Vec::new();
         }
         let rows = unit_rows(embeddings, self.width);
-        let probed = probe_shares(&self.probe, &rows, count);
+        let probed = probe_shares(&self.probe, &rows, areas, count);
         let mut all = probed.clone();
         if let Some(subspace) = &self.subspace {
-            for ((shares, embedding), familiarity) in all.iter_mut().zip(embeddings).zip(subspace.familiarities(&rows, areas)) {
+            for ((shares, embedding), familiarity) in
+                all.iter_mut().zip(embeddings).zip(subspace.familiarities(&rows, areas))
+            {
                 let unknown = subspace.strangeness(embedding, familiarity);
                 vector::scale(shares, 1.0 - unknown);
                 shares[0] += unknown;
@@ -216,7 +224,7 @@ impl Scorer {
         let bounds = self.rounds.iter().flat_map(|round| &round.detectors).flat_map(|detector| &detector.bounds);
         let leads = scores(&rows, bounds);
         let could_fire = leads.iter().any(|&lead| lead > -REACH - DOUBT);
-        let Some(leads) = could_fire.then(|| averaging(&rows, areas) * leads) else { return all };
+        let Some(leads) = could_fire.then(|| averaging(&rows, areas, ALIKE) * leads) else { return all };
         for (segment, (shares, probed)) in all.iter_mut().zip(&probed).enumerate() {
             let mut bounds = (0..leads.ncols()).map(|bound| leads[(segment, bound)]);
             for (index, round) in self.rounds.iter().enumerate() {
@@ -256,12 +264,14 @@ impl Round {
                 *lead += doubt;
             }
         }
-        let firing: Vec<(&Detector, f32)> = self.detectors.iter().zip(leads).filter(|(_, lead)| *lead > -REACH).collect();
+        let firing: Vec<(&Detector, f32)> =
+            self.detectors.iter().zip(leads).filter(|(_, lead)| *lead > -REACH).collect();
         if firing.is_empty() {
             return;
         }
         let outranked = |&(detector, lead): &(&Detector, f32)| {
-            let below = firing.iter().filter(|(other, _)| other.concepts.iter().all(|own| detector.below.contains(own)));
+            let below =
+                firing.iter().filter(|(other, _)| other.concepts.iter().all(|own| detector.below.contains(own)));
             below.fold(lead, |lead, (_, other)| lead.min(-other)) / TEMPERATURE
         };
         let mut parts: Vec<f32> = firing.iter().map(outranked).chain([0.0]).collect();

@@ -79,7 +79,8 @@ impl Study {
             }
         }
         let touching = self.links.iter().filter(|link| link.1.is_touching());
-        let links: BTreeSet<_> = touching.map(|&(from, relation, to)| (group_of[from], relation, group_of[to])).collect();
+        let links: BTreeSet<_> =
+            touching.map(|&(from, relation, to)| (group_of[from], relation, group_of[to])).collect();
         Self { segments, links: links.into_iter().collect(), borders: Vec::new() }
     }
 
@@ -92,7 +93,10 @@ impl Study {
 impl Segment {
     /// By the root of its area, small parts still count.
     pub fn point(&self) -> Point {
-        Point { unit: self.embedding.as_ref().map(Embedding::unit).unwrap_or_default(), weight: (self.area as f32).sqrt() }
+        Point {
+            unit: self.embedding.as_ref().map(Embedding::unit).unwrap_or_default(),
+            weight: (self.area as f32).sqrt(),
+        }
     }
 
     fn joined(parts: &[&Self]) -> Option<Self> {

@@ -2,18 +2,19 @@
 
 mod axioms;
 
-use super::Result;
 use super::domain::{ConceptId, Domain};
 use super::example::{Example, Role};
 use super::learn::{Effect, GRADES, Hints, Layer, Weighing, grade_of};
+use super::vocabulary::{self, annotations, core, value_text};
+use super::{Result, Stamps};
 use crate::analysis::Embedding;
-use crate::features::{Feature, Relation, Value};
+use crate::features::{Condition, Feature, Relation, Value};
 use crate::logic::{ClassId, Ontology, Reasoner, RoleId};
 use crate::photo::ContentId;
 use crate::vector;
 use crate::vit::Space;
+use crate::words::Phrase;
 use axioms::Names;
-use super::vocabulary::{self, annotations, core, value_text};
 
 /// A concept that a region can be labelled with, and the classes that state graded and taught facts about it.
 pub(crate) struct Candidate {
@@ -46,6 +47,7 @@ pub(crate) struct Words {
     pub features: [RoleId; Feature::ALL.len()],
     pub relations: [RoleId; Relation::ALL.len()],
     pub values: Vec<ClassId>,
+    pub conditions: [ClassId; Condition::ALL.len()],
 }
 
 /// A stored example that a segment resembles.
@@ -67,7 +69,7 @@ pub struct Knowledge {
     layer: Layer,
     learned: Ontology,
     reasoner: Reasoner,
-    version: String,
+    pub(crate) stamps: Stamps,
     space: Option<Space>,
     classes: Vec<ClassId>,
     concept_of: Vec<Option<ConceptId>>,
@@ -76,6 +78,8 @@ pub struct Knowledge {
     /// Unknown comes first.
     pub(crate) candidates: Vec<Candidate>,
     pub(crate) words: Words,
+    /// The phrases that the ontology uses.
+    pub(crate) phrases: Vec<(Phrase, ClassId)>,
     corrections: Vec<Correction>,
 }
 
@@ -84,7 +88,7 @@ impl Knowledge {
         domain: Domain,
         layer: Layer,
         examples: Vec<Example>,
-        version: String,
+        stamps: Stamps,
         space: Option<Space>,
     ) -> Result<Self> {
         let concepts: Vec<ConceptId> = layer.resolve(&domain);
@@ -114,15 +118,17 @@ impl Knowledge {
             has_region: role("hasRegion"),
             features: Feature::ALL.map(|feature| role(feature.property())),
             relations: Relation::ALL.map(|relation| role(relation.property())),
+            conditions: Condition::ALL.map(|condition| class(&core(condition.name()))),
             values: Value::all().map(|value| class(&core(value.name()))).collect(),
         };
         let (weights, corrections) = Default::default();
         let mut knowledge = Self {
+            phrases: super::phrases::all(&reasoner),
             domain,
             layer,
             learned,
             reasoner,
-            version,
+            stamps,
             space,
             classes,
             concept_of,
@@ -163,7 +169,8 @@ impl Knowledge {
         for example in examples.into_iter().filter(|example| matches!(example.role, Role::Taught | Role::Rejected)) {
             let Some(concept) = self.domain.resolve(&example.terms[0]) else { continue };
             let meant = super::learn::meant_by(&self.domain, concept, &trained);
-            let candidates: Vec<usize> = (0..trained.len()).filter(|&candidate| meant.contains(&trained[candidate])).collect();
+            let candidates: Vec<usize> =
+                (0..trained.len()).filter(|&candidate| meant.contains(&trained[candidate])).collect();
             let examples = |&candidate: &usize| self.layer.concepts[self.candidates[candidate].learned].photos;
             let is_only_taught = candidates.iter().map(examples).sum::<usize>() <= lessons[concept.index()];
             let is_outline = Hints::of(&example).is_outline;
@@ -202,7 +209,7 @@ impl Knowledge {
 
     /// Changes whenever the same analysis could be labelled differently.
     pub fn version(&self) -> &str {
-        &self.version
+        &self.stamps.version
     }
 
     /// The space in which it judges appearance, if it does.
@@ -213,6 +220,18 @@ impl Knowledge {
     /// The concepts that a region can be labelled with, Unknown first.
     pub fn labels(&self) -> impl Iterator<Item = ConceptId> {
         self.candidates.iter().map(|candidate| candidate.concept)
+    }
+
+    /// [`Knowledge::labels`], and then the superclasses that stand in where those are too close to call.
+    pub fn shown_labels(&self) -> impl Iterator<Item = ConceptId> {
+        let stands_in = |&id: &ConceptId| self.domain.concept(id).is_fallback && self.labels().all(|label| label != id);
+        self.labels().chain(self.domain.ids().filter(stands_in))
+    }
+
+    /// Whether degrees are fit to be read as likelihoods.
+    pub(crate) fn is_calibrated(&self) -> bool {
+        self.layer.weighing == Weighing::Learned
+            && self.layer.scorer.as_ref().is_some_and(|scorer| !scorer.probe.is_empty())
     }
 
     /// A concept's class in [`Knowledge::reasoner`].
@@ -240,12 +259,18 @@ impl Knowledge {
 
     /// For each segment of one photo, its graded facts, such as `Water_A>=0.7`, and the label that it looks most like.
     /// `corrections` are those on that photo: there, a concept with an outline does not spread from its lessons.
-    pub(crate) fn graded_facts(&self, embeddings: &[&Embedding], areas: &[u32], corrections: &[&Correction]) -> Vec<(Vec<ClassId>, ConceptId)> {
+    pub(crate) fn graded_facts(
+        &self,
+        embeddings: &[&Embedding],
+        areas: &[u32],
+        corrections: &[&Correction],
+    ) -> Vec<(Vec<ClassId>, ConceptId)> {
         let Some(scorer) = &self.layer.scorer else { return Vec::new() };
         let mut silenced = Vec::new();
         for correction in corrections.iter().filter(|correction| correction.is_outline) {
             let effect = if correction.example.role == Role::Rejected { Effect::Veto } else { Effect::Claim };
-            silenced.extend(correction.candidates.iter().map(|&candidate| (effect, self.candidates[candidate].learned)));
+            silenced
+                .extend(correction.candidates.iter().map(|&candidate| (effect, self.candidates[candidate].learned)));
         }
         let facts = |shares: Vec<f32>| {
             let fact = |candidate: &Candidate| Some(candidate.grades[grade_of(shares[candidate.learned])?]);

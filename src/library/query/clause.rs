@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use crate::knowledge::vocabulary::{core, some};
-use crate::knowledge::{Domain, Kind};
+use crate::knowledge::Domain;
+use crate::knowledge::vocabulary::{class, core, some};
 use crate::library::block::Key;
-use crate::library::plan::{Plan, Planner, property};
+use crate::library::notes::Field;
+use crate::library::plan::{Planner, property};
 use crate::logic::model::*;
-use crate::logic::{local_name, render_axiom, render_expression};
+use crate::words::Phrase;
 
 /// A part of a query as it was written.
 pub enum Clause {
@@ -20,6 +21,14 @@ pub enum Clause {
     Restriction(Expression),
     /// A restriction on a property of the user's, which may hold of a photo or of a region.
     Either(Expression),
+    /// A concept or scene as it was typed, and the phrase by which that finds more.
+    Named {
+        clause: Box<Clause>,
+        typed: String,
+        gain: Option<Phrase>,
+    },
+    /// Describes a photo, or in a relation or a cover a region.
+    Phrase(Phrase),
     /// Describes the photo, at these bytes of the query.
     Photo(Filter, Range<usize>),
 }
@@ -33,8 +42,16 @@ pub enum Filter {
     Class(Expression),
     /// The regions of a class cover a share, and how that was written.
     Cover(Expression, Range<f32>, String),
-    /// It was taken on one of some days, and how that was written.
-    Taken(Range<u32>, String),
+    /// Its day, rating or shape lies within a range, and how that was written.
+    Within(Key, Range<u32>, String),
+    /// Its owner has written some words in a field.
+    Noted(Field, String),
+    /// A bare word: what it names, or else the owner's keyword, or else what looks like it.
+    Word {
+        named: Expression,
+        typed: String,
+        gain: Option<Phrase>,
+    },
 }
 
 /// The one part, or all of them joined.
@@ -45,9 +62,7 @@ pub fn joined<T>(parts: Vec<T>, join: fn(Vec<T>) -> T) -> T {
 impl Clause {
     /// The clause for a named class.
     pub fn class(class: Iri, span: Range<usize>, domain: &Domain) -> Self {
-        let of_photos =
-            |concept| domain.ids().any(|id| domain.concept(id).kind == Kind::Scene && domain.is_a(id, concept));
-        if *class == core("Photo") || domain.by_iri(&class).is_some_and(of_photos) {
+        if *class == core("Photo") || domain.by_iri(&class).is_some_and(|concept| domain.is_of_photos(concept)) {
             Self::Photo(Filter::Class(class.into()), span)
         } else {
             Self::Region(class.into())
@@ -88,6 +103,8 @@ impl Clause {
             Self::Region(expression) | Self::Restriction(expression) | Self::Either(expression) => {
                 Ok(expression.clone())
             }
+            Self::Named { clause, .. } => clause.of_region(),
+            Self::Phrase(phrase) => Ok(class(&phrase.iri())),
             Self::Photo(_, span) => Err(span.clone()),
         }
     }
@@ -111,94 +128,12 @@ impl Clause {
             }
             Self::Region(region) | Self::Restriction(region) => has(region),
             Self::Either(expression) => Filter::Or(vec![Filter::Class(expression.clone()), has(expression)]),
+            Self::Named { clause, typed, gain } => match clause.of_photo() {
+                Filter::Class(named) => Filter::Word { named, typed, gain },
+                other => other,
+            },
+            Self::Phrase(phrase) => Filter::Word { named: class(&phrase.iri()), typed: phrase.text, gain: None },
             Self::Photo(filter, _) => filter,
         }
-    }
-}
-
-fn name(domain: &Domain, iri: &str) -> String {
-    domain.by_iri(iri).map_or(local_name(iri), |concept| domain.name(concept)).to_owned()
-}
-
-/// The named classes that an expression asks for.
-fn classes<'a>(expression: &'a Expression, found: &mut Vec<&'a Expression>) {
-    match expression {
-        Expression::Class(_) if !found.contains(&expression) => found.push(expression),
-        Expression::ObjectIntersectionOf(parts) | Expression::ObjectUnionOf(parts) => {
-            parts.iter().for_each(|part| classes(part, found));
-        }
-        Expression::ObjectSomeValuesFrom { bce, .. } => classes(bce, found),
-        _ => {}
-    }
-}
-
-/// The axioms that derive the classes of an expression from links, and those for the classes in them in turn.
-fn definitions(expression: &Expression, domain: &Domain) -> Vec<String> {
-    let (mut wanted, mut rendered, mut next) = (Vec::new(), Vec::new(), 0);
-    classes(expression, &mut wanted);
-    while let Some(&class) = wanted.get(next) {
-        next += 1;
-        // The first ontology is the vocabulary, which defines nothing.
-        for axiom in domain.ontologies()[1..].iter().flat_map(|ontology| ontology.axioms()) {
-            let definition = match &axiom.component {
-                Component::SubClassOf(SubClassOf { sub, sup }) if sup == class => Some(sub),
-                Component::EquivalentClasses(EquivalentClasses(members)) if members.contains(class) => {
-                    members.iter().find(|member| *member != class)
-                }
-                _ => None,
-            };
-            if let Some(definition) = definition.filter(|definition| !matches!(definition, Expression::Class(_))) {
-                classes(definition, &mut wanted);
-                rendered.push(render_axiom(axiom, &|iri| name(domain, iri)));
-            }
-        }
-    }
-    rendered
-}
-
-impl Filter {
-    pub fn render(&self, domain: &Domain) -> String {
-        let class = |expression| render_expression(expression, &|iri| name(domain, iri));
-        let operand = |part: &Self| match part {
-            Self::And(_) | Self::Or(_) => format!("({})", part.render(domain)),
-            _ => part.render(domain),
-        };
-        match self {
-            Self::Not(part) => format!("not {}", operand(part)),
-            Self::And(parts) => parts.iter().map(operand).collect::<Vec<_>>().join(" and "),
-            Self::Or(parts) => parts.iter().map(operand).collect::<Vec<_>>().join(" or "),
-            Self::Class(expression) => class(expression),
-            Self::Cover(regions @ Expression::Class(_), _, share) => format!("{} {share}", class(regions)),
-            Self::Cover(regions, _, share) => format!("({}) {share}", class(regions)),
-            Self::Taken(_, days) => days.clone(),
-        }
-    }
-
-    /// Its plan, in which each part that a match can rest on is [`Plan::Told`].
-    pub fn plan(&self, planner: &mut Planner, domain: &Domain) -> Plan {
-        let mut each = |parts: &[Self]| parts.iter().map(|part| part.plan(planner, domain)).collect();
-        let (plan, about) = match self {
-            Self::And(parts) => return Plan::And(each(parts)),
-            Self::Or(parts) => return Plan::Or(each(parts)),
-            Self::Not(part) => (Plan::Not(Box::new(part.plan(planner, domain))), None),
-            Self::Class(class) => (planner.plan(class, false), Some(class)),
-            Self::Cover(class, shares, _) => {
-                (Plan::Cover(Box::new(planner.plan(class, false)), shares.clone()), Some(class))
-            }
-            Self::Taken(days, _) => (Plan::Taken(days.clone()), None),
-        };
-        let axioms = about.map(|class| definitions(class, domain)).unwrap_or_default();
-        Plan::Told { condition: self.render(domain), axioms, plan: Box::new(plan) }
-    }
-
-    /// Adds its classes to `parts`, if it is nothing but their conjunction.
-    pub fn conjuncts(&self, parts: &mut Vec<Expression>) -> Option<()> {
-        match self {
-            Self::And(filters) => return filters.iter().try_for_each(|filter| filter.conjuncts(parts)),
-            Self::Class(class) if parts.contains(class) => {}
-            Self::Class(class) => parts.push(class.clone()),
-            _ => return None,
-        }
-        Some(())
     }
 }

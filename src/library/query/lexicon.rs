@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::english::{RELATIONS, is_keyword};
 use super::measures::DATE_WORDS;
-use crate::dataset::label_key;
+use crate::dataset::{label_forms, label_key};
 use crate::features::{Feature, Value};
 use crate::knowledge::vocabulary::core;
 use crate::knowledge::{Domain, Kind};
@@ -13,25 +14,9 @@ use crate::library::plan::Planner;
 use crate::logic::model::*;
 use crate::logic::{NameKind, local_name};
 use crate::spelling;
+use crate::words::{self, Phrase, spoken};
 
-/// Everyday words for the relations. What is "beside" or "near" a thing in the world may touch it on any side in the
-/// picture.
-const RELATIONS: [(&str, &str); 10] = [
-    ("above", "isAbove"),
-    ("over", "isAbove"),
-    ("below", "isBelow"),
-    ("under", "isBelow"),
-    ("beneath", "liesBeneath"),
-    ("on", "liesOn"),
-    ("beside", "touches"),
-    ("next to", "touches"),
-    ("near", "touches"),
-    ("touching", "touches"),
-];
 const CONNECTIVES: [&str; 5] = ["and", "or", "not", "with", "without"];
-/// The endings of a singular and its plural.
-const PLURALS: [(&str, &str); 5] = [("", "s"), ("", "es"), ("y", "ies"), ("f", "ves"), ("us", "i")];
-
 /// What a word of the query language stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -82,23 +67,11 @@ impl Lexicon {
     }
 }
 
-/// `BeachScene` as "beach scene".
-fn spoken(name: &str) -> String {
-    let mut words = String::new();
-    for (letter, before) in name.chars().zip([' '].into_iter().chain(name.chars())) {
-        words.extend((letter.is_uppercase() && before.is_lowercase()).then_some(' '));
-        words.extend(letter.to_lowercase());
-    }
-    words
-}
-
 impl Edition {
     /// The class of a concept or scene, in the singular or the plural.
     pub(super) fn noun(&self, name: &str) -> Option<Iri> {
-        let (key, domain) = (label_key(name), self.domain());
-        let swap = |from: &str, to: &str| Some(format!("{}{to}", key.strip_suffix(from)?));
-        let forms = PLURALS.iter().flat_map(|(one, many)| [swap(many, one), swap(one, many)]).flatten();
-        [key.clone()].into_iter().chain(forms).find_map(|form| match domain.find(&form) {
+        let domain = self.domain();
+        label_forms(name).find_map(|form| match domain.find(&form) {
             Some(concept) => Some(iri(&domain.concept(concept).iri)).filter(|class| !self.is_non_concept(class)),
             None => {
                 ["Photo", "Region"].iter().find(|word| word.eq_ignore_ascii_case(&form)).map(|word| iri(&core(word)))
@@ -112,13 +85,18 @@ impl Edition {
     }
 
     /// "not water", for a non-concept's name or any "non water".
-    fn denial(&self, name: &str) -> Option<String> {
+    pub(super) fn denial(&self, name: &str) -> Option<String> {
         let (key, domain) = (label_key(local_name(name)), self.domain());
         let denied = match domain.find(&key).map(|id| &domain.concept(id).kind) {
             Some(&Kind::NonConcept(denied)) => denied,
             _ => domain.by_iri(&self.noun(key.strip_prefix("non")?)?)?,
         };
         Some(format!("not {}", spoken(domain.name(denied))))
+    }
+
+    /// The phrase by which a shipped concept's name or synonym finds more, where photos are described.
+    pub(super) fn gain(&self, name: &str) -> Option<Phrase> {
+        self.has_words().then(|| words::of_vocabulary(name))?
     }
 
     /// A feature's value.
@@ -178,8 +156,8 @@ impl Edition {
         for concept in self.domain().concepts().iter().filter(|concept| !matches!(concept.kind, Kind::NonConcept(_))) {
             let kind = if concept.kind == Kind::Scene { WordKind::Scene } else { WordKind::Concept };
             for name in [&concept.name].into_iter().chain(&concept.synonyms).map(|name| spoken(name)) {
-                let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || " -_".contains(letter))
-                    && !super::parse::is_keyword(&name);
+                let is_plain =
+                    name.chars().all(|letter| letter.is_alphanumeric() || " -_".contains(letter)) && !is_keyword(&name);
                 words.push(Word { text: if is_plain { name } else { format!("“{name}”") }, kind });
             }
         }

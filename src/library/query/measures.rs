@@ -1,4 +1,4 @@
-//! The dates and shares in a query, as ranges.
+//! The dates, shares, ratings and shapes in a query, as ranges.
 
 use std::ops::Range;
 
@@ -45,5 +45,28 @@ pub fn shares(sign: &str, percent: &str) -> Option<Range<f32>> {
         ">=" | "≥" => share..f32::INFINITY,
         "<" => 0.0..share,
         _ => 0.0..share.next_up(),
+    })
+}
+
+/// The ratings, each plus 1, that a sign and a number of stars stand for. A rejected photo has -1.
+pub fn ratings(sign: &str, stars: i8) -> Option<Range<u32>> {
+    let own = u32::try_from(stars.checked_add(1)?).ok().filter(|own| *own <= 6)?;
+    Some(match sign {
+        ">" => own + 1..7,
+        ">=" | "≥" => own..7,
+        "<" => 0..own,
+        "<=" | "≤" => 0..own + 1,
+        _ => own..own + 1,
+    })
+}
+
+/// The widths over heights, in thousandths, of an orientation.
+pub fn aspects(orientation: &str) -> Option<Range<u32>> {
+    Some(match orientation {
+        "portrait" => 0..980,
+        "square" => 980..1021,
+        "landscape" => 1021..u32::MAX,
+        "panorama" => 2000..u32::MAX,
+        _ => return None,
     })
 }

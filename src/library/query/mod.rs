@@ -1,9 +1,15 @@
 //! The query language: everyday words, with Manchester syntax for the rest. `docs/searching.md` describes it.
 
 mod clause;
+mod cursor;
+mod english;
+mod filter;
 mod lexicon;
+mod lists;
 mod measures;
 mod parse;
+mod reading;
+mod restriction;
 mod tokens;
 
 use std::fmt;
@@ -12,17 +18,24 @@ use std::sync::{Arc, OnceLock};
 
 pub(super) use lexicon::Lexicon;
 pub use lexicon::{Word, WordKind};
+pub(super) use parse::upgraded;
 
 use super::like::Likeness;
 use super::openness::Oracle;
+use super::phrases::Wanted;
 use super::plan::{Plan, Planner, is_el};
 use super::{Edition, Result};
 use crate::knowledge::vocabulary::{class, core};
 use crate::logic::model::Expression;
+use crate::spelling;
 use clause::Filter;
+use filter::Plans;
 
 /// The most bytes that a query may have.
 pub const LENGTH_LIMIT: usize = 4096;
+
+/// So many of its phrases are checked for a misspelt name.
+const REMEDIES: usize = 8;
 
 /// Why a query cannot be read, and where. It displays with a line that points at the place.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,6 +60,13 @@ impl fmt::Display for QueryError {
 
 impl std::error::Error for QueryError {}
 
+impl QueryError {
+    /// The query with the suggestion in its place.
+    fn respelt(&self) -> Option<String> {
+        Some([&self.query[..self.span.start], self.suggestion.as_ref()?, &self.query[self.span.end..]].concat())
+    }
+}
+
 /// A query, read with the words of one edition of the knowledge base.
 #[derive(Clone)]
 pub struct Query {
@@ -54,6 +74,9 @@ pub struct Query {
     /// The photo by whose likeness matches are ranked.
     pub(super) like: Option<Arc<Likeness>>,
     pub(super) plan: Plan,
+    pub(super) phrases: Vec<Wanted>,
+    /// Its words that are no names, each with the error that it is where there are no phrases.
+    pub(super) unknown: Vec<(String, QueryError)>,
     filter: Filter,
     entailed: Vec<Expression>,
     oracle: OnceLock<Oracle>,
@@ -62,7 +85,13 @@ pub struct Query {
 impl Query {
     /// Reads a query.
     pub fn parse(text: &str, edition: &Edition) -> std::result::Result<Self, QueryError> {
-        Ok(Self::new(parse::parse(text, edition)?, edition))
+        let (filter, unknown) =
+            parse::parse(text, edition).map_err(|error| parse::with_remedy(error, usize::MAX, edition))?;
+        let count = unknown.len();
+        // Each remedy costs reading the query again.
+        let unknown =
+            unknown.into_iter().take(REMEDIES).map(|(words, error)| (words, parse::with_remedy(error, count, edition)));
+        Ok(Self { unknown: unknown.collect(), ..Self::new(filter, edition) })
     }
 
     /// The query that every photo matches.
@@ -71,9 +100,42 @@ impl Query {
     }
 
     fn new(filter: Filter, edition: &Edition) -> Self {
-        let mut planner = Planner::new(edition.domain());
-        let plan = filter.plan(&mut planner, edition.domain());
-        Self { edition: edition.clone(), like: None, plan, filter, entailed: planner.entailed, oracle: OnceLock::new() }
+        let mut plans = Plans { edition, planner: Planner::new(edition.domain()), phrases: Vec::new() };
+        let (plan, Plans { planner: Planner { entailed, .. }, mut phrases, .. }) = (plans.of(&filter), plans);
+        phrases.retain(|_| edition.has_words());
+        let (like, unknown, oracle) = Default::default();
+        Self { edition: edition.clone(), like, plan, phrases, unknown, filter, entailed, oracle }
+    }
+
+    /// How it was read, in plain words: "mountain and neither snow nor tree".
+    pub fn reading(&self) -> String {
+        self.filter.plainly(self.edition.domain())
+    }
+
+    /// Its text with a name in place of a word that is one slip from it, if it has such a word.
+    pub fn respelt(&self) -> Option<String> {
+        self.unknown.iter().find_map(|(_, error)| {
+            let (typed, name) = (error.query[error.span.clone()].to_lowercase(), error.suggestion.clone()?);
+            let (length, is_alike) = (typed.chars().count(), typed.chars().next() == name.chars().next());
+            let (_, distance) = spelling::nearest(&typed, [(name, ())])?;
+            error.respelt().filter(|_| is_alike && length >= 4 && distance <= 1000 / length)
+        })
+    }
+
+    /// Its words, if it is nothing but a phrase.
+    pub fn as_phrase(&self) -> Option<&str> {
+        if let Filter::Word { typed, .. } = &self.filter
+            && self.needs_words()
+        {
+            Some(typed)
+        } else {
+            None
+        }
+    }
+
+    /// Whether it has a phrase, which photos without a description cannot be judged by.
+    pub(super) fn needs_words(&self) -> bool {
+        self.edition.has_words() && self.filter.has_phrase()
     }
 
     /// The class of the photos that match, if OWL 2 EL can express it: with no `or`, `not`, count, cover or date.

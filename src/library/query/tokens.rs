@@ -32,11 +32,16 @@ impl Token<'_> {
 }
 
 const SYMBOLS: &str = "(){},%<>=≤≥";
+/// Each is a word of its own, whatever follows it.
+pub const FIELDS: [&str; 5] = ["keyword:", "caption:", "folder:", "orientation:", "rating:"];
+
 /// Phones and word processors curl quotes.
 const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
 
 /// The tokens of `text`, the last of which is [`Kind::End`].
 pub fn tokens(text: &str) -> Vec<Token<'_>> {
+    // A sentence may end as sentences do.
+    let text = text.trim_end().trim_end_matches(['.', '?', '!']);
     let (mut tokens, mut rest) = (Vec::new(), text);
     loop {
         rest = rest.trim_start_matches(|next: char| next.is_whitespace() || next == '\u{FEFF}');
@@ -68,7 +73,9 @@ fn next(rest: &str) -> (Kind, &str, usize) {
             // A comma between digits is a decimal one.
             let is_digit = |at: usize| rest.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
             let ends = |&(at, next): &(usize, char)| {
-                next.is_whitespace() || SYMBOLS.contains(next) && !(next == ',' && is_digit(at - 1) && is_digit(at + 1))
+                next.is_whitespace()
+                    || FIELDS.iter().any(|field| rest[..at].eq_ignore_ascii_case(field))
+                    || SYMBOLS.contains(next) && !(next == ',' && is_digit(at - 1) && is_digit(at + 1))
             };
             (Kind::Word, rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at))
         }

@@ -14,10 +14,21 @@ export class Refusal extends Error {
   }
 }
 
+/**
+ * A message of the server's, with the page's remedy in place of the terminal's.
+ * @param {string} message
+ */
+export function plain(message) {
+  return message
+    .replace(/(?:run|make one with) `ontopic index[^`]*`[^.]*/gi, "Choose Folders, and scan again")
+    .replace(/`(ontopic [^`]*)`/g, "“$1” in a terminal")
+    .replace(/`([^`]*)`/g, "“$1”")
+    .replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1));
+}
+
 /** @param {unknown} error */
 export function messageOf(error) {
-  if (!(error instanceof Refusal)) return NO_ANSWER;
-  return error.message.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1));
+  return error instanceof Refusal ? plain(error.message) : NO_ANSWER;
 }
 
 /**
@@ -31,9 +42,20 @@ async function call(path, parameters, options) {
   return response.status === 204 ? undefined : response.json();
 }
 
-/** @type {(path: string, body: object) => ReturnType<typeof call>} */
-const post = (path, body) =>
-  call(path, {}, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+/** Browsers refuse to keep larger requests alive, in all, after their page has closed. */
+const KEPT_ALIVE = 64_000;
+let inFlight = 0;
+
+/** @type {(path: string, fields: object) => ReturnType<typeof call>} */
+async function post(path, fields) {
+  const body = new Blob([JSON.stringify(fields)], { type: "application/json" });
+  inFlight += body.size;
+  try {
+    return await call(path, {}, { method: "POST", body, keepalive: inFlight < KEPT_ALIVE });
+  } finally {
+    inFlight -= body.size;
+  }
+}
 
 /** @type {() => Promise<T.Status>} */
 export const status = () => call("status");
@@ -43,8 +65,16 @@ export const search = (wanted) => call("search", wanted);
 export const words = () => call("words");
 /** @type {() => Promise<T.Overview>} */
 export const overview = () => call("overview");
-/** @type {() => Promise<T.Doubt[]>} */
-export const uncertain = () => call("uncertain");
+/** @type {(concept?: string) => Promise<T.Doubt[]>} */
+export const uncertain = (concept) => call("uncertain", { concept });
+/** @type {() => Promise<string[]>} */
+export const folders = () => call("folders");
+/** @type {(path?: string) => Promise<void>} */
+export const scan = (path) => post("folders", { path });
+/** @type {(search: { q?: string, like?: string }, format: string) => string} */
+export const exported = (search, format) => address("/api/export", { ...search, format });
+/** @type {(search: { q?: string, like?: string }) => Promise<{ photos: number, skipped: string[] }>} */
+export const writeSidecars = (search) => post("export", search);
 /** @type {(name: string, query: string) => Promise<{ kind: "scene" | "search" }>} */
 export const save = (name, query) => post("saved", { name, query });
 /** @type {(kind: "scene" | "search", name: string) => Promise<void>} */
@@ -69,6 +99,10 @@ export const examples = (concept, offset, limit) => call("examples", { concept, 
 export const exampleImage = (id) => address(`/api/examples/${id}/image`);
 /** @type {(lesson: T.Lesson) => Promise<{ concept: string, new_concept: boolean }>} */
 export const teach = (lesson) => post("examples", lesson);
+/** @type {(concept: string, text: string, parent?: string) => Promise<{ concept: string }>} */
+export const describe = (concept, text, parent) => post("concepts", { concept, text, parent });
+/** @type {(concept: string, kind: "rename" | "move" | "merge", name: string) => Promise<{ change: string }>} */
+export const edit = (concept, kind, name) => post("edits", { concept, [kind]: name });
 /** @type {(id: number) => Promise<void>} */
 export const removeExample = (id) => call(`examples/${id}`, {}, { method: "DELETE" });
 /** @type {(direction: "undo" | "redo") => Promise<{ change: string }>} */

@@ -3,7 +3,7 @@
 import { fill, h } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
-/** @typedef {{ content: Child[], choose: () => void }} Suggestion */
+/** @typedef {{ content: Child[], choose: () => void, preferred?: boolean }} Suggestion Enter takes a preferred one. */
 
 let lists = 0;
 
@@ -13,6 +13,7 @@ let lists = 0;
  */
 export function combobox(input, suggest) {
   const list = h("div", { class: "suggestions", role: "listbox", id: `suggestions-${lists++}`, hidden: true });
+  Object.assign(list, { ariaLabel: "Suggestions", tabIndex: -1 });
   /** @type {Suggestion[]} */
   let suggestions = [];
   let active = -1;
@@ -33,7 +34,7 @@ export function combobox(input, suggest) {
     const turn = ++latest;
     const answer = await found;
     if (turn !== latest) return;
-    [suggestions, active] = [answer, -1];
+    [suggestions, active] = [answer, answer.findIndex(({ preferred }) => preferred)];
     draw();
   };
   const choose = (/** @type {Suggestion} */ suggestion) => {
@@ -54,7 +55,7 @@ export function combobox(input, suggest) {
       active = ((active + 1 + step + suggestions.length + 1) % (suggestions.length + 1)) - 1;
       draw();
     } else if (event.key === "Escape") list.hidden ? input.blur() : show([]);
-    else if (["Enter", "Tab"].includes(event.key) && active >= 0) choose(suggestions[active]);
+    else if (["Enter", "Tab"].includes(event.key) && !event.shiftKey && active >= 0) choose(suggestions[active]);
     else return void (event.key === "Enter" && show([]));
     event.preventDefault();
   });

@@ -1,10 +1,10 @@
 // The hierarchy of concepts and scenes, and the examples of each.
 
 import * as api from "./api.js";
-import { button, counted, fill, h, icon, iconButton, section, spaced } from "./dom.js";
+import { ask, button, counted, fill, h, icon, iconButton, section } from "./dom.js";
 import { closeUp } from "./outline.js";
-import { link } from "./router.js";
-import { change, named, on, queryFor, removeExample, store } from "./store.js";
+import { go, link } from "./router.js";
+import { change, conceptCalled, conceptList, named, on, queryFor, removeExample, store, titleOf } from "./store.js";
 
 /** @import { Concept, Example, View } from "./types.js" */
 
@@ -16,12 +16,18 @@ const KINDS = {
   scene: "It is a kind of photo, and follows from the regions in it.",
 };
 
+const EDITS = {
+  rename: ["Rename", "Its new name. The old one keeps working"],
+  move: ["Move", "It is a kind of"],
+  merge: ["Merge", "Its examples and its name go to"],
+};
+
 /** Where the tree was scrolled to, so that choosing a concept does not move it. */
 let treeScroll = 0;
 
 /** @param {Concept} concept */
-function title({ name, kind }) {
-  return kind === "base" ? named(name) : h("span", {}, spaced(name));
+function title({ name, title, kind }) {
+  return kind === "base" ? named(name) : h("span", {}, title);
 }
 
 /**
@@ -45,69 +51,106 @@ function tree(concepts, chosen) {
   return list(({ parents }) => !parents.some((parent) => names.has(parent)));
 }
 
-/** @param {Example} example */
-function card({ id, role, photo, name, mask }) {
+/**
+ * @param {Example} example
+ * @param {boolean} isGone Its card keeps its place, or the next one's button would come under the pointer.
+ */
+function card({ id, role, photo, name, text, mask }, isGone) {
+  if (isGone) return h("div", { class: "card" }, h("p", { class: "close-up words" }, "Removed"));
   const what = role === "trained" ? "this photo of a dataset, with all its labels" : "this example";
-  const picture = closeUp(api.exampleImage(id), mask, name);
+  const picture = photo ? closeUp(api.exampleImage(id), mask, name) : h("p", { class: "close-up words" }, `“${text}”`);
   return h(
     "div",
     { class: "card" },
-    role === "trained" ? picture : link({ photo }, { state: { inPage: true } }, picture),
+    role === "trained" || !photo ? picture : link({ photo }, { state: { inPage: true } }, picture),
     h(
       "div",
       { class: "line" },
-      h("small", { title: name }, name),
+      h("small", { title: name }, photo ? name : "Its description"),
       iconButton("close", `Remove ${what}`, () => removeExample(id)),
     ),
   );
 }
 
 /**
- * A concept's examples, a page at a time.
+ * A concept's examples, a page at a time. `load` brings them up to date.
  * @param {Concept} concept
  */
 function examplesOf({ name, kind }) {
   const element = h("div");
-  /** @type {Example[]} */
-  const loaded = [];
-  const more = async () => {
-    const page = await api.examples(name, loaded.length, PAGE).catch(api.messageOf);
-    if (typeof page === "string") return fill(element, h("p", { class: "problem" }, page));
-    loaded.push(...page.examples);
+  /** @type {Map<number, Example>} All that have been shown. */
+  const seen = new Map();
+  let pages = 1;
+  const load = async () => {
+    const fetchPage = (/** @type {unknown} */ _, /** @type {number} */ page) => api.examples(name, page * PAGE, PAGE);
+    const answers = await Promise.all(Array.from({ length: conceptCalled(name) ? pages : 0 }, fetchPage)).catch(
+      api.messageOf,
+    );
+    if (typeof answers === "string") return fill(element, h("p", { class: "problem" }, answers));
+    const present = new Map(answers.flatMap(({ examples }) => examples).map((example) => [example.id, example]));
+    for (const [id, example] of present) seen.set(id, example);
     const cards = (/** @type {boolean} */ rejected) => {
-      const chosen = loaded.filter(({ role }) => (role === "rejected") === rejected);
-      return chosen.length > 0 && h("div", { class: "cards" }, ...chosen.map(card));
+      const chosen = [...seen.values()].filter(({ role }) => (role === "rejected") === rejected);
+      return chosen.length > 0 && h("div", { class: "cards" }, ...chosen.map((own) => card(own, !present.has(own.id))));
     };
     const advice =
       kind === "base" && h("p", { class: "hint" }, "None yet. Open a photo, choose Teach, and mark a region.");
+    const more = button({ onclick: () => ++pages && load() }, "Show more");
     fill(
       element,
       section("Your examples", cards(false) || advice),
-      section(`Not ${name}`, cards(true)),
-      loaded.length < page.total && h("section", {}, button({ onclick: more }, "Show more")),
+      section(`Not ${titleOf(name)}`, cards(true)),
+      present.size < (answers[0]?.total ?? 0) && h("section", {}, more),
     );
   };
-  more();
-  return element;
+  return { element, load };
+}
+
+/**
+ * @param {Concept} concept
+ * @param {"rename" | "move" | "merge"} kind
+ */
+function editButton({ name, title }, kind) {
+  const [verb, label] = EDITS[kind];
+  const onclick = () => {
+    const input = kind === "rename" ? h("input", { type: "text", required: true, value: title }) : conceptList();
+    input.autofocus = true;
+    const apply = async () => {
+      const done = await api.edit(name, kind, input.value);
+      await change(async () => `Finished ${done.change}.`, true, true);
+      go({ view: "concepts", concept: kind === "move" ? name : input.value }, { replace: true });
+    };
+    ask(`${verb} ${title}`, verb, apply, h("label", { class: "field" }, label, input));
+  };
+  return button({ onclick }, verb);
+}
+
+/** @param {Concept} scene */
+async function askToRemove({ name, title }) {
+  const letters = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  const users = (await api.overview()).searches.filter(({ query }) => letters(query).includes(letters(name)));
+  const warning = `These saved searches name it, and will mean something else: ${users.map((own) => own.name).join(", ")}.`;
+  const remove = () => api.unsave("scene", name).then(() => change(async () => `Removed ${title}.`));
+  ask(`Remove ${title}?`, "Remove", remove, h("p", {}, users.length ? warning : "No saved search names it."));
 }
 
 /** @param {Concept} concept */
-function sheet(concept) {
-  const { name, kind, synonyms, parents, shipped, saved } = concept;
+function about(concept) {
+  const { name, kind, condition, synonyms, parents, shipped, examples, saved } = concept;
   const sentences = [
-    KINDS[kind],
-    parents.length > 0 && `It is a kind of ${parents.map(spaced).join(" and ")}.`,
+    condition ? "It tells of a photo's light or weather." : KINDS[kind],
+    parents.length > 0 && `It is a kind of ${parents.map(titleOf).join(" and ")}.`,
     synonyms.length > 0 && `Also called ${synonyms.join(", ")}.`,
     shipped > 0 && `ontopic came with it, learned from ${counted(shipped, "photo")}.`,
   ];
-  const remove = () =>
-    confirm(`Remove the scene “${name}”?`) && change(() => api.unsave("scene", name).then(() => `Removed ${name}.`));
-  const find = link({ q: queryFor(name) }, { class: "button" }, icon("search"), "Find photos");
-  return [
-    h("header", {}, h("h1", {}, title(concept)), saved && button({ onclick: remove }, "Remove"), find),
-    h("p", {}, sentences.filter(Boolean).join(" ")),
-    kind !== "scene" && examplesOf(concept),
+  const buttons = [
+    saved && button({ onclick: () => askToRemove(concept) }, "Remove"),
+    ...(kind === "scene" ? [] : [editButton(concept, "rename"), editButton(concept, "move")]),
+    examples > 0 && !shipped && editButton(concept, "merge"),
+    kind === "base" && link({ view: "review", concept: name }, { class: "button" }, "Review it"),
+    link({ q: queryFor(name) }, { class: "button" }, icon("search"), "Find photos"),
   ];
+  return [h("header", {}, h("h1", {}, title(concept)), ...buttons), h("p", {}, sentences.filter(Boolean).join(" "))];
 }
 
 /** @type {View} */
@@ -117,26 +160,33 @@ export function conceptsView(route, signal) {
   };
   /** @type {HTMLElement} */
   const nav = h("nav", { class: "tree", "aria-label": "Concepts and scenes", onscroll });
-  const content = h("div", { class: "sheet" });
+  const known = () => store.concepts.filter(({ hidden }) => !hidden);
+  // It stays the one that is shown, even when its last example goes.
+  const first =
+    conceptCalled(route.concept ?? "") ??
+    known().find(({ examples }) => examples > 0) ??
+    known().find(({ kind }) => kind === "base");
+  const [head, examples] = [
+    h("div", { class: "about" }),
+    first && first.kind !== "scene" ? examplesOf(first) : undefined,
+  ];
   const draw = () => {
-    const known = store.concepts.filter(({ hidden }) => !hidden);
-    const [scenes, concepts] = [true, false].map((wanted) => known.filter(({ kind }) => (kind === "scene") === wanted));
-    const chosen =
-      known.find(({ name }) => name === route.concept) ??
-      concepts.find(({ examples }) => examples > 0) ??
-      concepts.find(({ kind }) => kind === "base");
+    const [scenes, concepts] = [true, false].map((wanted) =>
+      known().filter(({ kind }) => (kind === "scene") === wanted),
+    );
+    const chosen = first && conceptCalled(first.name);
     fill(nav, section("Concepts", tree(concepts, chosen)), section("Scenes", tree(scenes, chosen)));
-    fill(content, ...(chosen ? sheet(chosen) : [h("p", {}, "There are no concepts yet. Open a photo and teach one.")]));
+    const none = first ? `${first.title} is gone.` : "There are no concepts yet. Open a photo and teach one.";
+    fill(head, ...(chosen ? about(chosen) : [h("header", {}, h("h1", {}, "Concepts")), h("p", {}, none)]));
+    examples?.load();
   };
   on("knowledge", draw, signal);
   draw();
   queueMicrotask(() => {
     nav.scrollTop = treeScroll;
-    if (nav.scrollHeight > nav.clientHeight)
-      nav.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
-    /** @type {HTMLElement | null} */ (route.concept ? nav.querySelector("[aria-current=true]") : null)?.focus({
-      preventScroll: true,
-    });
+    const current = /** @type {HTMLElement | null} */ (nav.querySelector("[aria-current=true]"));
+    if (nav.scrollHeight > nav.clientHeight) current?.scrollIntoView({ block: "nearest" });
+    if (route.concept) current?.focus({ preventScroll: true });
   });
-  return { element: h("main", { class: "concepts" }, nav, content) };
+  return h("main", { class: "concepts" }, h("div", { class: "sheet" }, head, examples?.element), nav);
 }

@@ -1,5 +1,7 @@
 // Builds elements. Strings become text nodes and nothing here parses HTML, so names always stay text.
 
+import { messageOf } from "./api.js";
+
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, unknown>} Attributes `on...` adds a listener, and `style` is an object. */
 
@@ -41,12 +43,27 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
- * Replaces an element's children.
+ * Replaces an element's children. If one had the focus, that goes to its like among the new ones, or to the element.
  * @param {Element} element
  * @param {Child[]} children
  */
 export function fill(element, ...children) {
+  const focused = element.contains(document.activeElement) && document.activeElement;
   element.replaceChildren(...children.flatMap((child) => child || []));
+  if (!focused || focused === document.activeElement) return;
+  const name = (/** @type {Element} */ own) => own.getAttribute("href") ?? own.ariaLabel ?? own.textContent;
+  const alike = [...element.querySelectorAll(focused.tagName)].find((own) => name(own) === name(focused));
+  focus(focused.isConnected ? focused : (alike ?? element));
+}
+
+/**
+ * Gives any element the focus, without making it a stop for Tab.
+ * @param {Element | null | undefined} element
+ */
+export function focus(element) {
+  if (!(element instanceof HTMLElement)) return;
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus({ preventScroll: true });
 }
 
 /**
@@ -142,15 +159,8 @@ export function counted(count, noun) {
 }
 
 /**
- * "BeachScene" as "Beach scene". A query may use either.
- * @param {string} name
- */
-export function spaced(name) {
-  return name.replace(/(?<=\p{Ll})\p{Lu}/gu, (letter) => ` ${letter.toLowerCase()}`);
-}
-
-/**
  * Listens for keys that are not typed into a field. Names are lower case, such as `t`, `escape` and `mod+shift+z`.
+ * An action that returns false leaves the key to others.
  * @param {Record<string, () => unknown>} actions
  * @param {AbortSignal} [signal]
  */
@@ -158,14 +168,12 @@ export function shortcuts(actions, signal) {
   /** @param {KeyboardEvent} event */
   const listener = (event) => {
     const { target, key } = event;
-    const isTaken = (/** @type {HTMLInputElement} */ input) => input.type !== "range" || key.startsWith("Arrow");
+    const isTaken = (/** @type {HTMLInputElement} */ input) => input.type === "text" || key.startsWith("Arrow");
     if (event.defaultPrevented || event.altKey || document.querySelector("dialog[open]")) return;
     if (target instanceof HTMLSelectElement || (target instanceof HTMLInputElement && isTaken(target))) return;
     const prefix = event.ctrlKey || event.metaKey ? (event.shiftKey ? "mod+shift+" : "mod+") : "";
     const action = actions[prefix + key.toLowerCase()];
-    if (!action) return;
-    event.preventDefault();
-    action();
+    if (action && action() !== false) event.preventDefault();
   };
   addEventListener("keydown", listener, { signal });
 }
@@ -187,4 +195,33 @@ export function dialog(title, ...children) {
   document.body.append(element);
   element.showModal();
   return element;
+}
+
+/**
+ * A form that shows why its action failed, and keeps what was typed.
+ * @param {string} verb
+ * @param {() => Promise<unknown>} action
+ * @param {Child[]} children
+ */
+export function form(verb, action, ...children) {
+  const [problem, submit] = [h("p", { class: "problem", role: "alert" }), h("button", { class: "primary" }, verb)];
+  /** @param {Event} event */
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    if (submit.ariaDisabled) return;
+    submit.ariaDisabled = "true";
+    fill(problem, await action().then(() => "", messageOf));
+    submit.ariaDisabled = null;
+  };
+  return h("form", { onsubmit }, ...children, problem, submit);
+}
+
+/**
+ * A form in a dialog, which closes when its action has worked.
+ * @param {string} title
+ * @param {Parameters<typeof form>} content
+ */
+export function ask(title, ...[verb, action, ...children]) {
+  const done = () => action().then(() => box.close());
+  const box = dialog(title, form(verb, done, ...children));
 }

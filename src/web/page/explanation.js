@@ -1,8 +1,8 @@
 // Why a region has its label.
 
 import * as api from "./api.js";
-import { bar, h, percent, section, spaced } from "./dom.js";
-import { colourOf, named } from "./store.js";
+import { bar, h, percent, section } from "./dom.js";
+import { colourOf, named, titleOf } from "./store.js";
 
 /** @import { Derived, Explanation, Standing } from "./types.js" */
 
@@ -19,8 +19,8 @@ function evidence({ concept, evidence }, scale, shown) {
   const rows = evidence.map(({ fact, axiom, weight }) =>
     h(
       "li",
-      { class: weight < 0 ? "against" : "for", title: axiom },
-      h("span", { class: "fact" }, fact),
+      { class: weight < 0 ? "against" : "for" },
+      h("span", {}, h("span", { class: "fact" }, fact), h("small", { class: "fact-axiom" }, axiom)),
       bar(Math.abs(weight) / scale, weight < 0 ? "var(--danger)" : colourOf(concept)),
       h("span", { class: "figure" }, `${weight < 0 ? "−" : "+"}${Math.abs(weight).toFixed(1)}`),
     ),
@@ -47,29 +47,23 @@ export function grounds({ facts, axioms }, title) {
 }
 
 /** @param {Explanation} why */
-export function explanation({ label, runner_up, withdrawn, logical, facts, resembles }) {
+export function explanation({ reasons, label, runner_up, withdrawn, logical, facts, resembles }) {
   const weights = [label, runner_up].flatMap((standing) => standing?.evidence ?? []);
   const scale = Math.max(0.1, ...weights.map(({ weight }) => Math.abs(weight)));
   /** @type {(concept: string, figure: string) => HTMLElement} */
   const line = (concept, figure) => h("p", { class: "line" }, named(concept), h("span", { class: "figure" }, figure));
   const fact = (/** @type {[string, string]} */ [feature, value]) =>
-    h("div", {}, h("dt", {}, feature), h("dd", {}, value));
+    h("div", {}, h("dt", {}, feature), h("dd", {}, { true: "yes", false: "no" }[value] ?? value));
   const similar = resembles.map(({ concept, photo, example, similarity }) =>
     h(
       "li",
       {},
       example !== null && h("img", { src: api.exampleImage(example), alt: "" }),
-      h(
-        "div",
-        {},
-        line(concept, `${percent(similarity)} alike`),
-        h("small", {}, example ? photo : `built in: ${photo}`),
-      ),
+      h("div", {}, line(concept, `${percent(similarity)} alike`), h("small", {}, example ? photo : "built in")),
     ),
   );
-  return [
+  const details = [
     section("Evidence", ...evidence(label, scale, SHOWN)),
-    section("It is also", ...logical.flatMap((derived) => [h("p", {}, spaced(derived.concept)), grounds(derived)])),
     section(
       "Withdrawn by a rule",
       ...withdrawn.flatMap(({ concept, degree, cause }) => [line(concept, percent(degree)), grounds(cause)]),
@@ -77,6 +71,14 @@ export function explanation({ label, runner_up, withdrawn, logical, facts, resem
     runner_up &&
       section("Runner-up", line(runner_up.concept, percent(runner_up.degree)), ...evidence(runner_up, scale, 2)),
     section("Measured facts", h("dl", { class: "facts" }, ...facts.map(fact))),
+  ];
+  return [
+    section(
+      "Why",
+      h("ul", { class: "reasons" }, ...reasons.map((reason) => h("li", {}, reason.replace(/\p{L}+/gu, titleOf)))),
+    ),
+    section("It is also", ...logical.flatMap((derived) => [h("p", {}, titleOf(derived.concept)), grounds(derived)])),
     section("Similar examples", similar.length > 0 && h("ul", { class: "similar" }, ...similar)),
+    h("section", {}, h("details", {}, h("summary", {}, "Weights and axioms"), ...details)),
   ];
 }

@@ -142,7 +142,7 @@ async function workspace(file, another, signal) {
 
 /** @type {View} */
 export function galleryView(_route, signal) {
-  const picker = h("input", { type: "file", accept: "image/*,.heic,.heif", hidden: true });
+  const picker = h("input", { type: "file", hidden: true });
   const content = h("div", { class: "fixed" });
   let current = new AbortController();
 
@@ -184,5 +184,5 @@ export function galleryView(_route, signal) {
   };
   addEventListener("drop", drop, { signal });
   invite();
-  return { element: h("main", { class: "fixed" }, picker, content) };
+  return h("main", { class: "fixed" }, picker, content);
 }

@@ -1,11 +1,11 @@
 // The grid of results. Only the tiles near the window exist, so it costs the same for any number of photos.
 
 import * as api from "./api.js";
-import { fill, h, setStyle, svg } from "./dom.js";
+import { button, fill, focus, h, setStyle, svg } from "./dom.js";
 import { outlines } from "./outline.js";
 import { decode } from "./pixels.js";
-import { link } from "./router.js";
-import { colourOf, named } from "./store.js";
+import { link, remember } from "./router.js";
+import { answer, colourOf, conceptCalled, named } from "./store.js";
 
 /** @import { Results } from "./results.js" */
 /** @import { Route } from "./router.js" */
@@ -23,8 +23,9 @@ const NAMED = 3;
 class Tile {
   element = h("div", { class: "tile" });
   #requests = new AbortController();
-  #marks = svg("svg", { preserveAspectRatio: "xMidYMid slice", "aria-hidden": true });
+  #marks = svg("svg", { "aria-hidden": true });
   #image = h("img", { alt: "", decoding: "async", onerror: () => this.element.classList.add("missing") });
+  #verdict = h("div", { class: "row judge" });
   #names = h("div", { class: "matched", "aria-hidden": true });
   #id = "";
 
@@ -32,8 +33,9 @@ class Tile {
    * @param {Results} results
    * @param {Route} search
    * @param {number} index
+   * @param {() => void} shown
    */
-  async load(results, search, index) {
+  async load(results, search, index, shown) {
     this.#requests.abort();
     this.#requests = new AbortController();
     const { signal } = this.#requests;
@@ -41,8 +43,27 @@ class Tile {
     const hit = signal.aborted ? undefined : await results.at(index);
     if (!hit || signal.aborted) return;
     if (hit.id !== this.#id) this.#show(hit, search, index);
+    shown();
     const matches = search.q && (await api.matches(hit.id, search.q, signal).catch(() => undefined));
-    if (matches) this.#highlight(matches);
+    if (!matches) return;
+    this.#highlight(matches);
+    this.#ask(hit, matches, search.q ?? "");
+  }
+
+  /**
+   * A concept that the user has taught gets sharper with each yes or no.
+   * @param {Hit} hit
+   * @param {Matches} matches
+   * @param {string} q
+   */
+  #ask({ id, offline }, { regions, map }, q) {
+    const concept = conceptCalled(q);
+    const say = (/** @type {string} */ text) => () => {
+      fill(this.#verdict, h("span", {}, "Noted"));
+      answer({ photo: id, concept: concept?.name ?? "", mask: map, rejected: text === "No" });
+    };
+    const isOpen = concept?.examples && !offline && regions.length && !regions.some(({ taught }) => taught);
+    fill(this.#verdict, ...(isOpen ? ["Yes", "No"].map((text) => button({ onclick: say(text) }, text)) : []));
   }
 
   /** @param {Matches} matches */
@@ -63,22 +84,17 @@ class Tile {
    * @param {Route} search
    * @param {number} index
    */
-  #show({ id, name }, search, index) {
+  #show({ id, name, offline }, search, index) {
     this.#id = id;
-    this.#image.src = api.image(id);
-    fill(this.#marks);
-    fill(this.#names);
-    fill(
-      this.element,
-      link(
-        { ...search, photo: id },
-        { state: { index, inPage: true } },
-        this.#image,
-        this.#marks,
-        this.#names,
-        h("p", {}, name),
-      ),
-    );
+    this.element.classList.toggle("missing", offline);
+    if (offline) this.#image.removeAttribute("src");
+    else this.#image.src = api.image(id);
+    for (const part of [this.#marks, this.#names, this.#verdict]) fill(part);
+    const away = h("small", { class: "away" }, "Offline or moved");
+    const parts = [this.#image, this.#marks, this.#names, away, h("p", {}, name)];
+    const open = link({ ...search, photo: id, at: `${index}` }, { state: { inPage: true } }, ...parts);
+    open.addEventListener("focus", () => remember({ focus: index }));
+    fill(this.element, open, this.#verdict);
   }
 
   remove() {
@@ -98,6 +114,8 @@ export class Grid {
   #columns = 1;
   #scroller;
   #search;
+  /** @type {number | undefined} The tile that gets the focus once it shows, unless the user has put that elsewhere. */
+  #awaited = history.state?.focus;
 
   /**
    * @param {HTMLElement} scroller
@@ -107,6 +125,7 @@ export class Grid {
   constructor(scroller, search, signal) {
     this.#scroller = scroller;
     this.#search = search;
+    this.element.classList.toggle("whole", Boolean(search.q));
     scroller.addEventListener("scroll", () => this.layout(), { passive: true });
     addEventListener("resize", () => this.layout(), { signal });
     signal.addEventListener("abort", () => {
@@ -121,8 +140,21 @@ export class Grid {
    */
   show(results, total) {
     [this.#results, this.#total] = [results, total];
-    for (const [index, tile] of this.#tiles) tile.load(results, this.#search, index);
+    for (const [index, tile] of this.#tiles) this.#load(tile, results, index);
     this.layout();
+  }
+
+  /**
+   * @param {Tile} tile
+   * @param {Results} results
+   * @param {number} index
+   */
+  #load(tile, results, index) {
+    tile.load(results, this.#search, index, () => {
+      if (index !== this.#awaited) return;
+      this.#awaited = undefined;
+      if (document.activeElement === this.#scroller) focus(tile.element.querySelector("a"));
+    });
   }
 
   layout() {
@@ -157,7 +189,7 @@ export class Grid {
         this.#tiles.set(index, tile);
         if (previous) previous.after(tile.element);
         else this.element.prepend(tile.element);
-        tile.load(this.#results, this.#search, index);
+        this.#load(tile, this.#results, index);
       }
       setStyle(tile.element, {
         left: `${(index % columns) * across}px`,

@@ -1,14 +1,17 @@
 // The frame of the page, and the view that the address names.
 
+import { plain } from "./api.js";
 import { conceptsView } from "./concepts.js";
-import { button, counted, dialog, fill, h, iconButton, section, shortcuts } from "./dom.js";
+import { button, counted, dialog, fill, focus, h, iconButton, section, shortcuts } from "./dom.js";
+import { showFolders } from "./folders.js";
 import { galleryView } from "./gallery.js";
+import { next, step } from "./history.js";
 import { photoView } from "./photo.js";
 import { reviewView } from "./review.js";
 import { link, route } from "./router.js";
 import { searchView } from "./search.js";
 import { searchBox } from "./search-box.js";
-import { on, redo, store, toasts, undo, watch } from "./store.js";
+import { on, store, toasts, watch } from "./store.js";
 
 /** @import { View } from "./types.js" */
 
@@ -23,7 +26,7 @@ const VIEWS = [
 const KEYS = {
   Everywhere: { "/": "Search", "Ctrl+Z": "Undo", "Ctrl+Shift+Z": "Redo" },
   "On a photo": {
-    "← →": "Previous and next photo",
+    "← →": "Previous and next photo; pan, when zoomed in",
     "+ - 0": "Zoom in, zoom out, fit",
     O: "Hide or show the overlay",
     T: "Teach, or look",
@@ -53,18 +56,16 @@ function showKeys() {
   dialog("Keyboard shortcuts", ...groups);
 }
 
-/** @param {"undo" | "redo"} direction */
-function step(direction) {
-  if (!view?.step?.(direction)) ({ undo, redo })[direction]();
-}
-
 const box = searchBox();
 const tabs = h("nav", { "aria-label": "Views" });
-const undoButton = iconButton("undo", "Undo", undo);
-const redoButton = iconButton("redo", "Redo", redo);
-const progress = h("div", { class: "activity work", hidden: true });
-const activity = h("footer", { class: "activity", hidden: true });
-/** @type {ReturnType<View> | undefined} */
+const undoButton = iconButton("undo", "Undo", () => step("undo"));
+const redoButton = iconButton("redo", "Redo", () => step("redo"));
+const undone = h("small", { "aria-hidden": true });
+undoButton.prepend(undone);
+const [progress, activity] = [h("div", { class: "row" }), h("div", { class: "row news" })];
+// It is always there, so that the photo does not move under the pointer as work comes and goes.
+const footer = h("footer", { class: "activity" }, button({ onclick: showFolders }, "Folders"), activity, progress);
+/** @type {HTMLElement | undefined} */
 let view;
 let lifetime = new AbortController();
 let shownActivity = "";
@@ -73,22 +74,29 @@ function showView() {
   const current = route();
   const [shown, title, open] = VIEWS.find(([name]) => name === current.view) ?? VIEWS[0];
   const offered = VIEWS.filter(([name]) => name !== "gallery" || store.status?.gallery);
-  const tabsHadFocus = tabs.contains(document.activeElement);
   fill(tabs, ...offered.map(([name, text]) => link({ view: name }, { "aria-current": name === shown }, text)));
-  if (tabsHadFocus) /** @type {HTMLElement} */ (tabs.querySelector("[aria-current=true]"))?.focus();
   document.title = `${current.q || title} · ontopic`;
   if (box.input.value.trim() !== current.q) box.input.value = current.q ?? "";
   lifetime.abort();
   lifetime = new AbortController();
-  view?.element.remove();
+  view?.remove();
   view = (current.photo ? photoView : open)(current, lifetime.signal);
-  activity.before(view.element);
+  footer.before(view);
+  if (document.activeElement === document.body) focus(view);
+}
+
+function showHistory() {
+  const [undo, redo] = [next("undo"), next("redo")];
+  Object.assign(undoButton, { ariaDisabled: `${!undo}`, title: `Undo ${undo ?? ""} (Ctrl+Z)` });
+  Object.assign(redoButton, { ariaDisabled: `${!redo}`, title: `Redo ${redo ?? ""} (Ctrl+Shift+Z)` });
+  // A finger cannot hover.
+  fill(undone, undo && `Undo ${undo}`);
+  undoButton.ariaLabel = undone.textContent || "Undo";
 }
 
 function showStatus() {
   const { status, offline } = store;
-  Object.assign(undoButton, { disabled: !status?.undo, title: `Undo ${status?.undo ?? ""} (Ctrl+Z)` });
-  Object.assign(redoButton, { disabled: !status?.redo, title: `Redo ${status?.redo ?? ""} (Ctrl+Shift+Z)` });
+  showHistory();
   const { work, skipped = [], skipped_count = 0, raw = 0 } = status ?? {};
   progress.hidden = !work || Boolean(offline);
   if (work) {
@@ -98,18 +106,18 @@ function showStatus() {
     fill(progress, meter, STAGES[stage] + counts);
   }
 
-  const problem = offline || status?.problem;
+  const problem = offline || plain(status?.problem ?? "");
   const summary = JSON.stringify([problem, skipped_count, raw]);
   if (summary === shownActivity) return;
   shownActivity = summary;
-  const listSkipped = () => dialog("Skipped files", h("ul", {}, ...skipped.map((reason) => h("li", {}, reason))));
+  const listSkipped = () =>
+    dialog("Skipped files", h("ul", {}, ...skipped.map((reason) => h("li", {}, plain(reason)))));
   fill(
     activity,
     problem && h("span", { class: "problem", role: "alert" }, problem),
     skipped_count > 0 && button({ onclick: listSkipped }, `${counted(skipped_count, "file")} skipped`),
     raw > 0 && h("span", {}, `${counted(raw, "picture")} in a format that is not read`),
   );
-  activity.hidden = !activity.children.length;
 }
 
 const brand = link(
@@ -125,7 +133,7 @@ const buttons = h(
   redoButton,
   iconButton("help", "Keyboard shortcuts (?)", showKeys),
 );
-document.body.append(h("header", { class: "top" }, brand, tabs, box.element, buttons), activity, progress, toasts);
+document.body.append(h("header", { class: "top" }, brand, tabs, box.element, buttons), footer, toasts);
 shortcuts({
   "/": () => box.input.select(),
   "?": showKeys,
@@ -134,6 +142,8 @@ shortcuts({
   "mod+y": () => step("redo"),
 });
 on("status", showStatus);
+on("history", showHistory);
+on("undo", () => step("undo"));
 await watch();
 addEventListener("popstate", showView);
 showView();

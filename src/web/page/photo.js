@@ -5,6 +5,7 @@ import {
   bar,
   button,
   fill,
+  focus,
   h,
   icon,
   iconButton,
@@ -13,7 +14,6 @@ import {
   section,
   setStyle,
   shortcuts,
-  spaced,
   svg,
 } from "./dom.js";
 import { explanation, grounds } from "./explanation.js";
@@ -23,7 +23,7 @@ import { blank, centres, decode, encode } from "./pixels.js";
 import { resultsFor } from "./results.js";
 import { go, link } from "./router.js";
 import { Stage } from "./stage.js";
-import { colourOf, named, on, queryFor, removeExample, teach, toast } from "./store.js";
+import { colourOf, named, on, queryFor, removeExample, teach, titleOf, toast } from "./store.js";
 import { Teacher } from "./teacher.js";
 
 /** @import { Route } from "./router.js" */
@@ -31,6 +31,32 @@ import { Teacher } from "./teacher.js";
 
 /** The sizes at which the photo is fetched as the zoom grows. */
 const SIDES = [1280, 2560, 5120];
+
+/**
+ * Where the photo is, and what its owner has written of it.
+ * @param {Photo} photo
+ */
+function file({ photo: path, metadata: { rating, keywords, caption } }) {
+  const copy = () => navigator.clipboard.writeText(path).then(() => toast("Copied the path."));
+  const search = (/** @type {string} */ field, /** @type {string} */ text) => ({
+    q: `${field}:"${text.replaceAll('"', " ")}"`,
+  });
+  const stars = rating && (rating < 0 ? "Rejected" : "★".repeat(rating));
+  const folder = path.split(/[\\/]/).at(-2) ?? "";
+  return section(
+    "File",
+    h("p", {}, h("small", {}, path)),
+    stars ? h("p", {}, stars) : null,
+    caption && h("p", {}, caption),
+    h(
+      "div",
+      { class: "scene" },
+      button({ class: "chip", onclick: copy }, "Copy the path"),
+      link(search("folder", folder), { class: "chip" }, "Its folder"),
+      ...keywords.map((keyword) => link(search("keyword", keyword), { class: "chip" }, keyword)),
+    ),
+  );
+}
 
 class PhotoView {
   #route;
@@ -42,6 +68,9 @@ class PhotoView {
   /** @type {Point | undefined} The place that is being explained. */
   #point;
   #spot = svg("g");
+  #matched = svg("g", { class: "matches" });
+  /** @type {Element | null} What had the focus before the explanation took it. */
+  #opener = null;
   #tabs = ["Look", "Teach"].map((name, index) => button({ onclick: () => this.#setMode(index === 1) }, name));
   #work = h("div");
   #summary = h("div");
@@ -58,8 +87,8 @@ class PhotoView {
     const stage = new Stage(signal);
     this.#stage = stage;
     this.#overlay = new Overlay(photo);
-    this.#teacher = new Teacher(stage, this.#overlay);
-    stage.layers.append(this.#overlay.layer, this.#spot, this.#teacher.selection.layer);
+    this.#teacher = new Teacher(stage, this.#overlay, signal);
+    stage.layers.append(this.#overlay.layer, this.#matched, this.#spot, this.#teacher.selection.layer);
     stage.frame.append(this.#overlay.names);
     this.#loadImage(photo);
     stage.resize(photo.region_map);
@@ -76,6 +105,14 @@ class PhotoView {
     this.#setMode(Boolean(history.state?.teaching));
     if (history.state?.selection) this.#teacher.selection.set(decode(history.state.selection));
     this.#addNeighbours();
+    this.#markMatches();
+  }
+
+  async #markMatches() {
+    const { q } = this.#route;
+    const matches = q && (await api.matches(this.#overlay.photo.id, q, this.#signal).catch(() => undefined));
+    const paths = matches ? outlines(decode(matches.map)).slice(1) : [];
+    fill(this.#matched, ...paths.map((d) => svg("path", { d })));
   }
 
   /** @param {Photo} photo */
@@ -92,11 +129,18 @@ class PhotoView {
     let side = 0;
     // The thumbnail is in the browser's cache, and stands in until the larger picture has come.
     Object.assign(image, { src: api.image(id), alt: name });
+    image.onerror = () => {
+      image.hidden = true;
+      const text = "The file is offline, or has moved. Plug in its drive, or choose Folders and scan again.";
+      this.#stage.element.append(h("p", { class: "floating away", role: "alert" }, text));
+    };
     this.#stage.onresize = async (shown) => {
       const wanted = SIDES.find((side) => side >= Math.min(shown, Math.max(width, height))) ?? Math.max(...SIDES);
       if (wanted <= side) return;
       side = wanted;
       const larger = h("img", { src: api.image(id, side) });
+      // The thumbnail may have come from the cache.
+      larger.onerror = () => image.hidden || image.onerror?.("");
       larger.onload = () => {
         if (side === wanted) image.src = larger.src;
       };
@@ -122,24 +166,18 @@ class PhotoView {
     on("knowledge", () => this.#reload(), this.#signal);
   }
 
-  /** @param {"undo" | "redo"} direction */
-  step(direction) {
-    return this.#teaching && this.#teacher.selection.step(direction);
-  }
-
   async #addNeighbours() {
-    const { photo, ...search } = this.#route;
-    const index = history.state?.index;
-    if (index === undefined) return;
+    const { photo, at, q, like } = this.#route;
+    const [search, index] = [{ q, like }, Number(at)];
+    if (!Number.isInteger(index)) return;
     for (const [name, key, step] of /** @type {const} */ ([
       ["previous", "arrowleft", -1],
       ["next", "arrowright", 1],
     ])) {
       const hit = await resultsFor(search).at(index + step);
       if (!hit || hit.id === photo) continue;
-      const state = { index: index + step, inPage: history.state?.inPage };
-      const open = () =>
-        go({ ...search, photo: hit.id }, { replace: true, state: { ...state, teaching: this.#teaching } });
+      const state = () => ({ inPage: history.state?.inPage, teaching: this.#teaching });
+      const open = () => go({ ...search, photo: hit.id, at: `${index + step}` }, { replace: true, state: state() });
       this.#stage.element.append(h("div", { class: `floating ${name}` }, iconButton(name, `The ${name} photo`, open)));
       shortcuts({ [key]: open }, this.#signal);
     }
@@ -156,7 +194,7 @@ class PhotoView {
   #leave() {
     // A photo that was opened within the page has its origin just before it in the history.
     if (history.state?.inPage) history.back();
-    else go({ ...this.#route, photo: undefined });
+    else go({ q: this.#route.q, like: this.#route.like });
   }
 
   async #reload() {
@@ -167,6 +205,7 @@ class PhotoView {
     }
     this.#teacher.update();
     this.#summarise();
+    this.#markMatches();
     if (this.#point) this.#explain(this.#point);
   }
 
@@ -187,11 +226,14 @@ class PhotoView {
   /** @param {Point} [point] Without one, it closes the explanation. */
   async #explain(point) {
     const overlay = this.#overlay;
+    const [wasOpen, isNew] = [Boolean(this.#point), point !== this.#point];
+    if (!wasOpen) this.#opener = document.activeElement;
     this.#point = point;
-    this.#summary.hidden = Boolean(point);
     if (!point) {
+      this.#summary.hidden = false;
       fill(this.#spot);
-      return fill(this.#work, h("p", { class: "hint" }, "Click a region to see why it has its label."));
+      fill(this.#work, h("p", { class: "hint" }, "Choose a region to see why it has its label."));
+      return wasOpen && focus(this.#opener?.isConnected ? this.#opener : this.#work);
     }
     const region = overlay.maskAt("regions", point);
     const segment = svg("path", { class: "segment", d: outlines(overlay.maskAt("segments", point))[1] });
@@ -222,13 +264,20 @@ class PhotoView {
         button({ onclick: correct }, icon("brush"), "Change"),
       ),
     );
-    fill(this.#work, h("article", { "aria-label": "Explanation" }, verdict, ...explanation(why)));
+    const article = h("article", { "aria-label": "Explanation" }, verdict, ...explanation(why));
+    fill(this.#work, article);
+    this.#summary.hidden = true;
+    if (!isNew) return;
+    focus(article);
+    // Under the photo, as on a phone, the panel is too low for its heading too.
+    if (this.#stage.element.offsetWidth >= innerWidth) article.scrollIntoView({ block: "start" });
+    else verdict.scrollIntoView({ block: "nearest" });
   }
 
   /** The legend with the cover, the scenes, and what the user has said of this photo. */
   #summarise() {
     const overlay = this.#overlay;
-    const { id, cover, reasons, corrections } = overlay.photo;
+    const { id, cover, regions, reasons, corrections, conditions, trusted } = overlay.photo;
     const entry = (/** @type {[string, number]} */ [concept, share]) => {
       const [stress, relax] = [() => overlay.stress(concept), () => overlay.stress()];
       const onclick = () => {
@@ -238,16 +287,19 @@ class PhotoView {
         else this.#explain(centres(mask)[1]);
       };
       const listeners = { onclick, onpointerenter: stress, onfocus: stress, onpointerleave: relax, onblur: relax };
+      // Cover is what is expected, and so may name a concept that came second everywhere.
+      const disabled = !regions.some((region) => region.concept === concept);
       return button(
-        listeners,
+        { ...listeners, disabled },
         named(concept),
         bar(share, colourOf(concept)),
         h("span", { class: "figure" }, percent(share)),
       );
     };
     const shares = Object.entries(cover).filter(([, share]) => share > 0);
+    const light = [...conditions.map(titleOf), !trusted && "its cover cannot be trusted"].filter(Boolean).join(", ");
     const correction = (/** @type {Photo["corrections"][0]} */ { id, concept, role, mask }) => {
-      const text = role === "rejected" ? `Not ${concept}` : concept;
+      const text = `${role === "rejected" ? "Not " : ""}${titleOf(concept)}`;
       const onpointerenter = () => fill(this.#spot, ...spotlight(decode(mask)));
       const remove = iconButton("close", `Remove “${text}”`, () => removeExample(id));
       return h(
@@ -261,7 +313,7 @@ class PhotoView {
       h(
         "div",
         { class: "scene" },
-        link({ q: queryFor(reason.concept) }, { class: "chip" }, spaced(reason.concept)),
+        link({ q: queryFor(reason.concept) }, { class: "chip" }, titleOf(reason.concept)),
         grounds(reason, "Why"),
       );
     if (!this.#point) fill(this.#spot);
@@ -269,10 +321,12 @@ class PhotoView {
       this.#summary,
       section("Cover", h("div", { class: "legend" }, ...shares.sort((a, b) => b[1] - a[1]).map(entry))),
       section("Scenes", ...reasons.map(scene)),
+      section("Conditions", light && h("p", {}, light)),
       section(
         "Your corrections",
         corrections.length > 0 && h("ul", { class: "corrections" }, ...corrections.map(correction)),
       ),
+      file(overlay.photo),
       h("section", {}, link({ like: id }, { class: "button" }, icon("search"), "Find similar photos")),
     );
   }
@@ -281,19 +335,16 @@ class PhotoView {
 /** @type {View} */
 export function photoView(route, signal) {
   const element = h("main", { class: "fixed" });
-  /** @type {PhotoView | undefined} */
-  let view;
   api.photo(route.photo ?? "").then(
     (photo) => {
       if (signal.aborted) return;
       document.title = `${photo.name} · ontopic`;
-      view = new PhotoView(photo, route, signal);
-      fill(element, view.element);
+      fill(element, new PhotoView(photo, route, signal).element);
     },
     (error) => {
       const back = link({ ...route, photo: undefined }, { class: "button" }, "Back to the photos");
       fill(element, notice("This photo cannot be shown", h("p", {}, api.messageOf(error)), back));
     },
   );
-  return { element, step: (direction) => view?.step(direction) ?? false };
+  return element;
 }

@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 
 /** @import { Attributes, Child } from "./dom.js" */
-/** @typedef {Partial<Record<"view" | "q" | "like" | "photo" | "concept", string>>} Route */
+/** @typedef {Partial<Record<"view" | "q" | "like" | "photo" | "at" | "concept", string>>} Route */
 
 /** The server's secret. It is remembered for addresses that lack it: unlike a cookie, storage is this port's alone. */
 function readToken() {

@@ -10,7 +10,7 @@ const SUGGESTED = 8;
 const REGION_WORDS = ["concept", "feature"];
 
 export function searchBox() {
-  const placeholder = "Search: beach scene, snow above tree, sky > 40%";
+  const placeholder = "Search: foggy forest, sea without boats, sky > 40%";
   const input = h("input", { type: "text", placeholder, "aria-label": "Search", enterkeyhint: "search" });
 
   const suggest = () => {
@@ -48,7 +48,7 @@ export function searchBox() {
   const onsubmit = (event) => {
     event.preventDefault();
     input.blur();
-    go({ q: input.value.trim() });
+    go({ q: input.value.trim() }, { state: { focus: 0 } });
   };
   return {
     input,

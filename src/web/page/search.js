@@ -1,116 +1,22 @@
-// The photos that match a query, under chips for scenes, concepts and saved searches.
+// The photos that match a query, with how it was read.
 
 import * as api from "./api.js";
-import { button, counted, dialog, fill, h, notice, spaced } from "./dom.js";
+import { chips } from "./chips.js";
+import { button, counted, fill, h, notice } from "./dom.js";
+import { folderForm, scanAgain } from "./folders.js";
 import { Grid } from "./grid.js";
+import { actions } from "./keeping.js";
 import { resultsFor } from "./results.js";
-import { go, link, remember } from "./router.js";
-import { change, conceptCalled, named, on, queryFor, store } from "./store.js";
+import { link, remember } from "./router.js";
+import { on, store } from "./store.js";
 
-/** @import { Child } from "./dom.js" */
 /** @import { Overview, Page, View } from "./types.js" */
+
+/** Milliseconds between notes of the place in the grid, for browsers limit how often the history may be written. */
+const REST = 150;
 
 /** The last counts, which stand in until new ones come, so that the chips do not jump. */
 let overview = /** @type {Overview} */ ({ counts: {}, searches: [] });
-
-/** @type {Record<string, boolean>} */
-const unfolded = {};
-
-/** @param {string} q The query that is shown. */
-function chips(q) {
-  const parts = q.toLowerCase().split(" and ");
-  /** @type {(query: string, ...content: Child[]) => HTMLElement} */
-  const chip = (query, ...content) => {
-    const attributes = {
-      class: "chip",
-      title: "Shift-click adds it to the search",
-      "aria-current": q === query || parts.includes(query),
-    };
-    const element = link({ q: q === query ? "" : query }, attributes, ...content);
-    element.addEventListener("click", (event) => {
-      if (!event.shiftKey) return;
-      event.preventDefault();
-      go({
-        q: [q, query]
-          .filter(Boolean)
-          .map((part) => (/\bor\b/i.test(part) ? `(${part})` : part))
-          .join(" and "),
-      });
-    });
-    return element;
-  };
-  const present = store.concepts
-    .map((concept) => ({ ...concept, count: overview.counts[concept.name] ?? 0 }))
-    .filter(({ count, saved }) => count > 0 || saved)
-    .sort((a, b) => b.count - a.count);
-  const of = (/** @type {string[]} */ kinds) =>
-    present
-      .filter(({ kind }) => kinds.includes(kind))
-      .map(({ name, kind, count }) => {
-        const label = kind === "base" ? named(name) : spaced(name);
-        return chip(queryFor(name), label, h("span", { class: "figure" }, count.toLocaleString("en")));
-      });
-  const rows = {
-    Scenes: of(["scene"]),
-    Concepts: of(["base", "logical", "general"]),
-    Saved: overview.searches.map(({ name, query }) => chip(query, name)),
-  };
-  return Object.entries(rows).map(([title, members]) => members.length > 0 && chipRow(title, members));
-}
-
-/**
- * One line of chips, which unfolds if there are more.
- * @param {string} title
- * @param {HTMLElement[]} members
- */
-function chipRow(title, members) {
-  const list = h("div", {}, ...members);
-  /** @param {boolean} open */
-  const unfold = (open) => {
-    unfolded[title] = open;
-    [more.ariaExpanded, more.textContent, list.scrollTop] = [`${open}`, open ? "Fewer" : "More", 0];
-  };
-  const more = button({ class: "plain", onclick: () => unfold(!unfolded[title]) });
-  unfold(unfolded[title] ?? false);
-  new ResizeObserver(() => {
-    more.disabled = members[0].offsetTop === members.at(-1)?.offsetTop;
-  }).observe(list);
-  return h("nav", { class: "chips", "aria-label": title }, h("h3", {}, title), list, more);
-}
-
-/**
- * @param {string} q
- * @param {Page} page
- * @param {() => void} done
- */
-function askToSave(q, { expressible }, done) {
-  const name = h("input", { type: "text", required: true, maxlength: 200, autofocus: true });
-  const problem = h("p", { class: "problem", role: "alert" });
-  /** @param {Event} event */
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    const saved = await api.save(name.value, q).catch(api.messageOf);
-    if (typeof saved === "string") return fill(problem, saved);
-    box.close();
-    await change(async () => `Saved the ${saved.kind} ${name.value}.`);
-    done();
-  };
-  const about = expressible
-    ? "A scene gets a chip of its own, works as a word in searches, and goes into exported keywords."
-    : "A query with or, not, a share or a date cannot define a scene, so it is kept as a search.";
-  const box = dialog(
-    expressible ? "Save as a scene" : "Save this search",
-    h(
-      "form",
-      { onsubmit },
-      h("p", {}, h("code", {}, q)),
-      h("p", { class: "hint" }, about),
-      h("label", { class: "field" }, "Name", name),
-      problem,
-      h("button", { class: "primary" }, "Save"),
-    ),
-  );
-}
 
 /** @param {unknown} error */
 function refusal(error) {
@@ -126,17 +32,32 @@ function refusal(error) {
   );
 }
 
-function nothing() {
-  if (store.status?.photos)
-    return notice("No photo matches", h("p", {}, "Try fewer words, or one of the chips above."));
-  if (!store.status?.settled)
-    return notice("Looking at your photos", h("p", {}, "They appear here as they are indexed."));
-  return notice(
-    "No photos yet",
-    h("p", {}, "Stop the server with Ctrl-C, and start it again with a folder of photos:"),
-    h("code", {}, "ontopic serve ~/Pictures"),
-    h("p", { class: "hint" }, "Your photos stay on this computer, and their folders are never changed."),
-  );
+/** @param {HTMLElement} adding The form for a first folder, which keeps what was typed into it. */
+function nothing(adding) {
+  const { photos, settled, problem, work } = store.status ?? {};
+  if (photos && settled) return notice("No photo matches", h("p", {}, "Try other words, or one of the chips above."));
+  if (photos) return notice("No photo matches yet", h("p", {}, "More are coming, for the work is not done."));
+  if (problem) {
+    const again = button({ class: "primary", onclick: scanAgain }, "Try again");
+    return notice("Your photos could not be indexed", h("p", {}, api.plain(problem)), again);
+  }
+  if (settled) return notice("No photos yet", adding);
+  const first = work?.stage === "model" ? "A model is being downloaded first, this once. " : "";
+  return notice("Looking at your photos", h("p", {}, `${first}They appear here as they are indexed.`));
+}
+
+/** @param {Page} page */
+function reading({ plain, reading, respelt, outdated, undescribed, undated }) {
+  const caveats = [
+    outdated > 0 && `Not yet relabelled: ${counted(outdated, "photo")}.`,
+    undescribed > 0 && `Left out until they are scanned again: ${counted(undescribed, "photo")}.`,
+    undated > 0 && `No date is known of ${counted(undated, "photo")}.`,
+  ];
+  return [
+    h("span", { title: reading }, `Read as: ${plain}. `),
+    respelt && link({ q: respelt }, { class: "mended" }, `Did you mean “${respelt}”?`),
+    ` ${caveats.filter(Boolean).join(" ")}`,
+  ];
 }
 
 /** @type {View} */
@@ -144,52 +65,44 @@ export function searchView({ q, like }, signal) {
   const [top, tally, message] = [h("div"), h("div", { class: "tally" }), h("div")];
   const element = h("main", { class: localStorage.highlight === "false" ? "browse plain-tiles" : "browse" });
   const grid = new Grid(element, { q, like }, signal);
-  const [heading, actions] = [h("h1", { "aria-live": "polite" }), h("div", { class: "row" })];
+  const [heading, buttons] = [h("h1", { "aria-live": "polite" }, "Searching"), h("div", { class: "row" })];
+  const [read, adding] = [h("p", { class: "hint reading", hidden: !q }), folderForm()];
   const highlight = h("input", { type: "checkbox", checked: localStorage.highlight !== "false" });
   highlight.onchange = () => {
     localStorage.highlight = !element.classList.toggle("plain-tiles", !highlight.checked);
   };
-  fill(tally, heading, q && h("label", { class: "row hint" }, highlight, "Highlight"), actions);
-  fill(top, ...chips(q ?? ""));
-  element.append(top, tally, message, grid.element);
-  element.addEventListener("click", () => remember({ scroll: element.scrollTop }), { capture: true });
+  fill(tally, heading, q && h("label", { class: "row hint" }, highlight, "Highlight"), buttons);
+  fill(top, ...chips(q ?? "", overview));
+  element.append(read, top, tally, message, grid.element);
+  const notePlace = () => signal.aborted || remember({ scroll: element.scrollTop });
+  let noting = 0;
+  element.addEventListener("click", notePlace, { capture: true });
+  element.addEventListener("scroll", () => {
+    clearTimeout(noting);
+    noting = window.setTimeout(notePlace, REST);
+  });
   let scroll = history.state?.scroll;
   let latest = 0;
 
-  /** @param {Page} page */
-  const saving = (page) => {
-    const saved = overview.searches.find(({ query }) => query === q);
-    if (!q || conceptCalled(q)) return null;
-    if (!saved)
-      return button({ onclick: () => askToSave(q, page, load) }, page.expressible ? "Save as a scene" : "Save search");
-    const remove = () => change(() => api.unsave("search", saved.name).then(() => `Removed ${saved.name}.`)).then(load);
-    return button({ onclick: remove }, "Remove saved search");
-  };
-
   async function load() {
     const [turn, results] = [++latest, resultsFor({ q, like }, true)];
-    const [page, counts] = await Promise.allSettled([results.page(0), api.overview()]);
+    const [answer, counts] = await Promise.allSettled([results.page(0), api.overview()]);
     if (turn !== latest || signal.aborted) return;
     if (counts.status === "fulfilled" && JSON.stringify(counts.value) !== JSON.stringify(overview)) {
       overview = counts.value;
-      fill(top, ...chips(q ?? ""));
+      fill(top, ...chips(q ?? "", overview));
     }
-    const total = page.status === "fulfilled" ? page.value.total : 0;
-    tally.hidden = !total;
+    const page = answer.status === "fulfilled" ? answer.value : undefined;
+    const total = page?.total ?? 0;
+    fill(heading, counted(total, "photo") + (like ? ", the most alike first" : ""));
+    fill(buttons, ...actions({ q, like }, page, overview));
+    fill(read, ...(page ? reading(page) : []));
+    fill(message, answer.status === "rejected" ? refusal(answer.reason) : !total && nothing(adding));
     grid.show(results, total);
-    if (page.status === "rejected") return fill(message, refusal(page.reason));
-    const { outdated, reading } = page.value;
-    const count = counted(total, "photo") + (like ? ", the most alike first" : "");
-    heading.title = q ? reading : "";
-    fill(heading, count);
-    fill(actions, saving(page.value));
-    const behind =
-      (q || like) && outdated > 0 && h("p", { class: "hint" }, `Not yet relabelled: ${counted(outdated, "photo")}.`);
-    fill(message, behind, !total && nothing());
     if (scroll) element.scrollTop = scroll;
     scroll = undefined;
   }
   on("library", load, signal);
   load();
-  return { element };
+  return element;
 }

@@ -1,6 +1,7 @@
 // The part of a photo that is about to be taught, and the tools that shape it.
 
 import { fill, svg } from "./dom.js";
+import { disown, record } from "./history.js";
 import { outlines } from "./outline.js";
 import { blank, indexAt, split, stroke, where } from "./pixels.js";
 import { isWithin } from "./stage.js";
@@ -24,6 +25,11 @@ function beyond([start, ...rest]) {
   return { x: start.x + (start.x - inner.x) * share, y: start.y + (start.y - inner.y) * share };
 }
 
+/** @typedef {{ mask: Pixels, cuts: Point[][] }} Draft */
+
+/** @type {Map<string, Draft>} What was marked on each photo and not yet taught, for when the user comes back to it. */
+const drafts = new Map();
+
 export class Selection {
   /** The brush's radius, in pixels of the working size. */
   radius = 6;
@@ -36,14 +42,24 @@ export class Selection {
   layer = svg("g", {}, this.#borders, this.#hovered, this.#marked, this.#guide);
   /** @type {string[]} */
   #paths = [];
-  /** @type {{ mask: Pixels, pieces: Pixels }[][]} The states to undo and to redo. */
-  #stacks = [[], []];
+  /** @type {Point[][]} They hold for pieces of any fineness. */
+  #cuts = [];
+  #uncut;
 
-  /** @param {Pixels} pieces What a click selects. */
-  constructor(pieces) {
-    this.pieces = pieces;
+  /**
+   * @param {string} photo
+   * @param {Pixels} pieces What a click selects.
+   * @param {AbortSignal} signal
+   */
+  constructor(photo, pieces, signal) {
+    this.pieces = this.#uncut = pieces;
     this.mask = blank(pieces);
-    this.divide(pieces);
+    this.#restore(drafts.get(photo) ?? { mask: this.mask, cuts: [] });
+    signal.addEventListener("abort", () => {
+      disown(this);
+      if (this.cover || this.#cuts.length) drafts.set(photo, { mask: this.mask, cuts: this.#cuts });
+      else drafts.delete(photo);
+    });
   }
 
   /** The share of the photo that is selected. */
@@ -53,42 +69,41 @@ export class Selection {
 
   /** @param {Pixels} pieces */
   divide(pieces) {
-    this.pieces = pieces;
-    this.#paths = outlines(pieces);
+    [this.#uncut, this.pieces] = [pieces, this.#cuts.reduce(split, pieces)];
+    this.#paths = outlines(this.pieces);
     this.#borders.setAttribute("d", this.#paths.join(""));
     this.#hovered.setAttribute("d", "");
   }
 
   /** @param {Pixels} mask */
   set(mask) {
-    this.#checkpoint();
+    this.#checkpoint("the selection");
     this.mask = mask;
     this.#draw();
   }
 
-  /** Starts afresh, so that undo goes to the lessons again. */
+  /** Empties the selection once it has become a lesson, which is what undo now takes back. */
   reset() {
-    this.set(blank(this.mask));
-    this.#stacks = [[], []];
+    disown(this);
+    this.#restore({ mask: blank(this.mask), cuts: this.#cuts });
   }
 
-  /**
-   * @param {"undo" | "redo"} direction
-   * @returns {boolean} Whether there was a step to take.
-   */
-  step(direction) {
-    const [from, to] = direction === "undo" ? this.#stacks : this.#stacks.toReversed();
-    const state = from.pop();
-    if (!state) return false;
-    to.push({ mask: this.mask, pieces: this.pieces });
-    this.mask = state.mask;
-    this.divide(state.pieces);
+  /** @param {Draft} draft */
+  #restore({ mask, cuts }) {
+    [this.mask, this.#cuts] = [mask, cuts];
+    this.divide(this.#uncut);
     this.#draw();
-    return true;
   }
 
-  #checkpoint() {
-    this.#stacks = [[...this.#stacks[0].slice(-50), { mask: this.mask, pieces: this.pieces }], []];
+  /** @param {string} what The step that is about to be made. */
+  #checkpoint(what) {
+    let other = { mask: this.mask, cuts: this.#cuts };
+    const exchange = () => {
+      const now = { mask: this.mask, cuts: this.#cuts };
+      this.#restore(other);
+      other = now;
+    };
+    record({ what, undo: exchange, redo: exchange, owner: this });
     this.mask = where(this.mask, Boolean);
   }
 
@@ -108,7 +123,7 @@ export class Selection {
       cursor: "pointer",
       hover: (point) => this.#hovered.setAttribute("d", point ? this.#paths[pieceAt(point)] : ""),
       press: (start) => {
-        this.#checkpoint();
+        this.#checkpoint("the selection");
         const value = isWithin(start) && this.mask.labels[indexAt(this.mask, start)] ? 0 : 1;
         const crossed = new Set(isWithin(start) ? [pieceAt(start)] : []);
         const apply = () => {
@@ -138,7 +153,7 @@ export class Selection {
       hover: (point) =>
         fill(this.#guide, point && svg("circle", { cx: point.x * width, cy: point.y * height, r: this.radius })),
       press: (start, { altKey }) => {
-        this.#checkpoint();
+        this.#checkpoint("the stroke");
         const move = (/** @type {Point} */ from, /** @type {Point} */ to) => {
           stroke(this.mask, from, to, this.radius, (at) => {
             this.mask.labels[at] = altKey ? 1 - value : value;
@@ -173,8 +188,9 @@ export class Selection {
           end: () => {
             fill(this.#guide);
             if (line.length < 2) return;
-            this.#checkpoint();
-            this.divide(split(this.pieces, [beyond(line), ...line, beyond(line.toReversed())]));
+            this.#checkpoint("the cut");
+            this.#cuts = [...this.#cuts, [beyond(line), ...line, beyond(line.toReversed())]];
+            this.divide(this.#uncut);
             done();
           },
         };

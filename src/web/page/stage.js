@@ -13,6 +13,8 @@ import { h, iconButton, setStyle, shortcuts, svg } from "./dom.js";
 /** @typedef {{ move: (from: Point, to: Point) => void, end?: () => void }} Drag */
 
 const GREATEST_ZOOM = 16;
+/** How much of the view an arrow key pans by. */
+const PAN_STEP = 0.15;
 /** A press that moves fewer pixels than this is a click. */
 const SLACK = 4;
 
@@ -47,7 +49,9 @@ export class Stage {
       iconButton("plus", "Zoom in (+)", closer),
     ];
     this.element.append(h("div", { class: "floating zoom" }, ...buttons));
-    shortcuts({ "+": closer, "=": closer, "-": farther, 0: fit }, signal);
+    const pan = (/** @type {number} */ x, /** @type {number} */ y) => () => this.#zoom > 1 && this.#pan(x, y);
+    const arrows = { arrowleft: pan(-1, 0), arrowright: pan(1, 0), arrowup: pan(0, -1), arrowdown: pan(0, 1) };
+    shortcuts({ "+": closer, "=": closer, "-": farther, 0: fit, ...arrows }, signal);
 
     const { surface } = this;
     surface.onpointerdown = (event) => this.#press(event);
@@ -106,6 +110,13 @@ export class Stage {
       translate: `${Math.round(clientWidth / 2 - x * width)}px ${Math.round(clientHeight / 2 - y * height)}px`,
     });
     this.onresize(Math.max(width, height) * devicePixelRatio);
+  }
+
+  /** @type {(across: number, down: number) => void} */
+  #pan(across, down) {
+    const step = PAN_STEP / this.#zoom;
+    this.#centre = { x: this.#centre.x + across * step, y: this.#centre.y + down * step };
+    this.#place();
   }
 
   /** @param {number} factor */

@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { button, fill, h } from "./dom.js";
 
 /** @import { Concept, Lesson, Status, Word } from "./types.js" */
-/** @typedef {"status" | "knowledge" | "library"} Topic */
+/** @typedef {"status" | "knowledge" | "library" | "history" | "lesson" | "lessons settled" | "undo"} Topic */
 
 const events = new EventTarget();
 
@@ -28,6 +28,14 @@ export function on(topic, listener, signal) {
   events.addEventListener(topic, listener, { signal });
 }
 
+/** @param {Topic} topic */
+export function announce(topic) {
+  events.dispatchEvent(new Event(topic));
+}
+
+/** Whether lessons have been given or changed since "lessons settled" was last announced. */
+let unsettled = false;
+
 async function fetchNews() {
   /** @type {Topic[]} */
   const topics = ["status"];
@@ -37,13 +45,17 @@ async function fetchNews() {
       [store.concepts, store.words] = await Promise.all([api.concepts(), api.words()]);
       topics.push("knowledge");
     }
-    const isNew = status.revision !== store.status?.revision || status.settled !== store.status.settled;
+    unsettled ||= topics.includes("knowledge");
+    if (unsettled && !status.pending) topics.push("lessons settled");
+    unsettled &&= status.pending > 0;
+    const state = (/** @type {Status | undefined} */ own) => `${own?.revision} ${own?.settled} ${own?.work?.stage}`;
+    const isNew = state(status) !== state(store.status);
     if (isNew || store.offline) topics.push("library");
     [store.status, store.offline] = [status, ""];
   } catch (error) {
     store.offline = api.messageOf(error);
   }
-  for (const topic of topics) events.dispatchEvent(new Event(topic));
+  topics.forEach(announce);
 }
 
 let news = Promise.resolve();
@@ -87,10 +99,33 @@ export function colourOf(name) {
 }
 
 /**
+ * "BeachScene" as "Beach scene". A query may use either.
+ * @param {string} name
+ */
+export function titleOf(name) {
+  return store.concepts.find((concept) => concept.name === name)?.title ?? name;
+}
+
+/** The concepts that a region can be. */
+export function labels() {
+  return store.concepts.filter(({ kind, hidden }) => kind !== "scene" && !hidden);
+}
+
+/**
+ * A list to choose one of those from.
+ * @param {string} [none] The text of a first choice, which is no concept.
+ */
+export function conceptList(none) {
+  const options = labels().map(({ name, title }) => h("option", { value: name }, title));
+  options.sort((a, b) => a.text.localeCompare(b.text));
+  return h("select", { required: !none }, h("option", { value: "" }, none ?? ""), ...options);
+}
+
+/**
  * A concept's name beside its colour.
  * @param {string} name
  */
-export function named(name, text = name) {
+export function named(name, text = titleOf(name)) {
   return h("span", { class: "named", style: { "--colour": colourOf(name) } }, text);
 }
 
@@ -102,23 +137,29 @@ export const toasts = h("div", { class: "toasts", role: "status" });
  */
 export function toast(text, { error = false, undoable = false } = {}) {
   const element = h("div", { class: error ? "toast error" : "toast" }, h("span", {}, text));
-  if (undoable) element.append(button({ onclick: undo }, "Undo"));
+  if (undoable) element.append(button({ onclick: () => announce("undo") }, "Undo"));
   fill(toasts, element);
+  // Its button takes the last step back, which is no longer the one that it names.
+  if (undoable) events.addEventListener("history", () => element.remove(), { once: true });
   setTimeout(() => element.remove(), error ? 12000 : 5000);
 }
 
 /**
  * Makes a change and says what came of it.
  * @param {() => Promise<string>} action Returns what to say.
+ * @param {boolean} undoable Whether the server can take it back, if it changes anything.
+ * @param {boolean} done Whether it has been made already.
  * @returns {Promise<boolean>} Whether it worked.
  */
-export async function change(action, undoable = false) {
-  const before = store.status?.knowledge;
+export async function change(action, undoable = false, done = false) {
+  const before = done ? "" : store.status?.knowledge;
   document.body.ariaBusy = "true";
   try {
     const text = await action();
     await refresh();
-    toast(text, { undoable: undoable && before !== store.status?.knowledge });
+    const isStep = undoable && before !== store.status?.knowledge;
+    if (isStep) announce("lesson");
+    toast(text, { undoable: isStep });
     return true;
   } catch (error) {
     toast(api.messageOf(error), { error: true });
@@ -137,15 +178,26 @@ export function teach(lesson) {
   }, true);
 }
 
+/**
+ * Hands a lesson over without waiting for it to be learned, so that answers can follow each other quickly.
+ * @param {Lesson} lesson
+ */
+export async function answer(lesson) {
+  try {
+    await api.teach({ ...lesson, later: true });
+  } catch (error) {
+    toast(api.messageOf(error), { error: true });
+    return false;
+  }
+  announce("lesson");
+  news = news.then(() => {
+    unsettled = true;
+  });
+  refresh();
+  return true;
+}
+
 /** @param {number} id */
 export function removeExample(id) {
   return change(() => api.removeExample(id).then(() => "Removed the example."), true);
-}
-
-export function undo() {
-  return store.status?.undo && change(async () => `Undid ${(await api.step("undo")).change}.`);
-}
-
-export function redo() {
-  return store.status?.redo && change(async () => `Redid ${(await api.step("redo")).change}.`);
 }

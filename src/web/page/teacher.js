@@ -2,10 +2,10 @@
 
 import * as api from "./api.js";
 import { combobox } from "./combobox.js";
-import { button, fill, h, icon, percent, section } from "./dom.js";
+import { button, fill, focus, h, icon, percent, section } from "./dom.js";
 import { blank, decode, encode } from "./pixels.js";
 import { Selection } from "./selection.js";
-import { conceptCalled, named, store, teach, toast } from "./store.js";
+import { conceptCalled, conceptList, labels, named, teach, toast } from "./store.js";
 
 /** @import { Overlay } from "./overlay.js" */
 /** @import { Stage } from "./stage.js" */
@@ -20,11 +20,6 @@ const TOOLS = /** @type {const} */ ({
 });
 
 /** @typedef {keyof typeof TOOLS} ToolName */
-
-/** The concepts that a region can be. */
-function labels() {
-  return store.concepts.filter(({ kind, hidden }) => kind !== "scene" && !hidden);
-}
 
 /**
  * @param {string} label
@@ -60,11 +55,12 @@ export class Teacher {
   /**
    * @param {Stage} stage
    * @param {Overlay} overlay
+   * @param {AbortSignal} signal
    */
-  constructor(stage, overlay) {
+  constructor(stage, overlay, signal) {
     this.#stage = stage;
     this.#overlay = overlay;
-    this.selection = new Selection(overlay.segments);
+    this.selection = new Selection(overlay.photo.id, overlay.segments, signal);
     this.selection.onchange = () => this.#describe();
     this.#size.oninput = () => {
       this.selection.radius = this.#size.valueAsNumber;
@@ -111,8 +107,8 @@ export class Teacher {
   /** Follows new labels and concepts. */
   update() {
     const chosen = this.#parent.value;
-    const option = (/** @type {{ name: string }} */ { name }) => h("option", { selected: name === chosen }, name);
-    fill(this.#parent, h("option", { value: "" }, "nothing else"), ...labels().map(option));
+    fill(this.#parent, ...conceptList("nothing else").options);
+    this.#parent.value = chosen;
     this.#divide();
     this.#describe();
   }
@@ -164,19 +160,23 @@ export class Teacher {
     }
   }
 
+  /** Enter completes the start of a known name. A new concept of such a name is the last choice. */
   #suggest() {
-    const typed = this.#name.value.trim().toLowerCase();
-    const place = (/** @type {{ name: string }} */ { name }) => Number(!name.toLowerCase().startsWith(typed));
-    return labels()
-      .filter(({ name, synonyms }) => [name, ...synonyms].some((known) => known.toLowerCase().includes(typed)))
-      .sort((a, b) => place(a) - place(b))
-      .map(({ name }) => ({
-        content: [named(name)],
-        choose: () => {
-          this.#name.value = name;
-          this.#describe();
-        },
-      }));
+    const typed = this.#name.value.trim();
+    const key = typed.toLowerCase();
+    const starts = (/** @type {{ title: string }} */ { title }) => title.toLowerCase().startsWith(key);
+    const isNew = Boolean(typed) && !conceptCalled(typed);
+    const choice = (/** @type {string} */ name) => () => {
+      this.#name.value = name;
+      this.#describe();
+    };
+    const known = labels()
+      .filter(({ title, synonyms }) => [title, ...synonyms].some((own) => own.toLowerCase().includes(key)))
+      .sort((a, b) => Number(starts(b)) - Number(starts(a)))
+      .map((own) => ({ content: [named(own.name)], choose: choice(own.title), preferred: isNew && starts(own) }));
+    return isNew && known.length
+      ? [...known, { content: [`A new concept, “${typed}”`], choose: choice(typed) }]
+      : known;
   }
 
   /** The labels that the selection has now, the largest first. */
@@ -192,7 +192,7 @@ export class Teacher {
     const known = conceptCalled(typed);
     const isSynonym = known?.synonyms.some((synonym) => synonym.toLowerCase() === typed.toLowerCase());
     this.#parentRow.hidden = !typed || Boolean(known);
-    fill(this.#synonym, isSynonym && `That is another name for ${known?.name}.`);
+    fill(this.#synonym, isSynonym && `That is another name for ${known?.title}.`);
     this.#submit.disabled = !cover || !typed;
     const confirm = (/** @type {string} */ concept) =>
       button({ onclick: () => this.#teach(concept) }, held.length > 1 ? "Merge as" : "Confirm", named(concept));
@@ -214,7 +214,9 @@ export class Teacher {
     const done = await teach({ photo: this.#overlay.photo.id, concept, mask: encode(this.selection.mask), ...more });
     this.#busy = false;
     if (!done) return;
-    this.#name.blur();
+    [this.#name.value, this.#parent.value] = ["", ""];
+    // Out of the field, so that keys are shortcuts again.
+    focus(this.element);
     this.selection.reset();
   }
 }

@@ -4,11 +4,11 @@
 /** @typedef {{ width: number, height: number, runs: [label: number, length: number][] }} Runs */
 
 /**
- * Makes a view, which lives until the signal is aborted. `step` undoes or redoes something of its own, if it can.
+ * Makes a view, which lives until the signal is aborted.
  * @callback View
  * @param {import("./router.js").Route} route
  * @param {AbortSignal} signal
- * @returns {{ element: HTMLElement, step?: (direction: "undo" | "redo") => boolean }}
+ * @returns {HTMLElement}
  */
 
 /**
@@ -17,6 +17,7 @@
  * @property {string} revision
  * @property {number} photos
  * @property {boolean} settled
+ * @property {number} pending
  * @property {{ stage: "model" | "indexing" | "labelling", done: number, total: number } | null} work
  * @property {string | null} problem
  * @property {string[]} skipped
@@ -30,6 +31,8 @@
 /**
  * @typedef {object} Concept
  * @property {string} name
+ * @property {string} title
+ * @property {boolean} condition
  * @property {"base" | "logical" | "general" | "scene"} kind
  * @property {string} colour
  * @property {string[]} synonyms
@@ -42,19 +45,33 @@
 
 /** @typedef {{ text: string, kind: "scene" | "concept" | "relation" | "keyword" | "feature" }} Word */
 /** @typedef {{ counts: Record<string, number>, searches: { name: string, query: string }[] }} Overview */
-/** @typedef {{ id: string, name: string }} Hit */
-/** @typedef {{ total: number, outdated: number, reading: string, expressible: boolean, photos: Hit[] }} Page */
+/** @typedef {{ id: string, name: string, offline: boolean }} Hit */
 /** @typedef {{ before: string, wrong: string, after: string, suggestion: string | null }} QueryPlace */
-/** @typedef {{ regions: { concept: string }[], map: Runs }} Matches */
+/** @typedef {{ regions: { concept: string, taught: boolean }[], map: Runs }} Matches */
 /** @typedef {{ photo: string, name: string, concept: string, degree: number, mask: Runs }} Doubt */
-/** @typedef {{ photo: string, concept: string, mask: Runs, parent?: string, rejected?: boolean }} Lesson */
+/** @typedef {{ photo: string, concept: string, mask: Runs, parent?: string, rejected?: boolean, later?: boolean }} Lesson */
+
+/**
+ * @typedef {object} Page
+ * @property {number} total
+ * @property {number} outdated
+ * @property {number} undescribed
+ * @property {number} undated
+ * @property {string} reading
+ * @property {string} plain
+ * @property {string | null} respelt
+ * @property {string | null} phrase
+ * @property {boolean} expressible
+ * @property {Hit[]} photos
+ */
 
 /**
  * @typedef {object} Example
  * @property {number} id
  * @property {string} concept
- * @property {"taught" | "rejected" | "trained"} role
- * @property {string} photo
+ * @property {"taught" | "rejected" | "trained" | "described"} role
+ * @property {string | null} photo
+ * @property {string | null} text
  * @property {string} name
  * @property {Runs} mask
  */
@@ -68,6 +85,10 @@
  * @property {number} height
  * @property {string | null} taken
  * @property {{ id: number, concept: string, cover: number, taught: boolean }[]} regions
+ * @property {boolean} offline
+ * @property {{ rating: number | null, keywords: string[], caption: string | null }} metadata
+ * @property {string[]} conditions
+ * @property {boolean} trusted
  * @property {Record<string, number>} cover
  * @property {Derived[]} reasons
  * @property {Example[]} corrections
@@ -82,6 +103,7 @@
  * @typedef {object} Explanation
  * @property {number} cover
  * @property {[feature: string, value: string][]} facts
+ * @property {string[]} reasons
  * @property {Standing} label
  * @property {Standing | null} runner_up
  * @property {{ concept: string, degree: number, cause: Derived }[]} withdrawn

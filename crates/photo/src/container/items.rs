@@ -106,6 +106,17 @@ impl<'a> Items<'a> {
         references.filter(move |reference| reference.0 == kind).map(|reference| reference.1)
     }
 
+    /// A copy of the file without the references of the items that are not [`Items::shown`].
+    pub fn without_extras(&self, bytes: &[u8]) -> Option<Vec<u8>> {
+        let (shown, mut copy) = (self.shown()?, bytes.to_vec());
+        shown.iter().all(|id| self.items[id].extents.is_some()).then_some(())?;
+        for (kind, _) in self.items.iter().filter(|(id, _)| !shown.contains(id)).flat_map(|(_, item)| &item.references)
+        {
+            copy[kind.as_ptr().addr() - bytes.as_ptr().addr()..][..4].copy_from_slice(b"free");
+        }
+        Some(copy)
+    }
+
     /// The primary image, its transparency, and all that they are made from. Thumbnails, depth and gain maps are not.
     pub fn shown(&self) -> Option<Vec<u64>> {
         let is_alpha = |&(kind, body): &(&[u8; 4], &[u8])| {

@@ -55,6 +55,9 @@ const DARKTABLE_VERSION: Property = property(DARKTABLE, "xmp_version", Form::Tex
 /// What the photo itself said when we last wrote its sidecar, as `name=text`.
 const IN_PHOTO: Property = property(ONTOPIC, "inPhoto", Form::Bag);
 
+/// Our keywords that the user took out, which are not written again.
+pub const DECLINED: Property = property(ONTOPIC, "declinedKeywords", Form::Bag);
+
 /// What a sidecar takes over from its photo besides keywords, since photo managers then read only the sidecar.
 const CARRIED: [Property; 9] = [
     RATING,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{CARRIED, DARKTABLE_VERSION, IN_PHOTO, KEYWORDS, Packet, Property, ROOT, legal};
+use super::{CARRIED, DARKTABLE_VERSION, DECLINED, IN_PHOTO, KEYWORDS, Packet, Property, ROOT, legal};
 
 /// The texts of each property, by namespace and name.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -135,8 +135,26 @@ impl Values {
         merged
     }
 
+    /// Our flat keywords that the user has since deleted or renamed in this sidecar.
+    pub fn declined(&self) -> Vec<String> {
+        let (list, mut declined) = (KEYWORDS[0], self.get(DECLINED).to_vec());
+        declined.extend_from_slice(self.get(list.added));
+        declined.retain(|item| !self.get(list.items).contains(item));
+        declined
+    }
+
     /// The properties that a sidecar shares with its photo, and whether each is a list of keywords.
     fn merged() -> impl Iterator<Item = (Property, bool)> {
         KEYWORDS.map(|list| (list.items, true)).into_iter().chain(CARRIED.map(|property| (property, false)))
+    }
+}
+
+impl Packet {
+    /// Takes over what the photo says, as far as this sidecar has not seen it and said otherwise.
+    pub fn follow(&mut self, photo: &Values) {
+        let merged = self.values().following(photo, false);
+        for property in Values::merged().map(|(property, _)| property).chain([IN_PHOTO]) {
+            self.set(property, merged.get(property));
+        }
     }
 }

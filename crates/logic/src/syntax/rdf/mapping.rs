@@ -1,7 +1,8 @@
 //! The W3C's mapping from RDF graphs to OWL 2 axioms, which are written in functional syntax.
 //!
 //! Each triple is an axiom, a part of one, or an error. Constructs outside the profile are written too, so that the
-//! functional-syntax reader can refuse them by name.
+//! functional-syntax reader can refuse them by name. horned-owl's own RDF reader sets aside what it cannot map, as loose
+//! triples and half-built expressions, from which the axiom that a user would have to mend cannot be named.
 
 use std::cell::Cell;
 

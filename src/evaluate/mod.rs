@@ -1,17 +1,22 @@
 //! Annotations against the truth, pixel by pixel.
 
+mod axioms;
+mod cover;
+
 use std::collections::BTreeMap;
 use std::fmt;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::annotate::{Analysed, Annotator, Error, GUIDE_SIDE};
+use crate::annotate::{Annotator, Error};
 use crate::dataset::{Dataset, LabelMask};
 use crate::knowledge::{self, ConceptId, Domain, Knowledge};
 use crate::segment;
+use axioms::{AxiomUse, Uses};
+use cover::CoverError;
 
-/// How many confusions the text shows.
+/// How many confusions the text shows, and how many learned axioms.
 const SHOWN_CONFUSIONS: usize = 10;
 
 /// How well one label is found, in percent.
@@ -49,6 +54,17 @@ pub struct Alone {
     pub miou: f64,
 }
 
+/// The pixels that got a superclass, for its subclasses were too close to call. All in percent.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Undecided {
+    /// Their share of the labelled pixels.
+    pub share: f64,
+    /// How many of them the best subclass gets right.
+    pub leaf_precision: f64,
+    /// How many the superclass does.
+    pub precision: f64,
+}
+
 /// Accuracy on a dataset, in percent. Unlabelled pixels are left out, and Unknown counts as wrong.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Evaluation {
@@ -62,6 +78,12 @@ pub struct Evaluation {
     pub miou: f64,
     /// The accuracy of the appearance scorer without the ontology; `None` without appearance.
     pub appearance_alone: Option<Alone>,
+    /// Where the label is a superclass. The other figures score the best subclass there.
+    pub undecided: Undecided,
+    /// How near cover is.
+    pub cover: CoverError,
+    /// Each constraint and each class of evidence that fired.
+    pub axioms: Vec<AxiomUse>,
     /// How many labels constraints withdrew.
     pub withdrawn: usize,
     /// How many shapes of the dataset cover no pixel.
@@ -80,12 +102,16 @@ struct Tally {
     pixels: Pixels,
     /// The same for appearance alone.
     alone: Pixels,
+    /// Undecided pixels: all, those that the best subclass gets right, and those that the superclass does.
+    undecided: [u64; 3],
+    cover: cover::Sums,
+    axioms: Uses,
     withdrawn: usize,
     empty_shapes: usize,
 }
 
 /// The dataset's labels, and after them the domain's concepts for what matches none of those.
-struct Labels<'a> {
+pub struct Labels<'a> {
     domain: &'a Domain,
     names: Vec<&'a str>,
     concepts: Vec<Option<ConceptId>>,
@@ -104,7 +130,7 @@ impl<'a> Labels<'a> {
         let canonical =
             (0..labels.len()).map(|label| (0..label).find(|&other| same(label, other)).unwrap_or(label)).collect();
         let names = labels.iter().map(String::as_str).chain(domain.ids().map(|id| domain.name(id))).collect();
-        Self { domain, names, concepts, given: knowledge.labels().collect(), canonical }
+        Self { domain, names, concepts, given: knowledge.shown_labels().collect(), canonical }
     }
 
     /// The label that a region counts as: its own, or else the most specific that it is in, so Sea is right where the
@@ -149,52 +175,82 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
     let tally = |index| -> Result<Tally, Error> {
         let load = |side| dataset.load(index, side).map_err(knowledge::Error::from);
         let truth = load(annotator.setup().quality.side())?;
-        let analysed = Analysed {
-            analysis: annotator.analyser()?.analyse(&truth.photo),
-            path: truth.path,
-            id: truth.id,
-            aliases: Vec::new(),
-            taken: None,
-        };
-        let annotation = annotator.reason(&analysed, None)?.annotation;
-        let guide = annotation.needs_guide().then(|| load(GUIDE_SIDE)).transpose()?;
+        let analysed = annotator.analyse_pixels(&truth.path, truth.id, &truth.photo, false)?;
+        let reasoned = annotator.reason(&analysed, None)?;
+        let annotation = &reasoned.annotation;
+        let guide = annotation.needs_guide().then(|| load(annotation.guide_side)).transpose()?;
         let (size, guide) = ((annotation.width, annotation.height), guide.as_ref().map(|guide| &guide.photo.pixels));
-        let given: Vec<usize> =
-            annotation.regions.iter().map(|region| labels.of(region.concept, &region.types)).collect();
-        let pixels = labels.compare(&truth.mask, &annotation.enlarged(size, guide), &given);
-        let looks: Option<Vec<usize>> =
-            annotation.segments.iter().map(|segment| Some(labels.of(segment.looks_like?, &[]))).collect();
-        let alone = looks
-            .map(|looks| labels.compare(&truth.mask, &segment::enlarge(&annotation.segment_map, size, guide), &looks));
+        let (mut one, each) = (
+            Tally { withdrawn: annotation.withdrawals.len(), empty_shapes: truth.empty_shapes, ..Tally::default() },
+            Vec::from_iter(0..annotation.segments.len()),
+        );
+        for ((label, region), count) in labels.compare(&truth.mask, &annotation.enlarged(size, guide), &each) {
+            let region = &annotation.regions[region];
+            let [leaf, shown] = [region.leaf, region.concept].map(|concept| labels.of(concept, &region.types));
+            *one.pixels.entry((label, if shown == label { shown } else { leaf })).or_insert(0) += count;
+            let is_within =
+                shown == label || labels.concepts[label].is_some_and(|own| labels.domain.is_a(own, region.concept));
+            for (sum, counts) in one.undecided.iter_mut().zip([true, leaf == label, is_within || leaf == label]) {
+                *sum += count * u64::from(counts && region.leaf != region.concept);
+            }
+        }
+        let mut main = BTreeMap::new();
+        for ((label, segment), count) in
+            labels.compare(&truth.mask, &segment::enlarge(&annotation.segment_map, size, guide), &each)
+        {
+            if let Some(looks) = annotation.segments[segment].looks_like {
+                *one.alone.entry((label, labels.of(looks, &[]))).or_insert(0) += count;
+            }
+            main.entry(segment)
+                .and_modify(|best: &mut (u64, usize)| *best = (*best).max((count, label)))
+                .or_insert((count, label));
+        }
+        for (segment, (_, label)) in main {
+            one.axioms.add(annotator.knowledge(), &reasoned, segment, |concept| labels.of(concept, &[]) == label);
+        }
+        if let Ok(within) = annotator.reason(&analysed, Some(&truth.mask)) {
+            one.cover = cover::compare(&labels, &one.pixels, &within.annotation);
+        }
         tick();
-        Ok(Tally {
-            pixels,
-            alone: alone.unwrap_or_default(),
-            withdrawn: annotation.withdrawals.len(),
-            empty_shapes: truth.empty_shapes,
-        })
+        Ok(one)
     };
     let total = (0..dataset.len()).into_par_iter().map(tally).try_reduce(Tally::default, |mut sum, one| {
         for (sum, one) in [(&mut sum.pixels, one.pixels), (&mut sum.alone, one.alone)] {
             one.into_iter().for_each(|(pair, count)| *sum.entry(pair).or_insert(0) += count);
         }
+        sum.undecided.iter_mut().zip(one.undecided).for_each(|(sum, one)| *sum += one);
+        sum.cover.iter_mut().zip(one.cover).for_each(|(sum, one)| *sum += one);
+        sum.axioms.absorb(one.axioms);
         Ok(Tally { withdrawn: sum.withdrawn + one.withdrawn, empty_shapes: sum.empty_shapes + one.empty_shapes, ..sum })
     })?;
+    let (scored, [undecided, by_leaf, by_superclass]) =
+        (score(&total.pixels, &labels.names), total.undecided.map(|count| count as f64));
     let alone = (!total.alone.is_empty()).then(|| score(&total.alone, &labels.names));
     Ok(Evaluation {
         photos: dataset.len(),
         appearance_alone: alone.map(|alone| Alone { pixel: alone.pixel, miou: alone.miou }),
         withdrawn: total.withdrawn,
         empty_shapes: total.empty_shapes,
-        ..score(&total.pixels, &labels.names)
+        undecided: Undecided {
+            share: percent(undecided, total.pixels.values().sum::<u64>() as f64),
+            leaf_precision: percent(by_leaf, undecided),
+            precision: percent(by_superclass, undecided),
+        },
+        cover: CoverError::new(total.cover, dataset.len() * scored.concepts.len()),
+        axioms: total.axioms.finish(),
+        ..scored
     })
+}
+
+fn percent(part: f64, whole: f64) -> f64 {
+    (1e4 * part / whole.max(1.0)).round() / 100.0
 }
 
 fn score(pixels: &Pixels, names: &[&str]) -> Evaluation {
     let count = |wanted: &dyn Fn(usize, usize) -> bool| {
         pixels.iter().filter(|((truth, given), _)| wanted(*truth, *given)).map(|(_, &count)| count).sum::<u64>() as f64
     };
-    let percent = |part: f64, whole: f64| (1e4 * part / whole.max(1.0)).round() / 100.0;
+
     let all = count(&|_, _| true);
     let concept = |label: usize| {
         let (actual, claimed) = (count(&|truth, _| truth == label), count(&|_, given| given == label));
@@ -237,10 +293,30 @@ impl fmt::Display for Evaluation {
         if let Some(Alone { pixel, miou }) = self.appearance_alone {
             writeln!(out, "Appearance alone would give {pixel:.1} % of pixels and a mean IoU of {miou:.1} %")?;
         }
+        let (Undecided { share, leaf_precision, precision }, CoverError { error, error_of_masks, within_interval }) =
+            (&self.undecided, &self.cover);
+        if *share > 0.0 {
+            writeln!(
+                out,
+                "{share:.1} % of pixels got a superclass, which is right for {precision:.1} % of them, and the best subclass for {leaf_precision:.1} %"
+            )?;
+        }
+        writeln!(
+            out,
+            "Cover is off by {error:.2} points, and that of the masks by {error_of_masks:.2}. {within_interval:.0} % of its intervals hold the truth"
+        )?;
         writeln!(out, "Withdrawn       {:5} labels\n\nPrecision  Recall     IoU   Share  Concept", self.withdrawn)?;
         for Score { concept, precision, recall, iou, share } in &self.concepts {
             let precision = precision.map_or("-".to_owned(), |precision| format!("{precision:.1}"));
             writeln!(out, "{precision:>9} {recall:7.1} {iou:7.1} {share:7.1}  {concept}")?;
+        }
+        writeln!(out, "\n  Fired   Fixed   Broke  Axiom, in segments")?;
+        let written = self.axioms.iter().filter(|own| !own.learned).count();
+        for AxiomUse { name, fired, fixed, broke, fitted_weight, .. } in
+            self.axioms.iter().take(written + SHOWN_CONFUSIONS)
+        {
+            let fitted = fitted_weight.map_or(String::new(), |weight| format!(", best with a weight of {weight}"));
+            writeln!(out, "{fired:7} {fixed:7} {broke:7}  {name}{fitted}")?;
         }
         writeln!(out, "\nConfusions, as a share of all labelled pixels")?;
         let mut shown = self.confusions.iter().take(SHOWN_CONFUSIONS);

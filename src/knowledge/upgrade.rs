@@ -1,0 +1,97 @@
+//! Gives today's vocabulary to a domain ontology that began as a copy of an earlier one. The file is never written:
+//! what has changed since is merged in as it is read, and whatever the user has said wins.
+
+use std::collections::BTreeSet;
+
+use super::vocabulary::{LABEL, TAUGHT, annotations, core, iris, value_text};
+use super::{Example, rules, shipped};
+use crate::dataset::{label_forms, label_key};
+use crate::logic::model::*;
+use crate::logic::{Ontology, local_name};
+
+const NAMESPACE: &str = "https://ontopic.example/landscape#";
+/// The IRI of today's ontology.
+const CURRENT: &str = "https://ontopic.example/landscape/2";
+const EARLIER: &str = include_str!("../../tbox/landscape-0.1.ofn");
+
+/// What an axiom says, in whatever order an editor has put its parts.
+type Gist = (String, BTreeSet<Iri>, String);
+
+fn gist(axiom: &Axiom) -> Gist {
+    let detail = match &axiom.component {
+        Component::AnnotationAssertion(note) => value_text(&note.ann.av).to_owned(),
+        Component::SubClassOf(SubClassOf { sup: Expression::Class(Class(sup)), .. }) => sup.to_string(),
+        _ => String::new(),
+    };
+    (format!("{:?}", axiom.kind()), iris(&mut [axiom].into_iter()), detail)
+}
+
+fn classes(ontology: &Ontology) -> BTreeSet<Iri> {
+    iris(&mut ontology.axioms().iter()).into_iter().filter(|iri| iri.starts_with(NAMESPACE)).collect()
+}
+
+/// Whether an axiom says that a class follows from something else, and is not recognised by its looks.
+fn defines(axiom: &Axiom, class: &str) -> bool {
+    let is_it = |side: &Expression| matches!(side, Expression::Class(Class(iri)) if **iri == *class);
+    match &axiom.component {
+        Component::SubClassOf(SubClassOf { sub, sup }) => is_it(sup) && !matches!(sub, Expression::Class(_)),
+        Component::EquivalentClasses(EquivalentClasses(sides)) => sides.iter().any(is_it),
+        _ => false,
+    }
+}
+
+/// Merges the changes into `own`. Returns the shipped concepts that must not label, for the user means something else
+/// by their names.
+pub fn to_shipped(own: &mut Ontology, examples: &[Example]) -> Vec<String> {
+    let present = if own.iri.as_deref() == Some(CURRENT) { BTreeSet::new() } else { classes(own) };
+    if present.is_empty() {
+        return Vec::new();
+    }
+    let read = |text| rules::unfolded(Ontology::parse(text, "landscape.ofn").expect("the shipped ontologies parse"));
+    let (old, new) = (read(EARLIER), read(shipped::DOMAIN));
+    let [then, now, kept] =
+        [&old, &new, &*own].map(|ontology| ontology.axioms().iter().map(gist).collect::<BTreeSet<_>>());
+    let theirs: Vec<&Axiom> =
+        own.axioms().iter().filter(|axiom| !then.contains(&gist(axiom)) && !now.contains(&gist(axiom))).collect();
+    let (released, written) = (classes(&old), iris(&mut theirs.iter().copied()));
+    let labels = annotations(own).filter(|note| note.1 == LABEL).map(|(iri, _, label)| (iri, value_text(label)));
+    let names: Vec<(&str, &str)> = written.iter().map(|iri| (&**iri, local_name(iri))).chain(labels).collect();
+    let taught: BTreeSet<String> = (examples.iter().flat_map(|example| &example.terms))
+        .filter(|term| term.iri.starts_with(TAUGHT))
+        .flat_map(|term| label_forms(&term.name))
+        .collect();
+
+    let (mut theirs_alone, mut overruled) = (&released - &present, Vec::new());
+    for class in classes(&new) {
+        let (key, is_new) = (label_key(local_name(&class)), !released.contains(&class));
+        let namesakes = || names.iter().filter(|(_, name)| label_key(name) == key).map(|(iri, _)| *iri);
+        let is_defined = namesakes().any(|iri| theirs.iter().any(|axiom| defines(axiom, iri)));
+        let was_derived = is_new
+            || old.axioms().iter().any(|axiom| defines(axiom, &class))
+                && !new.axioms().iter().any(|axiom| defines(axiom, &class));
+        if was_derived && is_defined || is_new && taught.contains(&key) {
+            overruled.push(class.to_string());
+            theirs_alone.insert(class);
+        } else if is_new && namesakes().next().is_some() {
+            theirs_alone.insert(class);
+        }
+    }
+
+    let is_ours = |gist: &Gist| gist.1.is_disjoint(&theirs_alone);
+    own.retain(|axiom| {
+        Some(gist(axiom)).is_none_or(|gist| !(then.contains(&gist) && !now.contains(&gist) && is_ours(&gist)))
+    });
+    let single = ["kind", "overlayColor", "leastCover", "keyword"].map(core);
+    let stated: BTreeSet<(String, String)> =
+        annotations(own).map(|(iri, property, _)| (iri.to_owned(), property.to_owned())).collect();
+    for axiom in new.axioms() {
+        let is_taken = matches!(&axiom.component, Component::AnnotationAssertion(AnnotationAssertion { subject: AnnotationSubject::IRI(iri), ann })
+            if single.contains(&ann.ap.0.to_string()) && stated.contains(&(iri.to_string(), ann.ap.0.to_string()))
+                || ann.ap.0.ends_with("#altLabel") && taught.contains(&label_key(value_text(&ann.av))));
+        let gist = gist(axiom);
+        if !then.contains(&gist) && !kept.contains(&gist) && is_ours(&gist) && !is_taken {
+            own.push(axiom.clone());
+        }
+    }
+    overruled
+}

@@ -1,0 +1,167 @@
+//! A query's conditions as a plan, and as a class.
+
+use super::clause::Filter;
+use super::reading::name;
+use crate::knowledge::Domain;
+use crate::knowledge::vocabulary::class;
+use crate::library::Edition;
+use crate::library::block::Key;
+use crate::library::notes::Field;
+use crate::library::phrases::Wanted;
+use crate::library::plan::{Plan, Planner};
+use crate::logic::model::*;
+use crate::logic::render_axiom;
+use crate::words::{Phrase, spoken};
+
+/// The named classes that an expression asks for.
+fn classes<'a>(expression: &'a Expression, found: &mut Vec<&'a Expression>) {
+    match expression {
+        Expression::Class(_) if !found.contains(&expression) => found.push(expression),
+        Expression::ObjectIntersectionOf(parts) | Expression::ObjectUnionOf(parts) => {
+            parts.iter().for_each(|part| classes(part, found));
+        }
+        Expression::ObjectSomeValuesFrom { bce, .. } => classes(bce, found),
+        _ => {}
+    }
+}
+
+/// The axioms that derive the classes of an expression from links, and those for the classes in them in turn.
+fn definitions(expression: &Expression, domain: &Domain) -> Vec<String> {
+    let (mut wanted, mut rendered, mut next) = (Vec::new(), Vec::new(), 0);
+    classes(expression, &mut wanted);
+    while let Some(&class) = wanted.get(next) {
+        next += 1;
+        // The first ontology is the vocabulary, which defines nothing.
+        for axiom in domain.ontologies()[1..].iter().flat_map(|ontology| ontology.axioms()) {
+            let definition = match &axiom.component {
+                Component::SubClassOf(SubClassOf { sub, sup }) if sup == class => Some(sub),
+                Component::EquivalentClasses(EquivalentClasses(members)) if members.contains(class) => {
+                    members.iter().find(|member| *member != class)
+                }
+                _ => None,
+            };
+            if let Some(definition) = definition.filter(|definition| !matches!(definition, Expression::Class(_))) {
+                classes(definition, &mut wanted);
+                rendered.push(render_axiom(axiom, &|iri| name(domain, iri)));
+            }
+        }
+    }
+    rendered
+}
+
+/// Makes plans, and collects the phrases that they read.
+pub struct Plans<'a> {
+    pub edition: &'a Edition,
+    pub planner: Planner<'a>,
+    pub phrases: Vec<Wanted>,
+}
+
+impl Plans<'_> {
+    fn want(&mut self, phrase: Phrase, of_regions: bool) {
+        match self.phrases.iter_mut().find(|wanted| wanted.phrase == phrase) {
+            Some(wanted) => wanted.of_regions |= of_regions,
+            None => self.phrases.push(Wanted { phrase, of_regions }),
+        }
+    }
+
+    /// The words by which matches of a filter are ranked: its phrases, and the names of its concepts.
+    fn leanings(&mut self, filter: &Filter, towards: bool) -> Vec<Plan> {
+        let phrases = match filter {
+            Filter::Or(parts) if !towards => return parts.iter().flat_map(|part| self.leanings(part, false)).collect(),
+            Filter::Word { gain: Some(phrase), .. } => vec![phrase.clone()],
+            Filter::Word { named: expression, .. } | Filter::Class(expression) => {
+                let (mut named, domain) = (Vec::new(), self.edition.domain());
+                classes(expression, &mut named);
+                let phrase = |named: &Expression| {
+                    let Expression::Class(Class(iri)) = named else { return None };
+                    let words = || Some(spoken(domain.name(domain.by_iri(iri)?)));
+                    Phrase::of_iri(iri).or_else(|| self.edition.gain(words()?.trim_end_matches(" scene")))
+                };
+                // Not to show `a above b` says nothing against either.
+                let is_plain = towards || matches!(filter, Filter::Word { .. });
+                named.into_iter().filter(|_| is_plain).filter_map(phrase).collect()
+            }
+            _ => Vec::new(),
+        };
+        let lean = |phrase: Phrase| {
+            self.want(phrase.clone(), false);
+            Plan::Leaning(phrase.text, towards)
+        };
+        phrases.into_iter().map(lean).collect()
+    }
+
+    fn told(&self, filter: &Filter, about: Option<&Expression>, plan: Plan) -> Plan {
+        let domain = self.edition.domain();
+        let axioms = about.map(|class| definitions(class, domain)).unwrap_or_default();
+        let phrases = about.into_iter().flat_map(Phrase::all_in).map(|phrase| phrase.text).collect();
+        Plan::Told { condition: filter.render(domain), axioms, phrases, plan: Box::new(plan) }
+    }
+
+    /// A filter's plan, in which each part that a match can rest on is [`Plan::Told`].
+    pub fn of(&mut self, filter: &Filter) -> Plan {
+        let ranking = match filter {
+            Filter::Not(part) => self.leanings(part, false),
+            _ => self.leanings(filter, true),
+        };
+        Plan::And([self.deciding(filter)].into_iter().chain(ranking).collect())
+    }
+
+    fn deciding(&mut self, filter: &Filter) -> Plan {
+        let (plan, about) = match filter {
+            Filter::And(parts) => return Plan::And(parts.iter().map(|part| self.of(part)).collect()),
+            Filter::Or(parts) => return Plan::Or(parts.iter().map(|part| self.of(part)).collect()),
+            Filter::Word { named, typed, gain } => {
+                let looks = gain.iter().map(|phrase| Filter::Class(class(&phrase.iri())));
+                let ways = [Filter::Class(named.clone()), Filter::Noted(Field::Keyword, typed.clone())];
+                return Plan::Or(ways.into_iter().chain(looks).map(|way| self.deciding(&way)).collect());
+            }
+            Filter::Not(part) => (Plan::Not(Box::new(self.deciding(part))), None),
+            Filter::Class(class) => (self.planner.plan(class, false), Some(class)),
+            Filter::Cover(class, range, _) => {
+                let (regions, in_part) = (Box::new(self.planner.plan(class, false)), is_phrase(class));
+                (Plan::Cover { regions, range: range.clone(), in_part }, Some(class))
+            }
+            Filter::Within(key, range, _) => (Plan::Within(key.clone(), range.clone()), None),
+            Filter::Noted(field, words) => (Plan::Listed(vec![Key::Noted(*field, words.clone())]), None),
+        };
+        for phrase in about.into_iter().flat_map(Phrase::all_in) {
+            self.want(phrase, !matches!(filter, Filter::Class(class) if is_phrase(class)));
+        }
+        // What is not known of a photo does not hold, and neither does its negation.
+        let is_known = Plan::Listed(vec![Key::Described]);
+        let plan = if self.edition.has_words() && filter.has_phrase() { Plan::And(vec![is_known, plan]) } else { plan };
+        self.told(filter, about, plan)
+    }
+}
+
+fn is_phrase(expression: &Expression) -> bool {
+    matches!(expression, Expression::Class(Class(iri)) if Phrase::of_iri(iri).is_some())
+}
+
+impl Filter {
+    /// Whether it cannot be judged without a photo's description.
+    pub fn has_phrase(&self) -> bool {
+        match self {
+            Self::Not(part) => part.has_phrase(),
+            Self::And(parts) | Self::Or(parts) => parts.iter().any(Self::has_phrase),
+            Self::Class(class) | Self::Cover(class, ..) | Self::Word { named: class, .. } => {
+                Phrase::all_in(class).iter().any(|phrase| !phrase.is_name)
+            }
+            Self::Within(..) | Self::Noted(..) => false,
+        }
+    }
+
+    /// Adds its classes to `parts`, if it is nothing but their conjunction.
+    pub fn conjuncts(&self, parts: &mut Vec<Expression>) -> Option<()> {
+        let own = match self {
+            Self::And(filters) => return filters.iter().try_for_each(|filter| filter.conjuncts(parts)),
+            Self::Word { gain: Some(phrase), .. } => class(&phrase.iri()),
+            Self::Class(own) | Self::Word { named: own, .. } => own.clone(),
+            _ => return None,
+        };
+        if !parts.contains(&own) {
+            parts.push(own);
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,172 @@
+//! What SigLIP sees of a photo, and which of its regions look like a phrase.
+
+use image::RgbImage;
+
+use super::{Meaning, Phrase, Sight, background};
+use crate::analysis::{Analysis, Embedding};
+use crate::logic::{ABox, ClassId, IndividualId};
+use crate::segment::{self, Grid};
+use crate::vit::ImageTower;
+use crate::{files, vector};
+
+/// Vectors vary slowly over a photo, so segments that look alike share one: they form a *zone*.
+const ZONES: usize = 12;
+/// The least steps of the whole photo's vector and of a zone's. The latter moves a margin by about 0.25.
+const STEPS: (f32, f32) = (0.002, 0.009);
+/// In a photo of a phrase, the zones within this margin of the best one show it.
+const NEAR_BEST: f32 = 1.5;
+/// A thing may show without being the photo's subject. Then the photo falls short by no more than the first, and a
+/// zone passes by the second.
+const ASIDE: (f32, f32) = (3.0, 1.0);
+/// A region looks like a phrase if this share of it does, as for colours.
+const FACT_SHARE: f32 = 0.2;
+
+/// How much of a region lies in each zone, in 255ths.
+pub type Shares = [u8; ZONES];
+
+/// A photo's vector, and those of its zones.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Description {
+    /// The whole photo's first.
+    sights: Vec<u8>,
+    /// Each segment's zone.
+    zone_of: Vec<u8>,
+}
+
+/// A region, as far as phrases care.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub shares: Shares,
+    pub cover: f32,
+    pub counts: bool,
+}
+
+/// How a photo stands to a phrase.
+#[derive(Clone, Copy, Debug)]
+pub struct Verdict {
+    /// From 0 to 1, for the whole photo.
+    pub grade: f32,
+    /// Whether the photo is in the phrase's class.
+    pub holds: bool,
+    zones: [bool; ZONES],
+}
+
+/// A photo's zones, and each segment's. It must have been analysed with appearance.
+pub fn zones(analysis: &Analysis) -> (segment::Partition, Vec<usize>) {
+    let embeddings = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref());
+    let units: Vec<f32> = embeddings.flat_map(Embedding::unit).collect();
+    analysis.map.joined(&segment::by_likeness_anywhere(&analysis.map, &units, ZONES))
+}
+
+impl Description {
+    /// Changes whenever the same photo would be described differently, so that stored descriptions are made again.
+    pub const VERSION: u32 = 1;
+
+    /// Describes a photo that was analysed with appearance.
+    pub fn new(tower: &ImageTower, pixels: &RgbImage, analysis: &Analysis) -> Self {
+        let (patches, (zones, zone_of)) = (tower.patches(pixels), zones(analysis));
+        let means = segment::pool(
+            &zones,
+            &Grid { rows: patches.rows, columns: patches.columns, values: &patches.patches },
+            |_, _| 1.0,
+        );
+        let mut sights = Vec::new();
+        Sight::append(&mut sights, &tower.pool(&patches), STEPS.0, background());
+        for zone in tower.pool_regions(&means) {
+            Sight::append(&mut sights, &zone, STEPS.1, background());
+        }
+        Self { sights, zone_of: zone_of.into_iter().map(|zone| zone as u8).collect() }
+    }
+
+    pub fn whole(&self) -> Sight<'_> {
+        Sight::all(&self.sights).next().expect("it has the photo's own")
+    }
+
+    pub fn zones(&self) -> impl ExactSizeIterator<Item = Sight<'_>> {
+        Sight::all(&self.sights[Sight::BYTES..])
+    }
+
+    /// Each segment's position among [`Description::zones`].
+    pub fn zone_of(&self) -> &[u8] {
+        &self.zone_of
+    }
+
+    /// The same for parts of the segments, given the segment of each.
+    pub fn of_parts(&self, parents: &[usize]) -> Self {
+        Self { sights: self.sights.clone(), zone_of: parents.iter().map(|&parent| self.zone_of[parent]).collect() }
+    }
+
+    /// The stored form, for this [`Description::VERSION`]. The whole photo's sight leads it, unpacked.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let (whole, zones) = self.sights.split_at(Sight::BYTES);
+        [whole, &files::pack(&(zones, &self.zone_of))].concat()
+    }
+
+    /// Reads the stored form; `None` if it is damaged.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let (whole, packed) = bytes.split_at_checked(Sight::BYTES)?;
+        let (zones, zone_of): (Vec<u8>, Vec<u8>) = files::unpack(packed)?;
+        let count = zones.len() / Sight::BYTES;
+        let is_whole = count <= ZONES && zone_of.iter().all(|&zone| usize::from(zone) < count);
+        is_whole.then(|| Self { sights: [whole, &zones].concat(), zone_of })
+    }
+
+    /// The shares of a region, given each of its segments with its own share.
+    pub fn shares(&self, members: impl Iterator<Item = (usize, f32)>) -> Shares {
+        let mut shares = [0.0; ZONES];
+        for (segment, share) in members {
+            shares[usize::from(self.zone_of[segment])] += share;
+        }
+        shares.map(|share| (255.0 * share).round() as u8)
+    }
+
+    /// Whether a photo with this margin can have a region that looks like the phrase.
+    pub fn may_show(phrase: &Phrase, margin: f32) -> bool {
+        margin - phrase.least_margin() >= -ASIDE.0
+    }
+
+    pub fn judge(&self, phrase: &Phrase, meaning: &Meaning) -> Verdict {
+        let margin = self.whole().margin(meaning);
+        let (holds, mut zones) = (margin >= phrase.least_margin(), [false; ZONES]);
+        if !phrase.is_name && Self::may_show(phrase, margin) {
+            let margins: Vec<f32> = self.zones().map(|zone| zone.margin(meaning)).collect();
+            let (best, aside) = (margins.iter().copied().fold(f32::MIN, f32::max), phrase.least_margin() + ASIDE.1);
+            for (shows, margin) in zones.iter_mut().zip(margins) {
+                *shows = margin >= aside || holds && margin >= best - NEAR_BEST;
+            }
+        }
+        Verdict { grade: vector::sigmoid(margin), holds, zones }
+    }
+}
+
+impl Verdict {
+    pub fn shows_in(&self, zone: u8) -> bool {
+        self.zones[usize::from(zone)]
+    }
+
+    /// The regions that look like the phrase, each with the share of it that does. A small thing may lie within a
+    /// large region, so the counting one that has most of it is always among them.
+    pub fn regions(&self, parts: &[Part]) -> Vec<(usize, f32)> {
+        let share = |part: &Part| {
+            let shown = part.shares.iter().zip(self.zones).map(|(&share, shows)| u32::from(share) * u32::from(shows));
+            (shown.sum::<u32>() as f32 / 255.0).min(1.0)
+        };
+        let most = vector::argmax(parts.iter().map(|part| share(part) * part.cover * f32::from(part.counts)));
+        let is_in = |&(index, share): &(usize, f32)| share >= FACT_SHARE || share > 0.0 && Some(index) == most;
+        parts.iter().map(share).enumerate().filter(is_in).collect()
+    }
+}
+
+/// Tells the reasoner which phrases a photo looks like, and which its regions do.
+pub fn assert_verdicts(
+    abox: &mut ABox,
+    verdicts: &[(ClassId, Verdict)],
+    photo: IndividualId,
+    regions: &[IndividualId],
+    parts: &[Part],
+) {
+    for (class, verdict) in verdicts {
+        let shown = verdict.regions(parts).into_iter().map(|(region, _)| regions[region]);
+        shown.chain(verdict.holds.then_some(photo)).for_each(|individual| abox.assert_type(individual, *class));
+    }
+}

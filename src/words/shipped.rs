@@ -1,0 +1,72 @@
+//! The phrases whose vectors are built into the binary, so that they need no model: the background words, and the
+//! shipped vocabulary. `training/` makes the file.
+
+use std::sync::{LazyLock, OnceLock};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Meaning, Phrase};
+use crate::vit::TextTower;
+
+#[derive(Serialize, Deserialize)]
+struct Entry<'a> {
+    text: &'a str,
+    is_background: bool,
+    is_vocabulary: bool,
+    /// Little-endian.
+    vector: &'a [u8],
+    #[serde(skip)]
+    meaning: OnceLock<Meaning>,
+}
+
+static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    postcard::from_bytes(include_bytes!("../../tbox/words.vectors")).expect("it has the current format")
+});
+
+impl Entry<'_> {
+    fn meaning(&self) -> &Meaning {
+        self.meaning
+            .get_or_init(|| Meaning(self.vector.as_chunks().0.iter().map(|&value| i16::from_le_bytes(value)).collect()))
+    }
+}
+
+/// The vector of a phrase, if it is built in.
+pub fn shipped(text: &str) -> Option<&'static Meaning> {
+    ENTRIES.iter().find(|entry| entry.text == text).map(Entry::meaning)
+}
+
+/// The words that a phrase competes with: a little of everything that photos show.
+pub fn background() -> impl Iterator<Item = &'static Meaning> {
+    ENTRIES.iter().filter(|entry| entry.is_background).map(Entry::meaning)
+}
+
+/// The names and synonyms of the shipped knowledge base that gain from their looks.
+pub fn vocabulary() -> impl Iterator<Item = (&'static str, &'static Meaning)> {
+    ENTRIES.iter().filter(|entry| entry.is_vocabulary).map(|entry| (entry.text, entry.meaning()))
+}
+
+/// The word of [`vocabulary`] that was typed, in the singular or the plural.
+pub fn of_vocabulary(typed: &str) -> Option<Phrase> {
+    let find = |form: String| {
+        ENTRIES
+            .iter()
+            .find(|entry| entry.is_vocabulary && entry.text.chars().filter(|&letter| letter != ' ').eq(form.chars()))
+    };
+    crate::dataset::label_forms(typed).find_map(find).map(|entry| Phrase { is_name: true, ..Phrase::new(entry.text) })
+}
+
+/// The file's content.
+pub fn freeze(background: &[String], vocabulary: &[String], tower: &TextTower) -> Vec<u8> {
+    let texts: std::collections::BTreeSet<&String> = background.iter().chain(vocabulary).collect();
+    let bytes = |text: &&String| Meaning::of(&tower.embed(text)).0.into_iter().flat_map(i16::to_le_bytes).collect();
+    let vectors: Vec<Vec<u8>> = texts.par_iter().map(bytes).collect();
+    let entries = texts.iter().zip(&vectors).map(|(&text, vector)| Entry {
+        text,
+        is_background: background.contains(text),
+        is_vocabulary: vocabulary.contains(text),
+        vector,
+        meaning: OnceLock::new(),
+    });
+    postcard::to_stdvec(&entries.collect::<Vec<_>>()).expect("our types serialise")
+}

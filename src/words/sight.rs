@@ -1,0 +1,88 @@
+//! SigLIP's vectors of pictures and of phrases, and the margin by which one fits the other.
+
+use crate::vector;
+use crate::vit::Space;
+
+/// The length of each vector.
+pub const WIDTH: usize = Space::SIGLIP2.width;
+/// Cosines times this are logits, as in the model's training.
+const SCALE: f32 = 100.0;
+/// A phrase competes with the mean of so many of the background words that fit best, at this weight. So it need not
+/// beat its own synonyms, and a photo that many words fit asks for more than a bland one does.
+const RIVALS: (usize, f32) = (8, 0.8);
+/// The lead over them at which a phrase is as likely to hold as not.
+const LEAD: f32 = 1.95;
+/// A phrase's vector is stored in these steps.
+const MEANING_STEP: f32 = 1.0 / 4096.0;
+/// Margins are whole multiples of this, so that a stored one equals a computed one.
+pub const MARGIN_STEP: f32 = 1.0 / 256.0;
+
+/// The vector of a phrase.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Meaning(pub(super) Vec<i16>);
+
+impl Meaning {
+    /// Rounds a unit vector.
+    pub fn of(unit: &[f32]) -> Self {
+        Self(unit.iter().map(|value| (value / MEANING_STEP).round() as i16).collect())
+    }
+}
+
+/// The vector of a picture or of a part of one, in its stored form: its step and its cut-off as floats, and then a
+/// byte for each value.
+#[derive(Clone, Copy)]
+pub struct Sight<'a>(&'a [u8; Sight::BYTES]);
+
+impl<'a> Sight<'a> {
+    pub const BYTES: usize = 8 + WIDTH;
+
+    /// Rounds a unit vector to steps no finer than `step`, and appends it.
+    pub(super) fn append<'m>(
+        bytes: &mut Vec<u8>,
+        unit: &[f32],
+        step: f32,
+        background: impl Iterator<Item = &'m Meaning>,
+    ) {
+        let (start, step) = (bytes.len(), unit.iter().fold(step, |step, value| step.max(value.abs() / 127.0)));
+        bytes.extend([step, 0.0].map(f32::to_le_bytes).as_flattened());
+        bytes.extend(unit.iter().map(|value| (value / step).round() as i8 as u8));
+        let sight = Sight(bytes[start..].try_into().expect("the vector is of this space"));
+        let mut rivals: Vec<f32> = background.map(|word| sight.logit(word)).collect();
+        rivals.sort_by(|a, b| b.total_cmp(a));
+        let cut_off = LEAD + RIVALS.1 * rivals.iter().take(RIVALS.0).sum::<f32>() / RIVALS.0 as f32;
+        bytes[start + 4..][..4].copy_from_slice(&cut_off.to_le_bytes());
+    }
+
+    /// The sights that stand one after another in some bytes.
+    pub fn all(bytes: &'a [u8]) -> impl ExactSizeIterator<Item = Self> {
+        bytes.as_chunks().0.iter().map(Self)
+    }
+
+    pub fn bytes(self) -> &'a [u8] {
+        self.0
+    }
+
+    fn float(self, index: usize) -> f32 {
+        f32::from_le_bytes(self.0.as_chunks().0[index])
+    }
+
+    /// The vector, with length 1.
+    pub fn unit(self) -> Vec<f32> {
+        let mut unit: Vec<f32> = self.0[8..].iter().map(|&value| f32::from(value as i8)).collect();
+        vector::normalise(&mut unit);
+        unit
+    }
+
+    pub fn cosine(self, meaning: &Meaning) -> f32 {
+        vector::dot_bytes(&self.0[8..], &meaning.0) as f32 * self.float(0) * MEANING_STEP
+    }
+
+    fn logit(self, meaning: &Meaning) -> f32 {
+        SCALE * self.cosine(meaning)
+    }
+
+    /// By how much a phrase passes the cut-off: the logit of its grade.
+    pub fn margin(self, meaning: &Meaning) -> f32 {
+        ((self.logit(meaning) - self.float(1)) / MARGIN_STEP).round() * MARGIN_STEP
+    }
+}

@@ -1,0 +1,171 @@
+// A real `ontopic serve` and a page of it in Chromium. tests/external/browser.rs sets ONTOPIC to the binary, and DATA to
+// the folder of test data.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
+import { after, afterEach } from "node:test";
+import { chromium } from "playwright-core";
+
+export const { ONTOPIC = "", DATA = "", PATH = "", SHOTS = "" } = process.env;
+const PATIENCE = Number(process.env.PATIENCE ?? 90_000);
+export const MARKUP = "<img src=x onerror=alert(1)>";
+const PHOTOS = {
+  "beach.jpg": "siftflow/test/images/coast_n199066.jpg",
+  "forest.jpg": "siftflow/test/images/forest_bost103.jpg",
+  [`${MARKUP}.jpg`]: "siftflow/test/images/coast_nat901.jpg",
+  "dog-1.jpg": "dogs/references/bernese_mountain_dog/n02107683_241.jpg",
+  "dog-2.jpg": "dogs/references/bernese_mountain_dog/n02107683_6336.jpg",
+  "dog-3.jpg": "dogs/references/bernese_mountain_dog/n02107683_6381.jpg",
+};
+
+export const folder = mkdtempSync(join(tmpdir(), "ontopic-"));
+export const options = {
+  cwd: folder,
+  env: {
+    ...process.env,
+    HF_HOME: process.env.HF_HOME,
+    HF_ENDPOINT: process.env.HF_ENDPOINT,
+    ONTOPIC_HOME: join(folder, "home"),
+  },
+};
+for (const [name, source] of Object.entries(PHOTOS)) cpSync(join(DATA, source), join(folder, "photos", name));
+
+const executablePath = PATH.split(delimiter)
+  .map((directory) => join(directory, "chromium"))
+  .find(existsSync);
+assert(executablePath, "the browser test needs chromium on PATH");
+export const browser = await chromium.launch({ executablePath });
+export const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, hasTouch: true });
+page.setDefaultTimeout(PATIENCE);
+
+/** @type {import("node:child_process").ChildProcess | undefined} */
+let server;
+export let origin = "";
+export let token = "";
+/** @type {string[]} What must never happen on any page. */
+const faults = [];
+page.on("pageerror", (error) => faults.push(`${error.stack}`));
+page.on("dialog", (dialog) => faults.push(`a dialog said ${dialog.message()}`) && dialog.dismiss());
+page.on("request", (request) => request.url().startsWith(origin) || faults.push(`it fetched ${request.url()}`));
+page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+afterEach(() => assert.deepEqual(faults.splice(0), []));
+
+async function stop() {
+  if (server?.kill()) await once(server, "exit");
+}
+
+after(async () => {
+  await Promise.all([browser.close(), stop()]);
+  rmSync(folder, { recursive: true });
+});
+
+/**
+ * Starts the server afresh, and opens the address that it prints.
+ * @param {string[]} more
+ */
+export async function serve(...more) {
+  await page.goto("about:blank");
+  await stop();
+  const child = spawn(ONTOPIC, ["serve", "--port", "0", ...more], { ...options, stdio: ["ignore", "pipe", "inherit"] });
+  server = child;
+  const [address] = await once(createInterface(child.stdout), "line");
+  origin = new URL(address).origin;
+  token = new URL(address).searchParams.get("token") ?? "";
+  await page.goto(address);
+}
+
+/** @type {(name: string) => import("playwright-core").Locator} */
+export const button = (name) => page.getByRole("button", { name, exact: true });
+/** @type {(name: string) => import("playwright-core").Locator} */
+export const tile = (name) => page.locator(".grid").getByRole("link", { name, exact: true });
+/** @type {(concept: string) => import("playwright-core").Locator} */
+export const legend = (concept) => page.locator(".legend").getByText(concept, { exact: true });
+/** @type {(text: string | RegExp) => Promise<void>} */
+export const sees = (text) => page.getByText(text).first().waitFor();
+/** @type {(name: string) => Promise<void>} */
+export const visit = (name) => page.getByRole("navigation", { name: "Views" }).getByRole("link", { name }).click();
+
+/** @param {string} query */
+export async function search(query) {
+  await page.getByRole("combobox", { name: "Search" }).fill(query);
+  await page.keyboard.press("Enter");
+}
+
+/** @param {string} name */
+export async function openToTeach(name) {
+  await visit("Photos");
+  await tile(name).click();
+  await page.locator(".legend").waitFor();
+  await page.keyboard.press("t");
+}
+
+/**
+ * Presses at the first place and releases at the last. Places are shares of the photo's width and height.
+ * @param {[number, number][]} places
+ */
+export async function drag(...places) {
+  await page.locator(".frame[style]").waitFor();
+  const frame = await page.locator(".frame").boundingBox();
+  assert(frame);
+  for (const [index, [x, y]] of places.entries()) {
+    await page.mouse.move(frame.x + x * frame.width, frame.y + y * frame.height, { steps: index ? 4 : 1 });
+    if (!index) await page.mouse.down();
+  }
+  await page.mouse.up();
+}
+
+/** @param {string} concept */
+export async function name(concept) {
+  await page.getByRole("combobox", { name: "Concept", exact: true }).fill(concept);
+  await page.keyboard.press("Enter");
+  await legend(concept).waitFor();
+}
+
+/** The selected percentage of the photo. */
+export async function selected() {
+  return Number.parseInt((await page.locator(".summary").innerText()).replace("<", ""), 10) || 0;
+}
+
+/** @param {string} path */
+export async function api(path) {
+  return (await page.request.get(`${origin}/api/${path}`, { headers: { authorization: `Bearer ${token}` } })).json();
+}
+
+export async function settle() {
+  while (!(await api("status")).settled) await page.waitForTimeout(50);
+}
+
+/** The text of the button that has the focus. */
+export function focused() {
+  return page.evaluate(() => document.querySelector("button:focus")?.textContent);
+}
+
+/**
+ * Checks the screen with axe and for overflow, at the sizes of a desktop and a phone. With SHOTS, a folder, it keeps
+ * screenshots.
+ * @param {string} screen
+ */
+export async function audit(screen) {
+  await page.evaluate(readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8"));
+  for (const [width, height] of [
+    [390, 800],
+    [1280, 800],
+  ]) {
+    await page.setViewportSize({ width, height });
+    await page.waitForTimeout(SHOTS ? 600 : 100);
+    if (SHOTS) await page.screenshot({ path: join(SHOTS, `${screen}-${width}.png`) });
+    /** @type {import("axe-core").AxeResults} */
+    const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'] })");
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    assert.deepEqual(
+      serious.map(({ id, nodes }) => `${screen}, ${width}: ${id} at ${nodes[0].html}`),
+      [],
+    );
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, screen);
+  }
+}

@@ -1,0 +1,76 @@
+//! Inputs that once went wrong, RAW files, and proofs in another reasoner's hands.
+
+use assert_cmd::Command;
+use ontopic::logic::Ontology;
+use ontopic::logic::model::Kinded;
+
+use crate::common::owl::peers::konclude_types;
+use crate::common::{Sandbox, shared};
+
+const KNOWN: [&str; 20] = [
+    "damaged-example",
+    "evaluate-snow",
+    "export-race",
+    "extended-xmp",
+    "forget-same-name",
+    "gain-map-heic",
+    "keywords-return",
+    "label-spellings",
+    "label-studio-rotated",
+    "library-previews",
+    "read-only-classic",
+    "sepia-sunset",
+    "sidecar-stars",
+    "silent-empty-kb",
+    "stale-imagepath",
+    "swapped-card",
+    "tagging-detaches",
+    "tiff-kinds",
+    "unfamiliar-8",
+    "xmp-dates",
+];
+
+#[test]
+fn each_shared_case_passes() {
+    let fails = |case: &std::fs::DirEntry| {
+        let mut script = Command::new("bash");
+        !script.arg(case.path().join("repro.sh")).arg(env!("CARGO_BIN_EXE_ontopic")).output().unwrap().status.success()
+    };
+    let cases: Vec<_> = std::fs::read_dir(shared("cases"))
+        .unwrap()
+        .flatten()
+        .filter(|case| KNOWN.iter().any(|name| case.file_name() == *name))
+        .collect();
+    assert_eq!(cases.len(), KNOWN.len());
+    assert_eq!(Vec::from_iter(cases.into_iter().filter(fails).map(|case| case.file_name())), [""; 0]);
+}
+
+#[test]
+fn a_raw_file_is_labelled_whole_and_headers_without_data_are_refused() {
+    let sandbox = Sandbox::new();
+    let photo = sandbox.json(&["annotate", &shared("data/raw/colorchart.dng"), "--json"]).remove(0);
+    assert!(photo["width"].as_u64() > Some(1000) && photo["regions"][0].is_object());
+    let folder = shared("data/raw/metadata-only");
+    let refusals = sandbox.fail(&["annotate", &folder]);
+    for file in std::fs::read_dir(folder).unwrap().flatten() {
+        assert!(refusals.contains(&*file.file_name().to_string_lossy()), "{refusals}");
+    }
+}
+
+#[test]
+fn konclude_confirms_a_proof_and_needs_each_of_its_axioms() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["explain", &shared("data/photos/beach.jpg"), "--proof", "proof.ofn"]);
+    let proof = Ontology::read(&sandbox.path("proof.ofn")).unwrap();
+    let types = |ontology: &Ontology| konclude_types(&sandbox.write("tried.ofn", ontology.to_functional())).unwrap();
+    let whole = types(&proof);
+    assert!(whole.values().flatten().any(|class| class.ends_with("#BeachScene")), "{whole:?}");
+    let is_logical = |kind: String| !kind.contains("Declare") && !kind.contains("Annotation");
+    let axioms: Vec<_> = proof.axioms().iter().filter(|axiom| is_logical(format!("{:?}", axiom.kind()))).collect();
+    assert!(axioms.len() > 5);
+    for axiom in axioms {
+        let mut less = proof.clone();
+        less.retain(|other| other != axiom);
+        assert_ne!(types(&less), whole, "{axiom:?}");
+    }
+}

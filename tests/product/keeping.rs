@@ -1,0 +1,80 @@
+//! What the user has made can be changed, written out, read back and rescued.
+
+use std::fs;
+
+use crate::common::tiles::{self, found};
+use crate::common::{Sandbox, repository};
+
+fn taught() -> Sandbox {
+    let sandbox = tiles::world(&[("alps", "s/n/f"), ("beach", "s/w/d"), ("peak", "o/n")]);
+    sandbox.run(&["teach", "Firn", "photos/alps.png", "--at", "60,30", "--parent", "Snow"]);
+    sandbox.run(&["teach", "Sand", "photos/beach.png", "--at", "60,55", "--not"]);
+    sandbox
+}
+
+fn labels(sandbox: &Sandbox, more: &[&str]) -> Vec<serde_json::Value> {
+    sandbox.json(&[&["annotate", "photos", "--json"], more].concat())
+}
+
+#[test]
+fn written_examples_give_the_same_labels_in_a_new_knowledge_base() {
+    let sandbox = taught();
+    let before = labels(&sandbox, &[]);
+    assert!(before[0]["cover"]["Firn"].as_f64() > Some(0.3) && before[1]["cover"].get("Sand").is_none());
+    sandbox.run(&["examples", "--out", "mine"]);
+    assert!(sandbox.fail(&["examples", "--out", "photos"]).contains("photos"), "it writes over nothing");
+    sandbox.run(&["train", "mine", "--kb", "copy", "--classic"]);
+    for (copy, own) in labels(&sandbox, &["--kb", "copy"]).iter().zip(before) {
+        assert_eq!([&copy["cover"], &copy["scenes"]], [&own["cover"], &own["scenes"]]);
+    }
+}
+
+#[test]
+fn repair_rescues_all_but_the_damaged_example() {
+    let sandbox = taught();
+    let database = rusqlite::Connection::open(sandbox.path("home/kb/knowledge.db")).unwrap();
+    database.execute("UPDATE examples SET mask = x'00' WHERE id = (SELECT max(id) FROM examples)", []).unwrap();
+    drop(database);
+    sandbox.command(&["repair"]).output().unwrap();
+    let after = labels(&sandbox, &[]);
+    assert!(after[0]["cover"].get("Firn").is_some() && after[1]["cover"].get("Sand").is_some());
+    assert!(sandbox.path("home/kb/knowledge.db.before-repair-1").exists());
+}
+
+#[test]
+fn a_knowledge_base_that_is_cut_short_never_passes_for_an_empty_one() {
+    let sandbox = taught();
+    let whole = fs::read(sandbox.path("home/kb/knowledge.db")).unwrap();
+    for length in [0, 50, whole.len() / 2] {
+        sandbox.write("home/kb/knowledge.db", &whole[..length]);
+        assert!(sandbox.fail(&["annotate", "photos"]).contains("knowledge.db"), "{length}");
+    }
+}
+
+#[test]
+fn concepts_are_renamed_moved_and_merged_and_each_step_is_undone() {
+    let sandbox = taught();
+    sandbox.run(&["index", "photos"]);
+    let (before, firn) = (sandbox.run(&["concepts"]), found(&sandbox, "firn"));
+    sandbox.run(&["rename", "firn", "Old snow"]);
+    assert_eq!([found(&sandbox, "old snow"), found(&sandbox, "firn")], [firn.clone(), firn]);
+    assert!(!found(&sandbox, "water").contains("alps"));
+    sandbox.run(&["move", "Old snow", "Water"]);
+    assert!(found(&sandbox, "water").contains("alps"));
+    sandbox.run(&["merge", "Old snow", "Boat"]);
+    assert!(labels(&sandbox, &[])[0]["cover"]["Boat"].as_f64() > Some(0.3));
+    assert!(sandbox.fail(&["rename", "Boat", "sea"]).contains("sea"));
+    (0..3).for_each(|_| drop(sandbox.run(&["undo"])));
+    assert_eq!(sandbox.run(&["concepts"]), before);
+}
+
+#[test]
+fn the_released_ontology_gains_the_new_concepts_and_keeps_its_users() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/kb/domain.ofn", fs::read(repository("tbox/landscape-0.1.ofn")).unwrap());
+    sandbox.add_axioms("SubClassOf(:Heath :Vegetation)");
+    let written = fs::read(sandbox.path("home/kb/domain.ofn")).unwrap();
+    let concepts = sandbox.run(&["concepts"]);
+    assert!(["Waterfall", "Cloud", "Heath", "BeachScene"].iter().all(|name| concepts.contains(name)), "{concepts}");
+    assert_eq!(fs::read(sandbox.path("home/kb/domain.ofn")).unwrap(), written);
+}
