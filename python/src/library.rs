@@ -1,0 +1,89 @@
+//! Indexing and searching.
+
+use std::path::PathBuf;
+
+use ontopic::photo::Exclusions;
+use ontopic::{Edition, Query, Record};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+
+use crate::annotator::{request, time};
+use crate::failure::Result;
+use crate::json;
+use crate::knowledge::KnowledgeBase;
+
+/// A file, its score, whether it is offline, and why it matches.
+type Hit = (std::ffi::OsString, f32, bool, Option<String>);
+
+#[pyclass(frozen)]
+pub struct Library {
+    pub inner: ontopic::Library,
+    base: KnowledgeBase,
+}
+
+#[pymethods]
+impl Library {
+    #[new]
+    fn new(py: Python, path: PathBuf, base: &KnowledgeBase) -> Result<Self> {
+        Ok(Self { inner: py.detach(|| ontopic::Library::create(path))?, base: base.clone() })
+    }
+
+    fn photos(&self, py: Python) -> Result<usize> {
+        Ok(py.detach(|| self.inner.photos())?)
+    }
+
+    /// The counts, and the messages about skipped files.
+    fn index(&self, py: Python, inputs: Vec<PathBuf>, exclude: Vec<String>) -> PyResult<(String, Vec<String>)> {
+        self.base.setup.run(py, |job| {
+            if !exclude.is_empty() {
+                self.inner.exclude(&inputs, &Exclusions::new(&exclude)?)?;
+            }
+            let edition = Edition::load(&self.base.inner, &job.setup)?;
+            Ok((json(&self.inner.index(&inputs, &edition, &job.watch)?), job.skipped()))
+        })
+    }
+
+    fn take_in(&self, py: Python, records: Vec<PyBackedBytes>) -> PyResult<(String, Vec<String>)> {
+        self.base.setup.run(py, |job| {
+            let records = records.iter().map(|bytes| Ok(Record::from_bytes(bytes)?)).collect::<Result<Vec<_>>>()?;
+            let edition = Edition::load(&self.base.inner, &job.setup)?;
+            Ok((json(&self.inner.take_in(records, &edition, &job.watch)?), job.skipped()))
+        })
+    }
+
+    /// Whether it has each file, given by its name, size and time.
+    fn has(&self, py: Python, files: Vec<(PathBuf, u64, u64)>) -> PyResult<Vec<bool>> {
+        self.base.setup.run(py, |job| {
+            let edition = Edition::load(&self.base.inner, &job.setup)?;
+            files.iter().map(|(path, size, at)| Ok(self.inner.has(path, *size, time(*at), &edition)?)).collect()
+        })
+    }
+
+    fn search(
+        &self,
+        py: Python,
+        wanted: (Option<String>, Option<PathBuf>),
+        limit: Option<usize>,
+        explain: bool,
+        exports: (Vec<String>, Option<PathBuf>),
+    ) -> PyResult<Vec<Hit>> {
+        let (library, (text, like), (export, out)) = (&self.inner, wanted, exports);
+        self.base.setup.run(py, |job| {
+            let edition = Edition::load(&self.base.inner, &library.setup(&job.setup)?)?;
+            let mut query =
+                text.as_ref().map_or(Ok(Query::everything(&edition)), |text| Query::parse(text, &edition))?;
+            if let Some(photo) = &like {
+                query = query.like(&library.analysed_file(photo, &edition)?)?;
+            }
+            let found = library.search_files(&query, limit.unwrap_or(usize::MAX), &job.watch)?;
+            library.export(&found, request(&export, out, &query.reading())?, &edition, &job.watch)?;
+            job.skipped().iter().chain(&found.caveats()).for_each(|caveat| log::warn!("{caveat}"));
+            let hit = |(hit, path): (ontopic::library::Hit, PathBuf)| {
+                let why = explain.then(|| library.explain(hit.photo, &query)).transpose()?;
+                let offline = explain && library.is_offline(hit.photo, &path)?;
+                Ok((path.into(), hit.score, offline, why.as_ref().map(json)))
+            };
+            found.files.into_iter().map(hit).collect()
+        })
+    }
+}

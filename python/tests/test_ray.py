@@ -1,0 +1,77 @@
+"""A real cluster of two nodes on loopback."""
+
+import os
+import shutil
+import signal
+import sqlite3
+import threading
+import time
+
+os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+
+import psutil
+import pytest
+import ray
+from ray.cluster_utils import Cluster
+
+import ontopic
+import ontopic.ray
+from conftest import DATA, command
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cluster():
+    node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 200 << 20}
+    nodes = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
+    nodes.add_node(**node)
+    ray.init(nodes.address, _node_ip_address="127.0.0.1")
+    yield
+    ray.shutdown()
+    nodes.shutdown()
+
+
+def archive(folder, count):
+    (folder / "day/.thumbnails").mkdir(parents=True)
+    for photo in sorted((DATA / "stanford/test/images").iterdir())[:count]:
+        shutil.copy(photo, folder / "day")
+    shutil.copy(photo, folder / "day/.thumbnails")
+    (folder / "broken.jpg").write_bytes(b"\xff\xd8\xff")
+    return folder
+
+
+def kill_a_worker(out, killed):
+    while not list(out.glob("*.parquet")):
+        time.sleep(0.01)
+    workers = psutil.Process().children(recursive=True)
+    busy = next(worker for worker in workers if "_Worker" in " ".join(worker.cmdline()))
+    killed.append(len(list(out.glob("*.parquet"))))
+    busy.send_signal(signal.SIGKILL)
+
+
+def test_rows_equal_those_of_one_process_though_a_worker_is_killed(tmp_path):
+    photos, out, killed = archive(tmp_path / "archive", 63), tmp_path / "out", []
+    base = ontopic.KnowledgeBase("mine")
+    base.teach("Zorb", next(photos.glob("day/*.jpg")), at=(10, 10))
+    threading.Thread(target=kill_a_worker, args=(out, killed), daemon=True).start()
+    theirs = ontopic.ray.annotate(photos, out, base, workers=2).to_table()
+    assert killed[0] < len(list(out.glob("*.parquet")))
+
+    ours = ontopic.Annotator(base).annotate_all(photos).drop_columns("plot").to_pylist()
+    rows = theirs.sort_by("photo").select(list(ours[0])).to_pylist()
+    assert rows[1:] == ours[1:] and rows[0]["error"] == ours[0]["error"] and "cover.Zorb" in rows[0]
+
+    files = set(out.iterdir())
+    assert ontopic.ray.annotate(photos.as_uri(), out, base).count_rows() == 64 and set(out.iterdir()) == files
+
+
+def test_records_make_the_library_that_index_makes(tmp_path):
+    photos, library = archive(tmp_path / "archive", 6), ontopic.Library("theirs.db")
+    tried = ontopic.ray.index(photos, library, workers=2)
+    assert (len(tried), tried["error"].null_count) == (7, 6)
+    (photos / "broken.jpg").unlink()
+    assert len(ontopic.ray.index(photos, library)) == 0
+
+    command("index", photos, "--library", "ours.db")
+    sql = "SELECT path, a.bytes, d.bytes FROM files JOIN analyses a USING (photo) JOIN descriptions d USING (photo)"
+    assert sorted(sqlite3.connect("theirs.db").execute(sql)) == sorted(sqlite3.connect("ours.db").execute(sql))
+    assert command("search", "not giraffe", "--library", "theirs.db").count("\n") == 6
