@@ -1,14 +1,16 @@
 """Measures the accuracy figures of docs/figures.md.
 
-usage: accuracy.py [classic] [appearance] [few] [teach] [paper]
+usage: accuracy.py [classic] [appearance] [few] [teach] [breeds] [curve] [lessons] [paper]
 
 Every knowledge base is trained from scratch on train/ and scored on test/. `paper` redraws docs/paper-experiment.png.
 """
 
+import os
 import shutil
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -21,6 +23,7 @@ from scipy.ndimage import label
 from common import DATA, ROOT, SHARED, Argument, ontopic, run, subset
 
 
+@cache
 def trained(dataset: Path, scratch: Path, *options: Argument) -> Path:
     base = Path(tempfile.mkdtemp(dir=scratch))
     ontopic("train", dataset, "--from-scratch", "--kb", base, *options)
@@ -56,9 +59,10 @@ def classic(scratch: Path) -> None:
 def appearance(scratch: Path) -> None:
     for name in ("stanford", "siftflow"):
         base, test = trained(DATA / name / "train", scratch), DATA / name / "test"
-        print(name, "appearance alone", brief(evaluated(test, base)["appearance_alone"]))
+        result = evaluated(test, base)
+        print(name, "appearance alone", brief(result["appearance_alone"]), "cover", result["cover"])
         for quality in ("fast", "best"):
-            print(name, quality, scored(test, base, "--quality", quality))
+            print(name, quality, brief(scored(test, base, "--quality", quality)))
 
 
 def few(scratch: Path) -> None:
@@ -83,31 +87,82 @@ def large_regions(dataset: Path, index: int) -> list[tuple[Path, Any]]:
 
 
 def teach(scratch: Path, train: Path = DATA / "siftflow/train", test: Path = DATA / "siftflow/test") -> None:
-    def ious(base: Path) -> dict[str, float]:
-        return {score["concept"]: score["iou"] for score in evaluated(test, base)["concepts"]}
+    """Leaves four concepts out together, and teaches each from its name, and then from two regions too."""
 
-    whole, ratios = trained(train, scratch), []
-    full = ious(whole)
-    for concept in ("sand", "rock", "sea", "car"):
-        base = Path(shutil.copytree(whole, scratch / concept))
-        # This makes the concept's pixels unlabelled, and trains again.
-        ontopic("forget", concept, "--kb", base)
-        before, regions = ious(base), large_regions(train, (train / "labels.txt").read_text().split().index(concept))
-        for seed in range(3):
-            for pick in np.random.default_rng(seed).choice(len(regions), 2, replace=False):
-                Image.fromarray(regions[pick][1]).save(scratch / "mask.png")
-                seconds = ontopic(
-                    "teach", concept, regions[pick][0], "--mask", scratch / "mask.png", "--kb", base
-                ).seconds
-            after = ious(base)
+    def scores(base: Path) -> dict[str, Any]:
+        return {score["concept"]: score for score in evaluated(test, base)["concepts"]}
+
+    names, full = (train / "labels.txt").read_text().split(), scores(trained(train, scratch))
+    for concepts in (["sand", "rock", "sea", "car"], ["river", "bridge", "person", "field"]):
+        base = Path(shutil.copytree(trained(train, scratch), scratch / concepts[0]))
+        for concept in concepts:
+            # This makes the concept's pixels unlabelled, and trains again.
             ontopic("forget", concept, "--kb", base)
-            ratios.append(after[concept] / full[concept])
-            others = mean(after[other] - before[other] for other in before if other != concept)
-            print(
-                f"{concept} IoU {after[concept]:.1f} of {full[concept]:.1f}, others {others:+.2f}, {seconds:.2f} s a lesson"
-            )
-        print(concept, "forgotten: results restored" if ious(base) == before else "forgotten: RESULTS DIFFER")
-    print(f"taught from 2 regions: {100 * mean(ratios):.1f} % of the fully trained IoU")
+        for concept in concepts:
+            ontopic("teach", concept, "--describe", concept, "--kb", base)
+        regions = {concept: large_regions(train, names.index(concept)) for concept in concepts}
+        draws = []
+        for seed in range(3):
+            taught = Path(shutil.copytree(base, scratch / f"{concepts[0]}{seed}"))
+            for concept, found in regions.items():
+                for pick in np.random.default_rng(seed).choice(len(found), 2, replace=False):
+                    Image.fromarray(found[pick][1]).save(scratch / "mask.png")
+                    ontopic("teach", concept, found[pick][0], "--mask", scratch / "mask.png", "--kb", taught)
+            draws.append(scores(taught))
+        for title, results in (("trained", [full]), ("name", [scores(base)]), ("name and two regions", draws)):
+            iou = {name: mean(result[name]["iou"] for result in results) for name in full}
+            precision = {name: mean(result[name]["precision"] or 0 for result in results) for name in concepts}
+            share = mean(iou[name] / full[name]["iou"] for name in concepts)
+            others = mean(iou[name] - full[name]["iou"] for name in full if name not in concepts)
+            each = ", ".join(f"{name} {iou[name]:.0f} ({precision[name]:.0f})" for name in concepts)
+            print(f"{title}: IoU (precision) {each}; {100 * share:.0f} % of trained; others {others:+.2f}")
+
+
+def breeds(scratch: Path) -> None:
+    """Every fifth breed below Animal, from two boxes and two rejections of its strongest false matches elsewhere."""
+    references, library = sorted((DATA / "dogs/references").glob("*/")), scratch / "dogs.db"
+    ontopic("index", DATA / "dogs/queries", "--library", library)
+
+    def lesson(breed: str, photo: Path, *options: Argument) -> None:
+        width, height = Image.open(photo).size
+        box = f"{width // 5},{height // 5},{3 * width // 5},{3 * height // 5}"
+        ontopic("teach", breed, photo, "--box", box, "--library", library, *options)
+
+    for title, words in (("with the name", []), ("without", ["--no-words"])):
+        scores = []
+        for folder in references[::5]:
+            breed = folder.name.replace("_", " ")
+            base: list[Argument] = ["--kb", scratch / f"{folder.name}{len(words)}", *words]
+            for photo in sorted(folder.glob("*.jpg"))[:2]:
+                lesson(breed, photo, "--parent", "Animal", *base)
+            others = [min(other.glob("*.jpg")) for other in references if other != folder]
+            labelled = ontopic("annotate", *others, "--json", *base).lines()
+            for wrong in sorted(labelled, key=lambda photo: -photo["cover"].get(breed, 0))[:2]:
+                lesson(breed, Path(wrong["photo"]), "--not", *base)
+            found = ontopic("search", breed, "--library", library, *base[:2], "--no-words").output.splitlines()
+            right = sum(Path(path).parent.name == folder.name for path in found)
+            scores.append(2 * right / (len(found) + len(list((DATA / "dogs/queries" / folder.name).iterdir()))))
+        print(f"breeds {title}: mean F1 {mean(scores):.2f}", [round(score, 2) for score in scores])
+
+
+def curve(scratch: Path) -> None:
+    """Pixel accuracy on every third test photo of Stanford, against the number of training photos."""
+    test = subset(DATA / "stanford/test", scratch / "curve", step=3)
+    for title, options in (("from scratch", ["--from-scratch"]), ("on the shipped base", [])):
+        pixels = []
+        for count in (1, 2, 4, 8, 16, 64):
+            # Each set holds the one before.
+            photos = subset(DATA / "stanford/train", scratch / f"{count}{len(options)}", step=448 // count)
+            ontopic("train", photos, "--kb", photos / "kb", *options)
+            pixels.append((len(list((photos / "images").iterdir())), evaluated(test, photos / "kb")["pixel"]))
+        print(title, pixels)
+
+
+def lessons(scratch: Path) -> None:
+    """The time of a lesson, as thirty concepts gain ten each."""
+    photos, base = sorted((DATA / "dogs/queries").rglob("*.jpg")), scratch / "lessons"
+    times = [ontopic("teach", photo.parent.name, photo, "--at", "100,80", "--kb", base).seconds for photo in photos]
+    print(f"a lesson after 3: {min(times[3:6]):.2f} s; after {len(times) - 3}: {min(times[-3:]):.2f} s")
 
 
 def paper(scratch: Path) -> None:
@@ -150,10 +205,11 @@ def paper(scratch: Path) -> None:
     figure.savefig(ROOT / "docs/paper-experiment.png", dpi=100)
 
 
-PARTS: list[Callable[[Path], None]] = [classic, appearance, few, teach, paper]
+PARTS: list[Callable[[Path], None]] = [classic, appearance, few, teach, breeds, curve, lessons, paper]
 
 if __name__ == "__main__":
-    for part in PARTS:
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["ONTOPIC_HOME"] = f"{folder}/home"
+        for part in PARTS:
+            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part(Path(folder))

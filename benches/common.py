@@ -29,6 +29,9 @@ class Run:
     def json(self) -> Any:
         return json.loads(self.output.splitlines()[-1])
 
+    def lines(self) -> list[Any]:
+        return [json.loads(line) for line in self.output.splitlines()]
+
 
 def run(*command: Argument, one_core: bool = False) -> Run:
     """Runs a command to its end. Wall time and peak memory are those of the whole process."""
@@ -39,9 +42,10 @@ def run(*command: Argument, one_core: bool = False) -> Run:
         start = time.perf_counter()
         done = subprocess.run(words, capture_output=True, text=True, check=False)
         seconds = time.perf_counter() - start
-        if done.returncode != 0:
+        # A search that finds nothing exits with 1.
+        if done.returncode != 0 and not (done.returncode == 1 and "search" in command):
             sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
-        return Run(done.stdout, seconds, int(peak.read()) / 1024)
+        return Run(done.stdout, seconds, int(peak.read().split()[-1]) / 1024)
 
 
 def ontopic(*arguments: Argument, one_core: bool = False) -> Run:

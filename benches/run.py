@@ -1,6 +1,6 @@
 """Times each feature through each interface, beside its peer where there is one. It gives docs/figures.md's times.
 
-usage: run.py [peers] [training] [commands] [scale] [library] [http] [search] [reason] [grabcut]
+usage: run.py [peers] [words] [training] [python] [commands] [scale] [library] [http] [search] [reason] [grabcut]
 
 Build first with `cargo build --release`, install ../shared/peers/requirements.txt and benches/requirements.txt, and
 keep the machine otherwise idle. Times are wall times of whole processes, unless a line says otherwise.
@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from common import BINARY, DATA, ROOT, Argument, Run, ontopic, peer, run, subset
+from common import BINARY, DATA, ROOT, SHARED, Argument, Run, ontopic, peer, run, subset
 
 SMALL, LARGE = DATA / "stanford/test/images", DATA / "photos"
 FORMATS = ("masks", "overlay", "csv", "xmp", "html", "owl", "labelme", "coco")
@@ -42,29 +42,53 @@ def show(name: str, done: Run, count: int = 1) -> None:
 def peers(scratch: Path) -> None:
     """Our whole process against the peer's loop alone, which leaves out its start and the writing of masks."""
     train = DATA / "stanford/train"
-    ontopic("train", train, "--classic", "--from-scratch", "--kb", scratch / "kb")
-    peer("train", "forest", train, scratch / "forest")
     # A linear probe takes the same time whatever it was trained on.
     peer("train", "dino", subset(train, scratch / "train", step=20), scratch / "dino")
-    cases: list[tuple[str, Path, list[Argument]]] = [
-        ("dino", SMALL, []),
-        ("dino", LARGE, []),
-        ("forest", SMALL, ["--kb", scratch / "kb"]),
-    ]
-    for method, folder, options in cases:
-        theirs = peer("annotate", scratch / method, folder, scratch / "theirs", one_core=True).json()
+    for folder in (subset(SMALL.parent, scratch / "small", step=2) / "images", LARGE):
+        theirs = peer("annotate", scratch / "dino", folder, scratch / "theirs", one_core=True).json()
         for title, export in (("", []), (" with masks", ["--export", "masks", "--out", str(scratch / "ours")])):
-            ours = middle("annotate", folder, *options, *export, one_core=True)
-            each = 1000 * ours.seconds / theirs["photos"]
-            print(
-                f"annotate {folder.parent.name}/{folder.name}{title}: {each:.1f} ms a photo, {ours.megabytes:.0f} MB;",
-                end=" ",
-            )
-            print(f"peer {method} {theirs['ms_per_photo']} ms; ratio {each / theirs['ms_per_photo']:.3f}")
+            ours = middle("annotate", folder, *export, one_core=True)
+            compare(f"annotate {folder.name}{title}", 1000 * ours.seconds / theirs["photos"], theirs["ms_per_photo"])
+
+
+def compare(title: str, ours: float, theirs: float) -> None:
+    print(f"{title}: {ours:.1f} ms, against {theirs:.1f}; ratio {ours / theirs:.2f}")
+
+
+def words(scratch: Path) -> None:
+    """A whole `index`, regions and words, against the peer's loop for words alone."""
+    folder = shutil.copytree(DATA / "scenes/sun/ocean", scratch / "photos/ocean").parent
+    theirs = run(sys.executable, "-B", SHARED / "peers/words.py", "time", folder, one_core=True).json()
+    ours = ontopic("index", folder, one_core=True)
+    compare("index", 1000 * ours.seconds / len(photos_in(folder / "ocean")), theirs["ms_per_photo"])
+    print(f"{ours.megabytes:.0f} MB")
+    show("search for a new phrase", middle("search", "breaking waves"))
+
+
+def python(scratch: Path) -> None:
+    """The installed package against the command, and records."""
+    import ontopic as package
+
+    folder = subset(SMALL.parent, scratch / "small", step=2) / "images"
+    photos = photos_in(folder)
+
+    def milliseconds(work: Callable[..., object], *arguments: object) -> float:
+        start = time.perf_counter()
+        work(*arguments)
+        return 1000 * (time.perf_counter() - start) / len(photos)
+
+    for threads in (1, 2):
+        ours = min(milliseconds(lambda n: package.Annotator(threads=n).annotate_all(folder), threads) for _ in range(3))
+        command = min(ontopic("annotate", folder, "--json", "--threads", threads).seconds for _ in range(3))
+        compare(f"a batch on {threads} threads", ours, 1000 * command / len(photos))
+    annotator, records = package.Annotator(threads=1), list[bytes]()
+    analysing = milliseconds(records.extend, (annotator.analyse(str(photo), photo.read_bytes(), 0) for photo in photos))
+    taking = milliseconds(package.Library(threads=1).take_in, records)
+    print(f"a record: {analysing:.0f} ms to make, {taking:.2f} ms to take in; {analysing / taking:.0f} times as fast")
 
 
 def training(scratch: Path) -> None:
-    dataset = DATA / "siftflow/train"
+    dataset = subset(DATA / "siftflow/train", scratch / "train", step=6)
     show("train, one core", ontopic("train", dataset, "--from-scratch", "--kb", scratch / "kb", one_core=True))
     show("peer train dino, one core", peer("train", "dino", dataset, scratch / "model", one_core=True))
 
@@ -176,7 +200,7 @@ def script(name: str, *arguments: Argument) -> None:
 
 
 def search(_scratch: Path) -> None:
-    script("search.py", BINARY, DATA / "siftflow/test/images")
+    script("search.py", BINARY, DATA / "siftflow/train/images", "--memory")
 
 
 def reason(_scratch: Path) -> None:
@@ -187,7 +211,19 @@ def grabcut(_scratch: Path) -> None:
     script("grabcut.py", DATA / "grabcut", "--ontopic", BINARY)
 
 
-PARTS: list[Callable[[Path], None]] = [peers, training, commands, scale, library, http, search, reason, grabcut]
+PARTS: list[Callable[[Path], None]] = [
+    peers,
+    words,
+    training,
+    python,
+    commands,
+    scale,
+    library,
+    http,
+    search,
+    reason,
+    grabcut,
+]
 
 if __name__ == "__main__":
     for part in PARTS:

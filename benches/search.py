@@ -14,16 +14,21 @@ import random
 import sqlite3
 import struct
 import subprocess
+import sys
 import tempfile
 import time
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import pyoxigraph
 from PIL import Image
+
+from common import SHARED
 
 BLOCK = 512
 DOMAIN = "https://ontopic.example/landscape#"
@@ -139,7 +144,8 @@ def multiply(library: sqlite3.Connection, size: int) -> None:
         for statement in [
             "photos SELECT id + :step, randomblob(32), taken, lost FROM photos WHERE id <= :last",
             "labels SELECT photo + :step, stamp, doubt, summary FROM labels WHERE photo <= :last",
-            """files SELECT CAST('/' || :copy || path AS BLOB), photo + :step, size, modified, volume
+            """files SELECT CAST('/' || :copy || path AS BLOB), photo + :step, size, modified, depth, volume, mark,
+               away, sidecars, metadata
                FROM files WHERE photo <= :last""",
             "columns SELECT block + :copy * :blocks, name, bytes FROM columns WHERE block < :blocks",
         ]:
@@ -192,8 +198,8 @@ def search(ontopic: Path, library: sqlite3.Connection, file: Path, runs: int) ->
     for query, sparql in QUERIES.items():
         ours, starts = [], []
         for _ in range(5 * runs):
-            ours.append(run(ontopic, "search", query, "--library", file))
-            starts.append(run(ontopic, "search", query, "--library", empty / "library.db").seconds)
+            ours.append(run(ontopic, "search", query, "--library", file, "--no-words"))
+            starts.append(run(ontopic, "search", query, "--library", empty / "library.db", "--no-words").seconds)
         times, text = [], b""
         for _ in range(runs):
             start = time.process_time()
@@ -210,6 +216,21 @@ def search(ontopic: Path, library: sqlite3.Connection, file: Path, runs: int) ->
         print(f"{query:50} {len(found):6} {milliseconds} {theirs / command:5.1f} {theirs / alone:5.1f}", flush=True)
 
 
+def words(ontopic: Path, file: Path, size: int, runs: int) -> None:
+    """A whole command for a new phrase, against the peer's text model, warm, and a scan of vectors in NumPy."""
+    sys.path.append(str(SHARED / "peers"))
+    texts, vectors = import_module("siglip").Texts(), np.random.default_rng(0).random((size, 768), np.float32)
+    times = []
+    for _ in range(1 + runs):
+        start = time.process_time()
+        np.argsort(-(vectors @ texts("foggy forest")))
+        times.append(time.process_time() - start)
+    print(f"\nthe peer, for a phrase: {1000 * min(times):.0f} ms")
+    for query in ("foggy forest", "desert", "rating >= 4", "folder:nowhere"):
+        ours = min((run(ontopic, "search", query, "--library", file) for _ in range(runs)), key=lambda one: one.seconds)
+        print(f"{query}: {1000 * ours.seconds:.0f} ms")
+
+
 def main() -> None:
     """Runs the benchmark in a temporary folder."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -217,6 +238,7 @@ def main() -> None:
     parser.add_argument("photos", type=Path, help="a folder of 511 landscape photos or more")
     parser.add_argument("--size", type=int, default=100_000, help="how many photos the large library has at least")
     parser.add_argument("--runs", type=int, default=3, help="how often each query is timed")
+    parser.add_argument("--memory", action="store_true", help="also index ever more tiny pictures")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
@@ -226,10 +248,12 @@ def main() -> None:
         for photo in sorted(arguments.photos.iterdir())[: BLOCK - 1]:
             (home / "photos" / photo.name).symlink_to(photo.resolve())
         index(arguments.ontopic, home / "photos", home)
-        memory(arguments.ontopic, home)
+        if arguments.memory:
+            memory(arguments.ontopic, home)
         library = sqlite3.connect(home / "library.db")
         multiply(library, arguments.size)
         search(arguments.ontopic, library, home / "library.db", arguments.runs)
+        words(arguments.ontopic, home / "library.db", arguments.size, arguments.runs)
 
 
 if __name__ == "__main__":
