@@ -7,7 +7,10 @@ use crate::common::{repository, shared};
 #[test]
 fn the_page_works_in_chromium() {
     let mut node = Command::new("node");
+    // The page's steps have a time limit, which a first download must not count against.
     ontopic_vit::Network::load(None, &|_, _| {}).unwrap();
+    ontopic_vit::ImageTower::load(&|_, _| {}).unwrap();
+    ontopic_vit::TextTower::load(&|_, _| {}).unwrap();
     node.env("MODEL", ontopic_vit::Network::path(&ontopic_vit::Hub::from_environment()));
     node.args(["--test", "--test-reporter=spec", "--test-concurrency=1"]);
     node.args(["page", "work"].map(|name| repository(&format!("tests/browser/{name}.test.js"))));
