@@ -12,7 +12,7 @@ use crate::knowledge::{ConceptId, Domain, Kind};
 /// A concept that labels no segment, and is expected on less than this, is left out.
 const LEAST_EXPECTED: f32 = 0.01;
 /// A margin is the first times the share that is in doubt, and the second times the root of `share * (1 - share)`.
-/// They were fitted to held-out training photos, so that nine in ten true shares lie within it.
+/// They were fitted to held-out training photos, aiming at nine in ten. `docs/figures.md` has how often they hold.
 const MARGIN: (f32, f32) = (1.7, 0.12);
 /// Training lifts rare concepts, whose degrees so overstate their share. Raised to this power, degrees gave the cover of
 /// held-out training photos as truly as masks do. A lower one is steadier, and less true.
@@ -101,7 +101,7 @@ impl Segments {
 impl Annotation {
     /// Each class's share with those of its subclasses. A logical concept has that of the regions that are in it.
     pub fn totals(&self, domain: &Domain) -> BTreeMap<ConceptId, f32> {
-        let (mut totals, areas) = (BTreeMap::new(), self.areas());
+        let (mut totals, cover, areas) = (BTreeMap::new(), self.cover(), self.areas());
         for own in self.shares.iter().filter(|own| own.share > 0.0) {
             for class in domain.ids().filter(|&class| domain.is_a(own.concept, class)) {
                 *totals.entry(class).or_insert(0.0) += own.share;
@@ -110,9 +110,8 @@ impl Annotation {
         let of = |list: &[(ConceptId, f32)], concept| list.iter().find(|own| own.0 == concept).map(|own| own.1);
         for region in self.regions.iter().filter(|region| region.cover > 0.0) {
             // In proportion, so that a beach is never more than its sand.
-            let factor = of(&self.cover(), region.concept)
-                .zip(of(&areas, region.concept))
-                .map_or(1.0, |(share, area)| share / area);
+            let factor =
+                of(&cover, region.concept).zip(of(&areas, region.concept)).map_or(1.0, |(share, area)| share / area);
             let is_derived = |&&class: &&ConceptId| {
                 !domain.is_a(region.leaf, class)
                     && !domain.concept(class).is_evidence

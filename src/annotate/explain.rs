@@ -9,7 +9,7 @@ use crate::features::{Condition, Feature, Value};
 use crate::knowledge::{ConceptId, Kind, Knowledge, Resemblance, vocabulary};
 use crate::logic::model::Component;
 use crate::logic::{ABox, Assertion, ClassId, IndividualId, Proof, local_name, render_axiom};
-use crate::words::Phrase;
+use crate::words::{Phrase, spoken};
 
 /// How many pieces of evidence the text shows for the label, and for the runner-up.
 const SHOWN: [usize; 2] = [8, 3];
@@ -108,18 +108,9 @@ fn axioms(knowledge: &Knowledge, proof: &Proof) -> Vec<String> {
     about_classes.map(|axiom| render_axiom(axiom, &|iri| name(knowledge, iri))).collect()
 }
 
-/// `liesBeneath` as "lies beneath".
-fn spaced(name: &str) -> String {
-    name.chars()
-        .flat_map(|letter| letter.is_uppercase().then_some(' ').into_iter().chain(letter.to_lowercase()))
-        .collect::<String>()
-        .trim()
-        .to_owned()
-}
-
 /// The asserted facts about `subject` that a proof starts from: "lies beneath Sky", "is blue in colour".
 fn facts(knowledge: &Knowledge, proof: &Proof, subject: IndividualId) -> Vec<String> {
-    let role = |role| spaced(local_name(knowledge.reasoner().role_iri(role)));
+    let role = |role| spoken(local_name(knowledge.reasoner().role_iri(role)));
     let label_of = |wanted| {
         proof.assertions().find_map(|assertion| match assertion {
             Assertion::Type(individual, class) if individual == wanted => Some(class_name(knowledge, class)),

@@ -76,16 +76,15 @@ fn assert_absences(knowledge: &Knowledge, abox: &mut ABox, regions: Vec<Individu
 /// A region's label and its degree, given its mean degrees: the superclass, where a sibling is too close to call.
 fn decide(segments: &Segments, label: usize, degrees: &[f32]) -> (ConceptId, f32) {
     let (domain, leaf) = (segments.knowledge.domain(), segments.concept(label));
-    let close = (1..degrees.len()).filter(|&other| other != label && degrees[other] >= TOO_CLOSE * degrees[label]);
-    let holds_both = |above: &ConceptId| close.clone().any(|other| domain.is_a(segments.concept(other), *above));
-    let above = domain.ids().filter(|&id| domain.concept(id).is_fallback && domain.is_a(leaf, id)).filter(holds_both);
     if !segments.knowledge.is_calibrated() {
         return (leaf, degrees[label]);
     }
+    let close = (1..degrees.len()).filter(|&other| other != label && degrees[other] >= TOO_CLOSE * degrees[label]);
+    let holds_both = |above: &ConceptId| close.clone().any(|other| domain.is_a(segments.concept(other), *above));
+    let above = domain.ids().filter(|&id| domain.concept(id).is_fallback && domain.is_a(leaf, id)).filter(holds_both);
     let concept = above.reduce(|best, next| if domain.is_a(next, best) { next } else { best }).unwrap_or(leaf);
     // A sky is no less sure for perhaps being a cloud.
-    let within = (0..degrees.len()).filter(|&other| domain.is_a(segments.concept(other), concept));
-    (concept, within.map(|other| degrees[other]).sum())
+    (concept, segments.degree_within(degrees, concept))
 }
 
 /// The classes of the domain that an individual is in.

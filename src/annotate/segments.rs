@@ -203,6 +203,13 @@ impl Segments {
         degrees
     }
 
+    /// The sum of those of some degrees whose labels are in a class.
+    pub fn degree_within(&self, degrees: &[f32], class: ConceptId) -> f32 {
+        let within =
+            self.knowledge.labels().zip(degrees).filter(|(label, _)| self.knowledge.domain().is_a(*label, class));
+        within.map(|(_, degree)| degree).sum()
+    }
+
     /// A segment's degree for the label that it has.
     pub fn degree(&self, state: &Labelled, segment: usize) -> f32 {
         self.degrees(state, segment)[state.labels[segment]]

@@ -28,12 +28,8 @@ impl Reasoned {
             for (segment, degrees) in
                 degrees.iter().enumerate().filter(|(segment, _)| annotation.segments[*segment].region == region)
             {
-                let within =
-                    knowledge.labels().zip(degrees).filter(|(label, _)| domain.is_a(*label, class)).map(|own| own.1);
-                (sum, area) = (
-                    sum + self.segments.areas[segment] as f32 * within.sum::<f32>(),
-                    area + self.segments.areas[segment] as f32,
-                );
+                let own = self.segments.areas[segment] as f32;
+                (sum, area) = (sum + own * self.segments.degree_within(degrees, class), area + own);
             }
             if knowledge.is_calibrated() || knowledge.space().is_none() { sum / area } else { 1.0 }
         };
