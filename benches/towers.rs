@@ -33,6 +33,7 @@ fn main() -> anyhow::Result<()> {
     time("DINOv2: 256 patches", || network.encode(&photo, 256));
     time("SigLIP 2: load for photos", || ImageTower::load(quiet));
     time("SigLIP 2: patches", || images.patches(&photo));
+    time("SigLIP 2: without merging", || images.exact_patches(&photo));
     time("SigLIP 2: pool", || images.pool(&encoding));
     time("SigLIP 2: pool 16 regions", || images.pool_regions(&encoding.patches[..16 * 768]));
     time("SigLIP 2: load for phrases", || TextTower::load(quiet));

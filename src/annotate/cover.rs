@@ -11,9 +11,9 @@ use crate::knowledge::{ConceptId, Domain, Kind};
 
 /// A concept that labels no segment, and is expected on less than this, is left out.
 const LEAST_EXPECTED: f32 = 0.01;
-/// A margin is the first times the share that is in doubt, and the second times the root of `share * (1 - share)`.
-/// They were fitted to held-out training photos, aiming at nine in ten. `docs/figures.md` has how often they hold.
-const MARGIN: (f32, f32) = (1.7, 0.12);
+/// A margin is the first times the share that is in doubt, the second times the root of `share * (1 - share)`, and
+/// the third. They were fitted to held-out training photos, aiming at nine in ten. `docs/figures.md` has how often they hold.
+const MARGIN: (f32, f32, f32) = (2.6, 0.06, 0.004);
 /// Training lifts rare concepts, whose degrees so overstate their share. Raised to this power, degrees gave the cover of
 /// held-out training photos as truly as masks do. A lower one is steadier, and less true.
 const SHARPNESS: f32 = 1.5;
@@ -71,7 +71,7 @@ impl Segments {
         let kept: f32 = sums.iter().map(|sum| sum.0).sum();
         let share = |(label, &(area, doubt, _)): (usize, &(f32, f32, bool))| {
             let share = area / kept;
-            let margin = MARGIN.0 * doubt / whole + MARGIN.1 * (share * (1.0 - share)).max(0.0).sqrt();
+            let margin = MARGIN.0 * doubt / whole + MARGIN.1 * (share * (1.0 - share)).max(0.0).sqrt() + MARGIN.2;
             (label == 0 || area > 0.0).then(|| Share { concept: self.concept(label), share, margin })
         };
         let mut shares: Vec<Share> = sums.iter().enumerate().filter_map(share).collect();

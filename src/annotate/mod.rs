@@ -29,8 +29,16 @@ use crate::logic::ClassId;
 use crate::photo::{self, ContentId, Metadata, Photo};
 use crate::words::{Description, Verdict};
 
-/// The longer side at which a large photo guides the edges of its masks. Most cameras' JPEGs then decode at a quarter.
+/// The longer side of an overlay, and the most at which a photo guides the edges of its masks.
 pub const GUIDE_SIDE: u32 = 1000;
+
+/// A large JPEG decodes at a quarter in a third of the time that it takes at a half.
+fn guide_side(width: u32, height: u32) -> u32 {
+    match width.max(height) / 4 {
+        quarter @ 600..GUIDE_SIDE => quarter,
+        _ => GUIDE_SIDE,
+    }
+}
 
 /// Why a photo cannot be annotated.
 #[derive(Debug, thiserror::Error)]
@@ -157,7 +165,7 @@ impl Annotator {
         bytes: &[u8],
         describe: bool,
     ) -> Result<Analysed, Error> {
-        let photo = Photo::decode(bytes, path, self.setup.quality.side())?;
+        let photo = self.setup.quality.decode(|side| Photo::decode(bytes, path, side), |photo| photo)?;
         let (aliases, taken) = (self.recogniser.aliases(path, bytes, &photo)?, Metadata::read(path, bytes).taken);
         Ok(Analysed { aliases, taken, ..self.analyse_pixels(path, id, &photo, describe)? })
     }

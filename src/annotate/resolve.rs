@@ -44,6 +44,11 @@ impl Reasoned {
         (&self.state.scores[segment], pieces.filter(is_axiom))
     }
 
+    /// What its regions follow from, corrections aside.
+    pub(crate) fn basis(&self) -> crate::knowledge::Basis {
+        self.segments.knowledge.basis(&self.segments.looks)
+    }
+
     /// How the photo stands to each phrase of the ontology.
     pub(crate) fn verdicts(&self) -> &[(ClassId, Verdict)] {
         &self.segments.verdicts
@@ -200,7 +205,7 @@ fn summarise(
     let segment = |(segment, &label): (usize, &usize)| Segment {
         concept: segments.concept(label),
         degree: segments.degree(state, segment),
-        looks_like: segments.looks_like.get(segment).copied(),
+        looks_like: segments.looks.get(segment).map(|look| look.best),
         region: merged.region_of[segment],
         taught: segments.taught[segment],
     };
@@ -230,7 +235,7 @@ fn summarise(
         conditions,
         trusted: !segments.conditions.iter().any(|condition| condition.spoils()),
         plot: None,
-        guide_side: super::GUIDE_SIDE,
+        guide_side: super::guide_side(photo.analysis.width, photo.analysis.height),
         content: photo.content.clone(),
         shares: segments.shares(state, barred),
         greenness: segments.greenness(state),

@@ -6,7 +6,7 @@ use super::{Analysed, Error};
 use crate::analysis::Analysis;
 use crate::dataset::LabelMask;
 use crate::features::{self, Condition, Link, Value};
-use crate::knowledge::{self, ConceptId, Correction, Knowledge, Role};
+use crate::knowledge::{self, ConceptId, Correction, Knowledge, Look, Role};
 use crate::logic::{ABox, ClassId, IndividualId};
 use crate::segment::{self, Neighbours};
 use crate::words::{Description, Verdict};
@@ -25,7 +25,7 @@ pub(super) struct Segments {
     pub in_plot: Vec<bool>,
     pub taught: Vec<Option<ConceptId>>,
     /// Empty without appearance.
-    pub looks_like: Vec<ConceptId>,
+    pub looks: Vec<Look>,
     pub individuals: Vec<IndividualId>,
     /// All facts and no labels, saturated.
     facts: ABox,
@@ -100,11 +100,9 @@ impl Segments {
         let mut abox = knowledge.reasoner().abox();
         let individuals: Vec<_> =
             analysis.segments.iter().map(|segment| assert_region(knowledge, &mut abox, &segment.facts.0)).collect();
-        let embeddings: Vec<_> = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect();
-        let (graded, looks_like): (Vec<_>, Vec<_>) =
-            knowledge.graded_facts(&embeddings, &areas, &corrections).into_iter().unzip();
-        for (&individual, facts) in individuals.iter().zip(graded) {
-            for fact in facts {
+        let looks = knowledge.looks(&analysis, &corrections);
+        for (&individual, look) in individuals.iter().zip(&looks) {
+            for &fact in &look.facts {
                 abox.assert_type(individual, fact);
             }
         }
@@ -170,7 +168,7 @@ impl Segments {
             areas,
             in_plot,
             taught,
-            looks_like,
+            looks,
             individuals,
             facts: abox,
             first_scores,

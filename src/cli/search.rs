@@ -98,5 +98,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
         tell!("Of {}, none {wanted}", counted(library.photos()?, "photo"));
         outcome = Outcome::NothingFound;
     }
+    // To free it takes a twentieth of the whole command.
+    std::mem::forget(edition);
     Ok(outcome)
 }

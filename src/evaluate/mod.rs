@@ -174,7 +174,7 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
     let labels = Labels::new(dataset.labels(), annotator.knowledge());
     let tally = |index| -> Result<Tally, Error> {
         let load = |side| dataset.load(index, side).map_err(knowledge::Error::from);
-        let truth = load(annotator.setup().quality.side())?;
+        let truth = annotator.setup().quality.decode(load, |truth| &truth.photo)?;
         let analysed = annotator.analyse_pixels(&truth.path, truth.id, &truth.photo, false)?;
         let reasoned = annotator.reason(&analysed, None)?;
         let annotation = &reasoned.annotation;

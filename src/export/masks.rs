@@ -55,13 +55,24 @@ impl Masks {
     }
 
     pub fn png(&self, subject: &Subject) -> Result<Vec<u8>, Error> {
-        let (annotation, regions) = (subject.annotation, subject.full_size()?.iter());
+        let (annotation, regions) = (subject.annotation, subject.full_size()?);
         let values: Vec<u16> = annotation.regions.iter().map(|region| self.values[region.concept.index()]).collect();
-        let (size, values) = ((annotation.width, annotation.height), regions.map(|&at| values[usize::from(at)]));
+        let (size, value) = ((annotation.width, annotation.height), |&region: &u16| values[usize::from(region)]);
         Ok(match &self.palette {
-            Some(palette) => indexed_png(size, palette, &values.map(|value| value as u8).collect::<Vec<_>>()),
+            Some(palette) => {
+                let mut bytes = vec![0; regions.len()];
+                // Most blocks lie in one region, which vector instructions tell at once.
+                for (bytes, block) in bytes.chunks_mut(64).zip(regions.chunks(64)) {
+                    if block.iter().fold(true, |same, &region| same & (region == block[0])) {
+                        bytes.fill(value(&block[0]) as u8);
+                    } else {
+                        bytes.iter_mut().zip(block).for_each(|(byte, region)| *byte = value(region) as u8);
+                    }
+                }
+                indexed_png(size, palette, &bytes)
+            }
             None => {
-                let samples: Vec<u8> = values.flat_map(u16::to_be_bytes).collect();
+                let samples: Vec<u8> = regions.iter().map(value).flat_map(u16::to_be_bytes).collect();
                 png(size, ColorType::Grayscale, BitDepth::Sixteen, None, &samples)
             }
         })

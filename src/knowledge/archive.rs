@@ -71,7 +71,7 @@ impl KnowledgeBase {
             files::write_atomically(&path, bytes).map_err(|source| Error::Write { path, source })
         };
         let (store, sources) = self.snapshot()?;
-        let domain = sources.domain(&sources.base(None))?;
+        let domain = sources.domain(&sources.base_concepts())?;
         let concept = concept.map(|name| domain.require(name)).transpose()?;
         let is_wanted =
             |example: &&Example| concept.is_none() || example.terms.iter().any(|term| domain.resolve(term) == concept);

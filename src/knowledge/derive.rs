@@ -59,10 +59,16 @@ impl Sources {
 
     /// The layer below the user's examples.
     pub fn base(&self, space: Option<Space>) -> Cow<'static, Layer> {
-        let mut layer = match self.settings.scratch {
-            Some(_) => Cow::Owned(Layer::empty(space)),
-            None => Cow::Borrowed(shipped::layer(space)),
-        };
+        self.base_of(space, || Cow::Borrowed(shipped::layer(space)))
+    }
+
+    /// The concepts of that layer, and nothing else of it.
+    pub fn base_concepts(&self) -> Cow<'static, Layer> {
+        self.base_of(None, || Cow::Owned(shipped::concepts()))
+    }
+
+    fn base_of(&self, space: Option<Space>, shipped: impl FnOnce() -> Cow<'static, Layer>) -> Cow<'static, Layer> {
+        let mut layer = if self.settings.scratch.is_some() { Cow::Owned(Layer::empty(space)) } else { shipped() };
         for iri in self.settings.hidden.iter().chain(&self.overruled) {
             layer.to_mut().hide(iri);
         }

@@ -25,7 +25,7 @@ impl KnowledgeBase {
     /// concept. A photo that is gone can be named by the file name that it had.
     pub fn forget(&self, name: &str, photo: Option<&Path>, setup: &Setup) -> Result<Forgotten> {
         self.change(setup, |store, sources| {
-            let base = sources.base(None);
+            let base = sources.base_concepts();
             let domain = sources.domain(&base)?;
             let concept = domain.require(name)?;
             let is_it = |term: &Term| domain.resolve(term) == Some(concept);

@@ -46,7 +46,7 @@ pub(crate) use photos::Recogniser;
 pub use repair::Repaired;
 pub use setup::{Progress, Setup, home};
 pub(crate) use stamps::Stamps;
-pub(crate) use tbox::Correction;
+pub(crate) use tbox::{Basis, Correction, Look};
 pub use tbox::{Knowledge, Resemblance};
 pub use teach::{Lesson, Selection, Taught};
 pub use train::{Sampling, Trained};
@@ -177,7 +177,7 @@ impl KnowledgeBase {
     pub(crate) fn outline(&self, setup: &Setup) -> Result<(Domain, Stamps, Option<Space>)> {
         let (_, sources) = self.snapshot()?;
         let space = sources.space(setup);
-        let domain = sources.domain(&sources.base(None))?;
+        let domain = sources.domain(&sources.base_concepts())?;
         let stamps = sources.stamps(space, &domain);
         Ok((domain, stamps, space))
     }
@@ -185,7 +185,7 @@ impl KnowledgeBase {
     /// Its concepts and examples. This checks the domain ontology, and needs no network.
     pub fn inventory(&self) -> Result<Inventory> {
         let (_, sources) = self.snapshot()?;
-        let base = sources.base(None);
+        let base = sources.base_concepts();
         let domain = sources.domain(&base)?;
         let mut shipped = vec![0; domain.concepts().len()];
         base.resolve(&domain)

@@ -104,7 +104,7 @@ impl KnowledgeBase {
     /// Changes a concept without touching the domain ontology, and tells what it did. That can be undone.
     pub fn edit(&self, concept: &str, edit: &Edit, setup: &Setup) -> Result<String> {
         self.change(setup, |store, sources| {
-            let domain = sources.domain(&sources.base(None))?;
+            let domain = sources.domain(&sources.base_concepts())?;
             let id = domain.require(concept)?;
             let (term, edits) = (term_for(&domain, domain.name(id))?, &mut sources.settings.edits);
             let doing = match edit {

@@ -61,7 +61,7 @@ impl KnowledgeBase {
     fn change_scenes(&self, edit: impl FnOnce(&Domain, Ontology) -> Result<Ontology>) -> Result<()> {
         let _turn = self.take_turn()?;
         let mut sources: Sources = self.snapshot()?.1;
-        let base = sources.base(None);
+        let base = sources.base_concepts();
         let domain = sources.domain(&base)?;
         let old = sources.ontologies.split_off(1).pop().unwrap_or_else(|| vocabulary::empty("scenes"));
         // A taught concept is described by its examples only while no ontology names it. So this one has to describe

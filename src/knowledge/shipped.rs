@@ -24,6 +24,12 @@ pub fn layer(space: Option<Space>) -> &'static Layer {
     LAYERS[usize::from(space.is_some())].get_or_init(unpack)
 }
 
+/// A layer with only the shipped concepts. They lead the stored form, and every command needs them at its start.
+pub fn concepts() -> Layer {
+    let (weighing, concepts) = files::unpack_start(bytes(None), 1 << 14).expect("the concepts fit");
+    Layer { weighing, concepts, ..Layer::empty(None) }
+}
+
 /// Identifies the layer for a space. Its stored form ends in a checksum of all of it.
 pub fn stamp(space: Option<Space>) -> &'static [u8] {
     &bytes(space)[bytes(space).len().saturating_sub(32)..]

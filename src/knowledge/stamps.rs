@@ -16,6 +16,8 @@ pub struct Stamps {
     pub regions: String,
     /// Its scenes, given those.
     pub scenes: String,
+    /// The part of `regions` that people wrote.
+    pub written: String,
 }
 
 fn short(hasher: &blake3::Hasher) -> String {
@@ -39,7 +41,7 @@ impl Stamps {
     }
 
     pub(super) fn new(learned: blake3::Hash, written: &[Ontology], domain: &Domain) -> Self {
-        let (mut regions, mut scenes) = (begin(learned), blake3::Hasher::new());
+        let (mut regions, mut scenes) = (blake3::Hasher::new(), blake3::Hasher::new());
         let is_scene = |iri: &str| domain.by_iri(iri).is_some_and(|id| domain.concept(id).kind == Kind::Scene);
         let cosmetic = [core("overlayColor"), core("keyword"), COMMENT.to_owned()];
         for (file, ontology) in written.iter().enumerate() {
@@ -53,6 +55,11 @@ impl Stamps {
                 if of_scenes { &mut scenes } else { &mut regions }.update(format!("{:?}", axiom.component).as_bytes());
             }
         }
-        Self { version: Self::version(learned, written), regions: short(&regions), scenes: short(&scenes) }
+        Self {
+            version: Self::version(learned, written),
+            regions: short(begin(learned).update(regions.finalize().as_bytes())),
+            scenes: short(&scenes),
+            written: short(&regions),
+        }
     }
 }

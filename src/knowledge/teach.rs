@@ -10,7 +10,7 @@ use super::learn::{Hints, Surroundings, Zone, naming};
 use super::names::{lesson_term, parent_for};
 use super::photos::StoredPhoto;
 use super::{Domain, Error, Kind, KnowledgeBase, Result, Setup, Term};
-use crate::analysis::{Analysis, Measures, Quality};
+use crate::analysis::{Analysis, Measures, Quality, working_size};
 use crate::dataset::LabelMask;
 use crate::photo::Photo;
 use crate::words::{self, Phrase};
@@ -83,7 +83,7 @@ fn named(text: &str, term: &Term, domain: &Domain, library: &[Zone], setup: &Set
         .map(|id| words::spoken(domain.name(id)))
         .filter(|name| *name != Phrase::new(text).text);
     let rivals: Vec<_> = names.filter_map(|name| words::shipped(&name)).collect();
-    Ok(naming::weights(library.iter().chain(Zone::shipped()), &meaning, &rivals))
+    Ok(naming::weights(library.iter().chain(Zone::shipped()), &meaning, &rivals, term.parent.is_some()))
 }
 
 impl Sources {
@@ -113,7 +113,9 @@ impl Lesson {
         let (size, (width, height)) = ((photo.width, photo.height), photo.pixels.dimensions());
         let outside = |what| Error::Outside { photo: self.photo.clone(), what, width: size.0, height: size.1 };
         let values = match self.selection {
-            Selection::Mask(ref mask) if [size, (width, height)].contains(&(mask.width, mask.height)) => {
+            Selection::Mask(ref mask)
+                if [size, working_size(size), (width, height)].contains(&(mask.width, mask.height)) =>
+            {
                 mask.resized(width, height).values.into_iter().map(|value| value != 0).collect()
             }
             Selection::Mask(ref mask) => {
@@ -198,7 +200,7 @@ impl KnowledgeBase {
     ) -> Result<Taught> {
         self.change(setup, |store, sources| {
             let space = sources.space(setup).filter(|_| !setup.no_words).ok_or(Error::NoWords)?;
-            let domain = sources.domain(&sources.base(None))?;
+            let domain = sources.domain(&sources.base_concepts())?;
             let (mut term, unseen) = (term_under(&domain, concept, parent)?, || Error::Unseen(text.to_owned()));
             sources.put_under(store, &mut term)?;
             let words = Some(Phrase::new(text).text).filter(|words| !words.is_empty()).ok_or_else(unseen)?;
@@ -231,7 +233,7 @@ impl KnowledgeBase {
     ) -> Result<Taught> {
         let (stored, photo) = StoredPhoto::read(&lesson.photo)?;
         self.change(setup, |store, sources| {
-            let (base, space) = (sources.base(None), sources.space(setup));
+            let (base, space) = (sources.base_concepts(), sources.space(setup));
             let domain = sources.domain(&base)?;
             if lesson.rejected {
                 domain.require(&lesson.concept)?;

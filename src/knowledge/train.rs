@@ -93,7 +93,7 @@ impl KnowledgeBase {
         self.change(setup, |store, sources| {
             sources.settings.classic = setup.classic;
             sources.settings.weighing = weighing.unwrap_or(sources.settings.weighing);
-            let domain = sources.domain(&sources.base(None))?;
+            let domain = sources.domain(&sources.base_concepts())?;
             // Labels that differ only in case or spacing are one concept, named as it was first typed.
             let mut by_key: FxHashMap<String, Option<Term>> = FxHashMap::default();
             let mut terms = Vec::new();

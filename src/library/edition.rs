@@ -97,6 +97,11 @@ impl Edition {
         stamp.split('.').next() == self.stamp.split('.').next()
     }
 
+    /// Whether labels with this stamp have its form, and the scenes that it would give their regions.
+    pub(super) fn shares_scenes(&self, stamp: &str) -> bool {
+        stamp.split('/').nth(1) == self.stamp.split('/').nth(1)
+    }
+
     pub(super) fn lexicon(&self) -> &Lexicon {
         self.parts.lexicon.get_or_init(|| Lexicon::new(self.domain()))
     }

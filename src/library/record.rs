@@ -132,7 +132,7 @@ impl Record {
             None => annotator.analyse_known(path, id, bytes, lacks.description)?,
             Some(mut stored) => {
                 if lacks.description {
-                    let photo = Photo::decode(bytes, path, edition.setup.quality.side())?;
+                    let photo = edition.setup.quality.decode(|side| Photo::decode(bytes, path, side), |photo| photo)?;
                     stored.description =
                         Some(Description::new(&*edition.setup.image_tower()?, &photo.pixels, &stored.analysis));
                 }

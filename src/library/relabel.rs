@@ -87,18 +87,28 @@ impl Library {
         Ok((Relabelled { skipped: skipped.len(), ..report }, skipped))
     }
 
-    /// Where only scenes have changed, the regions stay.
+    /// Where only scenes have changed, the regions stay. Where a lesson does not reach the photo, all stays.
     fn labelled_again(&self, photo: PhotoId, edition: &Edition) -> Result<Summary> {
-        let has_phrases = !edition.annotator()?.knowledge().phrases.is_empty() && edition.space.is_some();
-        let (summary, description) = self.read(|tables| {
-            let stamp: Option<String> = tables.value("SELECT stamp FROM labels WHERE photo = ?", [photo])?;
-            if !stamp.is_some_and(|stamp| edition.shares_regions(&stamp)) {
-                return Ok((None, None));
-            }
-            Ok((tables.summary(photo)?, if has_phrases { tables.description(photo)? } else { None }))
+        let annotator = edition.annotator()?;
+        let knowledge = annotator.knowledge();
+        let has_phrases = !knowledge.phrases.is_empty() && edition.space.is_some();
+        let (stamp, summary, description) = self.read(|tables| {
+            let stamp: String = tables.value("SELECT stamp FROM labels WHERE photo = ?", [photo])?.unwrap_or_default();
+            let description = (has_phrases && edition.shares_regions(&stamp)).then(|| tables.description(photo));
+            Ok((stamp, tables.summary(photo)?, description.transpose()?.flatten()))
         })?;
-        let kept = summary.map(|summary| summary.with_new_scenes(description.as_ref(), edition)).transpose()?.flatten();
-        kept.map_or_else(|| Summary::of(&self.analysed(photo, edition)?, edition), Ok)
+        if edition.shares_regions(&stamp) {
+            let kept = summary.map(|own| own.with_new_scenes(description.as_ref(), edition)).transpose()?.flatten();
+            return kept.map_or_else(|| Summary::of(&self.analysed(photo, edition)?, edition), Ok);
+        }
+        let analysed = self.analysed(photo, edition)?;
+        let stays = |old: &Summary| {
+            edition.shares_scenes(&stamp)
+                && !old.more.is_corrected
+                && !annotator.is_corrected(&analysed)
+                && old.more.basis == knowledge.basis(&knowledge.looks(&analysed.analysis, &[]))
+        };
+        summary.filter(stays).map_or_else(|| Summary::of(&analysed, edition), Ok)
     }
 
     /// A photo's stored analysis, with its first path, for [`Annotator::reason`](crate::annotate::Annotator::reason).

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::{Edition, Result};
 use crate::annotate::Analysed;
 use crate::features::{Relation, Value};
-use crate::knowledge::Knowledge;
 use crate::knowledge::vocabulary::{CORE, core};
+use crate::knowledge::{Basis, Knowledge};
 use crate::logic::{ABox, Assertion, ClassId, IndividualId, Reasoner};
 use crate::words::{self, Description, Part, Shares, Verdict};
 
 /// Changes with the form or the meaning of summaries and columns, so that they are made again.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// A merged region.
 #[derive(Serialize, Deserialize)]
@@ -65,6 +65,7 @@ pub struct More {
     pub zones: Vec<Shares>,
     /// For the classes of the photo that rest on phrases, the product of their grades.
     pub grades: BTreeMap<String, f32>,
+    pub basis: Basis,
 }
 
 /// A summary as it is stored.
@@ -118,6 +119,7 @@ impl Summary {
                     .map(|region| region.zones)
                     .collect(),
                 grades: BTreeMap::new(),
+                basis: reasoned.basis(),
             },
         };
         summary.take_scenes(edition, knowledge, (abox, whole, parts), reasoned.verdicts());

@@ -62,7 +62,9 @@ fn vote(coarse: &Plane, size: (u32, u32), reach: usize, affinity: impl Fn(usize,
     for band in down.chunk_by(together) {
         let (rows, start) = (window(band[0], coarse.height), labels.len());
         let first = &coarse.labels[rows.start * coarse.width..][..coarse.width];
-        labels.extend(across.iter().map(|&u| first[u as usize]));
+        for (cell, _) in &cells {
+            labels.resize(start + cell.end, first[across[cell.start] as usize]);
+        }
         (1..band.len()).for_each(|_| labels.extend_from_within(start..start + width));
         let mut dissent = vec![false; coarse.width];
         for row in coarse.labels[rows.start * coarse.width..rows.end * coarse.width].chunks_exact(coarse.width) {

@@ -13,12 +13,19 @@ pub struct Border {
     pub under: u32,
     /// Where they lie side by side.
     pub beside: u32,
+    /// The sum of the differences across it.
+    contrast: u32,
 }
 
 impl Border {
     /// The whole length.
     pub fn length(self) -> u32 {
         self.over + self.under + self.beside
+    }
+
+    /// The mean difference across it, in a graph from [`contrasting`].
+    pub fn contrast(self) -> f32 {
+        self.contrast as f32 / self.length() as f32
     }
 }
 
@@ -27,15 +34,27 @@ pub type Neighbours = UnGraph<(), Border>;
 
 /// Finds which regions touch, and how.
 pub fn neighbours(map: &Partition) -> Neighbours {
+    contrasting(map, |_, _| 0)
+}
+
+/// Like [`neighbours`], with the `difference` of each two pixels across a border.
+pub fn contrasting(map: &Partition, difference: impl Fn(usize, usize) -> u32) -> Neighbours {
     let mut graph = Neighbours::default();
     for _ in 0..map.count() {
         graph.add_node(());
     }
-    let mut edges = vec![None; map.count() * map.count()];
-    map.for_each_border(|first, second, stacked| {
+    let mut edges = vec![Vec::new(); map.count()];
+    map.for_each_border(|one, other, stacked| {
+        let [first, second] = [one, other].map(|pixel| usize::from(map.ids()[pixel]));
         let (source, target) = (first.min(second), first.max(second));
-        let edge = *edges[source * map.count() + target]
-            .get_or_insert_with(|| graph.add_edge(NodeIndex::new(source), NodeIndex::new(target), Border::default()));
+        // A border goes on for a while, so the newest edge is the likeliest.
+        let edge =
+            edges[source].iter().rfind(|(other, _)| *other == target).map(|&(_, edge)| edge).unwrap_or_else(|| {
+                let edge = graph.add_edge(NodeIndex::new(source), NodeIndex::new(target), Border::default());
+                edges[source].push((target, edge));
+                edge
+            });
+        graph[edge].contrast += difference(one, other);
         match (stacked, first == source) {
             (true, true) => graph[edge].over += 1,
             (true, false) => graph[edge].under += 1,

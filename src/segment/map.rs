@@ -172,24 +172,19 @@ impl Partition {
         self.areas.clone()
     }
 
-    /// Calls `visit(first, second, stacked)` for each two touching pixels of different regions. The first is above
-    /// the second if `stacked`, and to its left otherwise.
+    /// Calls `visit(first, second, stacked)` for each two touching pixels of different regions, with their positions.
+    /// The first is above the second if `stacked`, and to its left otherwise.
     pub fn for_each_border(&self, mut visit: impl FnMut(usize, usize, bool)) {
-        let mut above: &[u16] = &[];
-        for row in self.ids.chunks_exact(self.width) {
-            for (firsts, seconds, stacked) in [(row, &row[1..], false), (above, row, true)] {
-                let ((first_blocks, _), (second_blocks, _)) =
-                    (firsts.as_chunks::<BLOCK>(), seconds.as_chunks::<BLOCK>());
-                let whole = BLOCK * first_blocks.len().min(second_blocks.len());
-                let differing =
-                    first_blocks.iter().zip(second_blocks).filter(|(a, b)| a != b).map(|(a, b)| (&a[..], &b[..]));
-                for (firsts, seconds) in differing.chain([(&firsts[whole..], &seconds[whole..])]) {
-                    for (&first, &second) in firsts.iter().zip(seconds).filter(|(first, second)| first != second) {
-                        visit(first.into(), second.into(), stacked);
-                    }
+        for (step, stacked) in [(1, false), (self.width, true)] {
+            let blocks = self.ids.chunks(BLOCK).zip(self.ids[step..].chunks(BLOCK)).enumerate();
+            let differs =
+                |(a, b): (&[u16], &[u16])| a.first_chunk::<BLOCK>().is_none_or(|a| Some(a) != b.first_chunk());
+            for (block, (firsts, seconds)) in blocks.filter(|(_, pair)| differs(*pair)) {
+                let unequal = (BLOCK * block..).zip(firsts.iter().zip(seconds)).filter(|(_, (a, b))| a != b);
+                for (first, _) in unequal.filter(|(first, _)| stacked || (first + 1) % self.width != 0) {
+                    visit(first, first + step, stacked);
                 }
             }
-            above = row;
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::Partition;
+use petgraph::visit::EdgeRef;
+
+use super::{Neighbours, Partition};
 use crate::vector;
 
 /// Vectors on a grid that covers the whole picture.
@@ -76,4 +78,30 @@ pub fn pool(map: &Partition, grid: &Grid, affinity: impl Fn(usize, usize) -> f32
     }
     means.chunks_exact_mut(length).zip(totals).for_each(|(mean, total)| vector::scale(mean, total.recip()));
     means
+}
+
+/// Draws each region's vector towards its neighbours', by the length of their border over its area, and by
+/// `conductance`, which also gets the border's contrast. So a thin region follows, and a large one stays as it is.
+pub fn diffuse(
+    map: &Partition,
+    graph: &Neighbours,
+    vectors: &[f32],
+    conductance: impl Fn(usize, usize, f32) -> f32,
+) -> Vec<f32> {
+    const SWEEPS: usize = 2;
+    let (length, areas, mut drawn) = (vectors.len() / map.count(), map.areas(), vectors.to_vec());
+    for node in (0..SWEEPS).flat_map(|_| graph.node_indices()) {
+        let own = node.index();
+        let (mut sum, mut total) = (vectors[own * length..][..length].to_vec(), 1.0);
+        for edge in graph.edges(node) {
+            let other = edge.target().index();
+            let weight =
+                conductance(own, other, edge.weight().contrast()) * edge.weight().length() as f32 / areas[own] as f32;
+            vector::add_scaled(&mut sum, weight, &drawn[other * length..][..length]);
+            total += weight;
+        }
+        vector::scale(&mut sum, total.recip());
+        drawn[own * length..][..length].copy_from_slice(&sum);
+    }
+    drawn
 }

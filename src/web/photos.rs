@@ -129,7 +129,8 @@ pub async fn pieces(
     Query(fineness): Query<Fineness>,
 ) -> Result<Json<Runs>> {
     app.decoding(move |app| {
-        let photo = app.file(&id)?.decode(app.setup.quality.side())?;
+        let file = app.file(&id)?;
+        let photo = app.setup.quality.decode(|side| file.decode(side), |photo| photo)?;
         let superpixels = app.snapshot().annotator.analyser()?.superpixels(&photo);
         Ok(Json(Runs::from(&superpixels.analysis(fineness.count.clamp(1, MOST_PIECES), None).map)))
     })

@@ -7,7 +7,7 @@ use libjpeg_turbo_rs::{PixelFormat, Subsampling};
 use serde::{Deserialize, Serialize};
 
 use super::failure::{Failure, Result};
-use crate::analysis::WORKING_SIDE;
+use crate::analysis::{MOST_PARTS, WORKING_SIDE};
 use crate::dataset::LabelMask;
 use crate::segment::Partition;
 
@@ -39,7 +39,10 @@ impl Runs {
     pub fn into_mask(self) -> Result<LabelMask> {
         let Self { width, height, runs } = self;
         let length: u64 = runs.iter().map(|run| u64::from(run.1)).sum();
-        if width.max(height) > WORKING_SIDE || length != u64::from(width * height) {
+        if width.min(height) > WORKING_SIDE
+            || width.max(height) > MOST_PARTS * WORKING_SIDE
+            || length != u64::from(width * height)
+        {
             let why = "the mask must have the size of the photo's region map, and its runs must cover it exactly";
             return Err(Failure::invalid(why));
         }

@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use image::imageops::Triangle;
 use serde_json::Value;
 
 use crate::common::{Sandbox, repository, shared};
@@ -122,4 +123,29 @@ fn pictures_of_very_few_regions_are_annotated_and_taught_with_appearance() {
     assert_eq!(sandbox.json(&["annotate", "plain", "--json"]).len(), 7);
     sandbox.run(&["teach", "Paint", "plain/1.png", "--at", "0,0"]);
     assert_eq!(sandbox.json(&["annotate", "plain/1.png", "--json"])[0]["cover"]["Paint"], 1.0);
+}
+
+#[test]
+fn a_panorama_has_the_detail_of_its_parts() {
+    let sandbox = Sandbox::new();
+    let part = |name: &str| {
+        image::open(shared(&format!("data/photos/{name}.jpg"))).unwrap().resize_to_fill(480, 320, Triangle)
+    };
+    let (names, mut panorama) = (["beach", "field", "forest", "lake-pier"], image::RgbImage::new(4 * 480, 320));
+    for (at, name) in (0..).zip(names) {
+        part(name).save(sandbox.write(format!("parts/{name}.png"), "")).unwrap();
+        image::imageops::replace(&mut panorama, &part(name).into_rgb8(), 480 * at, 0);
+    }
+    panorama.save(sandbox.path("wide.png")).unwrap();
+    let [parts, wide] = ["parts", "wide.png"].map(|input| sandbox.json(&["annotate", input, "--json"]));
+    for concept in ["Sky", "Water", "Vegetation", "Ground"] {
+        let total = |photo: &serde_json::Value| photo["totals"][concept].as_f64().unwrap_or(0.0);
+        let mean = parts.iter().map(total).sum::<f64>() / 4.0;
+        assert!((total(&wide[0]) - mean).abs() < 0.03, "{concept}: {} against {mean}", total(&wide[0]));
+    }
+    let annotator = ontopic::Annotator::new(&ontopic::KnowledgeBase::at(sandbox.path("kb")), &Default::default());
+    let annotation = annotator.unwrap().annotate(sandbox.path("wide.png")).unwrap();
+    assert_eq!((annotation.map.width(), annotation.segments.len()), (4 * 320, 400));
+    sandbox.run(&["teach", "Heather", "wide.png", "--at", "700,250"]);
+    assert!(sandbox.run(&["annotate", "wide.png"]).contains("Heather"));
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use assert_cmd::Command;
 use image::{Rgb, RgbImage};
-use ontopic_vit::{Encoding, Hub, Instructions, LAYERS, Network, WIDTH};
+use ontopic_vit::{Encoding, Hub, Instructions, Network, WIDTH};
 use proptest::prelude::*;
 use rayon::prelude::*;
 
@@ -26,12 +26,12 @@ fn photo(name: &str) -> RgbImage {
 }
 
 /// The class token and the patches that NumPy finds, on the grid of `like`.
-fn reference(photo: &RgbImage, like: &Encoding, depth: usize) -> Vec<f32> {
+fn reference(photo: &RgbImage, like: &Encoding) -> Vec<f32> {
     let sandbox = Sandbox::new();
     photo.save(sandbox.path("photo.bmp")).unwrap();
     let mut python = Command::new("python3");
     python.arg(repository("tests/external/dinov2_reference.py")).args([model(), sandbox.path("photo.bmp")]);
-    python.args([like.rows, like.columns, depth].map(|n| n.to_string())).env("OPENBLAS_NUM_THREADS", "1");
+    python.args([like.rows, like.columns].map(|n| n.to_string())).env("OPENBLAS_NUM_THREADS", "1");
     python.assert().success().get_output().stdout.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()
 }
 
@@ -52,7 +52,7 @@ fn features_match_the_float_model_on_every_instruction_set() {
     let networks: Vec<_> = Instructions::available().map(|set| (set, Network::open(&model(), set).unwrap())).collect();
     for (name, patches) in [("beach.jpg", 256), ("forest.jpg", 256), ("lake-pier.jpg", 30)] {
         let photo = photo(name);
-        let reference = reference(&photo, &NETWORK.encode(&photo, patches), LAYERS);
+        let reference = reference(&photo, &NETWORK.encode(&photo, patches));
         for (set, network) in &networks {
             assert_close(&network.encode(&photo, patches), &reference, 0.99, &format!("{name}, {}", set.name()));
         }
@@ -63,15 +63,7 @@ fn features_match_the_float_model_on_every_instruction_set() {
 fn features_match_the_float_model_on_a_fine_grid() {
     let photo = photo("mountain-path.jpg");
     let encoding = NETWORK.encode(&photo, 1200);
-    assert_close(&encoding, &reference(&photo, &encoding, LAYERS), 0.99, "1200 patches");
-}
-
-#[test]
-fn earlier_layers_can_be_read_on_the_way() {
-    let photo = photo("field.jpg");
-    let [early, last] = NETWORK.encode_at(&photo, 64, [9, LAYERS]);
-    assert_close(&early, &reference(&photo, &early, 9), 0.99, "9 layers");
-    assert_eq!(last, NETWORK.encode(&photo, 64));
+    assert_close(&encoding, &reference(&photo, &encoding), 0.99, "1200 patches");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use assert_cmd::Command;
 use ontopic::logic::Ontology;
 use ontopic::logic::model::Kinded;
+use ontopic::photo::Photo;
 
 use crate::common::owl::peers::konclude_types;
 use crate::common::{Sandbox, shared};
@@ -43,6 +44,33 @@ fn each_shared_case_passes() {
         .collect();
     assert_eq!(cases.len(), KNOWN.len());
     assert_eq!(Vec::from_iter(cases.into_iter().filter(fails).map(|case| case.file_name())), [""; 0]);
+}
+
+#[test]
+fn each_kind_of_tiff_and_a_heic_with_a_gain_map_show_their_main_picture() {
+    let open = |name: &str| Photo::open(shared(&format!("cases/{name}")), 320).unwrap();
+    let exact = open("tiff-kinds/zstd.tif");
+    for kind in ["palette", "lab", "preview-first"] {
+        let other = open(&format!("tiff-kinds/{kind}.tif"));
+        let off: usize = other.pixels.iter().zip(&*exact.pixels).map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
+        assert!((other.width, other.height) == (96, exact.height) && off < 8 * exact.pixels.len(), "{kind}: {off}");
+    }
+    let heic = open("gain-map-heic/photo.heic");
+    assert!(heic.pixels.pixels().any(|pixel| pixel.0 != [0; 3]));
+}
+
+#[test]
+fn a_knowledge_base_that_cannot_be_written_gives_the_same_labels() {
+    let (sandbox, photo) = (Sandbox::new(), shared("data/photos/field.jpg"));
+    sandbox.run(&["teach", "Heather", &photo, "--at", "600,700"]);
+    // Unlike permissions, this holds for root too.
+    let lock = sandbox.path("home/kb/.lock");
+    std::fs::remove_file(&lock).and_then(|()| std::fs::create_dir(&lock)).unwrap();
+    let stored = || std::fs::read(sandbox.path("home/kb/knowledge.db")).unwrap();
+    let (before, labels) = (stored(), sandbox.run(&["annotate", &photo, "--classic"]));
+    assert!(labels.contains("Heather") && stored() == before);
+    std::fs::remove_dir(&lock).unwrap();
+    assert_eq!(sandbox.run(&["annotate", &photo, "--classic"]), labels);
 }
 
 #[test]

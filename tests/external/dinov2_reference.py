@@ -1,7 +1,7 @@
 """DINOv2-small in plain 32-bit floats, written from the architecture, with nothing folded or rounded.
 
-Usage: dinov2_reference.py MODEL PHOTO ROWS COLUMNS DEPTH
-Writes the features after DEPTH layers, the class token's and then each patch's, to standard output as raw floats.
+Usage: dinov2_reference.py MODEL PHOTO ROWS COLUMNS
+Writes the features, the class token's and then each patch's, to standard output as raw floats.
 """
 
 import sys
@@ -17,7 +17,7 @@ PATCH, WIDTH, HEADS, TRAINED_GRID = 14, 384, 6, 37
 MEAN, DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 
 
-def encode(weights: dict[str, Floats], photo: Image.Image, rows: int, columns: int, depth: int) -> Floats:
+def encode(weights: dict[str, Floats], photo: Image.Image, rows: int, columns: int) -> Floats:
     def linear(x: Floats, name: str) -> Floats:
         matrix = weights[f"{name}.weight"]
         return x @ matrix.reshape(len(matrix), -1).T + weights[f"{name}.bias"]
@@ -36,7 +36,7 @@ def encode(weights: dict[str, Floats], photo: Image.Image, rows: int, columns: i
     positions = np.stack([resize(Image.fromarray(plane), 1).ravel() for plane in planes], 1)
     x = np.vstack([weights["embeddings.cls_token"][0], linear(patches, "embeddings.patch_embeddings.projection")])
     x += np.vstack([table[:1], positions])
-    for layer in (f"encoder.layer.{n}" for n in range(depth)):
+    for layer in (f"encoder.layer.{n}" for n in range(12)):
         y = norm(x, f"{layer}.norm1")
         query, key, value = (
             linear(y, f"{layer}.attention.attention.{part}").reshape(len(x), HEADS, -1).swapaxes(0, 1)

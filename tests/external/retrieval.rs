@@ -52,3 +52,26 @@ fn the_shipped_knowledge_base_finds_beaches_mountains_and_water() {
     println!("{bytes} bytes a photo");
     assert!(bytes <= 50_000);
 }
+
+#[test]
+fn a_library_that_follows_lessons_equals_one_that_is_indexed_after_them() {
+    let (sandbox, photos) = (Sandbox::new(), shared("data/dogs/references/pug"));
+    let (large, field) = (shared("data/photos"), shared("data/photos/field.jpg"));
+    let pug = ontopic::photo::find(&[photos.clone().into()]).photos.remove(0).path.display().to_string();
+    let index = |library: &str| sandbox.run(&["index", &photos, &large, "--no-words", "--library", library]);
+    index("following.db");
+    let changes: [&[&str]; 5] = [
+        &["teach", "Pug", &pug, "--at", "100,80", "--parent", "Animal"],
+        &["teach", "Heather", &field, "--at", "600,700"],
+        &["teach", "Sky", &field, "--at", "300,20", "--not"],
+        &["move", "Pug", "Person"],
+        &["forget", "Heather"],
+    ];
+    for (number, change) in changes.into_iter().enumerate() {
+        let fresh = format!("{number}.db");
+        sandbox.run(change);
+        index(&fresh);
+        let search = |library| sandbox.run(&["search", "region or person or pug", "--json", "--library", library]);
+        assert_eq!(search("following.db"), search(&fresh), "{change:?}");
+    }
+}

@@ -102,10 +102,17 @@ fn assert_close(label: &str, ours: &[Vec<f32>], theirs: &[Vec<f32>]) {
 
 #[test]
 fn photos_and_their_regions_match_the_float_model() {
-    let encodings = PHOTOS.map(|name| IMAGES.patches(&photo(name)));
+    let encodings = PHOTOS.map(|name| IMAGES.exact_patches(&photo(name)));
     assert_close("photos", &encodings.each_ref().map(|encoding| IMAGES.pool(encoding)), &REFERENCE.photos);
     assert_close("regions", &IMAGES.pool_regions(&encodings.each_ref().map(row_means).concat()), &REFERENCE.rows);
     assert!(IMAGES.pool_regions(&[]).is_empty());
+}
+
+#[test]
+fn merging_tokens_keeps_a_photo_near_its_exact_vector() {
+    let cosine = |(name, exact): (&&str, &Vec<f32>)| dot(&IMAGES.pool(&IMAGES.patches(&photo(name))), exact);
+    let cosines: Vec<f32> = PHOTOS.iter().zip(&REFERENCE.photos).map(cosine).collect();
+    assert!(cosines.iter().all(|&cosine| cosine > 0.97), "{cosines:?}");
 }
 
 #[test]

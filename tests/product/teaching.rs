@@ -166,3 +166,24 @@ fn a_renamed_class_is_reported_and_a_synonym_ties_it_again() {
     sandbox.add_axioms("AnnotationAssertion(skos:altLabel :Sward \"Grass\")");
     assert_eq!(top_down(&sandbox.annotate_bands(&[SKY, GRASS])), ["Sky", "Sward"]);
 }
+
+#[test]
+fn forget_leaves_the_example_of_another_photo_with_the_same_name() {
+    let sandbox = trained();
+    sandbox.bands("a/IMG_1.png", &[SKY, PURPLE]);
+    sandbox.bands("b/IMG_1.png", &[GRASS, PURPLE]);
+    sandbox.run(&["teach", "Heather", "a/IMG_1.png", "--at", "40,30"]);
+    assert!(sandbox.fail(&["forget", "Heather", "b/IMG_1.png"]).contains("IMG_1.png"));
+    assert!(line_of("Heather", &sandbox).contains("1 example"));
+}
+
+#[test]
+fn a_rejection_outlasts_a_comment_that_is_written_into_its_photo() {
+    let sandbox = trained();
+    sandbox.bands("a.jpg", &[SKY, GRASS]);
+    sandbox.run(&["teach", "Grass", "a.jpg", "--box", "0,20,90,20", "--not"]);
+    let cover = || sandbox.json(&["annotate", "a.jpg", "--json"])[0]["cover"].clone();
+    let (before, plain) = (cover(), fs::read(sandbox.path("a.jpg")).unwrap());
+    sandbox.write("a.jpg", [&plain[..2], b"\xff\xfe\0\x07Alps!", &plain[2..]].concat());
+    assert!(before["Grass"].as_f64() < Some(0.05) && cover() == before, "{before}");
+}

@@ -1,7 +1,7 @@
 //! Writing files so that a crash leaves the old content or the new.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 /// How the name of a temporary file starts and ends.
@@ -63,7 +63,12 @@ pub fn pack(value: &impl serde::Serialize) -> Vec<u8> {
 
 /// The inverse of [`pack`]; `None` if the bytes are damaged.
 pub fn unpack<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Option<T> {
-    let mut plain = Vec::with_capacity(8 * bytes.len());
-    io::Read::read_to_end(&mut flate2::bufread::ZlibDecoder::new(bytes), &mut plain).ok()?;
+    unpack_start(bytes, usize::MAX)
+}
+
+/// Like [`unpack`], for the first fields of a value, which lie within its first `length` bytes once those are unpacked.
+pub fn unpack_start<T: serde::de::DeserializeOwned>(bytes: &[u8], length: usize) -> Option<T> {
+    let mut plain = Vec::with_capacity(length.min(8 * bytes.len()));
+    flate2::bufread::ZlibDecoder::new(bytes).take(length as u64).read_to_end(&mut plain).ok()?;
     postcard::from_bytes(&plain).ok()
 }

@@ -38,8 +38,9 @@ impl<M: Machine> Quantized<M> {
         );
     }
 
-    pub fn take(&mut self, block: &mut [Floats<M>], rotated: bool) {
-        if rotated { self.rotated(block, centre::<M>(), centre::<M>()) } else { self.plain(block) }
+    /// Takes `block` after rotating it, for a matrix whose rows are rotated.
+    pub fn take(&mut self, block: &mut [Floats<M>]) {
+        self.rotated(block, centre::<M>(), centre::<M>());
     }
 
     /// Like [`symmetric`](Self::symmetric), after rotating `block`.
@@ -73,7 +74,7 @@ impl<M: Machine> Quantized<M> {
     }
 
     /// Takes the layer norm of `block`, with `gains` and no bias. `scratch` is at least as long as `block`.
-    pub fn norm(&mut self, block: &[Floats<M>], gains: &[f32], scratch: &mut [Floats<M>], rotated: bool) {
+    pub fn norm(&mut self, block: &[Floats<M>], gains: &[f32], scratch: &mut [Floats<M>]) {
         self.machine.enable(
             #[inline(always)]
             || {
@@ -82,14 +83,14 @@ impl<M: Machine> Quantized<M> {
                 for ((centred, &x), &gain) in centred.iter_mut().zip(block).zip(gains) {
                     *centred = f.mul(f.sub(x, mean), f.splat(gain));
                 }
-                self.take(centred, rotated);
+                self.take(centred);
                 (self.scale, self.offset) = (f.mul(self.scale, factor), f.mul(self.offset, factor));
             },
         );
     }
 
     /// Takes the GELU of `block`, which it overwrites.
-    pub fn gelu(&mut self, block: &mut [Floats<M>], rotated: bool) {
+    pub fn gelu(&mut self, block: &mut [Floats<M>]) {
         self.machine.enable(
             #[inline(always)]
             || {
@@ -98,7 +99,7 @@ impl<M: Machine> Quantized<M> {
                 }
             },
         );
-        self.take(block, rotated);
+        self.take(block);
     }
 
     /// Takes the softmax, in base 2, of the first `count` channels of `scores`. The rest, fewer than four, are padding.

@@ -14,6 +14,8 @@ pub struct Attention<M: Machine> {
     width: usize,
     /// The channels of one head.
     head: usize,
+    /// What is added to the scores for each token; empty for nothing.
+    biases: Vec<f32>,
     /// A row for each token.
     keys: Matrix,
     /// A row for each channel.
@@ -30,12 +32,18 @@ impl<M: Machine> Attention<M> {
             count,
             width,
             head: width / heads,
+            biases: Vec::new(),
             keys: Matrix::default(),
             values: Matrix::default(),
             floats: vec![0.0; count.next_multiple_of(machine.lanes())],
             scores: vec![zero(machine); M::STRIP * count.next_multiple_of(PANEL)],
             strip: vec![Quantized::new(machine); M::STRIP],
         }
+    }
+
+    /// Lets a token draw the attention of the patches that it stands for. Not quite of all, for its own is among that.
+    pub fn weigh(&mut self, sizes: &[u32]) {
+        self.biases = sizes.iter().map(|&size| 0.75 * (size as f32).log2()).collect();
     }
 
     /// Replaces each query, from block `first` on, with the values that it attends to. A block of `projected` has
@@ -69,6 +77,7 @@ impl<M: Machine> Attention<M> {
                     self.keys.push_tokens(self.machine, &self.strip[0], self.head);
                 }
                 self.keys.resize(self.count.next_multiple_of(PANEL));
+                self.keys.rows.iter_mut().zip(&self.biases).for_each(|([.., bias], own)| *bias = *own);
             },
         );
     }

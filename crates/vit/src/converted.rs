@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// Is part of a copy's name. Raise it with any change to what is converted, or to how.
-pub const LAYOUT: u32 = 1;
+pub const LAYOUT: u32 = 2;
 
 /// Where an array lies, in bytes.
 #[derive(Clone, Copy, Serialize, Deserialize)]

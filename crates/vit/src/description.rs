@@ -38,8 +38,6 @@ pub struct Description {
     /// The channels inside a layer's perceptron.
     pub hidden: usize,
     pub layers: usize,
-    /// Whether tokens and weights are rotated before they are rounded.
-    pub rotated: bool,
     /// What comes before a layer's number, in its tensors' names.
     pub prefix: &'static str,
     pub names: Names,

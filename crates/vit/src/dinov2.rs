@@ -20,8 +20,6 @@ use crate::weights::{Converter, Ends, Stored, Weights};
 
 /// The length of a feature vector.
 pub const WIDTH: usize = Space::DINOV2.width;
-/// The number of transformer layers.
-pub const LAYERS: usize = 12;
 
 const MODEL: Model = Model {
     name: "DINOv2-small",
@@ -60,8 +58,7 @@ impl Ends for DinoEnds {
         width: WIDTH,
         heads: 6,
         hidden: 4 * WIDTH,
-        layers: LAYERS,
-        rotated: false,
+        layers: 12,
         prefix: "encoder.layer",
         names: Names {
             norms: ["norm1", "norm2"],
@@ -126,30 +123,14 @@ impl Network {
 
     /// Encodes `photo`, resized to about `patches` patches of its own aspect, on the calling thread.
     pub fn encode(&self, photo: &RgbImage, patches: usize) -> Encoding {
-        let [encoding] = self.encode_at(photo, patches, [LAYERS]);
-        encoding
-    }
-
-    /// Like [`encode`](Self::encode), with the features after each of `depths` layers. No later layer is run.
-    ///
-    /// # Panics
-    /// Unless `depths` ascend and are at most [`LAYERS`].
-    pub fn encode_at<const N: usize>(&self, photo: &RgbImage, patches: usize, depths: [usize; N]) -> [Encoding; N] {
         let Self { weights, ends, positions } = self;
         let (rows, columns) = grid(photo.width() as usize, photo.height() as usize, patches);
         let pixels = PATCHING.cut(photo, rows, columns);
         let tokens =
             [&positions.on(weights.arrays.get(ends.positions), WIDTH, rows, columns), &ends.class[..]].concat();
-        let (mut steps, mut done) =
-            (vec![Step::EmbedRounded { matrix: &ends.embedding, pixels: &pixels, columns: 588 }], 0);
-        for depth in depths {
-            steps.extend([Step::Layers(&weights.layers[done..depth]), Step::Read(Some(&ends.norm))]);
-            done = depth;
-        }
-        let features = forward(weights, &tokens, &steps);
-        std::array::from_fn(|index| {
-            let (patches, class) = features[index * tokens.len()..][..tokens.len()].split_at(rows * columns * WIDTH);
-            Encoding { rows, columns, patches: patches.into(), class: class.into() }
-        })
+        let embed = Step::EmbedRounded { matrix: &ends.embedding, pixels: &pixels, columns: 588 };
+        let mut patches =
+            forward(weights, &tokens, &[embed, Step::Layers(&weights.layers), Step::Read(Some(&ends.norm))]);
+        Encoding { rows, columns, class: patches.split_off(rows * columns * WIDTH), patches }
     }
 }

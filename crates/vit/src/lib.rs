@@ -14,14 +14,16 @@ mod hub;
 mod input;
 mod machine;
 mod matrix;
+mod merging;
 mod siglip;
 mod space;
 mod tensors;
 mod transformer;
 pub mod vector;
+pub mod ward;
 mod weights;
 
-pub use dinov2::{LAYERS, Network, WIDTH};
+pub use dinov2::{Network, WIDTH};
 pub use error::Error;
 pub use hub::{Hub, Progress};
 pub use input::Encoding;

@@ -228,10 +228,14 @@ fn narrow_sums<M: Machine, const N: usize>(
         for line in 0..5 {
             i.prefetch(tile[0].as_ptr().wrapping_add(AHEAD + 16 * line));
         }
-        for k in 0..STEPS {
-            for r in 0..NARROW_ROWS {
-                for b in 0..N {
-                    halves[b][r] = machine.dot_narrow(halves[b][r], words[b][k], tile[1 + k][r]);
+        // Four steps a turn, for the loop's own instructions compete with the products.
+        for turn in 0..STEPS / 4 {
+            for step in 0..4 {
+                let k = 4 * turn + step;
+                for r in 0..NARROW_ROWS {
+                    for b in 0..N {
+                        halves[b][r] = machine.dot_narrow(halves[b][r], words[b][k], tile[1 + k][r]);
+                    }
                 }
             }
         }

@@ -25,6 +25,8 @@ pub enum Step<'a> {
         matrix: &'a [f32],
         pixels: &'a [f32],
     },
+    /// Tells attention how many patches each token stands for.
+    Weigh(Vec<u32>),
     Layers(&'a [Layer]),
     /// A layer after which only the last token is of use.
     LastToken(&'a Layer),
@@ -55,6 +57,7 @@ impl Task for Forward<'_> {
             match *step {
                 Step::EmbedRounded { matrix, pixels, columns } => pass.embed_rounded(matrix, pixels, columns),
                 Step::Embed { matrix, pixels } => pass.embed(matrix, pixels),
+                Step::Weigh(ref sizes) => pass.attention.weigh(sizes),
                 Step::Layers(layers) => {
                     for layer in layers {
                         pass.layer(layer, 0);
@@ -186,7 +189,7 @@ impl<M: Machine> Strip<'_, M> {
     /// Takes the norm of `tokens`, and returns the number of their blocks.
     fn norm(&mut self, tokens: &[Floats<M>], gains: &[f32]) -> usize {
         for (bytes, block) in self.bytes.iter_mut().zip(tokens.chunks(self.width)) {
-            bytes.norm(block, gains, &mut self.product, self.weights.description.rotated);
+            bytes.norm(block, gains, &mut self.product);
         }
         tokens.len() / self.width
     }
@@ -195,7 +198,7 @@ impl<M: Machine> Strip<'_, M> {
     fn multiply(&mut self, matrix: &Stored, blocks: &mut [Floats<M>], stride: usize) {
         let strip = &mut self.bytes[..blocks.len() / stride];
         for (bytes, block) in strip.iter_mut().zip(blocks.chunks_mut(stride)) {
-            bytes.take(&mut block[..self.width], self.weights.description.rotated);
+            bytes.take(&mut block[..self.width]);
         }
         self.weights.matrix(matrix).apply(self.machine, strip, &mut self.product, self.width);
     }
@@ -206,7 +209,7 @@ impl<M: Machine> Strip<'_, M> {
         let (strip, hidden) = (&mut self.bytes[..blocks], weights.description.hidden);
         weights.matrix(&perceptron.expand).apply(machine, strip, &mut self.product, hidden);
         for (bytes, block) in strip.iter_mut().zip(self.product.chunks_mut(hidden)) {
-            bytes.gelu(block, weights.description.rotated);
+            bytes.gelu(block);
         }
         weights.matrix(&perceptron.contract).apply(machine, strip, &mut self.product, width);
         add(machine, tokens, &self.product);

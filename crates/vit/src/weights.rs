@@ -17,7 +17,7 @@ use crate::converted::{Arrays, Builder, LAYOUT, Span};
 use crate::description::Description;
 use crate::error::Error;
 use crate::hub::Hub;
-use crate::machine::{Instructions, Machine, Task};
+use crate::machine::{GROUP, Instructions, Machine, Task};
 use crate::matrix::{Matrix, View};
 use crate::tensors::{Linear, Norm, Tensors};
 
@@ -55,6 +55,7 @@ pub struct Perceptron {
 pub struct Stored {
     words: Span,
     rows: Span,
+    rotated: bool,
 }
 
 /// What a model has before and after its layers: its embedding and its head.
@@ -96,11 +97,7 @@ impl Weights {
     }
 
     pub fn matrix(&self, stored: &Stored) -> View<'_> {
-        View {
-            words: self.arrays.get(stored.words),
-            rows: self.arrays.get(stored.rows),
-            rotated: self.description.rotated,
-        }
+        View { words: self.arrays.get(stored.words), rows: self.arrays.get(stored.rows), rotated: stored.rotated }
     }
 }
 
@@ -148,8 +145,10 @@ impl Converter {
 
     /// Stores `linear`, with `norm` before it, and with `gains` on its first outputs.
     pub fn matrix(&mut self, linear: Linear, norm: Option<&Norm>, gains: &[f32]) -> Stored {
-        let matrix = self.instructions.run(Rounding { linear, norm, gains, rotated: self.description.rotated });
-        Stored { words: self.arrays.push(&matrix.words), rows: self.arrays.push(&matrix.rows) }
+        // Only the pixels of a patch make no whole groups.
+        let rotated = (linear.weights.len() / linear.biases.len()).is_multiple_of(GROUP);
+        let matrix = self.instructions.run(Rounding { linear, norm, gains, rotated });
+        Stored { words: self.arrays.push(&matrix.words), rows: self.arrays.push(&matrix.rows), rotated }
     }
 
     /// Gains for the tokens, and the rest of the norm, for the matrix. Uneven gains cost precision on whichever side

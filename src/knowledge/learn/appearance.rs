@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::layer::{Exemplar, grade_of, grade_weight};
 use super::samples::{Sample, Samples};
-use super::scorer::{Row, Scorer, probe_shares, unit_rows};
+use super::scorer::{Likeness, Row, Scorer, probe_shares, unit_rows};
 use super::study::{Effort, Studied};
 use super::{detectors, probe, subspace};
 
@@ -30,7 +30,7 @@ pub fn fit(
     if effort == Effort::Train && concepts.len() >= 2 {
         let count = samples.lineages.len();
         let rehearsal =
-            samples.rehearsal(|own| probe_shares(&earlier.probe, &unit_rows(own, earlier.width), &[], count));
+            samples.rehearsal(|own| probe_shares(&earlier.probe, &unit_rows(own, earlier.width), None, count));
         scorer.probe = probe::fit(
             samples.own().iter().chain(&rehearsal),
             &concepts,
@@ -84,7 +84,8 @@ pub fn cross_validated(samples: &Samples, concepts: &[usize], width: usize) -> V
     let probes: Vec<Vec<Row>> = (0..FOLDS).map(probe).collect();
     let photo = |(example, studied): (usize, &Studied)| {
         let (embeddings, areas) = studied.study.embeddings();
-        probe_shares(&probes[example % FOLDS], &unit_rows(&embeddings, width), &areas, samples.lineages.len())
+        let rows = unit_rows(&embeddings, width);
+        probe_shares(&probes[example % FOLDS], &rows, Some(&Likeness::new(&rows, &areas)), samples.lineages.len())
             .into_iter()
             .map(graded)
     };

@@ -37,9 +37,9 @@ const FEW_DETECTORS: f32 = 2.0;
 const PROBE_PHOTOS: f32 = 300.0;
 /// Where all is unknown, no exemplar bounds a detector, and a counter-example stands for many unseen kinds. So there
 /// the threshold rises by the first with counter-examples, and by the second with a name, which knows those kinds.
-const WARINESS: (f32, f32) = (0.25, 0.12);
+const WARINESS: (f32, f32) = (0.25, 0.17);
 /// The name's part in a detector of two examples, among familiar things and among strange ones.
-const NAME_SHARES: (f32, f32) = (0.5, 0.8);
+const NAME_SHARES: (f32, f32) = (0.5, 0.9);
 /// An unmarked part of a photo with this cosine to the marked part may be more of the same.
 const SAME: f32 = 0.7;
 /// The most examples of one label that a dataset gives its detectors.
@@ -174,6 +174,7 @@ impl<'a> Knowns<'a> {
         let naming = marks.iter().filter(|mark| mark.concepts == concepts && mark.named.is_some());
         let naming = naming.max_by_key(|mark| mark.role == Role::Described);
         let (named, examples) = (naming.and_then(|mark| mark.named.as_ref()), own.len() as f32);
+        let mut share = 0.0;
         let (weights, mut negatives, least) = if own.is_empty() {
             (named?.clone(), Vec::new(), DESCRIBED)
         } else {
@@ -184,8 +185,8 @@ impl<'a> Knowns<'a> {
                 let is_meant = naming.is_some_and(|mark| mark.role == Role::Described);
                 let fit = ramp(svm::level(holding.iter().copied(), named), 0.05, 0.3).max(f32::from(is_meant));
                 let strangeness = mean_of(own.iter().map(|mark| mark.strangeness));
-                let share = NAME_SHARES.0 + (NAME_SHARES.1 - NAME_SHARES.0) * strangeness;
-                let share = share * fit * (8.0 / (6.0 + examples)).min(1.0);
+                share = NAME_SHARES.0 + (NAME_SHARES.1 - NAME_SHARES.0) * strangeness;
+                share *= fit * (8.0 / (6.0 + examples)).min(1.0);
                 vector::scale(&mut weights, 1.0 - share);
                 vector::add_scaled(&mut weights, share, named);
                 least += WARINESS.1 * share * strangeness;
@@ -206,11 +207,15 @@ impl<'a> Knowns<'a> {
             for mark in &against {
                 let is_nearer = |kin: &Case| own.iter().all(|own| dot(kin.unit, &own.mean) < dot(kin.unit, &mark.mean));
                 negatives.extend(mark.cases(EXAMPLE_COST));
-                negatives
-                    .extend(svm::cases(&mark.kin, EXAMPLE_COST.powi(2)).filter(|_| !own.is_empty()).filter(is_nearer));
+                // The name has told the library's look-alikes apart already.
+                negatives.extend(
+                    svm::cases(&mark.kin, EXAMPLE_COST.powi(2) * (1.0 - share))
+                        .filter(|_| !own.is_empty())
+                        .filter(is_nearer),
+                );
             }
             let unseen = mean_of(against.iter().map(|mark| mark.strangeness * nearness(mark)));
-            let wariness = WARINESS.0 * unseen * (2.0 / against.len() as f32).sqrt().min(1.0);
+            let wariness = WARINESS.0 * (1.0 - share) * unseen * (2.0 / against.len() as f32).sqrt().min(1.0);
             bounds.push(bound(svm::adjusted(weights.clone(), &holding, &negatives), least + wariness));
         }
         bounds.push(bound(weights, least));

@@ -32,14 +32,14 @@ use layer::Weight;
 use samples::{Sample, Samples, Target};
 
 /// Changes whenever the same examples would give another layer, so that stored layers are made again.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 
 /// Evidence is weighed against appearance only with this many photos, for that needs photos the probe has not seen.
 const STACKING_PHOTOS: usize = 60;
 /// A concept takes part in that only with this many, or the folds could not score it fairly.
 const FOLDED_PHOTOS: usize = 8;
 /// With appearance, little other evidence still tells anything.
-const WITH_APPEARANCE: Restraint = Restraint { penalty: 4.0, pieces: 30 };
+const WITH_APPEARANCE: Restraint = Restraint { penalty: 6.0, pieces: 25 };
 const CLASSIC: Restraint = Restraint { penalty: 0.25, pieces: 200 };
 /// What Unknown starts with, so that it beats a concept whose appearance has no grade at all.
 const UNKNOWN_PRIOR: f32 = 0.7;

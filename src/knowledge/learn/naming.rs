@@ -10,8 +10,12 @@ use crate::analysis::{Analysis, Embedding};
 use crate::words::{Description, Meaning, Sight};
 use crate::{files, vector};
 
-/// A zone shows the words from this likelihood on, and does not up to the second.
-const SURE: (f32, f32) = (0.6, 0.15);
+/// A zone shows the words from this margin on, and does not up to the second.
+const SURE: (f32, f32) = (0.4, -1.75);
+/// Every dog is somewhat like "beagle". So for a kind of something, those margins are at most so far below the best.
+const BELOW_BEST: (f32, f32) = (2.5, 3.5);
+/// What it costs to get a zone of either side wrong, and for a kind of something, whose sides lie closer.
+const COSTS: [(f32, f32); 2] = [(0.5, 0.15), (0.7, 0.3)];
 /// At most so many zones stand for the words, and as many times four against them.
 const MOST: usize = 120;
 /// Fewer zones than this are chance.
@@ -60,23 +64,32 @@ impl Zone {
 
 /// Weights by which what `meaning` describes scores about 1, and the rest about 0. A zone shares its photo's
 /// surroundings, so it must also fit the words better than the `rivals`, which name what is known already.
-pub fn weights<'z>(zones: impl Iterator<Item = &'z Zone>, meaning: &Meaning, rivals: &[&Meaning]) -> Option<Vec<f32>> {
+/// `is_kind` tells that the words name a subclass, which divides its parent.
+pub fn weights<'z>(
+    zones: impl Iterator<Item = &'z Zone>,
+    meaning: &Meaning,
+    rivals: &[&Meaning],
+    is_kind: bool,
+) -> Option<Vec<f32>> {
     let judge = |zone: &Zone| {
         let sight = Sight::all(&zone.sight).next()?;
         let margin = sight.margin(meaning);
         // Far below the cut-off no rival matters, and that is most zones.
         let best = rivals.iter().filter(|_| margin > -4.0).map(|rival| sight.margin(rival)).fold(-1.0, f32::max);
-        Some((vector::sigmoid(margin - best), zone.embedding.unit()))
+        Some((margin - best, zone.embedding.unit()))
     };
     let mut judged: Vec<(f32, Vec<f32>)> = zones.filter_map(judge).collect();
     judged.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let best = if is_kind { judged.iter().take(5).map(|own| own.0).sum::<f32>() / 5.0 } else { f32::MIN };
+    let (high, low, costs) =
+        (SURE.0.max(best - BELOW_BEST.0), SURE.1.max(best - BELOW_BEST.1), COSTS[usize::from(is_kind)]);
     let positives: Vec<Case> = judged
         .iter()
-        .take_while(|own| own.0 >= SURE.0)
+        .take_while(|own| own.0 >= high)
         .take(MOST)
-        .map(|own| Case { unit: &own.1, cost: 0.5 * own.0 })
+        .map(|own| Case { unit: &own.1, cost: costs.0 * vector::sigmoid(own.0) })
         .collect();
-    let negatives = judged.iter().filter(|own| own.0 <= SURE.1).map(|own| Case { unit: &own.1, cost: 0.15 });
+    let negatives = judged.iter().filter(|own| own.0 <= low).map(|own| Case { unit: &own.1, cost: costs.1 });
     (positives.len() >= FEWEST).then(|| svm::separate(&positives, negatives, 4 * MOST).0)
 }
 

@@ -115,12 +115,12 @@ fn scores<'a>(rows: &DMatrix<f32>, functions: impl Iterator<Item = &'a Linear> +
 }
 
 /// For each row, the probe's share for each of `count` concepts. All goes to Unknown if the probe is empty.
-/// `areas` are those of the rows if they are one photo's segments, and otherwise empty.
-pub fn probe_shares(probe: &[Row], rows: &DMatrix<f32>, areas: &[u32], count: usize) -> Vec<Vec<f32>> {
+/// The rows have a `likeness` if they are one photo's segments.
+pub fn probe_shares(probe: &[Row], rows: &DMatrix<f32>, likeness: Option<&Likeness>, count: usize) -> Vec<Vec<f32>> {
     let mut scores = scores(rows, probe.iter().map(|row| &row.score));
-    if !areas.is_empty() && !probe.is_empty() {
+    if let Some(likeness) = likeness.filter(|_| !probe.is_empty()) {
         let part = TWINS.1;
-        scores = averaging(rows, areas, TWINS.0) * &scores * part + scores * (1.0 - part);
+        scores = likeness.averaging(TWINS.0) * &scores * part + scores * (1.0 - part);
     }
     let shares = |segment: usize| {
         let (mut own, mut shares) = (Vec::from_iter(scores.row(segment).iter().copied()), vec![0.0; count]);
@@ -173,14 +173,26 @@ impl Subspace {
     }
 }
 
-/// The matrix that averages scores over the segments that look alike, by likeness and area.
-fn averaging(rows: &DMatrix<f32>, areas: &[u32], least: f32) -> DMatrix<f32> {
-    let mut weights =
-        (rows * rows.transpose()).map_with_location(|_, other, cosine| (cosine - least).max(0.0) * areas[other] as f32);
-    for mut row in weights.row_iter_mut() {
-        row /= row.sum().max(1e-9);
+/// How alike the segments of one photo are.
+pub struct Likeness<'a> {
+    cosines: DMatrix<f32>,
+    areas: &'a [u32],
+}
+
+impl<'a> Likeness<'a> {
+    pub fn new(rows: &DMatrix<f32>, areas: &'a [u32]) -> Self {
+        Self { cosines: rows * rows.transpose(), areas }
     }
-    weights
+
+    /// The matrix that averages scores over the segments with more than the `least` cosine, by that and by area.
+    fn averaging(&self, least: f32) -> DMatrix<f32> {
+        let mut weights = self.cosines.clone();
+        for mut column in weights.column_iter_mut() {
+            column.iter_mut().zip(self.areas).for_each(|(own, &area)| *own = (*own - least).max(0.0) * area as f32);
+            column /= column.sum().max(1e-9);
+        }
+        weights.transpose()
+    }
 }
 
 impl Scorer {
@@ -210,7 +222,8 @@ impl Scorer {
             return Vec::new();
         }
         let rows = unit_rows(embeddings, self.width);
-        let probed = probe_shares(&self.probe, &rows, areas, count);
+        let likeness = Likeness::new(&rows, areas);
+        let probed = probe_shares(&self.probe, &rows, Some(&likeness), count);
         let mut all = probed.clone();
         if let Some(subspace) = &self.subspace {
             for ((shares, embedding), familiarity) in
@@ -224,7 +237,9 @@ impl Scorer {
         let bounds = self.rounds.iter().flat_map(|round| &round.detectors).flat_map(|detector| &detector.bounds);
         let leads = scores(&rows, bounds);
         let could_fire = leads.iter().any(|&lead| lead > -REACH - DOUBT);
-        let Some(leads) = could_fire.then(|| averaging(&rows, areas, ALIKE) * leads) else { return all };
+        let Some(leads) = could_fire.then(|| likeness.averaging(ALIKE) * leads) else {
+            return all;
+        };
         for (segment, (shares, probed)) in all.iter_mut().zip(&probed).enumerate() {
             let mut bounds = (0..leads.ncols()).map(|bound| leads[(segment, bound)]);
             for (index, round) in self.rounds.iter().enumerate() {

@@ -1,13 +1,16 @@
 //! A knowledge base as the reasoner sees it: the vocabulary, the domain and the learned axioms, classified once.
 
 mod axioms;
+mod basis;
+
+use std::sync::OnceLock;
 
 use super::domain::{ConceptId, Domain};
 use super::example::{Example, Role};
-use super::learn::{Effect, GRADES, Hints, Layer, Weighing, grade_of};
+use super::learn::{Effect, GRADES, Hints, Layer, Weighing, grade_of, grade_weight};
 use super::vocabulary::{self, annotations, core, value_text};
 use super::{Result, Stamps};
-use crate::analysis::Embedding;
+use crate::analysis::{Analysis, Embedding};
 use crate::features::{Condition, Feature, Relation, Value};
 use crate::logic::{ClassId, Ontology, Reasoner, RoleId};
 use crate::photo::ContentId;
@@ -15,6 +18,7 @@ use crate::vector;
 use crate::vit::Space;
 use crate::words::Phrase;
 use axioms::Names;
+pub(crate) use basis::Basis;
 
 /// A concept that a region can be labelled with, and the classes that state graded and taught facts about it.
 pub(crate) struct Candidate {
@@ -25,6 +29,16 @@ pub(crate) struct Candidate {
     pub grades: Vec<ClassId>,
     pub taught: ClassId,
     pub rejected: ClassId,
+    /// Whether only detectors know it. Then it has no degree where they do not fire, and so changes nothing there.
+    needs_grade: bool,
+}
+
+/// What the scorer says of one segment.
+pub(crate) struct Look {
+    /// Its graded facts, such as `Water_A>=0.7`.
+    pub facts: Vec<ClassId>,
+    /// The label that it looks most like.
+    pub best: ConceptId,
 }
 
 /// What the user said of part of one photo.
@@ -81,6 +95,7 @@ pub struct Knowledge {
     /// The phrases that the ontology uses.
     pub(crate) phrases: Vec<(Phrase, ClassId)>,
     corrections: Vec<Correction>,
+    parts: OnceLock<basis::Parts>,
 }
 
 impl Knowledge {
@@ -107,6 +122,9 @@ impl Knowledge {
                 mu_concepts: names[learned].plain().map(|name| class(&name)).collect(),
                 taught: class(&names[learned].correction(false)),
                 rejected: class(&names[learned].correction(true)),
+                needs_grade: learned != 0
+                    && layer.weighing == Weighing::Learned
+                    && layer.scorer.as_ref().is_some_and(|own| own.probe.iter().all(|row| row.concept != learned)),
             })
             .collect();
         let classes: Vec<ClassId> = domain.concepts().iter().map(|concept| class(&concept.iri)).collect();
@@ -121,7 +139,7 @@ impl Knowledge {
             conditions: Condition::ALL.map(|condition| class(&core(condition.name()))),
             values: Value::all().map(|value| class(&core(value.name()))).collect(),
         };
-        let (weights, corrections) = Default::default();
+        let (weights, corrections, parts) = Default::default();
         let mut knowledge = Self {
             phrases: super::phrases::all(&reasoner),
             domain,
@@ -136,6 +154,7 @@ impl Knowledge {
             candidates,
             words,
             corrections,
+            parts,
         };
         knowledge.weights = knowledge.read_weights();
         knowledge.corrections = knowledge.gather_corrections(examples);
@@ -251,20 +270,20 @@ impl Knowledge {
 
     /// Turns each label's sum of weights into its degree of membership.
     pub fn degrees(&self, scores: &mut [f32]) {
+        let least = 0.99 * self.layer.appearance_weight * grade_weight(0);
+        for (score, _) in
+            scores.iter_mut().zip(&self.candidates).filter(|(score, own)| own.needs_grade && **score < least)
+        {
+            *score = f32::MIN;
+        }
         match self.layer.weighing {
             Weighing::Learned => drop(vector::softmax(scores)),
             Weighing::Fixed => scores.iter_mut().for_each(|score| *score = score.clamp(0.0, 1.0)),
         }
     }
 
-    /// For each segment of one photo, its graded facts, such as `Water_A>=0.7`, and the label that it looks most like.
-    /// `corrections` are those on that photo: there, a concept with an outline does not spread from its lessons.
-    pub(crate) fn graded_facts(
-        &self,
-        embeddings: &[&Embedding],
-        areas: &[u32],
-        corrections: &[&Correction],
-    ) -> Vec<(Vec<ClassId>, ConceptId)> {
+    /// One for each segment of a photo. `corrections` are those on that photo: there, a concept with an outline does not spread from its lessons.
+    pub(crate) fn looks(&self, analysis: &Analysis, corrections: &[&Correction]) -> Vec<Look> {
         let Some(scorer) = &self.layer.scorer else { return Vec::new() };
         let mut silenced = Vec::new();
         for correction in corrections.iter().filter(|correction| correction.is_outline) {
@@ -275,9 +294,17 @@ impl Knowledge {
         let facts = |shares: Vec<f32>| {
             let fact = |candidate: &Candidate| Some(candidate.grades[grade_of(shares[candidate.learned])?]);
             let best = vector::argmax(self.candidates.iter().map(|candidate| shares[candidate.learned]));
-            (self.candidates.iter().filter_map(fact).collect(), self.candidates[best.unwrap_or(0)].concept)
+            Look {
+                facts: self.candidates.iter().filter_map(fact).collect(),
+                best: self.candidates[best.unwrap_or(0)].concept,
+            }
         };
-        scorer.shares(embeddings, areas, self.layer.concepts.len(), &silenced).into_iter().map(facts).collect()
+        let embeddings: Vec<_> = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect();
+        scorer
+            .shares(&embeddings, &analysis.map.areas(), self.layer.concepts.len(), &silenced)
+            .into_iter()
+            .map(facts)
+            .collect()
     }
 
     /// What the user said of a photo, oldest first.

@@ -13,6 +13,7 @@ use crate::error::Error;
 use crate::hub::{Hub, Progress};
 use crate::input::{Encoding, Patching};
 use crate::machine::Instructions;
+use crate::merging::Tokens;
 use crate::tensors::{Linear, Norm};
 use crate::transformer::{Step, forward};
 use crate::vector::{add_scaled, dot, normalise, softmax};
@@ -22,6 +23,9 @@ use crate::weights::{Converter, Ends, Perceptron, Stored, Weights};
 const GRID: usize = 14;
 /// The channels of one head.
 const HEAD: usize = WIDTH / HEADS;
+/// After each number of layers, how many tokens go on. Of the plans of this cost, it kept a photo's vector nearest to the
+/// exact one.
+const MERGING: [(usize, usize); 2] = [(5, 112), (9, 80)];
 const PATCHING: Patching = Patching { side: 16, filter: FilterType::Bilinear, mean: [0.5; 3], deviation: [0.5; 3] };
 
 #[derive(Serialize, Deserialize)]
@@ -91,14 +95,30 @@ impl ImageTower {
         Ok(Self { weights, ends })
     }
 
-    /// Encodes `photo`, squeezed into 14 x 14 patches, on the calling thread.
+    /// Encodes `photo`, squeezed into 14 x 14 patches, on the calling thread. Patches that are alike share a token in
+    /// the later layers, which saves a third of the time.
     pub fn patches(&self, photo: &RgbImage) -> Encoding {
-        let Self { weights, ends } = self;
-        let embed =
-            Step::Embed { matrix: weights.arrays.get(ends.embedding), pixels: &PATCHING.cut(photo, GRID, GRID) };
-        let steps = [embed, Step::Layers(&weights.layers), Step::Read(Some(&ends.norm))];
-        let patches = forward(weights, weights.arrays.get(ends.positions), &steps);
-        Encoding { rows: GRID, columns: GRID, patches, class: Vec::new() }
+        self.encode(photo, &MERGING)
+    }
+
+    /// Like [`patches`](Self::patches), as the published model does it.
+    pub fn exact_patches(&self, photo: &RgbImage) -> Encoding {
+        self.encode(photo, &[])
+    }
+
+    fn encode(&self, photo: &RgbImage, merging: &[(usize, usize)]) -> Encoding {
+        let (Self { weights, ends }, pixels) = (self, &PATCHING.cut(photo, GRID, GRID));
+        let mut tokens = Tokens::new(weights.arrays.get(ends.positions).to_vec(), GRID * GRID);
+        let (mut steps, mut done) = (vec![Step::Embed { matrix: weights.arrays.get(ends.embedding), pixels }], 0);
+        for &(depth, count) in merging {
+            steps.extend([Step::Layers(&weights.layers[done..depth]), Step::Read(None)]);
+            tokens.rows = forward(weights, &tokens.rows, &steps);
+            tokens = tokens.merged(count);
+            (steps, done) = (vec![Step::Weigh(tokens.sizes.clone())], depth);
+        }
+        steps.extend([Step::Layers(&weights.layers[done..]), Step::Read(Some(&ends.norm))]);
+        tokens.rows = forward(weights, &tokens.rows, &steps);
+        Encoding { rows: GRID, columns: GRID, patches: tokens.spread(), class: Vec::new() }
     }
 
     /// The unit vector of the photo whose [`patches`](Self::patches) these are.

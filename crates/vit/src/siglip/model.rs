@@ -36,15 +36,5 @@ pub const fn tower(name: &'static str, prefix: &'static str) -> Description {
         mix: "self_attn.out_proj",
         scales: None,
     };
-    Description {
-        model: &MODEL,
-        name,
-        width: WIDTH,
-        heads: HEADS,
-        hidden: 4 * WIDTH,
-        layers: 12,
-        rotated: true,
-        prefix,
-        names,
-    }
+    Description { model: &MODEL, name, width: WIDTH, heads: HEADS, hidden: 4 * WIDTH, layers: 12, prefix, names }
 }

@@ -1,0 +1,66 @@
+//! A hash of all that one photo's regions follow from. A lesson changes that of the few photos that it reaches, and the
+//! others need no reasoning.
+
+use super::{Knowledge, Look};
+use crate::knowledge::learn::Token;
+use crate::knowledge::{ConceptId, Kind};
+
+/// Equal bases give equal regions.
+pub type Basis = [u8; 16];
+
+/// The TBox, in parts.
+pub(super) struct Parts {
+    /// What bears on every photo.
+    common: blake3::Hasher,
+    /// For each candidate, what bears only on the photos in which it has a grade.
+    own: Vec<blake3::Hash>,
+}
+
+impl Knowledge {
+    fn parts(&self) -> Parts {
+        let (domain, layer, concepts) = (&self.domain, &self.layer, self.layer.resolve(&self.domain));
+        let iri = |learned: usize| &domain.concept(concepts[learned]).iri;
+        let (mut common, mut own) = (String::new(), vec![String::new(); self.candidates.len()]);
+        let mut note = |concept: ConceptId, line: String| {
+            let newcomer = self.candidates.iter().position(|own| own.concept == concept && own.needs_grade);
+            newcomer.map_or(&mut common, |candidate| &mut own[candidate]).push_str(&line);
+        };
+        for id in domain.ids().filter(|&id| domain.concept(id).kind != Kind::Scene) {
+            let above: Vec<_> =
+                domain.ids().filter(|&other| domain.is_a(id, other)).map(|id| &domain.concept(id).iri).collect();
+            let (concept, is_label) = (domain.concept(id), self.labels().any(|label| label == id));
+            note(id, format!("{:?}", (&concept.iri, &concept.name, &concept.synonyms, is_label, above)));
+        }
+        for weight in &layer.evidence {
+            let token = match weight.token {
+                Token::Near(relation, other) => format!("{relation:?} {}", iri(other)),
+                token => format!("{token:?}"),
+            };
+            note(concepts[weight.concept], format!("{:?}", (iri(weight.concept), token, weight.weight)));
+        }
+        let contexts: Vec<_> = (layer.contexts.iter())
+            .map(|own| (&own.logical, &own.base, Vec::from_iter(own.neighbours.iter().map(|&other| iri(other)))))
+            .collect();
+        let rest = (env!("CARGO_PKG_VERSION"), &self.stamps.written, layer.weighing, layer.appearance_weight, contexts);
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(format!("{common}{rest:?}{}", self.is_calibrated()).as_bytes());
+        Parts { common: hasher, own: own.iter().map(|text| blake3::hash(text.as_bytes())).collect() }
+    }
+
+    /// That of a photo without corrections, whose segments look so.
+    pub(crate) fn basis(&self, looks: &[Look]) -> Basis {
+        let Parts { common, own } = self.parts.get_or_init(|| self.parts());
+        let mut bytes = Vec::new();
+        for look in looks {
+            for &fact in &look.facts {
+                bytes.extend(self.reasoner.class_iri(fact).as_bytes());
+                bytes.extend(self.weight(fact).iter().flat_map(|&(candidate, _)| own[candidate].as_bytes()));
+            }
+            bytes.push(0);
+        }
+        std::array::from_fn({
+            let hash = common.clone().update(&bytes).finalize();
+            move |at| hash.as_bytes()[at]
+        })
+    }
+}
