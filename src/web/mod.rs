@@ -88,18 +88,39 @@ impl Server {
         self.address
     }
 
-    /// Answers until the process ends. Every change is a transaction, so it may end at any moment. `on_problem` is
-    /// told what indexing skips, or fails at.
+    /// Answers until Ctrl-C, and then stores the changes that still wait. `on_problem` is told what
+    /// indexing skips, or fails at.
     pub fn run(self, token: Token, on_problem: fn(&dyn std::error::Error)) -> Result<(), Error> {
         self.app.activity.report().folders = self.folders;
         background::start(&self.app, on_problem);
         let serve = async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
-            axum::serve(listener.tap_io(|stream| drop(stream.set_nodelay(true))), routes(self.app, token)).await
+            let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+            tokio::select! {
+                served = axum::serve(listener, routes(self.app.clone(), token)) => served?,
+                signalled = stop_signal() => signalled?,
+            }
+            // The page has shown these answers as given. A second signal does not wait for them.
+            tokio::select! {
+                () = self.app.finish_edits() => Ok(()),
+                signalled = stop_signal() => signalled,
+            }
         };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let served = runtime.and_then(|runtime| runtime.block_on(serve));
+        let served = runtime.and_then(|runtime| (runtime.block_on(serve), runtime.shutdown_background()).0);
         served.map_err(|source| Error::Listen { port: self.address.port(), source })
+    }
+}
+
+/// Ctrl-C, or the system's request to end.
+async fn stop_signal() -> std::io::Result<()> {
+    #[cfg(unix)]
+    let mut end = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+    #[cfg(windows)]
+    let mut end = tokio::signal::windows::ctrl_close()?;
+    tokio::select! {
+        _ = end.recv() => Ok(()),
+        interrupted = tokio::signal::ctrl_c() => interrupted,
     }
 }
 

@@ -136,6 +136,15 @@ impl App {
         });
     }
 
+    /// Waits for the changes that were asked for.
+    pub async fn finish_edits(&self) {
+        while self.activity.report().pending > 0 {
+            log::warn!("storing the last changes first. Press Ctrl-C again to drop them");
+            tokio::task::yield_now().await;
+            drop(self.queue.lock().await);
+        }
+    }
+
     /// The change is made even if the page is closed meanwhile.
     fn enqueue<T: Send + 'static>(
         self: Arc<Self>,

@@ -90,6 +90,30 @@ export const sees = (text) => page.getByText(text).first().waitFor();
 /** @type {(name: string) => Promise<void>} */
 export const visit = (name) => page.getByRole("navigation", { name: "Views" }).getByRole("link", { name }).click();
 
+export const crosshair = page.getByRole("button", { name: "Crosshair" });
+
+/** @param {string[]} keys */
+export async function type(...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+/**
+ * Presses Tab until something has the focus.
+ * @param {import("playwright-core").Locator} target
+ */
+export async function reach(target) {
+  for (let tabs = 0; !(await target.evaluate((own) => own === document.activeElement)); tabs++) {
+    assert(tabs < 150, `Tab does not reach ${target}`);
+    await type("Tab");
+  }
+}
+
+/** @param {import("playwright-core").Locator} target */
+export async function enter(target) {
+  await reach(target);
+  await type("Enter");
+}
+
 /** @param {string} query */
 export async function search(query) {
   await page.getByRole("combobox", { name: "Search" }).fill(query);

@@ -9,8 +9,10 @@ import {
   audit,
   browser,
   button,
+  crosshair,
   DATA,
   drag,
+  enter,
   folder,
   legend,
   MARKUP,
@@ -27,6 +29,7 @@ import {
   settle,
   tile,
   token,
+  type,
   visit,
 } from "./driver.js";
 
@@ -214,6 +217,18 @@ test("the gallery cuts a subject out and names it", async () => {
     );
     await page.getByRole("heading", { name: `${kind}.jpg` }).waitFor();
   }
+});
+
+test("the keyboard alone chooses a photo in the gallery, and draws its rectangle", async () => {
+  await page.reload();
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), enter(button("Choose a photo"))]);
+  await chooser.setFiles(join(folder, "photos/dog-3.jpg"));
+  await page.locator(".classes").waitFor();
+  await enter(crosshair);
+  await type("Enter", ...Array(11).fill(["ArrowLeft", "ArrowUp"]).flat(), "Enter");
+  await type(...Array(22).fill(["ArrowRight", "ArrowDown"]).flat(), "Enter");
+  await page.locator(".cutout .lit").waitFor();
+  assert.match(await page.locator(".classes h2").first().innerText(), /bernese mountain dog/i);
 });
 
 test("a browser that never had the token is told what to open", async () => {

@@ -10,8 +10,10 @@ import {
   api,
   audit,
   button,
+  crosshair,
   DATA,
   drag,
+  enter,
   focused,
   folder,
   legend,
@@ -20,12 +22,14 @@ import {
   options,
   origin,
   page,
+  reach,
   search,
   sees,
   selected,
   serve,
   settle,
   tile,
+  type,
   visit,
 } from "./driver.js";
 
@@ -207,6 +211,44 @@ test("the keyboard alone gets from a search to an explanation and back", async (
   assert.equal(await page.locator(".tile a:focus").getAttribute("href"), first);
 });
 
+test("the keyboard alone brushes, teaches, renames, reviews, exports and adds a folder", async () => {
+  await enter(page.locator(".tile a").first());
+  await page.locator(".legend").waitFor();
+  await enter(crosshair);
+  await page.locator("article:focus").waitFor();
+  await type("Escape", "t", "b");
+  await enter(crosshair);
+  await type(...Array(8).fill("ArrowLeft"), "ArrowDown", "ArrowDown", "Enter");
+  assert((await selected()) >= 1);
+  await audit("crosshair");
+  await type("n", ..."Keyed", "Enter");
+  await legend("Keyed").waitFor();
+
+  const views = page.getByRole("navigation", { name: "Views" });
+  await enter(views.getByRole("link", { name: "Concepts" }));
+  await enter(button("Rename"));
+  await type("Control+a", ..."Typed", "Enter");
+  await page.getByRole("heading", { name: "Typed", exact: true }).waitFor();
+
+  await settle();
+  await enter(views.getByRole("link", { name: "Review" }));
+  await enter(button("No").first());
+  await page.locator(".answered").waitFor();
+
+  await enter(views.getByRole("link", { name: "Photos" }));
+  await enter(button("Export"));
+  await Promise.all([page.waitForEvent("download"), enter(page.getByText("(CSV)"))]);
+  await type("Escape");
+  cpSync(join(DATA, "siftflow/test/images/coast_bea3.jpg"), join(folder, "keyed/one.jpg"));
+  await enter(button("Folders"));
+  await reach(page.getByRole("dialog").getByRole("textbox"));
+  await keys.type(join(folder, "keyed"));
+  await type("Enter");
+  await tile("one.jpg").waitFor();
+  await type("Escape");
+  await settle();
+});
+
 test("a photo in a new tab has a next one and its path, and a moved one says so", async () => {
   await visit("Photos");
   const address = origin + (await page.locator(".tile a").first().getAttribute("href"));
@@ -232,7 +274,7 @@ test("on a phone, a tapped region's explanation comes into sight", async () => {
   await page.setViewportSize({ width: 1280, height: 800 });
 });
 
-test("twenty quick answers are all stored, though the page is left at once", async () => {
+test("twenty quick answers are all stored, though the page is left and the server stopped at once", async () => {
   const images = join(DATA, "siftflow/test/images");
   for (const file of readdirSync(images).filter((_, at) => at % 5 === 0))
     cpSync(join(images, file), join(folder, "more", file));
@@ -254,8 +296,7 @@ test("twenty quick answers are all stored, though the page is left at once", asy
       yes.dispatchEvent(new Event("click"));
   });
   const answered = await page.locator(".answered").count();
-  await page.goto("about:blank");
   await page.waitForTimeout(500);
-  await settle();
+  await serve("--no-words");
   assert.deepEqual([answered, (await count()) - before], [20, 20]);
 });

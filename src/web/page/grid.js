@@ -73,10 +73,9 @@ class Tile {
       svg("path", { class: "match", d: paths[index], style: { "--colour": colourOf(concept) } });
     this.#marks.setAttribute("viewBox", `0 0 ${map.width} ${map.height}`);
     fill(this.#marks, paths.length > 0 && svg("path", { class: "dimmed", d: outside }), ...regions.map(shape));
-    fill(
-      this.#names,
-      ...[...new Set(regions.map(({ concept }) => concept))].slice(0, NAMED).map((name) => named(name)),
-    );
+    // A phrase also matches regions that have no label.
+    const names = [...new Set(regions.map(({ concept }) => concept))].filter((name) => name !== "Unknown");
+    fill(this.#names, ...names.slice(0, NAMED).map((name) => named(name)));
   }
 
   /**

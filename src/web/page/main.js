@@ -28,6 +28,7 @@ const KEYS = {
   "On a photo": {
     "← →": "Previous and next photo; pan, when zoomed in",
     "+ - 0": "Zoom in, zoom out, fit",
+    Tab: "Reach the crosshair. Arrows move it, and Enter presses or lifts it",
     O: "Hide or show the overlay",
     T: "Teach, or look",
     Esc: "Step back",

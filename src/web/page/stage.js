@@ -1,6 +1,6 @@
 // A photo that can be zoomed and panned, with layers above it. A tool decides what the pointer does.
 
-import { h, iconButton, setStyle, shortcuts, svg } from "./dom.js";
+import { button, h, iconButton, setStyle, shortcuts, svg } from "./dom.js";
 
 /** @import { Point } from "./types.js" */
 /**
@@ -8,20 +8,25 @@ import { h, iconButton, setStyle, shortcuts, svg } from "./dom.js";
  * @property {string} cursor
  * @property {(point: Point) => void} [click] For a tool that leaves dragging to pan.
  * @property {(point: Point | null) => void} [hover]
- * @property {(point: Point, event: PointerEvent) => Drag} [press]
+ * @property {(point: Point, event: MouseEvent) => Drag} [press]
  */
 /** @typedef {{ move: (from: Point, to: Point) => void, end?: () => void }} Drag */
 
 const GREATEST_ZOOM = 16;
 /** How much of the view an arrow key pans by. */
 const PAN_STEP = 0.15;
+/** How much of the view an arrow key moves the crosshair by, and with Shift. */
+const AIM_STEPS = [0.04, 0.005];
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 /** A press that moves fewer pixels than this is a click. */
 const SLACK = 4;
 
 export class Stage {
   image = h("img", { alt: "", draggable: "false" });
   layers = svg("svg", { preserveAspectRatio: "none", "aria-hidden": true });
-  frame = h("div", { class: "frame" }, this.image, this.layers);
+  /** The keyboard's pointer. It shows while it has the focus. */
+  #crosshair = button({ class: "crosshair", "aria-label": "Crosshair: arrows move it, and Enter presses or lifts it" });
+  frame = h("div", { class: "frame" }, this.image, this.layers, this.#crosshair);
   surface = h("div", { class: "surface" }, this.frame);
   element = h("div", { class: "stage" }, this.surface);
   /** Told the photo's longer side in device pixels. */
@@ -33,6 +38,8 @@ export class Stage {
   #zoom = 1;
   /** The point of the photo that is in the middle of the stage. */
   #centre = { x: 0.5, y: 0.5 };
+  /** Where the crosshair is. */
+  #aim = { x: 0.5, y: 0.5 };
   /** @type {Map<number, { clientX: number, clientY: number }>} */
   #pointers = new Map();
   /** @type {Drag | undefined} */
@@ -50,9 +57,10 @@ export class Stage {
     ];
     this.element.append(h("div", { class: "floating zoom" }, ...buttons));
     const pan = (/** @type {number} */ x, /** @type {number} */ y) => () => this.#zoom > 1 && this.#pan(x, y);
-    const arrows = { arrowleft: pan(-1, 0), arrowright: pan(1, 0), arrowup: pan(0, -1), arrowdown: pan(0, 1) };
+    const arrows = Object.fromEntries(Object.entries(ARROWS).map(([key, [x, y]]) => [key.toLowerCase(), pan(x, y)]));
     shortcuts({ "+": closer, "=": closer, "-": farther, 0: fit, ...arrows }, signal);
 
+    this.#listenToCrosshair();
     const { surface } = this;
     surface.onpointerdown = (event) => this.#press(event);
     surface.onpointermove = (event) => this.#move(event);
@@ -91,6 +99,39 @@ export class Stage {
     this.layers.setAttribute("viewBox", `0 0 ${width} ${height}`);
     setStyle(this.element, { "--aspect": `${this.#aspect}` });
     this.#place();
+  }
+
+  #listenToCrosshair() {
+    const crosshair = this.#crosshair;
+    const aim = (/** @type {Point} */ to) => {
+      this.#drag?.move(this.#aim, to);
+      this.#aim = this.#centre = to;
+      setStyle(crosshair, { left: `${100 * to.x}%`, top: `${100 * to.y}%` });
+      this.#tool.hover?.(to);
+      this.#place();
+    };
+    crosshair.onfocus = () => aim(this.#zoom > 1 ? this.#centre : this.#aim);
+    crosshair.onblur = () => this.#lift();
+    crosshair.onkeydown = (event) => {
+      const way = Object.entries(ARROWS).find(([key]) => key === event.key)?.[1];
+      if (!way || event.altKey) return;
+      event.preventDefault();
+      const step = AIM_STEPS[Number(event.shiftKey)] / this.#zoom;
+      const [x, y] = [this.#aim.x, this.#aim.y].map((at, axis) => Math.max(0, Math.min(0.999, at + way[axis] * step)));
+      aim({ x, y });
+    };
+    crosshair.onclick = (event) => {
+      if (this.#drag) return this.#lift();
+      this.#tool.click?.(this.#aim);
+      this.#drag = this.#tool.press?.(this.#aim, event);
+      crosshair.ariaPressed = `${Boolean(this.#drag)}`;
+    };
+  }
+
+  #lift() {
+    const drag = this.#drag;
+    [this.#drag, this.#crosshair.ariaPressed] = [undefined, "false"];
+    drag?.end?.();
   }
 
   #place() {
@@ -139,7 +180,8 @@ export class Stage {
     if (event.button > 1) return;
     this.surface.setPointerCapture(event.pointerId);
     this.#pointers.set(event.pointerId, event);
-    this.#drag?.end?.();
+    this.#crosshair.blur();
+    this.#lift();
     const pans = event.button === 1 || this.#spaceHeld || this.#pointers.size > 1;
     this.#drag = pans ? undefined : this.#tool.press?.(this.#pointAt(event), event);
     this.#travelled = pans ? SLACK : 0;
@@ -165,8 +207,7 @@ export class Stage {
     if (!this.#pointers.delete(event.pointerId)) return;
     const point = this.#pointAt(event);
     if (event.type === "pointerup" && this.#travelled < SLACK && isWithin(point)) this.#tool.click?.(point);
-    this.#drag?.end?.();
-    this.#drag = undefined;
+    this.#lift();
   }
 }
 
