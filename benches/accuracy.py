@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from functools import cache
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -18,7 +19,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
-from scipy.ndimage import label
+from scipy.ndimage import distance_transform_edt, label
 
 from common import DATA, ROOT, SHARED, Argument, ontopic, run, subset
 
@@ -38,6 +39,23 @@ def scored(dataset: Path, base: Path, *options: Argument) -> Any:
     """Scores exported masks with the independent scorer."""
     ontopic("annotate", dataset / "images", "--kb", base, "--export", "masks", "--out", base / "masks", *options)
     return run(sys.executable, SHARED / "peers/score.py", dataset, base / "masks").json()
+
+
+def boundary_score(dataset: Path, masks: Path, reach: int = 2) -> float:
+    """The F-measure of the borders between labels, in percent. They match within `reach` pixels."""
+
+    def borders(mask: Any, labelled: Any) -> Any:
+        across = (mask[:-1, :-1] != mask[:-1, 1:]) & labelled[:-1, 1:]
+        return (across | (mask[:-1, :-1] != mask[1:, :-1]) & labelled[1:, :-1]) & labelled[:-1, :-1]
+
+    near, counts = np.zeros(2), np.zeros(2)
+    for path in (dataset / "masks").iterdir():
+        truth = np.asarray(Image.open(path))
+        pair = [borders(mask, truth > 0) for mask in (truth, np.asarray(Image.open(masks / path.name)))]
+        for side, (own, other) in enumerate((pair, pair[::-1])):
+            near[side] += other.any() * (distance_transform_edt(~other)[own] <= reach).sum()
+            counts[side] += own.sum()
+    return float(200 / (counts / near).sum())
 
 
 def brief(result: Any) -> str:
@@ -62,7 +80,8 @@ def appearance(scratch: Path) -> None:
         result = evaluated(test, base)
         print(name, "appearance alone", brief(result["appearance_alone"]), "cover", result["cover"])
         for quality in ("fast", "best"):
-            print(name, quality, brief(scored(test, base, "--quality", quality)))
+            accuracy = brief(scored(test, base, "--quality", quality))
+            print(name, quality, accuracy, f"boundaries {boundary_score(test, base / 'masks'):.1f}")
 
 
 def few(scratch: Path) -> None:
@@ -98,6 +117,7 @@ def teach(scratch: Path, train: Path = DATA / "siftflow/train", test: Path = DAT
         for concept in concepts:
             # This makes the concept's pixels unlabelled, and trains again.
             ontopic("forget", concept, "--kb", base)
+        untaught = scores(base)
         for concept in concepts:
             ontopic("teach", concept, "--describe", concept, "--kb", base)
         regions = {concept: large_regions(train, names.index(concept)) for concept in concepts}
@@ -113,13 +133,16 @@ def teach(scratch: Path, train: Path = DATA / "siftflow/train", test: Path = DAT
             iou = {name: mean(result[name]["iou"] for result in results) for name in full}
             precision = {name: mean(result[name]["precision"] or 0 for result in results) for name in concepts}
             share = mean(iou[name] / full[name]["iou"] for name in concepts)
-            others = mean(iou[name] - full[name]["iou"] for name in full if name not in concepts)
+            others = mean(iou[name] - untaught[name]["iou"] for name in full if name not in concepts)
             each = ", ".join(f"{name} {iou[name]:.0f} ({precision[name]:.0f})" for name in concepts)
             print(f"{title}: IoU (precision) {each}; {100 * share:.0f} % of trained; others {others:+.2f}")
 
 
 def breeds(scratch: Path) -> None:
-    """Every fifth breed below Animal, from two boxes and two rejections of its strongest false matches elsewhere."""
+    """Breeds below Animal, from two boxes and two rejections of their strongest false matches among the references.
+
+    Each of three draws has six other breeds, and boxes on other photos.
+    """
     references, library = sorted((DATA / "dogs/references").glob("*/")), scratch / "dogs.db"
     ontopic("index", DATA / "dogs/queries", "--library", library)
 
@@ -130,10 +153,10 @@ def breeds(scratch: Path) -> None:
 
     for title, words in (("with the name", []), ("without", ["--no-words"])):
         scores = []
-        for folder in references[::5]:
+        for draw, folder in ((at % 5, own) for at, own in enumerate(references) if at % 5 < 3):
             breed = folder.name.replace("_", " ")
             base: list[Argument] = ["--kb", scratch / f"{folder.name}{len(words)}", *words]
-            for photo in sorted(folder.glob("*.jpg"))[:2]:
+            for photo in sorted(folder.glob("*.jpg"))[2 * draw :][:2]:
                 lesson(breed, photo, "--parent", "Animal", *base)
             others = [min(other.glob("*.jpg")) for other in references if other != folder]
             labelled = ontopic("annotate", *others, "--json", *base).lines()
@@ -146,16 +169,18 @@ def breeds(scratch: Path) -> None:
 
 
 def curve(scratch: Path) -> None:
-    """Pixel accuracy on every third test photo of Stanford, against the number of training photos."""
+    """Pixel accuracy on every third test photo of Stanford, against the number of training photos, in three draws."""
     test = subset(DATA / "stanford/test", scratch / "curve", step=3)
     for title, options in (("from scratch", ["--from-scratch"]), ("on the shipped base", [])):
-        pixels = []
-        for count in (1, 2, 4, 8, 16, 64):
+        draws: dict[int, list[float]] = {}
+        for count, first in product((1, 2, 4, 8, 16, 64), range(3)):
             # Each set holds the one before.
-            photos = subset(DATA / "stanford/train", scratch / f"{count}{len(options)}", step=448 // count)
+            photos = subset(
+                DATA / "stanford/train", Path(tempfile.mkdtemp(dir=scratch)), step=448 // count, first=first
+            )
             ontopic("train", photos, "--kb", photos / "kb", *options)
-            pixels.append((len(list((photos / "images").iterdir())), evaluated(test, photos / "kb")["pixel"]))
-        print(title, pixels)
+            draws.setdefault(count, []).append(evaluated(test, photos / "kb")["pixel"])
+        print(title, [(count, round(mean(pixels), 1)) for count, pixels in draws.items()])
 
 
 def lessons(scratch: Path) -> None:

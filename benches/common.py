@@ -56,11 +56,11 @@ def peer(*arguments: Argument, one_core: bool = False) -> Run:
     return run(sys.executable, "-B", SHARED / "peers/peer.py", *arguments, one_core=one_core)
 
 
-def subset(source: Path, target: Path, kept: set[str] | None = None, step: int = 1) -> Path:
+def subset(source: Path, target: Path, kept: set[str] | None = None, step: int = 1, first: int = 0) -> Path:
     """A view of a mask folder with every `step`th photo, in which labels that are not `kept` are void."""
     for part in ("images", "masks"):
         (target / part).mkdir(parents=True)
-        for file in sorted((source / part).iterdir())[::step]:
+        for file in sorted((source / part).iterdir())[first::step]:
             (target / part / file.name).symlink_to(file.resolve())
     labels = (source / "labels.txt").read_text().split()
     (target / "labels.txt").write_text(

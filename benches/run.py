@@ -1,6 +1,7 @@
 """Times each feature through each interface, beside its peer where there is one. It gives docs/figures.md's times.
 
-usage: run.py [peers] [words] [training] [python] [commands] [scale] [library] [http] [search] [reason] [grabcut]
+usage: run.py [peers] [words] [training] [python] [commands] [scale] [growth] [library] [http] [search]
+              [reason] [grabcut]
 
 Build first with `cargo build --release`, install ../shared/peers/requirements.txt and benches/requirements.txt, and
 keep the machine otherwise idle. Times are wall times of whole processes, unless a line says otherwise.
@@ -15,6 +16,7 @@ import tempfile
 import time
 import urllib.request
 from collections.abc import Callable
+from itertools import combinations
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -22,6 +24,7 @@ from typing import Any
 from common import BINARY, DATA, ROOT, SHARED, Argument, Run, ontopic, peer, run, subset
 
 SMALL, LARGE = DATA / "stanford/test/images", DATA / "photos"
+SCENERY = "Sky Sea Sand Tree Rock Snow Grass Road Boat Lake Cloud Path Hill Field Cliff Sun Wall Soil Ice Person"
 FORMATS = ("masks", "overlay", "csv", "xmp", "html", "owl", "labelme", "coco")
 
 
@@ -145,6 +148,26 @@ def scale(scratch: Path) -> None:
         )
 
 
+def growth(scratch: Path) -> None:
+    """Ten times the taught concepts, and ten times the scenes."""
+    photos = sorted((DATA / "dogs/extra").rglob("*.jpg"))
+    for count in (10, 100):
+        for number, photo in enumerate(photos[:count]):
+            ontopic("teach", f"Dog{number}", photo, "--at", "100,80", "--kb", scratch / "concepts")
+        show(f"annotate, {count} taught concepts", middle("annotate", LARGE, "--kb", scratch / "concepts"))
+    ontopic("init")
+    shows = "ObjectSomeValuesFrom(<https://ontopic.example/core#hasRegion> :{})".format
+    triples = list(combinations(SCENERY.split(), 3))
+    for count in (100, 1000):
+        axioms = (
+            f"SubClassOf(ObjectIntersectionOf({' '.join(map(shows, three))}) :View{number})"
+            for number, three in enumerate(triples[:count])
+        )
+        scenes = f"Prefix(:=<https://ontopic.example/landscape#>) Ontology({' '.join(axioms)})"
+        (scratch / "home/kb/scenes.ofn").write_text(scenes)
+        show(f"annotate, {count} more scenes", middle("annotate", LARGE))
+
+
 def library(_scratch: Path) -> None:
     for folder in (SMALL, LARGE):
         print(f"library calls on {folder.name}, in ms on one thread")
@@ -218,6 +241,7 @@ PARTS: list[Callable[[Path], None]] = [
     python,
     commands,
     scale,
+    growth,
     library,
     http,
     search,

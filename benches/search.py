@@ -87,20 +87,29 @@ def run(*command: str | Path) -> Run:
     return Run(output, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def index(ontopic: Path, photos: Path, home: Path) -> None:
-    """Indexes the photos three times: anew, unchanged, and after an edit of the ontology."""
+def index(ontopic: Path, photos: Path, home: Path) -> float:
+    """Indexes the photos anew, unchanged, and after a new scene. Returns the first run's seconds a photo."""
     run(ontopic, "init")
     first = run(ontopic, "index", photos)
     again = run(ontopic, "index", photos)
     with (home / "kb/scenes.ofn").open("w") as scenes:
         scenes.write(f"Ontology(Declaration(Class(<{DOMAIN}Added>)))")
     relabel = run(ontopic, "index", photos)
-    for name, result in [("first run", first), ("unchanged", again), ("relabelling", relabel)]:
+    for name, result in [("first run", first), ("unchanged", again), ("a new scene", relabel)]:
         share = 100 * result.seconds / first.seconds
         print(f"{name:12} {result.seconds:7.3f} s {share:6.2f} % {result.megabytes:5.0f} MB  {result.output}", end="")
     with sqlite3.connect(home / "library.db") as library:
         (count,) = library.execute("SELECT count(*) FROM photos").fetchone()
     print(f"{(home / 'library.db').stat().st_size / count / 1000:.1f} KB a photo")
+    return float(first.seconds / count)
+
+
+def lessons(ontopic: Path, library: Path, photos: int, analysing: float, taught: list[str]) -> None:
+    """The first search after a lesson, against analysing the library. One is of a new concept, and one a correction."""
+    for concept in taught:
+        run(ontopic, "teach", concept, SHARED / "data/photos/field.jpg", "--at", "1500,1700", "--library", library)
+        seconds = run(ontopic, "search", "sky", "--library", library).seconds
+        print(f"{photos} photos, after teaching {concept}: {seconds:.1f} s, {100 * seconds / photos / analysing:.1f} %")
 
 
 def memory(ontopic: Path, home: Path) -> None:
@@ -135,12 +144,12 @@ def rows(column: bytes, layout: str) -> list[tuple[int, ...]]:
     return list(struct.iter_unpack(f"<{layout}", column[:-4]))
 
 
-def multiply(library: sqlite3.Connection, size: int) -> None:
-    """Repeats every record but the analyses, which no search reads, and gives each photo a day in 2020 to 2025."""
+def multiply(library: sqlite3.Connection, size: int, whole: bool) -> None:
+    """Repeats every record, and gives each photo a day in 2020 to 2025. Only a `whole` one has its analysis."""
     count, last = library.execute("SELECT count(*), max(id) FROM photos").fetchone()
     blocks = last // BLOCK + 1
     for copy in range(1, -(-size // count)):
-        values = {"step": copy * blocks * BLOCK, "blocks": blocks, "last": last, "copy": copy}
+        values = {"step": copy * blocks * BLOCK, "blocks": blocks, "last": last, "copy": copy, "whole": whole}
         for statement in [
             "photos SELECT id + :step, randomblob(32), taken, lost FROM photos WHERE id <= :last",
             "labels SELECT photo + :step, stamp, doubt, summary FROM labels WHERE photo <= :last",
@@ -148,6 +157,8 @@ def multiply(library: sqlite3.Connection, size: int) -> None:
                away, sidecars, metadata
                FROM files WHERE photo <= :last""",
             "columns SELECT block + :copy * :blocks, name, bytes FROM columns WHERE block < :blocks",
+            "analyses SELECT photo + :step, space, version, best, bytes FROM analyses WHERE photo <= :last AND :whole",
+            "descriptions SELECT photo + :step, space, version, bytes FROM descriptions WHERE photo <= :last AND :whole",
         ]:
             library.execute(f"INSERT INTO {statement}", values)
     for block, column in library.execute("SELECT block, bytes FROM columns WHERE name = 'ids'").fetchall():
@@ -239,6 +250,7 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=100_000, help="how many photos the large library has at least")
     parser.add_argument("--runs", type=int, default=3, help="how often each query is timed")
     parser.add_argument("--memory", action="store_true", help="also index ever more tiny pictures")
+    parser.add_argument("--lessons", action="store_true", help="also time relabelling, with 50 KB of disk a photo")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
@@ -247,13 +259,17 @@ def main() -> None:
         # Ids start at 1.
         for photo in sorted(arguments.photos.iterdir())[: BLOCK - 1]:
             (home / "photos" / photo.name).symlink_to(photo.resolve())
-        index(arguments.ontopic, home / "photos", home)
+        analysing = index(arguments.ontopic, home / "photos", home)
+        if arguments.lessons:
+            lessons(arguments.ontopic, home / "library.db", BLOCK - 1, analysing, ["Heather", "Grass"])
         if arguments.memory:
             memory(arguments.ontopic, home)
         library = sqlite3.connect(home / "library.db")
-        multiply(library, arguments.size)
+        multiply(library, arguments.size, arguments.lessons)
         search(arguments.ontopic, library, home / "library.db", arguments.runs)
         words(arguments.ontopic, home / "library.db", arguments.size, arguments.runs)
+        if arguments.lessons:
+            lessons(arguments.ontopic, home / "library.db", arguments.size, analysing, ["Pasture"])
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ use std::io;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::spelling::counted;
 use options::Options;
 pub use progress::download as download_progress;
 
@@ -141,11 +142,6 @@ pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
             2
         }
     }
-}
-
-/// "1 photo", "2 photos".
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn warn_of_unread(unread: &crate::photo::Unread) {

@@ -30,12 +30,11 @@ impl Sheet for ContactSheet {
     }
 
     fn head(&self) -> String {
-        let (title, count) = (escape(&self.title), self.count);
+        let (title, count) = (escape(&self.title), crate::spelling::counted(self.count, "photo"));
         format!(
-            "{}<title>{title}</title>\n<header><h1>{title}</h1><p>{count} photo{} · \
+            "{}<title>{title}</title>\n<header><h1>{title}</h1><p>{count} · \
              <label><input type=\"checkbox\"> Show the regions</label></p></header>\n<main>\n",
             include_str!("contact_sheet.html"),
-            if count == 1 { "" } else { "s" }
         )
     }
 

@@ -56,14 +56,13 @@ pub struct Found {
 impl Found {
     /// What the user should know of the photos that could not be judged.
     pub fn caveats(&self) -> Vec<String> {
-        let photos = |count| format!("{count} photo{}", if count == 1 { "" } else { "s" });
         let told = [
             (self.undescribed, "left out ", " that cannot be searched in any words yet. Index their folders again"),
             (self.undated, "no date is known of ", ""),
         ];
         told.iter()
             .filter(|own| own.0 > 0)
-            .map(|(count, before, after)| format!("{before}{}{after}", photos(*count)))
+            .map(|(count, before, after)| format!("{before}{}{after}", crate::spelling::counted(*count, "photo")))
             .collect()
     }
 }
