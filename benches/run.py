@@ -123,11 +123,14 @@ def commands(scratch: Path) -> None:
 
 
 def multiplied(dataset: Path, target: Path, times: int) -> Path:
-    """Each photo `times` over. A byte after its end makes each copy another photo to ontopic."""
+    """Each photo `times` over. Another step for its finest detail makes each copy another photo to ontopic."""
     for part in ("images", "masks"):
         (target / part).mkdir(parents=True)
         for file, copy in ((file, copy) for file in (dataset / part).iterdir() for copy in range(times)):
-            (target / part / f"{copy}-{file.name}").write_bytes(file.read_bytes() + bytes([copy]))
+            content = bytearray(file.read_bytes())
+            if part == "images":
+                content[content.index(b"\xff\xdb") + 68] = 1 + copy
+            (target / part / f"{copy}-{file.name}").write_bytes(content)
     shutil.copy(dataset / "labels.txt", target)
     return target
 

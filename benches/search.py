@@ -93,7 +93,7 @@ def index(ontopic: Path, photos: Path, home: Path) -> float:
     first = run(ontopic, "index", photos)
     again = run(ontopic, "index", photos)
     with (home / "kb/scenes.ofn").open("w") as scenes:
-        scenes.write(f"Ontology(Declaration(Class(<{DOMAIN}Added>)))")
+        scenes.write(f"Ontology(SubClassOf(<{DOMAIN}Added> <https://ontopic.example/core#Photo>))")
     relabel = run(ontopic, "index", photos)
     for name, result in [("first run", first), ("unchanged", again), ("a new scene", relabel)]:
         share = 100 * result.seconds / first.seconds
@@ -269,7 +269,7 @@ def main() -> None:
         search(arguments.ontopic, library, home / "library.db", arguments.runs)
         words(arguments.ontopic, home / "library.db", arguments.size, arguments.runs)
         if arguments.lessons:
-            lessons(arguments.ontopic, home / "library.db", arguments.size, analysing, ["Pasture"])
+            lessons(arguments.ontopic, home / "library.db", arguments.size, analysing, ["Clover"])
 
 
 if __name__ == "__main__":
