@@ -28,7 +28,8 @@ impl Tokens {
         let (width, side, owners) = (self.width(), self.owners.len().isqrt(), &self.owners);
         let mut units = self.rows.clone();
         units.chunks_mut(width).for_each(vector::normalise);
-        let neighbours = |patch: usize| [patch.checked_sub(1).filter(|_| patch % side > 0), patch.checked_sub(side)];
+        let neighbours =
+            |patch: usize| [patch.checked_sub(1).filter(|_| !patch.is_multiple_of(side)), patch.checked_sub(side)];
         let pairs = (0..owners.len())
             .flat_map(|patch| neighbours(patch).into_iter().flatten().map(move |other| (owners[other], owners[patch])));
         let groups = ward::join(&units, &self.sizes, pairs, count, |size| size);
