@@ -166,7 +166,7 @@ fn encode(network: &Network, pixels: &RgbImage, (patches, mirrored): (usize, boo
 /// 1 for equal colours, and a quarter at a squared distance of `tolerance`.
 fn affinity(one: &[u8; 3], other: &[u8; 3], tolerance: f32) -> f32 {
     let distance: f32 = one.iter().zip(other).map(|(&a, &b)| f32::from(a.abs_diff(b)).powi(2)).sum();
-    (1.0 + distance / tolerance).powi(-2)
+    segment::falloff(distance / tolerance)
 }
 
 /// A photo's pieces of one colour, and the network's view of it.
@@ -243,7 +243,7 @@ impl Superpixels<'_> {
         }
         let conductance = |a: usize, b: usize, contrast: f32| {
             SPREADS.0 * affinity(&colours[a], &colours[b], TOLERANCES.1)
-                + SPREADS.1 * (1.0 + (contrast / SEAM).powi(2)).powi(-2)
+                + SPREADS.1 * segment::falloff((contrast / SEAM).powi(2))
         };
         segment::diffuse(pieces, graph, &looks, conductance)
     }

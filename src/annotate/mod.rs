@@ -32,7 +32,7 @@ use crate::words::{Description, Verdict};
 /// The longer side of an overlay, and the most at which a photo guides the edges of its masks.
 pub const GUIDE_SIDE: u32 = 1000;
 
-/// A large JPEG decodes at a quarter in a third of the time that it takes at a half.
+/// A large JPEG decodes far faster at a quarter of its size than at a half.
 fn guide_side(width: u32, height: u32) -> u32 {
     match width.max(height) / 4 {
         quarter @ 600..GUIDE_SIDE => quarter,

@@ -98,7 +98,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
         tell!("Of {}, none {wanted}", counted(library.photos()?, "photo"));
         outcome = Outcome::NothingFound;
     }
-    // To free it takes a twentieth of the whole command.
+    // The process ends next, and to free it would take 3 % of a search.
     std::mem::forget(edition);
     Ok(outcome)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use image::RgbImage;
 
-use super::Partition;
+use super::{Partition, falloff};
 use crate::{photo, vector};
 
 /// Labels, row by row.
@@ -31,7 +31,7 @@ pub fn enlarge(map: &Partition, to: (u32, u32), guide: Option<&RgbImage>) -> Vec
         let colour = |image: &RgbImage, pixel: usize| [0, 1, 2].map(|c| f32::from(image.as_raw()[3 * pixel + c]));
         plane = vote(&plane, guide.dimensions(), REACH, |fine, voter| {
             let distance = vector::squared_distance(&colour(guide, fine), &colour(&coarse, voter));
-            (1.0 + distance / COLOUR_TOLERANCE).powi(-2)
+            falloff(distance / COLOUR_TOLERANCE)
         });
     }
     if (plane.width, plane.height) != (to.0 as usize, to.1 as usize) {

@@ -18,3 +18,9 @@ pub use graph::{Neighbours, contrasting, neighbours};
 pub use map::{Bounds, Partition};
 pub use pool::{Grid, diffuse, pool};
 pub use ward::{by_likeness, by_likeness_anywhere};
+
+/// How much a difference still counts as alike, given its square over the tolerance: 1 for none, and a quarter at 1.
+#[inline]
+pub fn falloff(relative: f32) -> f32 {
+    (1.0 + relative).powi(-2)
+}

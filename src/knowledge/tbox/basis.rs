@@ -58,9 +58,7 @@ impl Knowledge {
             }
             bytes.push(0);
         }
-        std::array::from_fn({
-            let hash = common.clone().update(&bytes).finalize();
-            move |at| hash.as_bytes()[at]
-        })
+        let hash = common.clone().update(&bytes).finalize();
+        std::array::from_fn(|at| hash.as_bytes()[at])
     }
 }

@@ -282,7 +282,8 @@ impl Knowledge {
         }
     }
 
-    /// One for each segment of a photo. `corrections` are those on that photo: there, a concept with an outline does not spread from its lessons.
+    /// One for each segment of a photo. `corrections` are those on that photo: there, a concept with an outline does
+    /// not spread from its lessons.
     pub(crate) fn looks(&self, analysis: &Analysis, corrections: &[&Correction]) -> Vec<Look> {
         let Some(scorer) = &self.layer.scorer else { return Vec::new() };
         let mut silenced = Vec::new();
