@@ -45,7 +45,7 @@ pub use export::{Batch, Change, Error as ExportError, Exported, Format, Request}
 pub use knowledge::{
     Concept, ConceptId, Damaged, Domain, Edit, Error as KnowledgeError, Example, Forgotten, History, Inventory, Kind,
     Knowledge, KnowledgeBase, Lesson, Progress, Repaired, Role, Sampling, Selection, Setup, Taught, Trained, Weighing,
-    home,
+    class_names, home,
 };
 pub use library::{Edition, Library, Query, Record, Watch};
 pub use vit::{Error as ModelError, Space};

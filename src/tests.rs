@@ -106,12 +106,59 @@ fn an_enlarged_mask_follows_the_photos_edge() {
         Partition::from_keys(20, 20, (0..400).map(|at| usize::from(!is_left(at % 20 * 10 + 5, at / 20 * 10 + 5))));
     let wrong = |guide| {
         (0..)
-            .zip(segment::enlarge(&coarse, (200, 200), guide))
+            .zip(segment::snap(&coarse, (200, 200), guide, &|_| false))
             .filter(|&(at, id)| (id == 0) != is_left(at % 200, at / 200))
             .count()
     };
     assert!(wrong(None) > 200);
     assert_eq!(wrong(Some(&photo)), 0);
+}
+
+#[test]
+fn a_stray_border_is_mended_between_every_pair_of_regions_unless_it_was_drawn() {
+    let band = |x: u32| usize::from(x >= 130) + usize::from(x >= 270);
+    let colours = [[20, 90, 20], [150, 190, 250], [200, 60, 40]];
+    let photo = RgbImage::from_fn(400, 200, |x, _| Rgb(colours[band(x)]));
+    // Each border lies two coarse pixels too far to the left.
+    let coarse = Partition::from_keys(40, 20, (0..800).map(|at| band(at % 40 * 10 + 25)));
+    let first_row = |is_drawn: bool| segment::snap(&coarse, (400, 200), Some(&photo), &|_| is_drawn)[..400].to_vec();
+    assert_eq!(first_row(false), Vec::from_iter((0..400).map(|x| band(x) as u16)));
+    assert_eq!((first_row(true)[95], first_row(true)[125]), (0, 1));
+}
+
+#[test]
+fn sky_between_branches_is_sky_and_a_thin_pole_survives() {
+    let is_dark = |x: u32, y: u32| (y >= 96 && (y >= 108 || x % 8 < 5)) || (y >= 20 && (100..104).contains(&x));
+    let photo = RgbImage::from_fn(200, 200, |x, y| Rgb(if is_dark(x, y) { [30, 50, 20] } else { [170, 200, 250] }));
+    let coarse =
+        Partition::from_keys(50, 50, (0..2500).map(|at| usize::from(at / 50 >= 24 || at / 50 >= 5 && at % 50 == 25)));
+    let labels = segment::snap(&coarse, (200, 200), Some(&photo), &|_| false);
+    let wrong = (0..).zip(&labels).filter(|&(at, &label)| (label == 1) != is_dark(at % 200, at / 200)).count();
+    // The gaps between the branches have 900 pixels.
+    assert!(wrong < 90, "{wrong}");
+    assert!((24..96).all(|y| labels[y * 200 + 101] == 1));
+}
+
+#[test]
+fn a_matte_is_soft_only_at_the_edge() {
+    let level = |x: u32| [40, 130, 180][usize::from(x >= 50) + usize::from(x >= 51)];
+    let photo = RgbImage::from_fn(100, 100, |x, _| Rgb([level(x); 3]));
+    let coarse = Partition::from_keys(50, 50, (0..2500).map(|at| usize::from(at % 50 >= 25)));
+    let matte = segment::matte(&coarse, (100, 100), Some(&photo), &|_| false, &|region| region == 1);
+    let row = &matte[5000..5100];
+    assert!(row[..50].iter().all(|&level| level < 4) && row[51..].iter().all(|&level| level > 251), "{row:?}");
+    assert!((40..215).contains(&row[50]), "{row:?}");
+}
+
+#[test]
+fn the_season_follows_the_month_and_the_hemisphere() {
+    let times = |latitude| features::times_of(Some("2024-12-31T10:00:00"), latitude);
+    assert_eq!(times(None), ["TakenInDecember"]);
+    assert_eq!(times(Some(47.5)), ["TakenInDecember", "TakenInWinter"]);
+    assert_eq!(times(Some(-41.0)), ["TakenInDecember", "TakenInSummer"]);
+    assert_eq!(times(Some(1.3)), ["TakenInDecember"]);
+    assert_eq!(features::times_of(Some("2024-03-01"), Some(60.0))[1], "TakenInSpring");
+    assert!(features::times_of(None, Some(47.5)).is_empty());
 }
 
 proptest! {
@@ -132,6 +179,19 @@ proptest! {
     }
 
     #[test]
+    fn snapping_gives_each_pixel_a_region_that_is_near(width in 1u32..30, height in 1u32..30, scale in 1.0f32..5.0) {
+        let map = Partition::from_keys(width as usize, height as usize, (0..width * height).map(|at| (at % width / 7 + 5 * (at / width / 9)) as usize));
+        let size = ((width as f32 * scale) as u32, (height as f32 * scale) as u32);
+        let photo = RgbImage::from_fn(size.0, size.1, |x, y| Rgb([0, 1, 2].map(|c| (128.0 + 3.0 * noise(c + 3 * (y * 150 + x))) as u8)));
+        let (labels, bounds) = (segment::snap(&map, size, Some(&photo), &|_| false), map.bounds());
+        prop_assert_eq!(labels.len(), photo.pixels().len());
+        for ((x, y, _), label) in photo.enumerate_pixels().zip(labels) {
+            let (x, y, near) = ((x * width / size.0) as usize, (y * height / size.1) as usize, bounds[usize::from(label)]);
+            prop_assert!(x + 9 > near.left && x < near.right + 9 && y + 9 > near.top && y < near.bottom + 9);
+        }
+    }
+
+    #[test]
     fn pooling_equals_the_mean_of_the_enlarged_grid(width in 1usize..40, height in 1usize..40, rows in 1usize..7, columns in 1usize..7, run in 1usize..9) {
         let map = Partition::from_keys(width, height, (0..width * height).map(|at| (noise((at / run) as u32) + 40.0) as usize / 20));
         let values: Vec<f32> = (0..rows * columns).map(|cell| noise(cell as u32)).collect();
@@ -144,7 +204,7 @@ proptest! {
             let (region, weight) = (usize::from(map.ids()[at]), tent(at % width, width, cell % columns, columns) * tent(at / width, height, cell / columns, rows));
             slow[region] += weight * values[cell] / areas[region] as f32;
         }
-        for (fast, slow) in segment::pool(&map, &Grid { rows, columns, values: &values }, |_, _| 1.0).into_iter().zip(slow) {
+        for (fast, slow) in segment::pool(&map, &Grid { rows, columns, values: &values }).into_iter().zip(slow) {
             prop_assert!((fast - slow).abs() < 0.01, "{} and {}", fast, slow);
         }
     }

@@ -1,6 +1,9 @@
 //! Rebuilds the shipped knowledge base: `cargo run --release --example rebuild -- DATA [PART]...`.
 //! See README.md beside this file.
 
+mod cutouts;
+mod kinds;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -63,6 +66,7 @@ fn datasets(data: &Path, training: &Path, scratch: &Path, classic: bool) -> anyh
         let list = fs::read_to_string(training.join(format!("labels/{name}.txt")))?;
         let coarser = |label| match label {
             "Relief" if classic => "Mountain",
+            "BareTree" | "Object" if classic => "void",
             _ if classic && name == "zones" && !CLASSIC_ZONES.contains(&label) => "void",
             _ => label,
         };
@@ -82,6 +86,15 @@ fn datasets(data: &Path, training: &Path, scratch: &Path, classic: bool) -> anyh
             // Colour and texture cannot tell what Stanford's `foreground` is, and would take every tree for an animal.
             datasets.extend((!classic || name != "stanford").then_some(dataset));
         }
+    }
+    if !classic {
+        kinds::write(&fs::read_to_string(training.join("kinds.txt"))?, &datasets[3..], &scratch.join("kinds"))?;
+        datasets.push(scratch.join("kinds"));
+        let mut things = cutouts::read(&fs::read_to_string(training.join("cutouts.txt"))?, &data.join("stamps"))?;
+        things.extend(cutouts::people(&scratch.join("stanford-regions"))?);
+        let (landscapes, collages) = (scratch.join("siftflow-siftflow"), scratch.join("collages"));
+        cutouts::write_collages(&things, &landscapes, &training.join("regions/siftflow"), &collages)?;
+        datasets.push(collages);
     }
     Ok(datasets)
 }

@@ -18,6 +18,7 @@ Path: TypeAlias = "str | os.PathLike[str]"
 Paths: TypeAlias = "Path | Iterable[Path]"
 Photo: TypeAlias = "Path | bytes | bytearray | memoryview | Image | NDArray[Any]"
 Mask: TypeAlias = "Path | Image | NDArray[Any]"
+Classes: TypeAlias = "Path | Iterable[str]"
 
 
 class Options(TypedDict, total=False):
@@ -56,6 +57,12 @@ def paths(given: Paths) -> list[str]:
 
 def names(given: str | Iterable[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
+
+
+def classes(given: Classes | None) -> list[str] | None:
+    if given is None:
+        return None
+    return [path(given)] if isinstance(given, os.PathLike) else names(given)
 
 
 def photo(given: Photo) -> tuple[str, bytes | None]:

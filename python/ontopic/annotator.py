@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import _inputs, _native
-from ._inputs import Mask, Options, Path, Paths, Photo
+from ._inputs import Classes, Mask, Options, Path, Paths, Photo
 from .knowledge import KnowledgeBase, parsed
 
 if TYPE_CHECKING:
@@ -70,6 +70,12 @@ class Result:
 
         return np.frombuffer(self._native.mask(), np.uint16).reshape(self.report["height"], self.report["width"])
 
+    def matte(self, name: str) -> NDArray[np.uint8]:
+        """How surely each pixel is in a class, from 0 to 255, at the size of the upright photo."""
+        import numpy as np
+
+        return np.frombuffer(self._native.matte(name), np.uint8).reshape(self.report["height"], self.report["width"])
+
     def overlay(self) -> bytes:
         """A PNG of the photo with its regions named. Jupyter shows it."""
         return self._native.overlay()
@@ -92,10 +98,15 @@ class Result:
 
 
 class Annotator:
-    """Labels photos with a knowledge base as it is now. After a lesson, make a new one. Threads may share it."""
+    """Labels photos with a knowledge base as it is now. After a lesson, make a new one. Threads may share it.
 
-    def __init__(self, kb: KnowledgeBase | Path | None = None, **options: Unpack[Options]) -> None:
-        self._native = _native.Annotator(KnowledgeBase._of(kb, options)._native)
+    With `classes`, as names or as a file of them, results have only those, as with the command's `--classes`.
+    """
+
+    def __init__(
+        self, kb: KnowledgeBase | Path | None = None, *, classes: Classes | None = None, **options: Unpack[Options]
+    ) -> None:
+        self._native = _native.Annotator(KnowledgeBase._of(kb, options)._native, _inputs.classes(classes))
         summary = parsed(self._native.summary())
         self.version: str = summary["version"]
         self.labels: list[str] = summary["labels"]

@@ -71,10 +71,13 @@ class Library:
         explain: bool = False,
         export: str | Iterable[str] = (),
         out: Path | None = None,
+        classes: _inputs.Classes | None = None,
     ) -> list[Hit]:
-        """The files that match, best first."""
+        """The files that match, best first. With `classes`, exports and matched regions have only those."""
         wanted, exports = (query, _inputs.optional(like)), (_inputs.names(export), _inputs.optional(out))
         return [
             Hit(photo, score, parsed(why) | {"offline": offline} if why else None)
-            for photo, score, offline, why in self._native.search(wanted, limit, explain, exports)
+            for photo, score, offline, why in self._native.search(
+                wanted, limit, explain, exports, _inputs.classes(classes)
+            )
         ]

@@ -66,11 +66,17 @@ pub struct Annotator {
 #[pymethods]
 impl Annotator {
     #[new]
-    fn new(py: Python, base: &KnowledgeBase) -> PyResult<Self> {
+    fn new(py: Python, base: &KnowledgeBase, classes: Option<Vec<String>>) -> PyResult<Self> {
         base.setup.run(py, |job| {
             let inner = ontopic::Annotator::new(&base.inner, &job.setup)?;
             inner.warm_up()?;
-            Ok(Self { edition: inner.clone().into(), inner, setup: base.setup.clone() })
+            // A record has all the labels, whatever classes the results have.
+            let edition = inner.clone().into();
+            let inner = match &classes {
+                Some(classes) => inner.with_classes(&ontopic::class_names(classes)?)?,
+                None => inner,
+            };
+            Ok(Self { edition, inner, setup: base.setup.clone() })
         })
     }
 
@@ -78,7 +84,7 @@ impl Annotator {
     fn summary(&self) -> String {
         let (knowledge, domain) = (self.inner.knowledge(), self.inner.knowledge().domain());
         let labels: Vec<_> = knowledge.shown_labels().map(|label| domain.name(label)).collect();
-        let classes: Vec<_> = domain.region_classes().map(|class| domain.name(class)).collect();
+        let classes: Vec<_> = knowledge.totalled_classes().into_iter().map(|class| domain.name(class)).collect();
         json(&json!({ "version": knowledge.version(), "labels": labels, "classes": classes }))
     }
 
@@ -147,6 +153,13 @@ impl Reasoned {
             Ok(annotation.full_size()?.into_iter().map(|region| values[usize::from(region)].to_ne_bytes()).collect())
         })?;
         Ok(PyByteArray::new(py, bytes.as_flattened()))
+    }
+
+    /// A byte for each pixel: how surely it is in a class.
+    fn matte<'py>(&self, py: Python<'py>, class: &str) -> Result<Bound<'py, PyByteArray>> {
+        let class = self.annotator.knowledge().domain().require(class)?;
+        let levels = py.detach(|| self.inner.annotation.matte_of(class))?;
+        Ok(PyByteArray::new(py, &levels))
     }
 
     fn overlay(&self, py: Python) -> Result<Vec<u8>> {

@@ -66,10 +66,14 @@ impl Library {
         limit: Option<usize>,
         explain: bool,
         exports: (Vec<String>, Option<PathBuf>),
+        classes: Option<Vec<String>>,
     ) -> PyResult<Vec<Hit>> {
         let (library, (text, like), (export, out)) = (&self.inner, wanted, exports);
         self.base.setup.run(py, |job| {
-            let edition = Edition::load(&self.base.inner, &library.setup(&job.setup)?)?;
+            let mut edition = Edition::load(&self.base.inner, &library.setup(&job.setup)?)?;
+            if let Some(classes) = &classes {
+                edition = edition.with_classes(&ontopic::class_names(classes)?)?;
+            }
             let mut query =
                 text.as_ref().map_or(Ok(Query::everything(&edition)), |text| Query::parse(text, &edition))?;
             if let Some(photo) = &like {

@@ -44,6 +44,16 @@ def test_every_form_of_a_photo_gives_the_same_mask(photos):
     assert annotator.annotate(array, within=top).totals["Sky"] > 0.9 > expected.totals["Sky"]
 
 
+def test_own_classes_and_their_mattes_equal_the_commands(photos):
+    result = ontopic.Annotator(classes=["sky", "Other"]).annotate(photos / "field.jpg")
+    (line,) = lines("annotate", photos / "field.jpg", "--classes", "Sky,Other", "--export", "mattes", "--out", "out")
+    assert result.cover == line["cover"] and set(result.cover) == {"Sky", "Other"}
+    assert np.array_equal(result.matte("Sky"), Image.open("out/field.Sky.png"))
+    assert abs(result.matte("Sky").mean() / 255 - result.cover["Sky"]) < 0.02
+    with pytest.raises(ontopic.KnowledgeError, match="Water"):
+        ontopic.Annotator(classes=["Watr"])
+
+
 def test_errors_are_typed(photos):
     annotator, base = ontopic.Annotator(classic=True), ontopic.KnowledgeBase(classic=True)
     for error, message, call in [

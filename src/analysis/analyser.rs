@@ -4,94 +4,19 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use image::{RgbImage, imageops};
-use serde::{Deserialize, Serialize};
 
+use super::quality::{Quality, WORKING_SIDE, parts};
+use super::view::View;
 use super::{Analysis, Embedding, Measures};
 use crate::photo::{self, Photo};
-use crate::segment::{self, Granularity, Grid, Neighbours, Partition};
-use crate::vit::{Encoding, Network, Space};
+use crate::segment::{self, Partition};
+use crate::vit::{Network, Space};
 use crate::{features, vector};
 
-/// The longer side at which regions are found and measured.
-pub const WORKING_SIDE: u32 = 320;
-/// A panorama counts as up to so many photos, side by side.
-pub const MOST_PARTS: u32 = 8;
-
-/// What a step of colour counts for beside the network's features, when pieces join.
-const COLOUR_WEIGHT: f32 = 0.2;
-/// The squared colour distances at which a piece trusts a patch, and a neighbour, a quarter as much.
-const TOLERANCES: (f32, f32) = (1000.0, 400.0);
-/// How far a look spreads, in pixels, between pieces of one mean colour, and across a border that does not show.
-const SPREADS: (f32, f32) = (16.0, 130.0);
-/// The difference across a border, summed over the channels, at which it lets a quarter through.
-const SEAM: f32 = 6.0;
 /// Without the network, what the logarithm of contrast counts for beside colour.
 const ROUGHNESS_WEIGHT: f32 = 20.0;
 /// Colour alone joins pieces less surely, so more regions are kept.
 const LEAST_CLASSIC_REGIONS: usize = 130;
-
-/// How many photos of the shape 3:2 a picture amounts to.
-fn parts((width, height): (u32, u32)) -> u32 {
-    let (long, short) = (width.max(height), width.min(height));
-    ((long as f32 / short as f32 / 1.5).round() as u32).min(long.div_ceil(WORKING_SIDE)).clamp(1, MOST_PARTS)
-}
-
-/// The size of a photo's map of regions.
-pub fn working_size(size: (u32, u32)) -> (u32, u32) {
-    photo::fit(size.0, size.1, parts(size) * WORKING_SIDE)
-}
-
-/// How much time goes into a photo. Both qualities work with the same knowledge base.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Quality {
-    /// One pass of the network, and 100 regions.
-    #[default]
-    Fast,
-    /// Three passes at different scales, and 200 regions.
-    Best,
-}
-
-impl Quality {
-    /// The longer side at which to decode a photo.
-    pub fn side(self) -> u32 {
-        match self {
-            Self::Fast => WORKING_SIDE,
-            Self::Best => 2 * WORKING_SIDE,
-        }
-    }
-
-    /// Lets `decode` decode a photo at a longer side. For a panorama, it is called again with more.
-    pub(crate) fn decode<T, E>(self, decode: impl Fn(u32) -> Result<T, E>, photo: fn(&T) -> &Photo) -> Result<T, E> {
-        let first = decode(self.side())?;
-        match parts((photo(&first).width, photo(&first).height)) {
-            1 => Ok(first),
-            parts => decode(parts * self.side()),
-        }
-    }
-
-    /// How many regions a photo is divided into.
-    fn segments(self) -> usize {
-        match self {
-            Self::Fast => 100,
-            Self::Best => 200,
-        }
-    }
-
-    /// The number of patches of each pass, and whether it sees the photo mirrored.
-    fn passes(self) -> &'static [(usize, bool)] {
-        match self {
-            Self::Fast => &[(256, false)],
-            Self::Best => &[(256, false), (576, true), (1000, false)],
-        }
-    }
-
-    fn granularity(self) -> Granularity {
-        match self {
-            Self::Fast => Granularity { scale: 200.0, least_area: 20, greatest_area: 3000 },
-            Self::Best => Granularity { scale: 150.0, least_area: 10, greatest_area: 3000 },
-        }
-    }
-}
 
 /// Measures photos.
 #[derive(Clone)]
@@ -121,60 +46,26 @@ impl Analyser {
         } else {
             Cow::Owned(photo::resize(&photo.pixels, width, height))
         };
-        let passes = |network| self.quality.passes().iter().map(move |&pass| in_parts(network, &photo.pixels, pass));
-        let encodings = self.network.as_deref().into_iter().flat_map(passes).collect();
-        let pieces = segment::by_colour(&pixels, width as usize, height as usize, self.quality.granularity());
-        Superpixels { photo, pixels, space: self.network.as_deref().map(Network::space), encodings, pieces }
+        let mut views = Vec::new();
+        if let Some(network) = &self.network {
+            views.extend(
+                self.quality.passes().iter().map(|&pass| View::new(network, &photo.pixels, pass, (width, height))),
+            );
+        }
+        let pieces = match views.last() {
+            Some(finest) => finest.pieces(),
+            None => segment::by_colour(&pixels, width as usize, height as usize, self.quality.granularity()),
+        };
+        Superpixels { photo, pixels, space: self.network.as_deref().map(Network::space), views, pieces }
     }
 }
 
-/// The network has never seen a panorama, so it gets one part at a time.
-fn in_parts(network: &Network, pixels: &RgbImage, pass: (usize, bool)) -> Encoding {
-    let (count, (width, height)) = (parts(pixels.dimensions()), pixels.dimensions());
-    let (across, down) = if width > height { (count, 1) } else { (1, count) };
-    let part = |at: u32| {
-        let (left, top) = (at % across * width / across, at / across * height / down);
-        encode(network, &imageops::crop_imm(pixels, left, top, width / across, height / down).to_image(), pass)
-    };
-    if count == 1 {
-        return encode(network, pixels, pass);
-    }
-    let parts: Vec<Encoding> = (0..count).map(part).collect();
-    let (rows, columns, mut patches) = (parts[0].rows, parts[0].columns, Vec::new());
-    let length = columns * network.space().width;
-    for beside in parts.chunks(across as usize) {
-        patches.extend(
-            (0..rows).flat_map(|row| beside.iter().flat_map(move |part| &part.patches[row * length..][..length])),
-        );
-    }
-    Encoding { rows: rows * down as usize, columns: columns * across as usize, patches, class: Vec::new() }
-}
-
-fn encode(network: &Network, pixels: &RgbImage, (patches, mirrored): (usize, bool)) -> Encoding {
-    if !mirrored {
-        return network.encode(pixels, patches);
-    }
-    let mut encoding = network.encode(&imageops::flip_horizontal(pixels), patches);
-    let width = network.space().width;
-    for row in encoding.patches.chunks_exact_mut(encoding.columns * width) {
-        row.reverse();
-        row.chunks_exact_mut(width).for_each(<[_]>::reverse);
-    }
-    encoding
-}
-
-/// 1 for equal colours, and a quarter at a squared distance of `tolerance`.
-fn affinity(one: &[u8; 3], other: &[u8; 3], tolerance: f32) -> f32 {
-    let distance: f32 = one.iter().zip(other).map(|(&a, &b)| f32::from(a.abs_diff(b)).powi(2)).sum();
-    segment::falloff(distance / tolerance)
-}
-
-/// A photo's pieces of one colour, and the network's view of it.
+/// A photo's pieces: the pixels that believe one patch, or without the network those of one colour.
 pub struct Superpixels<'a> {
     photo: &'a Photo,
     pixels: Cow<'a, RgbImage>,
     space: Option<Space>,
-    encodings: Vec<Encoding>,
+    views: Vec<View>,
     pieces: Partition,
 }
 
@@ -191,14 +82,9 @@ impl Superpixels<'_> {
         let pieces = mask.into_iter().chain(clear.as_deref()).fold(self.pieces.clone(), cut);
         let within =
             |map: &Partition, mask: Option<&[bool]>| mask.map_or(vec![false; map.count()], |own| map.sample(own));
-        let rgb: &[[u8; 3]] = self.pixels.as_chunks().0;
-        let difference =
-            |a: usize, b: usize| (0..3).map(|channel| u32::from(rgb[a][channel].abs_diff(rgb[b][channel]))).sum();
-        let (colours, graph) =
-            (features::mean_colours(&self.pixels, &pieces), segment::contrasting(&pieces, difference));
-        let looks = self.looks(&pieces, &colours, &graph);
-
-        let keys = segment::by_likeness(&pieces, &graph, &self.likenesses(&pieces, &colours, &looks), count);
+        let looks = self.looks(&pieces);
+        let likenesses = if self.space.is_some() { &looks } else { &self.colours_and_contrasts(&pieces) };
+        let keys = segment::by_likeness(&pieces, &segment::neighbours(&pieces), likenesses, count);
         let sides = within(&pieces, mask).into_iter().zip(within(&pieces, clear.as_deref()));
         let key =
             |(key, (inside, clear)): (usize, (bool, bool))| if clear { 0 } else { 2 * key + usize::from(inside) + 1 };
@@ -227,40 +113,23 @@ impl Superpixels<'_> {
         Some(imageops::resize(alpha, width, height, imageops::Nearest).iter().map(|&value| value != 0).collect())
     }
 
-    /// Each piece's patch features, averaged over the passes; empty without the network.
-    ///
-    /// A thin piece lies in patches that show mostly its neighbours. So it trusts the patches of its own colour, and
-    /// takes on the look of the neighbours from which no edge parts it.
-    fn looks(&self, pieces: &Partition, colours: &[[u8; 3]], graph: &Neighbours) -> Vec<f32> {
-        let Some(Space { width, .. }) = self.space else { return Vec::new() };
-        let mut looks = vec![0.0; pieces.count() * width];
-        for Encoding { rows, columns, patches, .. } in &self.encodings {
-            let tints = photo::resize(&self.pixels, *columns as u32, *rows as u32);
-            let trust =
-                |piece: usize, patch: usize| affinity(&colours[piece], &tints.as_chunks().0[patch], TOLERANCES.0);
-            let pooled = segment::pool(pieces, &Grid { rows: *rows, columns: *columns, values: patches }, trust);
-            vector::add_scaled(&mut looks, 1.0 / self.encodings.len() as f32, &pooled);
+    /// Each piece's features, averaged over the passes; empty without the network.
+    fn looks(&self, pieces: &Partition) -> Vec<f32> {
+        let mut looks = vec![0.0; pieces.count() * self.space.map_or(0, |space| space.width)];
+        for view in &self.views {
+            vector::add_scaled(&mut looks, 1.0 / self.views.len() as f32, &view.pool(pieces));
         }
-        let conductance = |a: usize, b: usize, contrast: f32| {
-            SPREADS.0 * affinity(&colours[a], &colours[b], TOLERANCES.1)
-                + SPREADS.1 * segment::falloff((contrast / SEAM).powi(2))
-        };
-        segment::diffuse(pieces, graph, &looks, conductance)
+        looks
     }
 
-    /// The vectors by which pieces join: colour, with appearance if there is any, and otherwise with contrast.
-    fn likenesses(&self, pieces: &Partition, colours: &[[u8; 3]], looks: &[f32]) -> Vec<f32> {
-        let (colours, mut vectors) = (colours.iter().map(|colour| colour.map(f32::from)), Vec::new());
-        if let Some(space) = self.space {
-            for (colour, look) in colours.zip(looks.chunks_exact(space.width)) {
-                vectors.extend_from_slice(look);
-                vectors.extend(colour.map(|channel| COLOUR_WEIGHT * channel));
-            }
-        } else {
-            for ([red, green, blue], gradients) in colours.zip(features::gradients(&self.pixels, pieces)) {
-                let roughness = ROUGHNESS_WEIGHT * gradients.contrast().ln_1p();
-                vectors.extend([(red + green + blue) / 3.0, 2.0 * (red - green), 2.0 * (green - blue), roughness]);
-            }
+    /// The vectors by which pieces join without the network.
+    fn colours_and_contrasts(&self, pieces: &Partition) -> Vec<f32> {
+        let colours = features::mean_colours(&self.pixels, pieces);
+        let mut vectors = Vec::new();
+        for (colour, gradients) in colours.into_iter().zip(features::gradients(&self.pixels, pieces)) {
+            let [red, green, blue] = colour.map(f32::from);
+            let roughness = ROUGHNESS_WEIGHT * gradients.contrast().ln_1p();
+            vectors.extend([(red + green + blue) / 3.0, 2.0 * (red - green), 2.0 * (green - blue), roughness]);
         }
         vectors
     }

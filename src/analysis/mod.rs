@@ -3,10 +3,14 @@
 //! An [`Analysis`] is all that labelling needs. The library stores it, so relabelling takes no pixels and no network.
 
 mod analyser;
+pub mod likeness;
+mod quality;
+mod view;
 
 use serde::{Deserialize, Serialize};
 
-pub use analyser::{Analyser, MOST_PARTS, Quality, WORKING_SIDE, working_size};
+pub use analyser::Analyser;
+pub use quality::{MOST_PARTS, Quality, WORKING_SIDE, working_size};
 
 use crate::features::Facts;
 use crate::segment::Partition;
@@ -14,7 +18,7 @@ use crate::vit::Space;
 use crate::{files, vector};
 
 /// Changes whenever the same photo would be measured differently, so that stored analyses are made again.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 /// The earliest version that has the same stored form, so that a library can still label it.
 pub const OLDEST_READ: u32 = 3;

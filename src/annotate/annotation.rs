@@ -11,6 +11,9 @@ use crate::photo::{self, ContentId, Photo};
 use crate::segment::{self, Partition};
 use crate::words::Shares;
 
+/// The most at which a photo guides the borders of its full-size mask. Beyond it, they are interpolated.
+pub(crate) const GUIDE_SIDE: u32 = 10_000;
+
 /// A segment of the analysis, before neighbours of one concept merge.
 #[derive(Clone, Debug)]
 pub struct Segment {
@@ -18,8 +21,6 @@ pub struct Segment {
     pub concept: ConceptId,
     /// Its degree of membership, from 0 to 1.
     pub degree: f32,
-    /// The label that appearance alone would give it; `None` without appearance.
-    pub looks_like: Option<ConceptId>,
     /// The merged region that it is part of.
     pub region: usize,
     /// What the user taught that it is.
@@ -62,6 +63,10 @@ pub struct Withdrawal {
     pub degree: f32,
     /// The non-concept that held.
     pub non_concept: ConceptId,
+    /// A segment of which it held.
+    pub(super) subject: usize,
+    /// Whether that is of another region, to whose label this one yielded.
+    pub(super) is_of_other: bool,
     /// Whether it held of the merged region, and not of the segment itself.
     pub(super) merged: bool,
     /// Every segment's label at the time, from which the proof can be made again.
@@ -83,8 +88,8 @@ pub struct Annotation {
     pub height: u32,
     /// Each pixel's segment, at the working size.
     pub segment_map: Partition,
-    /// The longer side at which the photo guides the edges of its full-size mask.
-    pub(crate) guide_side: u32,
+    /// Whether the segments come from the learned pooling, and not from colour.
+    pub(crate) is_pooled: bool,
     /// The photo's bytes, if no file has them.
     pub(crate) content: Option<std::sync::Arc<[u8]>>,
     /// The segments.
@@ -117,15 +122,6 @@ impl Annotation {
         self.shares.iter().map(|own| (own.concept, own.share)).collect()
     }
 
-    /// The share of the pixels that have each label in its mask, the greatest first.
-    pub fn areas(&self) -> Vec<(ConceptId, f32)> {
-        let mut sums = std::collections::BTreeMap::from([(ConceptId::UNKNOWN, 0.0)]);
-        self.regions.iter().for_each(|region| *sums.entry(region.concept).or_insert(0.0) += region.cover);
-        let mut cover: Vec<(ConceptId, f32)> = sums.into_iter().collect();
-        cover.sort_by(|a, b| b.1.total_cmp(&a.1));
-        cover
-    }
-
     /// The segment at a pixel of the full-size photo, if it is within the photo.
     pub fn segment_at(&self, x: u32, y: u32) -> Option<usize> {
         self.segment_map.at_scale((x, y), (self.width, self.height))
@@ -134,18 +130,38 @@ impl Annotation {
     /// Each pixel's region at any size, row by row. `guide` is the photo at no more than that size: borders follow
     /// its edges.
     pub fn enlarged(&self, size: (u32, u32), guide: Option<&RgbImage>) -> Vec<u16> {
-        segment::enlarge(&self.map, size, guide)
+        segment::snap(&self.map, size, guide, &|region| self.is_drawn(region))
     }
 
-    /// Whether the photo is larger than the working size, so that a full-size mask gains from a guide.
+    /// For each pixel at full size, from 0 to 255, how surely it lies in the regions that `is_in` picks.
+    pub(crate) fn matte(&self, is_in: &dyn Fn(usize) -> bool, guide: Option<&RgbImage>) -> Vec<u8> {
+        segment::matte(&self.map, (self.width, self.height), guide, &|region| self.is_drawn(region), is_in)
+    }
+
+    /// For each pixel at full size, row by row, how surely it is in a class, from 0 to 255. The photo is read again.
+    pub fn matte_of(&self, class: ConceptId) -> Result<Vec<u8>, photo::Error> {
+        let is_in = |region: usize| self.regions[region].types.contains(&class) && self.regions[region].cover > 0.0;
+        Ok(self.matte(&is_in, self.guide()?.as_ref()))
+    }
+
+    /// Whether someone drew a region's border: around a correction, or a plot.
+    fn is_drawn(&self, region: usize) -> bool {
+        self.regions[region].taught.is_some() || self.regions[region].cover == 0.0
+    }
+
+    /// Whether a full-size mask gains from a guide. Only colour regions at the photo's own size follow it already.
     pub fn needs_guide(&self) -> bool {
-        self.map.ids().len() < self.width as usize * self.height as usize
+        self.is_pooled || self.map.ids().len() < self.width as usize * self.height as usize
     }
 
-    /// Each pixel's region at full size, row by row. A large photo is read again, for its edges.
+    /// Each pixel's region at full size, row by row. The photo is read again, for its edges.
     pub fn full_size(&self) -> Result<Vec<u16>, photo::Error> {
-        let guide = self.needs_guide().then(|| self.pixels(self.guide_side)).transpose()?;
-        Ok(self.enlarged((self.width, self.height), guide.as_ref()))
+        Ok(self.enlarged((self.width, self.height), self.guide()?.as_ref()))
+    }
+
+    /// The photo as it guides the borders of full-size masks, unless they need no guide.
+    pub(crate) fn guide(&self) -> Result<Option<RgbImage>, photo::Error> {
+        self.needs_guide().then(|| self.pixels(GUIDE_SIDE)).transpose()
     }
 
     /// Decodes the photo again, with a longer side of at most `side`.

@@ -1,22 +1,20 @@
 //! Cover and greenness: what a scientist takes from a photo.
 //!
-//! To decide each segment first would turn the slightest change into a jump. So where degrees are likelihoods, a
-//! label's cover is the share that is expected under them.
+//! A label's cover is the share of the pixels that have it, so it agrees with the regions and the masks. All doubt
+//! about those labels goes into its interval.
 
 use std::collections::BTreeMap;
 
 use super::Annotation;
 use super::segments::{Labelled, Segments};
-use crate::knowledge::{ConceptId, Domain, Kind};
+use crate::knowledge::{ConceptId, Domain};
 
-/// A concept that labels no segment, and is expected on less than this, is left out.
-const LEAST_EXPECTED: f32 = 0.01;
-/// A margin is the first times the share that is in doubt, the second times the root of `share * (1 - share)`, and
-/// the third. They were fitted to held-out training photos, aiming at nine in ten. `docs/figures.md` has how often they hold.
-const MARGIN: (f32, f32, f32) = (2.6, 0.06, 0.004);
-/// Training lifts rare concepts, whose degrees so overstate their share. Raised to this power, degrees gave the cover of
-/// held-out training photos as truly as masks do. A lower one is steadier, and less true.
-const SHARPNESS: f32 = 1.5;
+/// A margin has three parts: the share that the degrees doubt, the root of `share * (1 - share)` for stray borders,
+/// and a floor. Their factors were fitted to held-out training photos, aiming at nine in ten where
+/// near twins are many.
+const DOUBT_FACTOR: f32 = 2.2;
+const BORDER_FACTOR: f32 = 0.08;
+const LEAST_MARGIN: f32 = 0.004;
 
 /// How much of a photo or plot has a label.
 #[derive(Clone, Copy, Debug)]
@@ -46,35 +44,35 @@ pub struct Greenness {
 }
 
 impl Segments {
-    /// `barred` has the labels that constraints took from each segment.
-    pub(super) fn shares(&self, state: &Labelled, barred: &[Vec<bool>]) -> Vec<Share> {
-        let inside = || (0..self.areas.len()).filter(|&segment| self.in_plot[segment]);
-        let mut sums = vec![(0.0, 0.0, false); self.knowledge.candidates.len()];
-        for segment in inside() {
-            let (mut degrees, label, area) =
-                (self.degrees(state, segment), state.labels[segment], self.areas[segment] as f32);
-            degrees
-                .iter_mut()
-                .zip(&barred[segment])
-                .filter(|(_, barred)| **barred)
-                .for_each(|(degree, _)| *degree = 0.0);
-            degrees.iter_mut().for_each(|degree| *degree = degree.powf(SHARPNESS));
+    /// The share of each concept that the segments are `shown` as. If that is `in_classes` that the user chose, a label
+    /// that lost counts for its class too.
+    pub(super) fn shares(&self, state: &Labelled, shown: &[ConceptId], in_classes: bool) -> Vec<Share> {
+        let domain = self.knowledge.domain();
+        let rival_of = |label| if in_classes { self.knowledge.class_for(label, &[]) } else { label };
+        let rivals: Vec<ConceptId> = self.knowledge.labels().map(rival_of).collect();
+        let mut areas = BTreeMap::from([(ConceptId::UNKNOWN, 0)]);
+        let mut doubts = vec![0.0; domain.concepts().len()];
+        for segment in (0..self.areas.len()).filter(|&segment| self.in_plot[segment]) {
+            let (own, area) = (shown[segment], self.areas[segment]);
+            *areas.entry(own).or_insert(0) += area;
+            let degrees = self.degrees(state, segment);
             let total = degrees.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-            for (other, (sum, degree)) in sums.iter_mut().zip(degrees).enumerate() {
-                let (likelihood, is_label) = (degree / total, other == label);
-                let part = if self.knowledge.is_calibrated() { likelihood } else { is_label.into() };
-                *sum = (sum.0 + area * part, sum.1 + area * likelihood * (1.0 - likelihood), sum.2 || is_label);
+            // The degree of another concept is area that this one may lose, and that one may gain.
+            for (label, (&rival, degree)) in rivals.iter().zip(degrees).enumerate() {
+                if rival != own && (label != state.labels[segment] || !in_classes) {
+                    doubts[own.index()] += area as f32 * degree / total;
+                    doubts[rival.index()] += area as f32 * degree / total;
+                }
             }
         }
-        let whole = inside().map(|segment| self.areas[segment]).sum::<u32>() as f32;
-        sums.iter_mut().filter(|sum| !sum.2 && sum.0 < LEAST_EXPECTED * whole).for_each(|sum| sum.0 = 0.0);
-        let kept: f32 = sums.iter().map(|sum| sum.0).sum();
-        let share = |(label, &(area, doubt, _)): (usize, &(f32, f32, bool))| {
-            let share = area / kept;
-            let margin = MARGIN.0 * doubt / whole + MARGIN.1 * (share * (1.0 - share)).max(0.0).sqrt() + MARGIN.2;
-            (label == 0 || area > 0.0).then(|| Share { concept: self.concept(label), share, margin })
+        let whole = areas.values().sum::<u32>() as f32;
+        let share = |(concept, area): (ConceptId, u32)| {
+            let share = area as f32 / whole;
+            let doubt = doubts[concept.index()] / whole;
+            let margin = DOUBT_FACTOR * doubt + BORDER_FACTOR * (share * (1.0 - share)).sqrt() + LEAST_MARGIN;
+            Share { concept, share, margin: margin.min(1.0) }
         };
-        let mut shares: Vec<Share> = sums.iter().enumerate().filter_map(share).collect();
+        let mut shares: Vec<Share> = areas.into_iter().map(share).collect();
         shares.sort_by(|a, b| b.share.total_cmp(&a.share));
         shares
     }
@@ -99,28 +97,15 @@ impl Segments {
 }
 
 impl Annotation {
-    /// Each class's share with those of its subclasses. A logical concept has that of the regions that are in it.
+    /// Each class's share: that of the regions which are in it.
     pub fn totals(&self, domain: &Domain) -> BTreeMap<ConceptId, f32> {
-        let (mut totals, cover, areas) = (BTreeMap::new(), self.cover(), self.areas());
-        for own in self.shares.iter().filter(|own| own.share > 0.0) {
-            for class in domain.ids().filter(|&class| domain.is_a(own.concept, class)) {
-                *totals.entry(class).or_insert(0.0) += own.share;
-            }
-        }
-        let of = |list: &[(ConceptId, f32)], concept| list.iter().find(|own| own.0 == concept).map(|own| own.1);
+        let mut totals = BTreeMap::new();
         for region in self.regions.iter().filter(|region| region.cover > 0.0) {
-            // In proportion, so that a beach is never more than its sand.
-            let factor =
-                of(&cover, region.concept).zip(of(&areas, region.concept)).map_or(1.0, |(share, area)| share / area);
-            let is_derived = |&&class: &&ConceptId| {
-                !domain.is_a(region.leaf, class)
-                    && !domain.concept(class).is_evidence
-                    && !matches!(domain.concept(class).kind, Kind::NonConcept(_))
-            };
-            for &class in region.types.iter().filter(is_derived) {
-                *totals.entry(class).or_insert(0.0) += factor * region.cover;
+            for &class in region.types.iter().filter(|&&class| !domain.concept(class).is_evidence) {
+                let total = totals.entry(class).or_insert(0.0);
+                *total = f32::min(*total + region.cover, 1.0);
             }
         }
-        totals.into_iter().map(|(class, total): (_, f32)| (class, total.min(1.0))).collect()
+        totals
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::decide::Grounds;
 use super::{Annotation, Error, Reasoned, Withdrawal, merge};
 use crate::features::{Condition, Feature, Value};
 use crate::knowledge::{ConceptId, Kind, Knowledge, Resemblance, vocabulary};
@@ -50,6 +51,8 @@ pub struct Withdrawn {
     pub concept: String,
     /// Its degree at the time.
     pub degree: f32,
+    /// Whether the non-concept held of another region, whose label would have cost more to give up.
+    pub of_other_region: bool,
     /// The non-concept that held, and why.
     pub cause: Derived,
 }
@@ -136,7 +139,15 @@ fn facts(knowledge: &Knowledge, proof: &Proof, subject: IndividualId) -> Vec<Str
         }
         Assertion::Type(individual, class) if individual == subject => {
             let is_phrase = knowledge.phrases.iter().any(|phrase| phrase.1 == class);
-            Some(format!("{} {}", if is_phrase { "looks like" } else { "is" }, class_name(knowledge, class)))
+            let name = class_name(knowledge, class);
+            let is_circumstance = class != knowledge.words.region
+                && knowledge.reasoner().class_iri(class).starts_with(vocabulary::CORE)
+                && name != "Unknown";
+            Some(format!(
+                "{} {}",
+                if is_phrase { "looks like" } else { "is" },
+                if is_circumstance { spoken(&name) } else { name }
+            ))
         }
         Assertion::Some(individual, _, class) if individual == subject => {
             // The value as the axioms use it: blue, where light vivid blue was measured.
@@ -162,7 +173,7 @@ fn derived(knowledge: &Knowledge, abox: &ABox, individual: IndividualId, concept
 }
 
 /// The weightiest evidence for a label, and why no label of a higher degree took its place.
-fn reasons(label: &Standing, runner_up: Option<&Standing>, withdrawn: &[Withdrawn]) -> Vec<String> {
+fn reasons(label: &Standing, withdrawn: &[Withdrawn], overtaking: Option<String>) -> Vec<String> {
     let mut reasons = Vec::new();
     for plain in label.evidence.iter().filter(|piece| piece.weight > 0.0).filter_map(|piece| piece.plain.as_ref()) {
         reasons.extend((reasons.len() < REASONS && !reasons.contains(plain)).then(|| plain.clone()));
@@ -170,24 +181,19 @@ fn reasons(label: &Standing, runner_up: Option<&Standing>, withdrawn: &[Withdraw
     if reasons.is_empty() {
         reasons.push("Nothing speaks clearly for any concept.".to_owned());
     }
-    let ruled_out = |Withdrawn { concept, cause, .. }: &Withdrawn| {
-        format!("A rule says that it cannot be {concept}, for it {}.", cause.facts.join(" and "))
+    let ruled_out = |Withdrawn { concept, cause, of_other_region, .. }: &Withdrawn| {
+        let subject = if *of_other_region { "a surer region" } else { "it" };
+        format!("A rule says that it cannot be {concept}, for {subject} {}.", cause.facts.join(" and "))
     };
     reasons.extend(withdrawn.iter().map(ruled_out));
-    reasons.extend(runner_up.filter(|other| other.degree > label.degree).map(|other| {
-        format!(
-            "{} led when the labels were chosen. {} has the higher degree only through the final labels around it, \
-             which were chosen at the same time.",
-            label.concept, other.concept
-        )
-    }));
+    reasons.extend(overtaking);
     reasons
 }
 
 impl Reasoned {
     /// Explains one of the annotation's segments.
     pub fn explain(&self, segment: usize) -> Explanation {
-        let (knowledge, annotation) = (&self.segments.knowledge, &self.annotation);
+        let (knowledge, annotation) = (&self.segments.knowledge, self.whole());
         let (domain, measures) = (knowledge.domain(), &self.segments.analysis.segments[segment]);
         let withdrawals: Vec<&Withdrawal> =
             annotation.withdrawals.iter().filter(|withdrawal| withdrawal.segment == segment).collect();
@@ -204,10 +210,11 @@ impl Reasoned {
             let value = measures.facts.get(feature).words().trim_end_matches(&format!("-{name}")).to_owned();
             (name, value)
         };
+        let overtaking = runner_up.and_then(|other| self.overtaking(segment, other));
         let (label, runner_up) = (self.standing(segment, label), runner_up.map(|other| self.standing(segment, other)));
         let withdrawn: Vec<Withdrawn> = withdrawals.iter().map(|withdrawal| self.withdrawn(withdrawal)).collect();
         Explanation {
-            reasons: reasons(&label, runner_up.as_ref(), &withdrawn),
+            reasons: reasons(&label, &withdrawn, overtaking),
             segment,
             region,
             cover: annotation.regions[region].cover,
@@ -240,7 +247,7 @@ impl Reasoned {
     /// The segments that tell a photo's story: the largest of each region that counts, the largest region first, and
     /// then those that lost a label.
     pub fn telling_segments(&self) -> Vec<usize> {
-        let Self { annotation, segments, .. } = self;
+        let (annotation, segments) = (self.whole(), &self.segments);
         let mut regions: Vec<usize> =
             (0..annotation.regions.len()).filter(|&region| annotation.regions[region].counts).collect();
         regions.sort_by(|&a, &b| annotation.regions[b].cover.total_cmp(&annotation.regions[a].cover));
@@ -255,6 +262,30 @@ impl Reasoned {
             telling.extend((!telling.contains(&withdrawal.segment)).then_some(withdrawal.segment));
         }
         telling
+    }
+
+    /// Why a segment does not have another label, if that has the higher degree.
+    fn overtaking(&self, segment: usize, other: usize) -> Option<String> {
+        let (knowledge, label, degrees) = (&self.segments.knowledge, self.state.labels[segment], self.degrees(segment));
+        if degrees[other] <= degrees[label] {
+            return None;
+        }
+        let [own, rival] = [label, other].map(|label| knowledge.domain().name(self.segments.concept(label)));
+        let family = knowledge.taxonomy.path(label).iter().find(|&own| !knowledge.taxonomy.path(other).contains(own));
+        let family = family.filter(|&&family| {
+            knowledge.is_calibrated() && self.segments.degree_within(&degrees, family) >= degrees[other]
+        });
+        Some(match (self.grounds[segment], family) {
+            (Grounds::Body, _) => format!("It is part of one body, which as a whole is {own}."),
+            (Grounds::Alike, _) => format!("The parts of the photo that look like it are {own} on the whole."),
+            (Grounds::Own, Some(&family)) => {
+                format!("The kinds of {} together have a higher degree than {rival}.", knowledge.domain().name(family))
+            }
+            (Grounds::Own, None) => format!(
+                "{own} led when the labels were chosen. {rival} has the higher degree only through the final labels \
+                 around it, which were chosen at the same time."
+            ),
+        })
     }
 
     fn standing(&self, segment: usize, label: usize) -> Standing {
@@ -287,15 +318,7 @@ impl Reasoned {
             let proof = abox.prove(individual, class).unwrap_or_default();
             let axiom = axioms(knowledge, &proof).pop().unwrap_or_else(|| class_name(knowledge, class));
             let fact = match facts(knowledge, &proof, individual).join(" and ") {
-                _ if class == candidate.taught
-                    && label == 0
-                    && self.segments.analysis.segments[segment].transparent =>
-                {
-                    "is transparent, or a frame".to_owned()
-                }
-                _ if class == candidate.taught && label == 0 => {
-                    "is too dark, too bright or too hazy to be seen".to_owned()
-                }
+                _ if class == candidate.taught && label == 0 => "is transparent, or a frame".to_owned(),
                 _ if class == candidate.taught => format!(
                     "was taught as {}",
                     self.segments.taught[segment].map_or(concept, |taught| knowledge.domain().name(taught))
@@ -330,13 +353,14 @@ impl Reasoned {
             derived(
                 knowledge,
                 &merged.abox,
-                merged.individuals[merged.region_of[withdrawal.segment]],
+                merged.individuals[merged.region_of[withdrawal.subject]],
                 withdrawal.non_concept,
             )
         } else {
-            derived(knowledge, &then.abox, self.segments.individuals[withdrawal.segment], withdrawal.non_concept)
+            derived(knowledge, &then.abox, self.segments.individuals[withdrawal.subject], withdrawal.non_concept)
         };
-        Withdrawn { concept: knowledge.domain().name(withdrawal.concept).to_owned(), degree: withdrawal.degree, cause }
+        let concept = knowledge.domain().name(withdrawal.concept).to_owned();
+        Withdrawn { concept, degree: withdrawal.degree, of_other_region: withdrawal.is_of_other, cause }
     }
 }
 
@@ -387,10 +411,11 @@ impl fmt::Display for Explanation {
             writeln!(out, "  The runner-up is {}, with a degree of {:.2}.", other.concept, other.degree)?;
             other.write_evidence(out, SHOWN[1])?;
         }
-        for Withdrawn { concept, degree, cause } in &self.withdrawn {
+        for Withdrawn { concept, degree, of_other_region, cause } in &self.withdrawn {
+            let subject = if *of_other_region { "another region" } else { "it" };
             write!(
                 out,
-                "  A constraint withdrew {concept}, whose degree of {degree:.2} was the lowest in conflict: it was a {cause}"
+                "  A constraint withdrew {concept}, which at a degree of {degree:.2} cost least to give up: {subject} was a {cause}"
             )?;
         }
         self.logical.iter().try_for_each(|logical| write!(out, "  The region is also a {logical}"))?;

@@ -33,15 +33,16 @@ pub(super) struct Merged {
 
 /// Adds a photo and its merged regions to an ABox. Returns the individuals of the photo and of the regions.
 fn assert_regions(
-    knowledge: &Knowledge,
+    segments: &Segments,
     abox: &mut ABox,
     regions: &[Region],
     links: &[Link],
 ) -> (IndividualId, Vec<IndividualId>) {
+    let knowledge = &*segments.knowledge;
     let photo = abox.individual();
     abox.assert_type(photo, knowledge.words.photo);
     let assert = |region: &Region| {
-        let individual = assert_region(knowledge, abox, &region.facts);
+        let individual = assert_region(knowledge, abox, &region.facts, &segments.circumstances);
         let taught = region.taught.filter(|&taught| !knowledge.domain().is_a(region.concept, taught));
         taught
             .into_iter()
@@ -74,7 +75,7 @@ fn assert_absences(knowledge: &Knowledge, abox: &mut ABox, regions: Vec<Individu
 }
 
 /// A region's label and its degree, given its mean degrees: the superclass, where a sibling is too close to call.
-fn decide(segments: &Segments, label: usize, degrees: &[f32]) -> (ConceptId, f32) {
+fn shown(segments: &Segments, label: usize, degrees: &[f32]) -> (ConceptId, f32) {
     let (domain, leaf) = (segments.knowledge.domain(), segments.concept(label));
     if !segments.knowledge.is_calibrated() {
         return (leaf, degrees[label]);
@@ -128,7 +129,7 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
     links.retain(|link| regions[link.from].counts && regions[link.to].counts);
 
     let mut abox = knowledge.reasoner().abox();
-    let (photo, individuals) = assert_regions(knowledge, &mut abox, &regions, &links);
+    let (photo, individuals) = assert_regions(segments, &mut abox, &regions, &links);
     let parts: Vec<Part> = regions
         .iter()
         .map(|region| Part { shares: region.zones, cover: region.cover, counts: region.counts })
@@ -136,6 +137,9 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
     words::assert_verdicts(&mut abox, &segments.verdicts, photo, &individuals, &parts);
     for &condition in &segments.conditions {
         abox.assert_type(photo, knowledge.words.conditions[condition as usize]);
+    }
+    for time in &segments.times {
+        abox.assert_type(photo, *time);
     }
     abox.saturate();
     assert_absences(
@@ -175,7 +179,7 @@ fn describe(segments: &Segments, state: &Labelled, members: &[usize], bounds: Bo
         .for_each(|&member| crate::vector::add_scaled(&mut degrees, share(member), &segments.degrees(state, member)));
     let is_open = members.iter().all(|&member| segments.taught[member].is_none());
     let leaf = if in_plot { segments.concept(label) } else { ConceptId::UNKNOWN };
-    let (concept, degree) = if in_plot && is_open { decide(segments, label, &degrees) } else { (leaf, degrees[label]) };
+    let (concept, degree) = if in_plot && is_open { shown(segments, label, &degrees) } else { (leaf, degrees[label]) };
     Region {
         concept,
         leaf,

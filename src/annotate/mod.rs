@@ -4,7 +4,10 @@
 //! Choosing a winner and withdrawing one are not deductions, so they happen here, between calls to the reasoner.
 
 mod annotation;
+mod classes;
+mod constraints;
 mod cover;
+mod decide;
 mod explain;
 mod merge;
 mod proof;
@@ -12,33 +15,25 @@ mod report;
 mod resolve;
 mod segments;
 mod sure;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use annotation::GUIDE_SIDE;
 pub use annotation::{Annotation, Region, Segment, Withdrawal};
 pub use cover::{Greenness, Share};
 pub use explain::{Derived, Explanation, Piece, Standing, Withdrawn};
 pub use report::{RegionReport, Report};
 pub use resolve::Reasoned;
 
-use crate::analysis::{Analyser, Analysis, Quality};
+use crate::analysis::{Analyser, Analysis};
 use crate::dataset::LabelMask;
 use crate::knowledge::{self, Knowledge, KnowledgeBase, Recogniser, Setup};
 use crate::logic::ClassId;
 use crate::photo::{self, ContentId, Metadata, Photo};
 use crate::words::{Description, Verdict};
-
-/// The longer side of an overlay, and the most at which a photo guides the edges of its masks.
-pub const GUIDE_SIDE: u32 = 1000;
-
-/// A large JPEG decodes far faster at a quarter of its size than at a half.
-fn guide_side(width: u32, height: u32) -> u32 {
-    match width.max(height) / 4 {
-        quarter @ 600..GUIDE_SIDE => quarter,
-        _ => GUIDE_SIDE,
-    }
-}
 
 /// Why a photo cannot be annotated.
 #[derive(Debug, thiserror::Error)]
@@ -77,6 +72,8 @@ pub struct Analysed {
     pub aliases: Vec<ContentId>,
     /// When it was taken, as `YYYY-MM-DDTHH:MM:SS`.
     pub taken: Option<String>,
+    /// Where it was taken, in degrees north.
+    pub(crate) latitude: Option<f64>,
     pub(crate) analysis: Analysis,
     pub(crate) description: Option<Description>,
     /// What was measured, unless it comes from a library.
@@ -97,6 +94,12 @@ impl Annotator {
     /// Loads a knowledge base. The network is loaded by [`Annotator::warm_up`], or by the first photo that needs it.
     pub fn new(base: &KnowledgeBase, setup: &Setup) -> Result<Self, Error> {
         Ok(Self { knowledge: base.load(setup)?.into(), recogniser: base.recogniser()?.into(), setup: setup.clone() })
+    }
+
+    /// An annotator whose results have only these classes, and Unknown. Each gathers its subclasses. If `Other` is
+    /// among the names, that is what all the rest is called.
+    pub fn with_classes(&self, names: &[String]) -> Result<Self, Error> {
+        Ok(Self { knowledge: self.knowledge.with_classes(names)?.into(), ..self.clone() })
     }
 
     /// Loads the network if it will be needed. Call it before many photos, so that a missing model is one error.
@@ -166,8 +169,9 @@ impl Annotator {
         describe: bool,
     ) -> Result<Analysed, Error> {
         let photo = self.setup.quality.decode(|side| Photo::decode(bytes, path, side), |photo| photo)?;
-        let (aliases, taken) = (self.recogniser.aliases(path, bytes, &photo)?, Metadata::read(path, bytes).taken);
-        Ok(Analysed { aliases, taken, ..self.analyse_pixels(path, id, &photo, describe)? })
+        let aliases = self.recogniser.aliases(path, bytes, &photo)?;
+        let Metadata { taken, latitude, .. } = Metadata::read(path, bytes);
+        Ok(Analysed { aliases, taken, latitude, ..self.analyse_pixels(path, id, &photo, describe)? })
     }
 
     pub(crate) fn analyse_pixels(
@@ -184,7 +188,8 @@ impl Annotator {
             path: path.to_owned(),
             id,
             aliases: Vec::new(),
-            taken: None,
+            taken: photo.taken.clone(),
+            latitude: None,
             analysis,
             description,
             pixels: Some(photo.pixels.clone().into()),
@@ -206,11 +211,7 @@ impl Annotator {
     /// Labels a measured photo. With a `plot`, only the pixels that it marks count.
     pub fn reason(&self, photo: &Analysed, plot: Option<&LabelMask>) -> Result<Reasoned, Error> {
         let verdicts = self.verdicts(photo.description.as_ref(), self.is_corrected(photo))?;
-        let mut reasoned = resolve::resolve(&self.knowledge, photo, plot, verdicts)?;
-        if self.setup.quality == Quality::Best {
-            reasoned.annotation.guide_side = u32::MAX;
-        }
-        Ok(reasoned)
+        resolve::resolve(&self.knowledge, photo, plot, verdicts)
     }
 
     /// Reads, measures and labels a photo.

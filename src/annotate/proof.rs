@@ -20,7 +20,7 @@ impl Reasoned {
     /// the photo's scenes. None of them can be left out. `core:entails` annotations state the conclusions.
     pub fn proof(&self, region: Option<usize>) -> Ontology {
         let (knowledge, (abox, photo, parts)) = (&*self.segments.knowledge, self.region_abox());
-        let (reasoner, annotation_of) = (knowledge.reasoner(), &self.annotation);
+        let (reasoner, annotation_of) = (knowledge.reasoner(), self.whole());
         let name = |individual: IndividualId| {
             let number = parts.iter().position(|&part| part == individual);
             number.map_or_else(|| format!("{NAMESPACE}photo"), |number| format!("{NAMESPACE}region{number}"))

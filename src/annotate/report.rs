@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Annotation;
-use crate::knowledge::{ConceptId, Domain, Kind};
+use crate::knowledge::{ConceptId, Domain, Kind, Knowledge};
 
 /// A merged region, by name.
 #[derive(Clone, Debug, Serialize)]
@@ -25,6 +25,18 @@ pub struct RegionReport {
     pub cover: f32,
     /// Whether the user taught it.
     pub taught: bool,
+}
+
+impl RegionReport {
+    /// Leaves it only the classes that the user chose.
+    pub(crate) fn restrict(&mut self, knowledge: &Knowledge) {
+        let domain = knowledge.domain();
+        let types: Vec<ConceptId> = self.types.iter().filter_map(|name| domain.find(name)).collect();
+        let class = knowledge.class_for(ConceptId::UNKNOWN, &types);
+        let shown = knowledge.shown_labels().filter(|&other| domain.is_a(class, other));
+        self.types = shown.map(|class| domain.name(class).to_owned()).collect();
+        domain.name(class).clone_into(&mut self.concept);
+    }
 }
 
 /// An annotation, by name. It serialises as the line of `annotate --json`, and displays as the summary.
@@ -82,7 +94,10 @@ impl Annotation {
         let (mut cover, mut logical) = (BTreeMap::new(), BTreeMap::<_, std::collections::BTreeSet<_>>::new());
         self.cover().iter().for_each(|(concept, share)| *cover.entry(name(concept)).or_insert(0.0) += share);
         for region in self.regions.iter().filter(|region| region.counts) {
-            let types = region.types.iter().filter(|&&concept| domain.concept(concept).kind == Kind::Logical);
+            let types = region
+                .types
+                .iter()
+                .filter(|&&concept| concept != region.concept && domain.concept(concept).kind == Kind::Logical);
             logical.entry(name(&region.concept)).or_default().extend(types.map(name));
         }
         let (photo, scenes) = (self.path.to_string_lossy().into_owned(), self.scenes.iter().map(name).collect());

@@ -1,12 +1,13 @@
 //! Chooses labels, and withdraws them until no non-concept holds.
 
+use super::constraints::Scene;
+use super::decide::{Grounds, Options, decide};
 use super::merge::{self, Merged};
 use super::segments::{Labelled, Segments};
 use super::{Analysed, Annotation, Error, Segment, Withdrawal};
 use crate::dataset::LabelMask;
 use crate::knowledge::{ConceptId, Kind, Knowledge};
 use crate::logic::{ABox, ClassId, IndividualId};
-use crate::vector;
 use crate::words::Verdict;
 
 /// How often labels are chosen again in the light of the neighbours' labels.
@@ -16,12 +17,29 @@ const ROUNDS: usize = 3;
 pub struct Reasoned {
     /// The result.
     pub annotation: Annotation,
+    /// The result with all its labels, if `annotation` has only the user's classes.
+    whole: Option<Box<Annotation>>,
+    /// The regions of the whole result that a search matched, if this is one of its photos.
+    pub(crate) matched: Option<Vec<usize>>,
+    pub(super) grounds: Vec<Grounds>,
     pub(super) segments: Segments,
     pub(super) state: Labelled,
     pub(super) merged: Merged,
 }
 
 impl Reasoned {
+    /// The result with all its labels, whatever classes were chosen. Explanations and proofs are of its regions.
+    pub(crate) fn whole(&self) -> &Annotation {
+        self.whole.as_deref().unwrap_or(&self.annotation)
+    }
+
+    /// Each segment's best label by the embedding alone; `None` without appearance.
+    pub(crate) fn by_appearance_alone(&self) -> Option<Vec<ConceptId>> {
+        let knowledge = &self.segments.knowledge;
+        let labels = knowledge.by_appearance_alone(&self.segments.analysis)?;
+        Some(labels.into_iter().map(|label| knowledge.class_for(label, &[])).collect())
+    }
+
     /// The segments' facts, relations and labels, saturated. Also each segment's individual.
     pub fn segment_abox(&self) -> (&ABox, &[IndividualId]) {
         (&self.state.abox, &self.segments.individuals)
@@ -60,138 +78,77 @@ impl Reasoned {
     }
 }
 
-/// A non-concept that holds of a label.
-struct Violation {
-    segments: Vec<usize>,
-    degree: f32,
-    non_concept: ConceptId,
-    denied: ConceptId,
-    merged: bool,
-}
-
-/// The constraints of one knowledge base, applied to one photo.
-struct Constraints<'a> {
-    segments: &'a Segments,
-    /// Each non-concept, and what it denies.
-    denials: Vec<(ConceptId, ConceptId)>,
-}
-
-impl Constraints<'_> {
-    /// The violation of an individual, if it has one. What the user taught, and Unknown, cannot be withdrawn.
-    fn violated(
-        &self,
-        abox: &ABox,
-        individual: IndividualId,
-        state: &Labelled,
-        members: impl Iterator<Item = usize>,
-    ) -> Option<Violation> {
-        let has = |concept| abox.has_type(individual, self.segments.knowledge.class(concept));
-        let &(non_concept, denied) =
-            self.denials.iter().find(|&&(non_concept, denied)| has(non_concept) && has(denied))?;
-        // No label can be withdrawn for what a region is by its description alone.
-        let domain = self.segments.knowledge.domain();
-        let is_described =
-            domain.ids().any(|id| !domain.concept(id).descriptions.is_empty() && has(id) && domain.is_a(id, denied));
-        let can_yield = |&member: &usize| {
-            let label = state.labels[member];
-            self.segments.taught[member].is_none()
-                && label != 0
-                && (!is_described || domain.is_a(self.segments.concept(label), denied))
-        };
-        let segments: Vec<usize> = members.filter(can_yield).collect();
-        let degree = self.segments.degree(state, *segments.first()?);
-        Some(Violation { segments, degree, non_concept, denied, merged: false })
-    }
-
-    fn weakest_segment(&self, state: &Labelled) -> Option<Violation> {
-        let individuals = self.segments.individuals.iter().enumerate();
-        self.weakest(
-            individuals.filter_map(|(segment, &individual)| {
-                self.violated(&state.abox, individual, state, [segment].into_iter())
-            }),
-        )
-    }
-
-    /// Merging makes new relations and logical concepts, so the constraints are checked on its result too.
-    fn weakest_region(&self, state: &Labelled, merged: &Merged) -> Option<Violation> {
-        self.weakest(merged.individuals.iter().enumerate().filter_map(|(region, &individual)| {
-            let members = (0..state.labels.len()).filter(|&segment| merged.region_of[segment] == region);
-            let violation = self.violated(&merged.abox, individual, state, members)?;
-            Some(Violation { degree: merged.regions[region].degree, merged: true, ..violation })
-        }))
-    }
-
-    /// The lowest degree; among equals, the smallest area.
-    fn weakest(&self, violations: impl Iterator<Item = Violation>) -> Option<Violation> {
-        let area =
-            |violation: &Violation| violation.segments.iter().map(|&segment| self.segments.areas[segment]).sum::<u32>();
-        violations.min_by(|a, b| a.degree.total_cmp(&b.degree).then_with(|| area(a).cmp(&area(b))))
-    }
-}
-
-/// The label with the highest score that is not barred. Unknown wins a tie, and is never barred.
-fn winner(scores: &[f32], barred: impl Fn(usize) -> bool) -> usize {
-    let open =
-        scores.iter().enumerate().map(|(label, &score)| if label > 0 && barred(label) { f32::MIN } else { score });
-    vector::argmax(open).unwrap_or(0)
-}
-
 pub(super) fn resolve(
     knowledge: &std::sync::Arc<Knowledge>,
     photo: &Analysed,
     plot: Option<&LabelMask>,
     verdicts: Vec<(ClassId, Verdict)>,
 ) -> Result<Reasoned, Error> {
-    let (segments, domain) = (Segments::new(knowledge, photo, plot, verdicts)?, knowledge.domain());
-    let winners = |scores: &[Vec<f32>]| scores.iter().map(|scores| winner(scores, |_| false)).collect::<Vec<_>>();
-    let mut state = segments.labelled(winners(&segments.first_scores));
+    let segments = Segments::new(knowledge, photo, plot, verdicts)?;
+    let options_of = |scores: &[Vec<f32>]| -> Options {
+        let of_segment = |scores: &Vec<f32>| {
+            let mut degrees = scores.clone();
+            knowledge.degrees(&mut degrees);
+            degrees.into_iter().map(Some).collect()
+        };
+        scores.iter().map(of_segment).collect()
+    };
+    let mut options = options_of(&segments.first_scores);
+    let mut decision = decide(&segments, &options);
+    let mut state = segments.labelled(decision.labels.clone());
     for _ in 0..ROUNDS {
-        match winners(&state.scores) {
-            labels if labels == state.labels => break,
-            labels => state = segments.labelled(labels),
+        options = options_of(&state.scores);
+        decision = decide(&segments, &options);
+        if decision.labels == state.labels {
+            break;
         }
+        state = segments.labelled(decision.labels.clone());
     }
 
-    let denial = |concept| {
-        if let Kind::NonConcept(denied) = domain.concept(concept).kind { Some((concept, denied)) } else { None }
-    };
-    let constraints = Constraints { segments: &segments, denials: domain.ids().filter_map(denial).collect() };
-    let mut barred = vec![vec![false; knowledge.candidates.len()]; state.labels.len()];
     let mut withdrawals = Vec::new();
     // Each turn bars a label for good, so this ends.
     let merged = loop {
-        let violation = match constraints.weakest_segment(&state) {
-            Some(violation) => violation,
+        let next_yield = |abox, individual_of| {
+            Scene { segments: &segments, labels: &state.labels, options: &options, abox, individual_of }.next_yield()
+        };
+        let (step, is_of_region) = match next_yield(&state.abox, &segments.individuals) {
+            Some(step) => (step, false),
+            // Merging makes new relations and logical concepts, so the constraints are checked on its result too.
             None => {
                 let merged = merge::merge(&segments, &state);
-                let Some(violation) = constraints.weakest_region(&state, &merged) else { break merged };
-                violation
+                let individual_of: Vec<_> = merged.region_of.iter().map(|&region| merged.individuals[region]).collect();
+                let Some(step) = next_yield(&merged.abox, &individual_of) else { break merged };
+                (step, true)
             }
         };
-        let mut labels = state.labels.clone();
-        for segment in violation.segments {
-            let (concept, degree) = (segments.concept(labels[segment]), segments.degree(&state, segment));
-            let Violation { non_concept, denied, merged, .. } = violation;
+        for &segment in &step.segments {
+            let own = state.labels[segment];
             withdrawals.push(Withdrawal {
                 segment,
-                concept,
-                degree,
-                non_concept,
-                merged,
+                concept: segments.concept(own),
+                degree: segments.degree(&state, segment),
+                non_concept: step.non_concept,
+                subject: step.subject,
+                is_of_other: step.is_of_other,
+                merged: is_of_region,
                 labels: state.labels.clone(),
             });
-            for (label, other) in knowledge.labels().enumerate() {
-                barred[segment][label] |= other == concept || domain.is_a(other, denied);
+            for label in (0..knowledge.candidates.len()).filter(|&label| segments.is_lost(label, own, step.class)) {
+                options[segment][label] = None;
             }
-            labels[segment] = winner(&state.scores[segment], |label| barred[segment][label]);
         }
-        state = segments.labelled(labels);
+        decision = decide(&segments, &options);
+        state = segments.labelled(decision.labels.clone());
     };
     if let Some(proof) = state.abox.prove_inconsistency().or_else(|| merged.abox.prove_inconsistency()) {
         return Err(Error::Inconsistent { photo: photo.path.clone(), causes: proof.citations() });
     }
-    let annotation = summarise(photo, &segments, &state, &merged, withdrawals, &barred);
-    Ok(Reasoned { annotation, segments, state, merged })
+    let whole = summarise(photo, &segments, &state, &merged, withdrawals);
+    let (annotation, whole) = match knowledge.chosen_classes() {
+        Some(chosen) => (segments.in_classes(&state, &whole, chosen), Some(Box::new(whole))),
+        None => (whole, None),
+    };
+    Ok(Reasoned { annotation, whole, matched: None, grounds: decision.grounds, segments, state, merged })
 }
 
 fn summarise(
@@ -200,12 +157,10 @@ fn summarise(
     state: &Labelled,
     merged: &Merged,
     withdrawals: Vec<Withdrawal>,
-    barred: &[Vec<bool>],
 ) -> Annotation {
     let segment = |(segment, &label): (usize, &usize)| Segment {
         concept: segments.concept(label),
         degree: segments.degree(state, segment),
-        looks_like: segments.looks.get(segment).map(|look| look.best),
         region: merged.region_of[segment],
         taught: segments.taught[segment],
     };
@@ -220,6 +175,7 @@ fn summarise(
         // A phrase may hold of the whole photo, which does not make its class of regions a scene.
         .filter(|&id| is_result(&id) && (domain.is_of_photos(id) || !domain.is_described(id)))
         .partition(|&id| domain.concept(id).is_condition);
+    let shown: Vec<ConceptId> = merged.region_of.iter().map(|&region| regions[region].concept).collect();
     Annotation {
         path: photo.path.clone(),
         id: photo.id,
@@ -235,9 +191,9 @@ fn summarise(
         conditions,
         trusted: !segments.conditions.iter().any(|condition| condition.spoils()),
         plot: None,
-        guide_side: super::guide_side(photo.analysis.width, photo.analysis.height),
+        is_pooled: photo.analysis.space.is_some(),
         content: photo.content.clone(),
-        shares: segments.shares(state, barred),
+        shares: segments.shares(state, &shown, false),
         greenness: segments.greenness(state),
         withdrawals,
     }

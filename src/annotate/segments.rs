@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Analysed, Error};
+use super::{Analysed, Error, decide};
 use crate::analysis::Analysis;
 use crate::dataset::LabelMask;
 use crate::features::{self, Condition, Link, Value};
@@ -20,10 +20,18 @@ pub(super) struct Segments {
     /// How the photo stands to each phrase of the ontology.
     pub verdicts: Vec<(ClassId, Verdict)>,
     pub conditions: Vec<Condition>,
+    /// The classes of its month and its season.
+    pub times: Vec<ClassId>,
+    /// The classes that every part of the photo is in, for when and in what light it was taken.
+    pub circumstances: Vec<ClassId>,
     pub neighbours: Neighbours,
     pub areas: Vec<u32>,
     pub in_plot: Vec<bool>,
     pub taught: Vec<Option<ConceptId>>,
+    /// Whether the user has taught or rejected anything there.
+    pub is_corrected: Vec<bool>,
+    /// The say that segments have in each other's labels, if degrees are likelihoods.
+    pub votes: Option<nalgebra::DMatrix<f32>>,
     /// Empty without appearance.
     pub looks: Vec<Look>,
     pub individuals: Vec<IndividualId>,
@@ -43,9 +51,17 @@ pub(super) struct Labelled {
 }
 
 /// Adds a region with its facts to an ABox.
-pub(super) fn assert_region(knowledge: &Knowledge, abox: &mut ABox, facts: &[Value]) -> IndividualId {
+pub(super) fn assert_region(
+    knowledge: &Knowledge,
+    abox: &mut ABox,
+    facts: &[Value],
+    types: &[ClassId],
+) -> IndividualId {
     let (individual, words) = (abox.individual(), &knowledge.words);
     abox.assert_type(individual, words.region);
+    for &class in types {
+        abox.assert_type(individual, class);
+    }
     for value in facts {
         abox.assert_some(individual, words.features[value.feature() as usize], words.values[value.index()]);
     }
@@ -97,9 +113,17 @@ impl Segments {
         }
         let (map, areas, conditions) = (&analysis.map, analysis.map.areas(), Condition::all_of(&photo.analysis));
 
+        let times = features::times_of(photo.taken.as_deref(), photo.latitude);
+        let times: Vec<ClassId> = times.iter().map(|name| knowledge.core_class(name)).collect();
+        let light = conditions.iter().map(|condition| knowledge.core_class(&condition.region_name()));
+        let circumstances: Vec<ClassId> = light.chain(times.iter().copied()).collect();
+
         let mut abox = knowledge.reasoner().abox();
-        let individuals: Vec<_> =
-            analysis.segments.iter().map(|segment| assert_region(knowledge, &mut abox, &segment.facts.0)).collect();
+        let individuals: Vec<_> = analysis
+            .segments
+            .iter()
+            .map(|segment| assert_region(knowledge, &mut abox, &segment.facts.0, &circumstances))
+            .collect();
         let looks = knowledge.looks(&analysis, &corrections);
         for (&individual, look) in individuals.iter().zip(&looks) {
             for &fact in &look.facts {
@@ -124,9 +148,6 @@ impl Segments {
                 .filter(|(_, covered)| covered[segment])
                 .map(|(pair, _)| pair.0)
                 .collect();
-            if here.is_empty() && conditions.iter().any(|condition| condition.hides(&analysis.segments[segment])) {
-                abox.assert_type(individual, knowledge.candidates[0].taught);
-            }
             // Without appearance a lesson changes weights, which cannot be set aside for one photo.
             for correction in
                 corrections.iter().filter(|own| knowledge.space().is_none() && own.is_outline && own.is_only_taught)
@@ -159,11 +180,17 @@ impl Segments {
             add_weights(knowledge, scores, abox.types(individual));
         }
         let in_plot = plot.map_or_else(|| vec![true; map.count()], |plot| map.sample(&plot));
+        let is_corrected = Vec::from_iter((0..map.count()).map(|segment| covered.iter().any(|mask| mask[segment])));
+        let votes = knowledge.is_calibrated().then(|| decide::votes(&analysis, &areas, &is_corrected)).flatten();
         Ok(Self {
             knowledge: knowledge.clone(),
             description,
             verdicts,
             conditions,
+            times,
+            circumstances,
+            is_corrected,
+            votes,
             neighbours,
             areas,
             in_plot,
@@ -192,6 +219,11 @@ impl Segments {
 
     pub fn concept(&self, label: usize) -> ConceptId {
         self.knowledge.candidates[label].concept
+    }
+
+    /// Whether a segment that has the label `own`, and gives up `class`, loses `label` with it.
+    pub fn is_lost(&self, label: usize, own: usize, class: ConceptId) -> bool {
+        label != 0 && (label == own || self.knowledge.domain().is_a(self.concept(label), class))
     }
 
     /// A segment's degree for each label.

@@ -14,7 +14,7 @@ impl Reasoned {
     /// specks. What the user taught always does.
     pub fn sure_concepts(&self, least: f32) -> BTreeSet<ConceptId> {
         let (knowledge, annotation, (abox, photo, parts)) =
-            (&self.segments.knowledge, &self.annotation, self.region_abox());
+            (&self.segments.knowledge, self.whole(), self.region_abox());
         let (domain, mut covers) = (knowledge.domain(), BTreeMap::new());
         // A forest may be sure though it is a close call between two kinds of tree.
         let degrees: Vec<Vec<f32>> = (0..annotation.segments.len()).map(|segment| self.degrees(segment)).collect();
@@ -53,6 +53,7 @@ impl Reasoned {
             })
         };
         let scenes = annotation.scenes.iter().chain(&annotation.conditions).copied().filter(is_sure);
-        covers.into_iter().filter(is_large).map(|own| own.0).chain(scenes).collect()
+        let is_chosen = |class: &ConceptId| knowledge.chosen_classes().is_none_or(|chosen| chosen.contains(class));
+        covers.into_iter().filter(is_large).map(|own| own.0).filter(is_chosen).chain(scenes).collect()
     }
 }

@@ -27,13 +27,15 @@ pub struct Arguments {
     #[arg(long, value_name = "MASK")]
     within: Vec<PathBuf>,
     #[command(flatten)]
+    classes: super::classes::Arguments,
+    #[command(flatten)]
     export: export::Arguments,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
     let export = arguments.export.request("Annotated photos");
     let exclusions = Exclusions::new(&arguments.exclude)?;
-    let (annotator, is_exporting) = (options.annotator()?, !export.formats.is_empty());
+    let (annotator, is_exporting) = (arguments.classes.annotator(options.annotator()?)?, !export.formats.is_empty());
     let batch = Batch { inputs: arguments.inputs.clone(), exclusions, within: arguments.within.clone(), export };
     let (watcher, mut printed) = (Watcher::new("Annotating", |_| false), Ok(()));
     let exported = annotator.annotate_all(batch, &watcher.watch, |annotation| {

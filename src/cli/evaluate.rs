@@ -16,10 +16,12 @@ pub struct Arguments {
     /// Print one line of JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    classes: super::classes::Arguments,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
-    let (dataset, annotator) = (Dataset::open(&arguments.dataset)?, options.annotator()?);
+    let (dataset, annotator) = (Dataset::open(&arguments.dataset)?, arguments.classes.annotator(options.annotator()?)?);
     let bar = progress::bar(dataset.len(), "Evaluating");
     let evaluation = annotator.evaluate(&dataset, || bar.inc(1))?;
     drop(bar);

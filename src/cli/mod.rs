@@ -8,6 +8,7 @@ macro_rules! tell {
 }
 
 mod annotate;
+mod classes;
 mod concepts;
 mod convert;
 mod cutout;

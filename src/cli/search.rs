@@ -43,6 +43,8 @@ pub struct Arguments {
     #[arg(long, short = '0', conflicts_with = "json")]
     null: bool,
     #[command(flatten)]
+    classes: super::classes::Arguments,
+    #[command(flatten)]
     export: export::Arguments,
 }
 
@@ -58,6 +60,7 @@ struct Line<'a> {
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
     let library = Library::open(options.library())?;
     let edition = Edition::load(&options.knowledge_base()?, &library.setup(&options.setup())?)?;
+    let edition = arguments.classes.edition(edition)?;
     let text = arguments.query.join(" ");
     let mut query =
         if arguments.query.is_empty() { Query::everything(&edition) } else { Query::parse(&text, &edition)? };

@@ -50,8 +50,8 @@ impl Uses {
         is_right: impl Fn(ConceptId) -> bool,
     ) {
         let labels: Vec<ConceptId> = knowledge.labels().collect();
-        for withdrawal in reasoned.annotation.withdrawals.iter().filter(|withdrawal| withdrawal.segment == segment) {
-            let now = reasoned.annotation.segments[segment].concept;
+        for withdrawal in reasoned.whole().withdrawals.iter().filter(|withdrawal| withdrawal.segment == segment) {
+            let now = reasoned.whole().segments[segment].concept;
             self.count(knowledge.domain().name(withdrawal.non_concept), is_right(now), is_right(withdrawal.concept));
         }
         let (scores, pieces) = reasoned.evidence(segment);

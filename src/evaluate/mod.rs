@@ -178,7 +178,7 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
         let analysed = annotator.analyse_pixels(&truth.path, truth.id, &truth.photo, false)?;
         let reasoned = annotator.reason(&analysed, None)?;
         let annotation = &reasoned.annotation;
-        let guide = annotation.needs_guide().then(|| load(annotation.guide_side)).transpose()?;
+        let guide = annotation.needs_guide().then(|| load(crate::annotate::GUIDE_SIDE)).transpose()?;
         let (size, guide) = ((annotation.width, annotation.height), guide.as_ref().map(|guide| &guide.photo.pixels));
         let (mut one, each) = (
             Tally { withdrawn: annotation.withdrawals.len(), empty_shapes: truth.empty_shapes, ..Tally::default() },
@@ -194,19 +194,26 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
                 *sum += count * u64::from(counts && region.leaf != region.concept);
             }
         }
-        let mut main = BTreeMap::new();
-        for ((label, segment), count) in
-            labels.compare(&truth.mask, &segment::enlarge(&annotation.segment_map, size, guide), &each)
-        {
-            if let Some(looks) = annotation.segments[segment].looks_like {
-                *one.alone.entry((label, labels.of(looks, &[]))).or_insert(0) += count;
+        if let Some(alone) = reasoned.by_appearance_alone() {
+            let (map, region_of) = annotation.segment_map.joined(&Vec::from_iter(alone.iter().map(|id| id.index())));
+            let mut given = vec![0; map.count()];
+            for (&concept, region) in alone.iter().zip(region_of) {
+                given[region] = labels.of(concept, &[]);
             }
+            one.alone = labels.compare(&truth.mask, &segment::snap(&map, size, guide, &|_| false), &given);
+        }
+        let mut main = BTreeMap::new();
+        let map = &annotation.segment_map;
+        let coarse_truth = truth.mask.resized(map.width() as u32, map.height() as u32);
+        for ((label, segment), count) in labels.compare(&coarse_truth, map.ids(), &each) {
             main.entry(segment)
                 .and_modify(|best: &mut (u64, usize)| *best = (*best).max((count, label)))
                 .or_insert((count, label));
         }
         for (segment, (_, label)) in main {
-            one.axioms.add(annotator.knowledge(), &reasoned, segment, |concept| labels.of(concept, &[]) == label);
+            one.axioms.add(annotator.knowledge(), &reasoned, segment, |concept| {
+                labels.of(annotator.knowledge().class_for(concept, &[]), &[]) == label
+            });
         }
         if let Ok(within) = annotator.reason(&analysed, Some(&truth.mask)) {
             one.cover = cover::compare(&labels, &one.pixels, &within.annotation);

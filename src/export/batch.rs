@@ -30,6 +30,9 @@ impl Annotator {
         {
             return Err(Error::OnePlot(format));
         }
+        if export.formats.contains(&Format::Mattes) && self.knowledge().chosen_classes().is_none() {
+            return Err(Error::NoClasses);
+        }
         let name = |mask: &PathBuf| {
             let is_shared = within.iter().filter(|other| other.file_stem() == mask.file_stem()).count() > 1;
             if is_shared { mask.as_os_str() } else { mask.file_stem().unwrap_or_default() }

@@ -41,7 +41,9 @@ impl Entry {
                 "attributes": { "taught": region.taught.is_some() },
             })
         };
-        let shapes = shapes::of(subject)?.into_iter().filter(|shape| shape.region.concept != ConceptId::UNKNOWN);
+        let shapes = shapes::of(subject)?
+            .into_iter()
+            .filter(|shape| shape.region.concept != ConceptId::UNKNOWN || subject.domain.names_the_rest());
         let (name, path) = (subject.in_json(uploaded)?, subject.name_in_json(Path::new(FILE))?);
         let image = json!({ "file_name": name, "ontopic_path": path, "width": width, "height": height });
         Ok(Self { image, annotations: shapes.map(annotation).collect() })
@@ -55,7 +57,8 @@ impl Coco {
             let parent = domain.concept(concept).parents.first().map_or("", |&parent| domain.name(parent));
             json!({ "id": concept.index(), "name": domain.name(concept), "supercategory": parent })
         };
-        let categories: Value = knowledge.shown_labels().skip(1).map(category).collect();
+        let categories: Value =
+            knowledge.shown_labels().skip(usize::from(!domain.names_the_rest())).map(category).collect();
         let mut info = json!({ "description": "Regions labelled by ontopic", "version": knowledge.version() });
         if let Some(names) = shapes::like_void(domain) {
             info["ontopic_concepts"] = names.into();

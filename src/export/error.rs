@@ -10,6 +10,8 @@ use super::Format;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
+    #[error("a matte is of one class. Name the classes, as in --classes Sky")]
+    NoClasses,
     #[error(transparent)]
     Photo(#[from] crate::photo::Error),
     #[error(transparent)]

@@ -12,6 +12,7 @@ mod error;
 mod folder;
 mod labelme;
 mod masks;
+mod mattes;
 mod names;
 mod overlay;
 mod owl;
@@ -31,7 +32,7 @@ pub use error::Error;
 pub use xmp::Change;
 
 use crate::annotate::{Annotation, Reasoned};
-use crate::knowledge::Knowledge;
+use crate::knowledge::{ConceptId, Knowledge};
 use crate::watch::{Stage, Watch};
 use crate::{files, parallel};
 use coco::Coco;
@@ -65,10 +66,12 @@ pub enum Format {
     Coco,
     /// cover.svg, cover and greenness over time
     Chart,
+    /// NAME.CLASS.png for each of --classes, and NAME.match.png for a search: soft masks
+    Mattes,
 }
 
 /// The formats that have a file for each photo.
-const NAMED: [Format; 4] = [Format::Masks, Format::Overlay, Format::Labelme, Format::Xmp];
+const NAMED: [Format; 5] = [Format::Masks, Format::Mattes, Format::Overlay, Format::Labelme, Format::Xmp];
 
 impl fmt::Display for Format {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -149,6 +152,8 @@ pub struct Exporter<'k> {
     uploaded: Vec<PathBuf>,
     folder: Option<Folder>,
     masks: Option<Masks>,
+    /// The classes that get a matte, each with the word in its file's name.
+    mattes: Vec<(ConceptId, String)>,
     sheets: Vec<Box<dyn Sheet + 'k>>,
     streams: Mutex<Streams>,
 }
@@ -187,7 +192,11 @@ impl<'k> Exporter<'k> {
         let out = request.out.as_ref().filter(|_| !request.formats.is_empty());
         let (folder, _turn) = out.map(|out| Folder::open(out, inputs)).transpose()?.unzip();
         let wanted = |format| folder.as_ref().filter(|_| request.formats.contains(&format));
-        let mut names = folder.as_ref().map_or_else(Vec::new, |folder| names::plan(photos, &real, folder));
+        let mattes = wanted(Format::Mattes).map_or_else(Vec::new, |_| mattes::classes(knowledge));
+        let mut endings = vec!["overlay"];
+        endings.extend(wanted(Format::Mattes).map(|_| mattes::MATCH));
+        endings.extend(mattes.iter().map(|(_, word)| word.as_str()));
+        let mut names = folder.as_ref().map_or_else(Vec::new, |folder| names::plan(photos, &real, folder, &endings));
         if let Some(photo) =
             wanted(Format::Labelme).and_then(|folder| names::flatten(&mut names, photos, &real, folder))
         {
@@ -239,6 +248,7 @@ impl<'k> Exporter<'k> {
             uploaded,
             folder,
             masks,
+            mattes,
             sheets,
             streams: Mutex::new(streams),
         })
@@ -305,6 +315,12 @@ impl<'k> Exporter<'k> {
             };
             if let Some(masks) = &self.masks {
                 write(name.with("png"), masks.png(&subject));
+            }
+            for (class, word) in &self.mattes {
+                write(name.with(&format!("{word}.png")), mattes::of_class(&subject, *class));
+            }
+            if let Some(regions) = reasoned.matched.as_ref().filter(|_| wants(Format::Mattes)) {
+                write(name.with(&format!("{}.png", mattes::MATCH)), mattes::of_match(&subject, reasoned, regions));
             }
             if wants(Format::Overlay) {
                 write(name.with("overlay.png"), overlay::png(&subject));

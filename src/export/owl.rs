@@ -86,8 +86,9 @@ impl Sheet for Owl<'_> {
         self.tbox.to_functional().strip_suffix(self.foot()).expect("an ontology ends in a bracket").to_owned()
     }
 
-    fn entry(&self, subject: &Subject, reasoned: &Reasoned) -> Result<String, Error> {
-        let (annotation, mut out) = (subject.annotation, String::from("\n"));
+    fn entry(&self, _: &Subject, reasoned: &Reasoned) -> Result<String, Error> {
+        // Scenes follow from the labels, so those are written whatever classes were chosen.
+        let (annotation, mut out) = (reasoned.whole(), String::from("\n"));
         // Path and content both count, so that exports can be merged and copies of a photo stay apart.
         let identity = [annotation.path.as_os_str().as_encoded_bytes(), annotation.id.as_bytes()].concat();
         let photo = format!("photo:p{:016x}", folder::key(identity));

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use image::RgbImage;
 
 use super::Error;
-use crate::annotate::{Annotation, GUIDE_SIDE};
+use crate::annotate::Annotation;
 use crate::knowledge::{ConceptId, Domain};
 
+/// The longer side of an overlay.
+const OVERLAY_SIDE: u32 = 1000;
 /// Legends leave out what rounds to 0.0 %.
 const LEAST_SHOWN: f32 = 0.0005;
 
@@ -22,6 +24,7 @@ pub(super) struct Subject<'a> {
     /// The real path of the folder of exports.
     pub folder: &'a Path,
     pixels: OnceCell<RgbImage>,
+    guide: OnceCell<Option<RgbImage>>,
     full_size: OnceCell<Vec<u16>>,
 }
 
@@ -33,15 +36,24 @@ impl<'a> Subject<'a> {
         relative: &'a Path,
         folder: &'a Path,
     ) -> Self {
-        Self { annotation, domain, real, relative, folder, pixels: OnceCell::new(), full_size: OnceCell::new() }
+        Self {
+            annotation,
+            domain,
+            real,
+            relative,
+            folder,
+            pixels: OnceCell::new(),
+            guide: OnceCell::new(),
+            full_size: OnceCell::new(),
+        }
     }
 
-    /// The photo, with a longer side of at most [`GUIDE_SIDE`].
+    /// The photo, with a longer side of at most [`OVERLAY_SIDE`].
     pub fn pixels(&self) -> Result<&RgbImage, Error> {
         if let Some(pixels) = self.pixels.get() {
             return Ok(pixels);
         }
-        let pixels = self.annotation.pixels(GUIDE_SIDE)?;
+        let pixels = self.annotation.pixels(OVERLAY_SIDE)?;
         Ok(self.pixels.get_or_init(|| pixels))
     }
 
@@ -50,13 +62,21 @@ impl<'a> Subject<'a> {
         Ok(self.annotation.enlarged(size, self.annotation.needs_guide().then(|| self.pixels()).transpose()?))
     }
 
+    /// The photo as it guides the borders of full-size masks, unless they need no guide.
+    pub fn guide(&self) -> Result<Option<&RgbImage>, Error> {
+        if let Some(guide) = self.guide.get() {
+            return Ok(guide.as_ref());
+        }
+        let guide = self.annotation.guide()?;
+        Ok(self.guide.get_or_init(|| guide).as_ref())
+    }
+
     /// Each pixel's region at full size, as [`Annotation::full_size`] gives it.
     pub fn full_size(&self) -> Result<&[u16], Error> {
         if let Some(regions) = self.full_size.get() {
             return Ok(regions);
         }
-        let (own, size) = (self.annotation, (self.annotation.width, self.annotation.height));
-        let regions = if own.guide_side == GUIDE_SIDE { self.regions_at(size)? } else { own.full_size()? };
+        let regions = self.annotation.enlarged((self.annotation.width, self.annotation.height), self.guide()?);
         Ok(self.full_size.get_or_init(|| regions))
     }
 
@@ -78,7 +98,7 @@ impl<'a> Subject<'a> {
 
     /// The cover that a legend shows, the greatest first.
     pub fn legend(&self) -> Vec<(ConceptId, f32)> {
-        self.annotation.areas().into_iter().filter(|&(_, share)| share >= LEAST_SHOWN).collect()
+        self.annotation.cover().into_iter().filter(|&(_, share)| share >= LEAST_SHOWN).collect()
     }
 
     /// The names of its scenes.

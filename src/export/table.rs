@@ -18,7 +18,7 @@ pub(super) struct Table<'k> {
 
 impl<'k> Table<'k> {
     pub fn new(knowledge: &'k Knowledge, photos: &[Source]) -> Self {
-        let mut columns: Vec<ConceptId> = knowledge.labels().collect();
+        let mut columns: Vec<ConceptId> = knowledge.shown_labels().collect();
         columns.sort_by_key(|&concept| (concept == ConceptId::UNKNOWN, knowledge.domain().name(concept)));
         columns.dedup();
         let is_ascii = photos.iter().all(|photo| photo.path.as_os_str().is_ascii())
@@ -27,7 +27,7 @@ impl<'k> Table<'k> {
         let has_more = |&id: &ConceptId| {
             !columns.contains(&id) || columns.iter().any(|&other| other != id && domain.is_a(other, id))
         };
-        let mut totals: Vec<ConceptId> = domain.region_classes().filter(has_more).collect();
+        let mut totals: Vec<ConceptId> = knowledge.totalled_classes().into_iter().filter(has_more).collect();
         totals.sort_by_key(|&concept| domain.name(concept));
         Self { knowledge, columns, totals, is_ascii }
     }

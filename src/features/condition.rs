@@ -52,19 +52,14 @@ impl Condition {
         ["DarkPhoto", "OverexposedPhoto", "HazyPhoto", "BlurredPhoto", "MonochromePhoto", "ColourPhoto"][self as usize]
     }
 
+    /// The local name of the class of the regions of such a photo. EL has no way from a region to its photo.
+    pub fn region_name(self) -> String {
+        format!("In{}", self.name())
+    }
+
     /// Whether a photo's cover cannot be trusted under it.
     pub fn spoils(self) -> bool {
         !matches!(self, Self::Monochrome | Self::Colourful)
-    }
-
-    /// Whether a segment cannot be seen under it.
-    pub(crate) fn hides(self, segment: &Measures) -> bool {
-        match self {
-            Self::Dark => segment.colour.iter().all(|&channel| channel < BLACK),
-            Self::Overexposed => segment.colour.iter().all(|&channel| channel > WHITE),
-            Self::Hazy => contrast(segment) == Feature::Contrast.value(0),
-            _ => false,
-        }
     }
 
     /// Those that hold of a photo.
@@ -95,8 +90,8 @@ impl Condition {
         };
         let is_monochrome = share(&is_off) < 0.02 && (b >= 0.0 || a.hypot(b) < 4.0);
 
-        let is_dark = share(&|segment| Self::Dark.hides(segment)) > 0.85;
-        let is_burnt = share(&|segment| Self::Overexposed.hides(segment)) > 0.6;
+        let is_dark = share(&|segment| segment.colour.iter().all(|&channel| channel < BLACK)) > 0.85;
+        let is_burnt = share(&|segment| segment.colour.iter().all(|&channel| channel > WHITE)) > 0.6;
         let is_hazy = !is_burnt
             && darkest > HAZE.0
             && share(&|segment| level(segment) > darkest + HAZE.1 || chroma(segment) > HAZE.2) < 0.02;

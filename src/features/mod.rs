@@ -2,6 +2,7 @@
 //!
 //! No source gives thresholds for the names. Ours are beside the code that applies them, and in docs/ontology.md.
 
+mod calendar;
 mod colour;
 mod condition;
 mod frame;
@@ -12,6 +13,7 @@ mod vocabulary;
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
+pub use calendar::{all_times, times_of};
 pub use colour::{colour_name, mean_colours};
 pub use condition::Condition;
 pub use frame::frame;

@@ -69,8 +69,11 @@ impl Sources {
 
     fn base_of(&self, space: Option<Space>, shipped: impl FnOnce() -> Cow<'static, Layer>) -> Cow<'static, Layer> {
         let mut layer = if self.settings.scratch.is_some() { Cow::Owned(Layer::empty(space)) } else { shipped() };
-        for iri in self.settings.hidden.iter().chain(&self.overruled) {
+        for iri in &self.settings.hidden {
             layer.to_mut().hide(iri);
+        }
+        for iri in &self.overruled {
+            layer.to_mut().remove(iri);
         }
         layer
     }
@@ -239,7 +242,7 @@ fn measure(
             let source = match store.analysis(example.id, space)?.and_then(|bytes| Analysis::from_bytes(&bytes, space))
             {
                 Some(analysis) => Ok(analysis),
-                None => Err(example.photo.and_then(|id| store.photo(id).ok())),
+                None => Err(example.photo.and_then(|id| store.photo_to_analyse(id).ok())),
             };
             jobs.push((example, whole, mask, source));
         }
@@ -250,7 +253,7 @@ fn measure(
                 Ok(analysis) => (analysis, None),
                 Err(stored) => {
                     // A taught region is measured exactly. A dataset's photo is divided as new photos will be.
-                    let photo = stored.and_then(|stored| stored.decode().ok()).ok_or(example.id)?;
+                    let photo = stored.and_then(|stored| stored.decode_to_analyse().ok()).ok_or(example.id)?;
                     let superpixels = analyser.superpixels(&photo);
                     let cut = (example.role != Role::Trained).then(|| example::marked(&whole, superpixels.pieces()));
                     let analysis = superpixels.analysis(analyser.segments(), cut.as_deref());

@@ -75,6 +75,10 @@ pub struct Concept {
     pub is_evidence: bool,
     /// Whether it is the label where its subclasses are too close to call.
     pub(crate) is_fallback: bool,
+    /// The superclass under which it is decided.
+    family: Option<ConceptId>,
+    /// Whether a connected body has it all over or not at all, as one water is all Sea or all Lake.
+    pub(crate) is_whole_body: bool,
     /// Whether its greenness is measured.
     pub(crate) is_vegetation: bool,
     /// For a non-concept that holds of whatever it denies, the classes that are excused.
@@ -116,6 +120,7 @@ impl Term {
 }
 
 /// The domain's concepts, from the user's ontologies and from the labels of examples.
+#[derive(Clone)]
 pub struct Domain {
     /// The vocabulary, the user's ontologies, and last the concepts that only examples name.
     ontologies: Vec<Ontology>,
@@ -124,6 +129,9 @@ pub struct Domain {
     classes: Vec<ClassId>,
     by_iri: FxHashMap<String, ConceptId>,
     by_key: FxHashMap<String, ConceptId>,
+    /// The last words of names that keywords leave out.
+    endings: Vec<String>,
+    names_the_rest: bool,
 }
 
 impl Domain {
@@ -204,8 +212,19 @@ impl Domain {
             .collect();
         let classes = iris.iter().filter_map(|iri| reasoner.class(iri)).collect();
         let by_iri = iris.iter().enumerate().map(|(index, &iri)| (iri.to_owned(), ConceptId(index))).collect();
-        let mut domain =
-            Self { ontologies, reasoner, concepts: Vec::new(), classes, by_iri, by_key: FxHashMap::default() };
+        let omits = core("keywordOmits");
+        let endings = ontologies.iter().flat_map(annotations).filter(|(_, property, _)| *property == omits);
+        let endings = endings.map(|(.., value)| value_text(value).trim().to_lowercase()).collect();
+        let mut domain = Self {
+            ontologies,
+            reasoner,
+            concepts: Vec::new(),
+            classes,
+            by_iri,
+            by_key: FxHashMap::default(),
+            endings,
+            names_the_rest: false,
+        };
         domain.concepts = domain.describe()?;
         // Earlier entries win: a saved scene before a later shipped word, a name before a synonym, and both before the end of an IRI.
         let ids = || (0..).map(ConceptId).zip(&domain.concepts);
@@ -305,7 +324,13 @@ impl Domain {
                     least.ok_or_else(|| invalid("leastGrade", grade, "a number between 0 and 1, such as 0.7"))?;
                 descriptions.iter_mut().for_each(|phrase| phrase.least = least);
             }
-            let parents = parents.collect();
+            let parents: Vec<ConceptId> = parents.collect();
+            let is_above = |other: &ConceptId| self.is_a(id, *other) && !self.is_a(*other, id);
+            let marked = values(id, &core("family"))
+                .iter()
+                .filter_map(|iri| self.by_iri(iri))
+                .rfind(|&own| own == id || is_above(&own));
+            let family = marked.or(parents.iter().copied().filter(is_above).min()).filter(|&family| family != id);
             let excused = |class: &&str| {
                 self.by_iri(class).ok_or_else(|| invalid("unless", class, "the IRI of a class of regions"))
             };
@@ -318,7 +343,7 @@ impl Domain {
                 Some(keyword) => Some(keyword.to_owned()).filter(|keyword| !keyword.is_empty()),
                 None if is_evidence || id == ConceptId::UNKNOWN || matches!(kind, Kind::NonConcept(_)) => None,
                 None if is_typed(&name, iri) => Some(name.clone()),
-                None => Some(title(&name, iri).trim_end_matches(" scene").to_owned()),
+                None => Some(self.without_ending(&title(&name, iri)).to_owned()),
             };
             let (is_condition, is_fallback, is_vegetation) =
                 (says("kind", "condition"), says("fallback", "true"), says("isVegetation", "true"));
@@ -336,6 +361,8 @@ impl Domain {
                 is_condition,
                 is_evidence,
                 is_fallback,
+                family,
+                is_whole_body: says("isWholeBody", "true"),
                 is_vegetation,
                 unless,
             })
@@ -366,6 +393,33 @@ impl Domain {
     /// Whether every `sub` is a `sup`.
     pub fn is_a(&self, sub: ConceptId, sup: ConceptId) -> bool {
         self.reasoner.subsumes(self.classes[sup.0], self.classes[sub.0])
+    }
+
+    /// The families under which a concept is decided, from the top down to itself.
+    pub(crate) fn families(&self, concept: ConceptId) -> Vec<ConceptId> {
+        let mut path: Vec<ConceptId> = std::iter::successors(Some(concept), |&id| self.concept(id).family).collect();
+        path.reverse();
+        path
+    }
+
+    /// Some words without a last one that only says what they name, as "scene" does in "beach scene".
+    pub(crate) fn without_ending<'w>(&self, words: &'w str) -> &'w str {
+        words
+            .rsplit_once(' ')
+            .filter(|(_, last)| self.endings.iter().any(|own| own == last))
+            .map_or(words, |split| split.0)
+    }
+
+    /// Gives Unknown the name of a class that takes all the rest.
+    pub(crate) fn rename_unknown(&mut self, name: &str) {
+        name.clone_into(&mut self.concepts[ConceptId::UNKNOWN.0].name);
+        self.by_key.insert(label_key(name), ConceptId::UNKNOWN);
+        self.names_the_rest = true;
+    }
+
+    /// Whether Unknown has been given such a name.
+    pub(crate) fn names_the_rest(&self) -> bool {
+        self.names_the_rest
     }
 
     /// The concept with this IRI.

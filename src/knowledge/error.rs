@@ -13,6 +13,10 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
+    #[error("no class is named. Give --classes some names with commas between them, or a file with one a line")]
+    NoClasses,
+    #[error("{0} is no kind of region, so no pixel can have it. Leave it out of the classes")]
+    NotAClass(String),
     #[error(transparent)]
     Logic(#[from] logic::Error),
     #[error(transparent)]

@@ -22,7 +22,7 @@ pub struct Forgotten {
 
 impl KnowledgeBase {
     /// Removes the user's examples of a concept, on one photo or on all. Where there are none, it hides the shipped
-    /// concept. A photo that is gone can be named by the file name that it had.
+    /// concept, with all below it. A photo that is gone can be named by the file name that it had.
     pub fn forget(&self, name: &str, photo: Option<&Path>, setup: &Setup) -> Result<Forgotten> {
         self.change(setup, |store, sources| {
             let base = sources.base_concepts();
@@ -46,14 +46,18 @@ impl KnowledgeBase {
                 store.remove_example(damaged.id)?;
             }
             let examples = examples.len() + damaged.len();
-            let (concept, shipped) = (domain.name(concept).to_owned(), base.terms().skip(1).find(|term| is_it(term)));
-            match shipped.filter(|_| photo.is_none()) {
-                _ if examples > 0 => {}
-                Some(term) => drop(sources.settings.hidden.insert(term.iri.clone())),
-                None => return Err(Error::NothingToForget { concept, photo: photo.map(Path::to_owned) }),
+            let is_below = |term: &&Term| domain.resolve(term).is_some_and(|own| domain.is_a(own, concept));
+            let branch: Vec<String> = base.terms().skip(1).filter(is_below).map(|term| term.iri.clone()).collect();
+            let is_shipped = base.terms().skip(1).any(is_it);
+            let concept = domain.name(concept).to_owned();
+            if examples == 0 {
+                if branch.is_empty() || photo.is_some() {
+                    return Err(Error::NothingToForget { concept, photo: photo.map(Path::to_owned) });
+                }
+                sources.settings.hidden.extend(branch);
             }
             sources.doing = Some(format!("{} {concept}", if examples > 0 { "forgetting" } else { "hiding" }));
-            Ok(Forgotten { concept, examples, still_shipped: shipped.is_some() && examples > 0 })
+            Ok(Forgotten { concept, examples, still_shipped: is_shipped && examples > 0 })
         })
     }
 

@@ -25,6 +25,8 @@ mod stamps;
 mod store;
 mod tbox;
 mod teach;
+#[cfg(test)]
+pub mod testing;
 mod train;
 mod upgrade;
 pub mod vocabulary;
@@ -47,7 +49,7 @@ pub use repair::Repaired;
 pub use setup::{Progress, Setup, home};
 pub(crate) use stamps::Stamps;
 pub(crate) use tbox::{Basis, Correction, Look};
-pub use tbox::{Knowledge, Resemblance};
+pub use tbox::{Knowledge, Resemblance, class_names};
 pub use teach::{Lesson, Selection, Taught};
 pub use train::{Sampling, Trained};
 
@@ -253,15 +255,18 @@ impl KnowledgeBase {
     }
 
     fn sources(&self, store: Option<&Store>) -> Result<Sources> {
-        let settings = store.map_or_else(|| Ok(self.first_settings()), Store::settings)?;
+        let mut settings = store.map_or_else(|| Ok(self.first_settings()), Store::settings)?;
         let (examples, damaged) = store.map(Store::examples).transpose()?.unwrap_or_default();
         let mut ontologies = vec![match self.domain_file()? {
             Some(path) => Ontology::read(&path)?,
             None => Ontology::parse(first_domain(&settings), DOMAIN_FILES[0])?,
         }];
         ontologies[0] = rules::unfolded(std::mem::take(&mut ontologies[0]));
-        let overruled =
-            if settings.scratch.is_none() { upgrade::to_shipped(&mut ontologies[0], &examples) } else { Vec::new() };
+        let mut overruled = Vec::new();
+        if settings.scratch.is_none() {
+            settings.origin = upgrade::origin(&ontologies[0], settings.origin);
+            overruled = upgrade::to_shipped(&mut ontologies[0], settings.origin, &examples);
+        }
         let scenes = self.folder.join(SCENES_FILE);
         ontologies.extend(scenes.exists().then(|| Ontology::read(&scenes)).transpose()?);
         let sources = Sources { settings, examples, damaged, ontologies, overruled, doing: None };

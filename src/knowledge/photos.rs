@@ -8,10 +8,10 @@ use rusqlite::{Row, params};
 
 use super::store::Store;
 use super::{Error, Result};
-use crate::analysis::WORKING_SIDE;
+use crate::analysis::{WORKING_SIDE, working_size};
 use crate::photo::{self, ContentId, Photo};
 
-/// The longer side at which a photo is kept for models that see more than today's.
+/// The longer side of a photo's large copy, which a panorama needs, and so may a later model.
 pub const LARGE_SIDE: u32 = 1024;
 
 /// A photo as it is stored. Only the pixels are kept: no place, time or camera.
@@ -77,11 +77,21 @@ impl StoredPhoto {
 
     /// The photo at the working size.
     pub fn decode(&self) -> Result<Photo> {
-        self.decoded(&self.jpeg)
+        self.decoded(&self.jpeg, u32::MAX)
     }
 
-    fn decoded(&self, jpeg: &[u8]) -> Result<Photo> {
-        Ok(Photo { width: self.width, height: self.height, ..Photo::decode(jpeg, Path::new(&self.name), u32::MAX)? })
+    /// The photo as nearly as can be as `annotate` analyses it. For a panorama that takes the large copy.
+    pub fn decode_to_analyse(&self) -> Result<Photo> {
+        let (width, height) = working_size((self.width, self.height));
+        match self.large.as_ref().map(|large| self.decoded(large, width.max(height))) {
+            Some(Ok(photo)) => Ok(photo),
+            // A damaged large copy costs detail, and not the example.
+            _ => self.decode(),
+        }
+    }
+
+    fn decoded(&self, jpeg: &[u8], side: u32) -> Result<Photo> {
+        Ok(Photo { width: self.width, height: self.height, ..Photo::decode(jpeg, Path::new(&self.name), side)? })
     }
 }
 
@@ -140,6 +150,14 @@ impl Store {
         };
         let photo = self.one("SELECT name, width, height, jpeg FROM photos WHERE id = ?", [id.as_bytes()], read)?;
         photo.ok_or_else(|| self.damaged("the photo of an example"))
+    }
+
+    /// Like [`Store::photo`], with the large copy if an analysis would see more in that than in the working copy.
+    pub fn photo_to_analyse(&self, id: ContentId) -> Result<StoredPhoto> {
+        let photo = self.photo(id)?;
+        let (width, height) = working_size((photo.width, photo.height));
+        let large = if width.max(height) > WORKING_SIDE { self.large_jpeg(id).unwrap_or_default() } else { None };
+        Ok(StoredPhoto { large, ..photo })
     }
 
     pub fn large_jpeg(&self, id: ContentId) -> Result<Option<Vec<u8>>> {

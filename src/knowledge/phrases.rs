@@ -39,5 +39,5 @@ pub fn vocabulary(domain: &Domain) -> Vec<String> {
         .iter()
         .filter(|concept| !matches!(concept.kind, Kind::NonConcept(_) | Kind::General) && !concept.is_evidence);
     let names = concepts.flat_map(|concept| [&concept.name].into_iter().chain(&concept.synonyms));
-    names.map(|name| spoken(name)).filter(|name| !name.ends_with(" scene")).collect()
+    names.map(|name| spoken(name)).filter(|name| domain.without_ending(name) == name).collect()
 }

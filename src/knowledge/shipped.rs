@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::learn::Layer;
+use super::learn::{Layer, Learned, Weighing};
 use crate::files;
 use crate::vit::Space;
 
@@ -26,7 +26,14 @@ pub fn layer(space: Option<Space>) -> &'static Layer {
 
 /// A layer with only the shipped concepts. They lead the stored form, and every command needs them at its start.
 pub fn concepts() -> Layer {
-    let (weighing, concepts) = files::unpack_start(bytes(None), 1 << 14).expect("the concepts fit");
+    let start = |space| -> (Weighing, Vec<Learned>) { files::unpack_start(bytes(space), 1 << 14).expect("they fit") };
+    let (weighing, mut concepts) = start(Some(Space::DINOV2));
+    // Without appearance, a superclass may stand in for concepts that colour and texture cannot tell apart.
+    for learned in start(None).1 {
+        if concepts.iter().all(|known| known.term.iri != learned.term.iri) {
+            concepts.push(learned);
+        }
+    }
     Layer { weighing, concepts, ..Layer::empty(None) }
 }
 

@@ -1,11 +1,9 @@
 //! Short names for what results depend on, by which a change tells how much has to be done again.
 
-use super::vocabulary::{self, core};
+use super::vocabulary::{self, COMMENT, core};
 use super::{Domain, Kind};
 use crate::logic::Ontology;
 use crate::logic::model::Component;
-
-const COMMENT: &str = "http://www.w3.org/2000/01/rdf-schema#comment";
 
 /// Each changes whenever its part of the results could.
 #[derive(Clone, Debug, PartialEq, Eq)]

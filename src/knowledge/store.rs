@@ -34,6 +34,9 @@ pub struct Settings {
     pub hidden: BTreeSet<String>,
     #[serde(default)]
     pub edits: super::names::Edits,
+    /// The release whose shipped ontology the domain ontology began as, counted from 0. All that it had was offered.
+    #[serde(default)]
+    pub origin: usize,
 }
 
 /// One transaction on the file. Dropped without [`Store::commit`], it changes nothing.

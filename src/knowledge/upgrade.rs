@@ -1,18 +1,43 @@
 //! Gives today's vocabulary to a domain ontology that began as a copy of an earlier one. The file is never written:
-//! what has changed since is merged in as it is read, and whatever the user has said wins.
+//! what has changed since is merged in as it is read, and whatever the user has said wins. What the copy had from the
+//! start is never offered again, so an axiom that the user deleted stays deleted.
 
 use std::collections::BTreeSet;
 
-use super::vocabulary::{LABEL, TAUGHT, annotations, core, iris, value_text};
+use super::vocabulary::{COMMENT, LABEL, TAUGHT, annotations, core, iris, value_text};
 use super::{Example, rules, shipped};
 use crate::dataset::{label_forms, label_key};
 use crate::logic::model::*;
 use crate::logic::{Ontology, local_name};
 
 const NAMESPACE: &str = "https://ontopic.example/landscape#";
-/// The IRI of today's ontology.
-const CURRENT: &str = "https://ontopic.example/landscape/2";
-const EARLIER: &str = include_str!("../../tbox/landscape-0.1.ofn");
+/// The IRI and the text of each release's ontology, with today's last.
+const RELEASES: [(&str, &str); 3] = [
+    ("https://ontopic.example/landscape", include_str!("../../tbox/landscape-0.1.ofn")),
+    ("https://ontopic.example/landscape/2", include_str!("../../tbox/landscape-0.2.ofn")),
+    ("https://ontopic.example/landscape/3", shipped::DOMAIN),
+];
+const TODAY: usize = RELEASES.len() - 1;
+
+fn release(number: usize) -> Ontology {
+    rules::unfolded(Ontology::parse(RELEASES[number].1, "landscape.ofn").expect("the shipped ontologies parse"))
+}
+
+/// The number of the release that an ontology began as a copy of. Its IRI tells. If the user has changed that, it is
+/// the one that the knowledge base has `recorded`, or a later one whose own colours or comments it has.
+pub fn origin(own: &Ontology, recorded: usize) -> usize {
+    let remarks = |ontology: &Ontology| -> BTreeSet<(String, String)> {
+        let colour = core("overlayColor");
+        let remarks = annotations(ontology).filter(|(_, property, _)| *property == colour || *property == COMMENT);
+        remarks.map(|(subject, _, value)| (subject.to_owned(), value_text(value).to_owned())).collect()
+    };
+    let has_marks_of = |&number: &usize| {
+        let new = &remarks(&release(number)) - &remarks(&release(number - 1));
+        !new.is_disjoint(&remarks(own))
+    };
+    let by_iri = RELEASES.iter().position(|(iri, _)| own.iri.as_deref() == Some(iri));
+    by_iri.or_else(|| (recorded + 1..=TODAY).rfind(has_marks_of)).unwrap_or(recorded.min(TODAY))
+}
 
 /// What an axiom says, in whatever order an editor has put its parts.
 type Gist = (String, BTreeSet<Iri>, String);
@@ -40,15 +65,14 @@ fn defines(axiom: &Axiom, class: &str) -> bool {
     }
 }
 
-/// Merges the changes into `own`. Returns the shipped concepts that must not label, for the user means something else
-/// by their names.
-pub fn to_shipped(own: &mut Ontology, examples: &[Example]) -> Vec<String> {
-    let present = if own.iri.as_deref() == Some(CURRENT) { BTreeSet::new() } else { classes(own) };
+/// Merges the changes since its `origin` into `own`. Returns the shipped concepts that must not label, for the user
+/// means something else by their names.
+pub fn to_shipped(own: &mut Ontology, origin: usize, examples: &[Example]) -> Vec<String> {
+    let present = if origin == TODAY { BTreeSet::new() } else { classes(own) };
     if present.is_empty() {
         return Vec::new();
     }
-    let read = |text| rules::unfolded(Ontology::parse(text, "landscape.ofn").expect("the shipped ontologies parse"));
-    let (old, new) = (read(EARLIER), read(shipped::DOMAIN));
+    let (old, new) = (release(origin), release(TODAY));
     let [then, now, kept] =
         [&old, &new, &*own].map(|ontology| ontology.axioms().iter().map(gist).collect::<BTreeSet<_>>());
     let theirs: Vec<&Axiom> =
@@ -62,6 +86,8 @@ pub fn to_shipped(own: &mut Ontology, examples: &[Example]) -> Vec<String> {
         .collect();
 
     let (mut theirs_alone, mut overruled) = (&released - &present, Vec::new());
+    // A class that is no longer shipped stays whole where the user has built on it.
+    theirs_alone.extend((&released - &classes(&new)).intersection(&written).cloned());
     for class in classes(&new) {
         let (key, is_new) = (label_key(local_name(&class)), !released.contains(&class));
         let namesakes = || names.iter().filter(|(_, name)| label_key(name) == key).map(|(iri, _)| *iri);
@@ -81,7 +107,7 @@ pub fn to_shipped(own: &mut Ontology, examples: &[Example]) -> Vec<String> {
     own.retain(|axiom| {
         Some(gist(axiom)).is_none_or(|gist| !(then.contains(&gist) && !now.contains(&gist) && is_ours(&gist)))
     });
-    let single = ["kind", "overlayColor", "leastCover", "keyword"].map(core);
+    let single = ["kind", "overlayColor", "leastCover", "keyword", "family", "isWholeBody"].map(core);
     let stated: BTreeSet<(String, String)> =
         annotations(own).map(|(iri, property, _)| (iri.to_owned(), property.to_owned())).collect();
     for axiom in new.axioms() {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use horned_owl::visitor::immutable::{Walk, entity::IRIExtract};
 
-use crate::features::{Condition, Feature, Relation, Value};
+use crate::features::{self, Condition, Feature, Relation, Value};
 use crate::logic::model::*;
 pub use crate::logic::shorthand::*;
 use crate::logic::{Ontology, Reasoner, local_name};
@@ -16,9 +16,12 @@ pub const TAUGHT: &str = "https://ontopic.example/taught#";
 /// The namespace of mu-concepts and evidence.
 pub const LEARNED: &str = "https://ontopic.example/learned#";
 
+/// The annotation property of remarks for people.
+pub const COMMENT: &str = "http://www.w3.org/2000/01/rdf-schema#comment";
+
 /// Its annotation properties.
 const NOTES: &str = "kind denies unless leastCover overlayColor evidenceFor weight degree degreeRule describedAs leastGrade \
-                     keyword fallback isVegetation entails";
+                     keyword keywordOmits fallback family isWholeBody isVegetation entails";
 
 /// The IRI of a word of this vocabulary.
 pub fn core(name: &str) -> String {
@@ -78,6 +81,9 @@ pub fn ontology() -> Ontology {
     let mut ontology = empty("core");
     for name in ["Photo", "Region", "Unknown", "Rule"].into_iter().chain(Condition::ALL.map(Condition::name)) {
         ontology.declare(&core(name));
+    }
+    for name in Condition::ALL.map(Condition::region_name).into_iter().chain(features::all_times()) {
+        ontology.declare(&core(&name));
     }
     for name in NOTES.split(' ') {
         ontology.push(DeclareAnnotationProperty(AnnotationProperty(iri(&core(name)))));

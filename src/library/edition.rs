@@ -18,6 +18,8 @@ pub struct Edition {
     pub(super) space: Option<Space>,
     pub(super) setup: Setup,
     parts: Arc<Parts>,
+    /// What gives exports and explanations in the user's own classes. The library keeps all the labels.
+    pub(super) in_classes: Option<Annotator>,
 }
 
 struct Parts {
@@ -53,7 +55,12 @@ impl Edition {
 
     fn new(source: Source, stamps: &Stamps, space: Option<Space>, setup: &Setup) -> Self {
         let parts = Arc::new(Parts { source, lexicon: OnceLock::new(), obligations: OnceLock::new() });
-        Self { stamp: stamp(stamps), space, setup: setup.clone(), parts }
+        Self { stamp: stamp(stamps), space, setup: setup.clone(), parts, in_classes: None }
+    }
+
+    /// The same, but a search's exports and matched regions have only these classes: see [`Annotator::with_classes`].
+    pub fn with_classes(&self, names: &[String]) -> Result<Self> {
+        Ok(Self { in_classes: Some(self.annotator()?.with_classes(names)?), ..self.clone() })
     }
 
     /// Its concepts.

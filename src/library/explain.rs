@@ -94,6 +94,11 @@ impl Library {
         }
         let ids: BTreeSet<usize> = why.iter().flat_map(|reason| &reason.regions).copied().collect();
         let mut regions: Vec<_> = ids.into_iter().map(|id| summary.report(id, domain)).collect();
+        if let Some(annotator) = &query.edition.in_classes {
+            for region in &mut regions {
+                region.restrict(annotator.knowledge());
+            }
+        }
         regions.sort_by(|a, b| b.cover.total_cmp(&a.cover));
         Ok(Match { taken, scenes: names(domain, summary.photo_types.keys()), regions, why })
     }

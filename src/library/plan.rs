@@ -320,17 +320,16 @@ fn linked(
 }
 
 fn covered(block: &Block, regions: &[f32], range: &Range<f32>, in_part: bool, count: usize) -> Vec<f32> {
-    let mut sums = vec![(0.0f32, false); block.photos()];
+    let mut sums = vec![0.0f32; block.photos()];
     let members = block.rows(&Key::Extents).iter().zip(&regions[block.photos()..]).filter(|(_, score)| **score > 0.0);
-    for (&[photo, cover, _, counts], &score) in members {
-        let sum = &mut sums[photo as usize];
-        *sum = (sum.0 + f32::from_bits(cover) * if in_part { score } else { 1.0 }, sum.1 || counts != 0);
+    for (&[photo, cover, _, _], &score) in members {
+        sums[photo as usize] += f32::from_bits(cover) * if in_part { score } else { 1.0 };
     }
     // Rounded, so that parts which make up the whole are 100 % and no more.
-    let score = |(cover, counts): (f32, bool)| match range.contains(&((cover * 1e6).round() / 1e6)) {
+    let score = |cover: f32| match range.contains(&((cover * 1e6).round() / 1e6)) {
         true if range.start <= 0.0 => (1.0 - cover).max(FLOOR),
-        true if counts => cover.max(FLOOR),
-        _ => 0.0,
+        true => cover.max(FLOOR),
+        false => 0.0,
     };
     sums.into_iter().map(score).chain(std::iter::repeat(0.0)).take(count).collect()
 }

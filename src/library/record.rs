@@ -17,7 +17,7 @@ use crate::words::Description;
 /// How the bytes of a record start. [`VERSION`] follows, then the [`Body`], then a checksum of it all.
 const MAGIC: &[u8] = b"ontopic record";
 /// Changes with the form of [`Body`].
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 
 /// A file, as far as is known without opening it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -137,7 +137,7 @@ impl Record {
                         Some(Description::new(&*edition.setup.image_tower()?, &photo.pixels, &stored.analysis));
                 }
                 stored.aliases.extend([stored.id, ContentId::of_file(bytes)]);
-                Analysed { id, taken: metadata.taken.clone(), ..stored }
+                Analysed { id, taken: metadata.taken.clone(), latitude: metadata.latitude, ..stored }
             }
         };
         let description = analysed.description.as_ref().filter(|_| lacks.description).map(Description::to_bytes);

@@ -125,6 +125,7 @@ pub(super) struct Packed {
     content: ContentId,
     aliases: Vec<ContentId>,
     taken: Option<String>,
+    latitude: Option<f64>,
     bytes: Vec<u8>,
     space: Option<Space>,
     description: Option<Description>,
@@ -133,10 +134,10 @@ pub(super) struct Packed {
 impl Packed {
     /// `None` if it is damaged.
     pub fn unpack(self, path: std::path::PathBuf) -> Option<Analysed> {
-        let Self { content: id, aliases, taken, bytes, space, description } = self;
+        let Self { content: id, aliases, taken, latitude, bytes, space, description } = self;
         let analysis = Analysis::from_bytes(&bytes, space)?;
         let description = description.filter(|own| own.zone_of().len() == analysis.segments.len());
-        Some(Analysed { path, id, aliases, taken, analysis, description, pixels: None, content: None })
+        Some(Analysed { path, id, aliases, taken, latitude, analysis, description, pixels: None, content: None })
     }
 }
 
@@ -151,9 +152,20 @@ impl Tables<'_> {
                    JOIN spaces ON spaces.id = space WHERE photo = ? AND name = ? AND version >= ?";
         let id = |row: &rusqlite::Row| row.get(0).map(ContentId::from_bytes);
         let aliases = self.rows("SELECT alias FROM aliases WHERE photo = ?", [photo], id)?;
+        let placed = "SELECT metadata ->> 'latitude' AS latitude FROM files
+                      WHERE photo = ? AND json_valid(metadata) AND latitude NOT NULL ORDER BY path";
+        let latitude = self.value(placed, [photo])?;
         let description = if space.is_some() { self.description(photo)? } else { None };
         self.row(sql, params![photo, space_name(space), analysis::OLDEST_READ], |row| {
-            Ok(Packed { content: id(row)?, aliases, taken: row.get(1)?, bytes: row.get(2)?, space, description })
+            Ok(Packed {
+                content: id(row)?,
+                aliases,
+                taken: row.get(1)?,
+                latitude,
+                bytes: row.get(2)?,
+                space,
+                description,
+            })
         })
     }
 }

@@ -11,7 +11,7 @@ use super::phrases::Phrases;
 use super::store::{Sql, Tables};
 use super::summary::Summary;
 use super::{Edition, Library, PhotoId, Query, Result, Stage, Watch};
-use crate::export::{Exported, Exporter, Request, Source};
+use crate::export::{Exported, Exporter, Format, Request, Source};
 
 /// How many blocks one transaction reads.
 const BLOCKS_AT_ONCE: usize = 8;
@@ -41,7 +41,7 @@ pub struct Results {
 }
 
 /// The files that a search found.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Found {
     /// Each copy of each match, best first.
     pub files: Vec<(Hit, PathBuf)>,
@@ -51,6 +51,8 @@ pub struct Found {
     pub undescribed: usize,
     /// As in [`Results`].
     pub undated: usize,
+    /// What was asked, which tells the regions that matched.
+    query: Option<Query>,
 }
 
 impl Found {
@@ -80,6 +82,7 @@ impl Library {
             outdated: outdated.saturating_sub(skipped.len()),
             undescribed,
             undated,
+            query: Some(query.clone()),
         })
     }
 
@@ -88,7 +91,9 @@ impl Library {
         if request.formats.is_empty() {
             return Ok(Exported::default());
         }
-        let (annotator, folders) = (edition.annotator()?, self.folders()?);
+        let annotator = edition.in_classes.as_ref().map_or_else(|| edition.annotator(), Ok)?;
+        let folders = self.folders()?;
+        let for_mattes = found.query.as_ref().filter(|_| request.formats.contains(&Format::Mattes));
         let source = |path: &Path| {
             let mut starts = folders.iter().map(PathBuf::as_path).chain(path.parent());
             let relative = starts.find_map(|start| path.strip_prefix(start).ok()).unwrap_or(path);
@@ -97,7 +102,11 @@ impl Library {
         let sources: Vec<Source> = found.files.iter().map(|(_, path)| source(path)).collect();
         let label = |position: usize| -> Result<_> {
             let (hit, path) = &found.files[position];
-            Ok(vec![annotator.reason(&self.analysed_at(hit.photo, path, edition)?, None)?])
+            let mut reasoned = annotator.reason(&self.analysed_at(hit.photo, path, edition)?, None)?;
+            if let Some(query) = for_mattes {
+                reasoned.matched = Some(self.explain(hit.photo, query)?.regions.iter().map(|own| own.id).collect());
+            }
+            Ok(vec![reasoned])
         };
         let exporter = Exporter::new(annotator.knowledge(), request, &sources)?;
         Ok(exporter.run(sources.len(), label, Stage::Exporting, watch, drop)?)

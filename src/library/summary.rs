@@ -13,7 +13,7 @@ use crate::logic::{ABox, Assertion, ClassId, IndividualId, Reasoner};
 use crate::words::{self, Description, Part, Shares, Verdict};
 
 /// Changes with the form or the meaning of summaries and columns, so that they are made again.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 
 /// A merged region.
 #[derive(Serialize, Deserialize)]

@@ -13,19 +13,12 @@ pub struct Border {
     pub under: u32,
     /// Where they lie side by side.
     pub beside: u32,
-    /// The sum of the differences across it.
-    contrast: u32,
 }
 
 impl Border {
     /// The whole length.
     pub fn length(self) -> u32 {
         self.over + self.under + self.beside
-    }
-
-    /// The mean difference across it, in a graph from [`contrasting`].
-    pub fn contrast(self) -> f32 {
-        self.contrast as f32 / self.length() as f32
     }
 }
 
@@ -34,11 +27,6 @@ pub type Neighbours = UnGraph<(), Border>;
 
 /// Finds which regions touch, and how.
 pub fn neighbours(map: &Partition) -> Neighbours {
-    contrasting(map, |_, _| 0)
-}
-
-/// Like [`neighbours`], with the `difference` of each two pixels across a border.
-pub fn contrasting(map: &Partition, difference: impl Fn(usize, usize) -> u32) -> Neighbours {
     let mut graph = Neighbours::default();
     for _ in 0..map.count() {
         graph.add_node(());
@@ -54,7 +42,6 @@ pub fn contrasting(map: &Partition, difference: impl Fn(usize, usize) -> u32) ->
                 edges[source].push((target, edge));
                 edge
             });
-        graph[edge].contrast += difference(one, other);
         match (stacked, first == source) {
             (true, true) => graph[edge].over += 1,
             (true, false) => graph[edge].under += 1,

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use petgraph::visit::EdgeRef;
-
-use super::{Neighbours, Partition};
+use super::Partition;
 use crate::vector;
 
 /// Vectors on a grid that covers the whole picture.
@@ -42,10 +40,8 @@ fn spans(pixels: usize, cells: usize) -> Vec<Span> {
 
 /// Each region's mean of the bilinearly enlarged grid, one vector after another. The enlargement is never built:
 /// a region's pixels between four cell centres only add up four weights.
-/// `affinity` tells how much a region trusts a cell.
-pub fn pool(map: &Partition, grid: &Grid, affinity: impl Fn(usize, usize) -> f32) -> Vec<f32> {
+pub fn pool(map: &Partition, grid: &Grid) -> Vec<f32> {
     let length = grid.values.len() / (grid.rows * grid.columns);
-    let mut totals = vec![0.0; map.count()];
     let mut means = vec![0.0; map.count() * length];
     let mut weights = vec![[0.0f32; 4]; map.count()];
     let mut present = Vec::new();
@@ -69,39 +65,13 @@ pub fn pool(map: &Partition, grid: &Grid, affinity: impl Fn(usize, usize) -> f32
                 for (corner, weight) in std::mem::take(&mut weights[region]).into_iter().enumerate() {
                     let cell = down.cells[corner / 2] * grid.columns + across.cells[corner % 2];
                     let mean = &mut means[region * length..][..length];
-                    let weight = weight * affinity(region, cell);
-                    totals[region] += weight;
                     vector::add_scaled(mean, weight, &grid.values[cell * length..][..length]);
                 }
             }
         }
     }
-    means.chunks_exact_mut(length).zip(totals).for_each(|(mean, total)| vector::scale(mean, total.recip()));
-    means
-}
-
-/// Draws each region's vector towards its neighbours', by the length of their border over its area, and by
-/// `conductance`, which also gets the border's contrast. So a thin region follows, and a large one stays as it is.
-pub fn diffuse(
-    map: &Partition,
-    graph: &Neighbours,
-    vectors: &[f32],
-    conductance: impl Fn(usize, usize, f32) -> f32,
-) -> Vec<f32> {
-    const SWEEPS: usize = 2;
-    let (length, areas, mut drawn) = (vectors.len() / map.count(), map.areas(), vectors.to_vec());
-    for node in (0..SWEEPS).flat_map(|_| graph.node_indices()) {
-        let own = node.index();
-        let (mut sum, mut total) = (vectors[own * length..][..length].to_vec(), 1.0);
-        for edge in graph.edges(node) {
-            let other = edge.target().index();
-            let weight =
-                conductance(own, other, edge.weight().contrast()) * edge.weight().length() as f32 / areas[own] as f32;
-            vector::add_scaled(&mut sum, weight, &drawn[other * length..][..length]);
-            total += weight;
-        }
-        vector::scale(&mut sum, total.recip());
-        drawn[own * length..][..length].copy_from_slice(&sum);
+    for (mean, area) in means.chunks_exact_mut(length).zip(map.areas()) {
+        vector::scale(mean, (area as f32).recip());
     }
-    drawn
+    means
 }

@@ -65,11 +65,8 @@ impl Description {
     /// Describes a photo that was analysed with appearance.
     pub fn new(tower: &ImageTower, pixels: &RgbImage, analysis: &Analysis) -> Self {
         let (patches, (zones, zone_of)) = (tower.patches(pixels), zones(analysis));
-        let means = segment::pool(
-            &zones,
-            &Grid { rows: patches.rows, columns: patches.columns, values: &patches.patches },
-            |_, _| 1.0,
-        );
+        let means =
+            segment::pool(&zones, &Grid { rows: patches.rows, columns: patches.columns, values: &patches.patches });
         let mut sights = Vec::new();
         Sight::append(&mut sights, &tower.pool(&patches), STEPS.0, background());
         for zone in tower.pool_regions(&means) {

@@ -83,3 +83,11 @@ pub fn exif_orientation(code: u8) -> Vec<u8> {
 pub fn core(name: &str) -> String {
     format!("https://ontopic.example/core#{name}")
 }
+
+/// The bytes of an 8-bit PNG's pixels, which for a palette are its indices.
+pub fn png_indices(path: &Path) -> Vec<u8> {
+    let mut reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap())).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    reader.next_frame(&mut pixels).unwrap();
+    pixels
+}

@@ -63,9 +63,15 @@ fn no_annotation_holds_a_non_concept() {
 }
 
 #[test]
-fn appearance_beats_the_peer() {
-    let result = evaluated(&trained(&[]));
-    assert!(number(&result["pixel"]) >= 87.0 && number(&result["miou"]) >= 75.0, "{result}");
+fn from_scratch_the_ontology_costs_nothing_and_the_intervals_hold() {
+    for (dataset, pixel, miou) in [("stanford", 88.0, 77.0), ("siftflow", 88.0, 51.0)] {
+        let sandbox = Sandbox::new();
+        sandbox.run(&["train", &shared(&format!("data/{dataset}/train")), "--from-scratch"]);
+        let result = sandbox.json(&["evaluate", &shared(&format!("data/{dataset}/test")), "--json"]).remove(0);
+        assert!(number(&result["pixel"]) >= pixel && number(&result["miou"]) >= miou, "{result}");
+        assert!(number(&result["miou"]) >= number(&result["appearance_alone"]["miou"]), "{result}");
+        assert!(number(&result["cover"]["within_interval"]) >= 87.0, "{result}");
+    }
 }
 
 #[test]

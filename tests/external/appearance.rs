@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use assert_cmd::Command;
 use image::{Rgb, RgbImage};
-use ontopic_vit::{Encoding, Hub, Instructions, Network, WIDTH};
+use ontopic_vit::{CELL, Encoding, Hub, Instructions, Network, WIDTH};
 use proptest::prelude::*;
 use rayon::prelude::*;
 
@@ -64,6 +64,29 @@ fn features_match_the_float_model_on_a_fine_grid() {
     let photo = photo("mountain-path.jpg");
     let encoding = NETWORK.encode(&photo, 1200);
     assert_close(&encoding, &reference(&photo, &encoding), 0.99, "1200 patches");
+}
+
+#[test]
+fn the_pooling_follows_a_slanted_edge_on_every_instruction_set() {
+    let (sky, forest) = (photo("field.jpg"), photo("forest.jpg"));
+    let is_sky = |x: u32, y: u32| 3 * y < 200 + x;
+    let pick = |x, y| if is_sky(x, y) { sky[(x, y)] } else { forest[(4 * x, forest.height() / 2 + y)] };
+    let picture = RgbImage::from_fn(20 * CELL as u32, 20 * CELL as u32, pick);
+    let encoding = NETWORK.encode(&picture, 400);
+    let usual = NETWORK.believed_patches(&picture, &encoding);
+
+    // Pixels that share their patch with more of the other side.
+    let mut sides = [[0; 2]; 400];
+    for ((x, y, _), &patch) in picture.enumerate_pixels().zip(&usual) {
+        sides[patch as usize][usize::from(is_sky(x, y))] += 1;
+    }
+    let astray: usize = sides.iter().map(|&[ground, sky]| usize::min(ground, sky)).sum();
+    assert!(astray < usual.len() / 400, "{astray}");
+    for set in Instructions::available() {
+        let own = Network::open(&model(), set).unwrap().believed_patches(&picture, &encoding);
+        let differing = own.iter().zip(&usual).filter(|(own, usual)| own != usual).count();
+        assert!(differing < usual.len() / 1000, "{}: {differing}", set.name());
+    }
 }
 
 #[test]

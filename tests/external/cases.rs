@@ -8,17 +8,20 @@ use ontopic::photo::Photo;
 use crate::common::owl::peers::konclude_types;
 use crate::common::{Sandbox, shared};
 
-const KNOWN: [&str; 20] = [
+const KNOWN: [&str; 24] = [
+    "cover-is-not-mask",
     "damaged-example",
     "evaluate-snow",
     "export-race",
     "extended-xmp",
     "forget-same-name",
+    "forget-shipped",
     "gain-map-heic",
     "keywords-return",
     "label-spellings",
     "label-studio-rotated",
     "library-previews",
+    "ontology-typo",
     "read-only-classic",
     "sepia-sunset",
     "sidecar-stars",
@@ -28,6 +31,7 @@ const KNOWN: [&str; 20] = [
     "tagging-detaches",
     "tiff-kinds",
     "unfamiliar-8",
+    "waterfall-veto",
     "xmp-dates",
 ];
 

@@ -9,6 +9,7 @@ mod browser;
 mod cases;
 mod exported_owl;
 mod exports;
+mod outlines;
 mod real_files;
 mod reasoners;
 mod retrieval;

@@ -10,8 +10,8 @@ const LEAST_COVER: f64 = 0.02;
 /// Each query, the groups of labels that a photo must all have, and the least F1. Only ten photos are beach scenes, so
 /// each moves that figure by about 0.05. Another processor's rounding may move one photo.
 const QUERIES: [(&str, &[&[&str]], f64); 3] = [
-    ("beach scene", &[&["sky"], &["sand"], &["sea"]], 0.65),
-    ("mountain > 2%", &[&["mountain"]], 0.87),
+    ("beach scene", &[&["sky"], &["sand"], &["sea"]], 0.70),
+    ("mountain > 2%", &[&["mountain"]], 0.88),
     ("water > 2%", &[&["sea", "river"]], 0.88),
 ];
 

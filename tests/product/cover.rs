@@ -84,3 +84,45 @@ fn frames_that_cannot_be_trusted_are_marked_and_a_toned_print_is_no_sunset() {
         sepia["conditions"] == serde_json::json!(["Monochrome"]) && !sepia["scenes"].to_string().contains("Sunset")
     );
 }
+
+#[test]
+fn cover_totals_regions_and_the_mask_are_one_answer() {
+    let sandbox = Sandbox::new();
+    let photos = sandbox.json(&[
+        "annotate",
+        &repository("examples/photos"),
+        "--classic",
+        "--json",
+        "--export",
+        "masks",
+        "--out",
+        "out",
+    ]);
+    let labels = std::fs::read_to_string(sandbox.path("out/labels.txt")).unwrap();
+    for photo in photos {
+        let of_regions = |is_in: &dyn Fn(&serde_json::Value) -> bool| -> f64 {
+            let regions = photo["regions"].as_array().unwrap().iter().filter(|region| is_in(region));
+            regions.map(|region| region["cover"].as_f64().unwrap()).sum()
+        };
+        for (name, total) in photo["totals"].as_object().unwrap() {
+            let own = of_regions(&|region| region["types"].as_array().unwrap().contains(&name.as_str().into()));
+            assert!((own - total.as_f64().unwrap()).abs() < 1e-4, "{name} in {photo}");
+        }
+        let stem = std::path::Path::new(photo["photo"].as_str().unwrap()).file_stem().unwrap().display();
+        let mask = crate::common::png_indices(&sandbox.path(format!("out/{stem}.png")));
+        for (value, name) in labels.lines().enumerate() {
+            let share = photo["cover"][name].as_f64().unwrap_or(0.0);
+            assert!((share - of_regions(&|region| region["concept"] == name)).abs() < 1e-4, "{name} in {photo}");
+            let pixels = mask.iter().filter(|&&own| usize::from(own) == value).count();
+            assert!((share - pixels as f64 / mask.len() as f64).abs() < 0.02, "{name} in {photo}");
+        }
+    }
+}
+
+#[test]
+fn a_share_below_the_least_cover_is_found_by_its_percentage() {
+    // A river counts from a tenth of a photo, and this one has a sixteenth.
+    let sandbox = tiles::world(&[("brook", "s/f/f/rfff"), ("dry", "s/f")]);
+    sandbox.run(&["index", "photos"]);
+    assert_eq!([tiles::found(&sandbox, "river"), tiles::found(&sandbox, "river > 5%")], ["", "brook"]);
+}

@@ -78,3 +78,48 @@ fn the_released_ontology_gains_the_new_concepts_and_keeps_its_users() {
     assert!(["Waterfall", "Cloud", "Heath", "BeachScene"].iter().all(|name| concepts.contains(name)), "{concepts}");
     assert_eq!(fs::read(sandbox.path("home/kb/domain.ofn")).unwrap(), written);
 }
+
+#[test]
+fn copies_of_both_releases_gain_new_concepts_once_whatever_their_iri() {
+    let removed = "SubClassOf(:Cliff :Relief)";
+    for release in ["landscape-0.1.ofn", "landscape-0.2.ofn", "landscape.ofn"] {
+        let sandbox = Sandbox::new();
+        let text = fs::read_to_string(repository(&format!("tbox/{release}"))).unwrap();
+        let own =
+            text.replace("Ontology(<https://ontopic.example/landscape", "Ontology(<https://mine.example/landscape");
+        sandbox.write("home/kb/domain.ofn", own.replace(removed, ""));
+        let domain = ontopic::KnowledgeBase::at(sandbox.path("home/kb")).inventory().unwrap().domain;
+        let is_a = |sub: &str, sup: &str| domain.is_a(domain.find(sub).unwrap(), domain.find(sup).unwrap());
+        assert!(is_a("BareTree", "Tree") && is_a("Sun", "Sky") && domain.orphans().next().is_none(), "{release}");
+        assert_eq!(is_a("Cliff", "Relief"), !text.contains(removed), "{release}: what was deleted stays deleted");
+    }
+}
+
+#[test]
+fn what_was_offered_is_recorded_and_outlasts_any_edit() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["init", "--classic"]);
+    let own =
+        "Prefix(:=<https://ontopic.example/landscape#>) Ontology(<https://mine.example/> Declaration(Class(:Sky)))";
+    sandbox.write("home/kb/domain.ofn", own);
+    assert!(!sandbox.run(&["concepts"]).contains("Scene"));
+}
+
+#[test]
+fn any_shipped_concept_or_branch_can_be_forgotten_and_comes_back_with_undo() {
+    let sandbox = Sandbox::new();
+    let before = sandbox.run(&["concepts"]);
+    for name in ["Wetland", "FreshWater", "Tree"] {
+        sandbox.run(&["forget", name, "--classic"]);
+    }
+    let after = sandbox.run(&["concepts"]);
+    let is_listed = |name: &str| after.lines().any(|line| line.split_whitespace().next() == Some(name));
+    assert!(
+        is_listed("Sea") && !["Wetland", "Lake", "Waterfall", "Tree", "Conifer"].into_iter().any(is_listed),
+        "{after}"
+    );
+    for _ in 0..3 {
+        sandbox.run(&["undo", "--classic"]);
+    }
+    assert_eq!(sandbox.run(&["concepts"]), before);
+}

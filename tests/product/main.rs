@@ -4,6 +4,7 @@
 mod common;
 
 mod another_domain;
+mod classes;
 mod command_line;
 mod constraints;
 mod cover;

@@ -23,6 +23,11 @@ pub use label::{is_void, label_forms, label_key};
 pub use mask::LabelMask;
 pub use mask_file::read_binary_mask;
 
+/// The text of a list, which is UTF-8 unless a byte order mark says otherwise.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    text::read(path).map_err(|fault| fault.at(path))
+}
+
 use item::Item;
 use label::Labels;
 use ontopic_photo::{self as photo, ContentId, Photo};

@@ -13,9 +13,11 @@ use crate::error::Error;
 use crate::hub::{Hub, Progress};
 use crate::input::{Encoding, Patching, Positions, grid};
 use crate::machine::Instructions;
+use crate::merging::{Merge, Tokens};
+use crate::pooling;
 use crate::space::Space;
 use crate::tensors::Norm;
-use crate::transformer::{Step, forward};
+use crate::transformer::Step;
 use crate::weights::{Converter, Ends, Stored, Weights};
 
 /// The length of a feature vector.
@@ -41,6 +43,9 @@ const PATCHING: Patching = Patching {
     mean: [0.485, 0.456, 0.406],
     deviation: [0.229, 0.224, 0.225],
 };
+
+/// After each number of layers, the share of the patches that go on as tokens.
+const MERGING: [(usize, f32); 2] = [(3, 0.68), (6, 0.47)];
 
 #[derive(Serialize, Deserialize)]
 struct DinoEnds {
@@ -123,14 +128,29 @@ impl Network {
 
     /// Encodes `photo`, resized to about `patches` patches of its own aspect, on the calling thread.
     pub fn encode(&self, photo: &RgbImage, patches: usize) -> Encoding {
-        let Self { weights, ends, positions } = self;
+        self.encode_grid(photo, grid(photo.width() as usize, photo.height() as usize, patches), &[])
+    }
+
+    /// Like [`encode`](Self::encode), but neighbours that have become alike share a token in the later layers. Large,
+    /// plain regions then take little time, and it goes into more patches for the rest.
+    pub fn encode_merged(&self, photo: &RgbImage, patches: usize) -> Encoding {
         let (rows, columns) = grid(photo.width() as usize, photo.height() as usize, patches);
+        let merges = MERGING.map(|(after, share)| Merge { after, tokens: (share * patches as f32) as usize });
+        self.encode_grid(photo, (rows, columns), &merges)
+    }
+
+    fn encode_grid(&self, photo: &RgbImage, (rows, columns): (usize, usize), merges: &[Merge]) -> Encoding {
+        let Self { weights, ends, positions } = self;
         let pixels = PATCHING.cut(photo, rows, columns);
-        let tokens =
-            [&positions.on(weights.arrays.get(ends.positions), WIDTH, rows, columns), &ends.class[..]].concat();
+        let first = [&positions.on(weights.arrays.get(ends.positions), WIDTH, rows, columns), &ends.class[..]].concat();
         let embed = Step::EmbedRounded { matrix: &ends.embedding, pixels: &pixels, columns: 588 };
-        let mut patches =
-            forward(weights, &tokens, &[embed, Step::Layers(&weights.layers), Step::Read(Some(&ends.norm))]);
-        Encoding { rows, columns, class: patches.split_off(rows * columns * WIDTH), patches }
+        let tokens = Tokens::new(first, WIDTH, rows * columns, columns).transformed(weights, embed, merges, &ends.norm);
+        Encoding { rows, columns, patches: tokens.spread(), class: tokens.rows[tokens.rows.len() - WIDTH..].to_vec() }
+    }
+
+    /// The patch of `encoding` that each pixel of `picture` believes, row by row. `picture` is the encoded photo, with
+    /// [`CELL`](crate::CELL) pixels along each side of a patch.
+    pub fn believed_patches(&self, picture: &RgbImage, encoding: &Encoding) -> Vec<u32> {
+        pooling::believed_patches(self.weights.instructions, picture, encoding)
     }
 }

@@ -74,10 +74,11 @@ pub fn enrol(layer: &mut Layer, domain: &Domain, studied: &[Studied]) -> Vec<Vec
     let mut trained: Vec<ConceptId> = layer.active().map(|concept| concepts[concept]).collect();
     let shown = studied.iter().filter(|studied| studied.example.role != Role::Rejected).flat_map(labels);
     let shown: BTreeSet<ConceptId> = shown.map(|label| base_of(domain, label)).collect();
-    // The most specific first, so that a superclass finds its subclasses trained.
-    let mut shown: Vec<ConceptId> = shown.into_iter().collect();
-    shown.sort_by_key(|&label| domain.ids().filter(|&other| domain.is_a(other, label)).count());
-    for label in shown {
+    // The most specific first, so that a superclass finds its subclasses trained. Concepts that only later lessons bring
+    // must not change this order, or a layer would depend on when it was made.
+    let mut ordered: Vec<ConceptId> = shown.iter().copied().collect();
+    ordered.sort_by_key(|&label| shown.iter().filter(|&&other| domain.is_a(other, label)).count());
+    for label in ordered {
         if meant_by(domain, label, &trained) == [label] && !trained.contains(&label) {
             trained.push(label);
             if !concepts.contains(&label) {

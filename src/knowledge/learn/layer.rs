@@ -95,8 +95,6 @@ pub struct Layer {
     pub concepts: Vec<Learned>,
     pub evidence: Vec<Weight>,
     pub scorer: Option<Scorer>,
-    /// The factor on the logarithm of an appearance grade.
-    pub appearance_weight: f32,
     pub exemplars: Vec<Exemplar>,
     pub contexts: Vec<Context>,
 }
@@ -111,7 +109,6 @@ impl Layer {
             concepts: vec![Learned { term: unknown, photos: 0 }],
             evidence: Vec::new(),
             scorer: space.map(Scorer::new),
-            appearance_weight: 1.0,
             exemplars: Vec::new(),
             contexts: Vec::new(),
         }
@@ -132,23 +129,31 @@ impl Layer {
         self.concepts.iter().map(|learned| domain.resolve(&learned.term).unwrap_or(ConceptId::UNKNOWN)).collect()
     }
 
-    /// Drops all that was learned of the concept with this IRI.
-    pub fn hide(&mut self, iri: &str) {
-        let Some(hidden) = self.concepts.iter().position(|learned| learned.term.iri == iri) else { return };
+    /// Drops all that was learned of the concept with this IRI, for its name now means something else.
+    pub fn remove(&mut self, iri: &str) {
+        if let Some((concept, scorer)) = self.hide(iri).zip(self.scorer.as_mut()) {
+            scorer.remove(concept);
+        }
+    }
+
+    /// Keeps the concept with this IRI from labelling, and returns its position. The scorer still knows its looks, so
+    /// that its share can go to its kin.
+    pub fn hide(&mut self, iri: &str) -> Option<usize> {
+        let hidden = self.concepts.iter().position(|learned| learned.term.iri == iri)?;
         let mentions = |token: Token| matches!(token, Token::Near(_, concept) if concept == hidden);
         self.concepts[hidden].photos = 0;
         self.evidence.retain(|weight| weight.concept != hidden && !mentions(weight.token));
         self.exemplars.retain(|exemplar| exemplar.concept != hidden);
         self.exemplars.iter_mut().for_each(|exemplar| exemplar.near.retain(|&token| !mentions(token)));
         self.contexts.retain(|context| !context.neighbours.contains(&hidden));
-        self.scorer.iter_mut().for_each(|scorer| scorer.hide(hidden));
+        Some(hidden)
     }
 }
 
 /// The grades of appearance: a segment is a `Water_A>=0.7` when the scorer gives Water at least that share.
 pub const GRADES: [f32; 16] = [0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9];
 /// The share that a concept without a grade is taken to have.
-const UNGRADED: f32 = 0.002;
+const UNGRADED: f32 = 0.0001;
 
 /// The highest grade that a share reaches.
 pub fn grade_of(share: f32) -> Option<usize> {

@@ -1,16 +1,16 @@
 //! Training: examples to a [`Layer`], on top of an earlier one.
 
-mod appearance;
 mod cluster;
 mod detectors;
 mod evidence;
 mod exemplars;
+mod fit;
 mod hints;
 mod labels;
 mod layer;
 pub mod naming;
 mod optimise;
-mod probe;
+mod regression;
 mod samples;
 mod scorer;
 mod study;
@@ -19,30 +19,25 @@ mod svm;
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
+
 pub use hints::Hints;
 pub use labels::{base_of, definitions, meant_by};
-pub use layer::{GRADES, Layer, Token, Weighing, grade_of, grade_weight};
+pub use layer::{GRADES, Layer, Learned, Token, Weighing, grade_of, grade_weight};
 pub use naming::{Surroundings, Zone};
-pub use scorer::Effect;
+pub use scorer::{Effect, Scorer};
 pub use study::{Effort, Studied, Study};
 
 use super::domain::Domain;
-use evidence::{Restraint, Table};
+use crate::vector;
 use layer::Weight;
 use samples::{Sample, Samples, Target};
 
 /// Changes whenever the same examples would give another layer, so that stored layers are made again.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
-/// Evidence is weighed against appearance only with this many photos, for that needs photos the probe has not seen.
-const STACKING_PHOTOS: usize = 60;
-/// A concept takes part in that only with this many, or the folds could not score it fairly.
-const FOLDED_PHOTOS: usize = 8;
-/// With appearance, little other evidence still tells anything.
-const WITH_APPEARANCE: Restraint = Restraint { penalty: 6.0, pieces: 25 };
-const CLASSIC: Restraint = Restraint { penalty: 0.25, pieces: 200 };
-/// What Unknown starts with, so that it beats a concept whose appearance has no grade at all.
-const UNKNOWN_PRIOR: f32 = 0.7;
+/// What Unknown starts with, so that it beats a whole family of concepts whose appearance has no grade at all.
+pub const UNKNOWN_PRIOR: f32 = 3.5;
 /// Without appearance, the least that a lesson weighs, as a share of all earlier examples: for a new concept, and for an
 /// old one. Beside hundreds of photos, two regions would otherwise never be worth a label.
 const LESSON_SHARES: (f32, f32) = (0.02, 0.005);
@@ -55,66 +50,73 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
     let mut samples = Samples::new(studied, &meanings, base, &lineages);
     let shown = samples.shown();
     let is_new = |concept: &usize| base.concepts.get(*concept).is_none_or(|learned| learned.photos == 0);
-    let mut new: BTreeSet<usize> = shown.iter().copied().filter(is_new).collect();
+    let mut unfitted: BTreeSet<usize> = shown.iter().copied().filter(is_new).collect();
 
-    layer.scorer =
-        base.scorer.as_ref().map(|scorer| appearance::fit(scorer, &base.exemplars, &samples, &meanings, effort));
-    let mut table = Table::of(&layer);
-    match (weighing, &layer.scorer) {
-        (Weighing::Learned, None) => {
-            if effort == Effort::Teach {
-                stress_lessons(&mut samples, &shown, &new);
+    match &base.scorer {
+        Some(earlier) if effort == Effort::Train => {
+            let probed = earlier.probe.iter().map(|row| row.concept);
+            let trainable: BTreeSet<usize> = shown.iter().copied().chain(probed).collect();
+            if trainable.len() >= 2 {
+                fit::fit(&mut layer, &mut samples, &trainable);
+                unfitted.clear();
             }
-            table = table.fit(&mut with_contrast(samples.clone(), &layer), &[], &shown, CLASSIC);
         }
-        (Weighing::Learned, Some(scorer))
-            if effort == Effort::Train && base.exemplars.is_empty() && studied.len() >= STACKING_PHOTOS =>
-        {
-            let probed = scorer.probe.iter().map(|row| row.concept);
-            let probed: BTreeSet<usize> =
-                probed.filter(|&concept| layer.concepts[concept].photos >= FOLDED_PHOTOS).collect();
-            if probed.len() >= 2 {
-                table = stack(&table, samples.clone(), &probed, scorer.width);
-                new = &new - &probed;
+        None if weighing == Weighing::Learned => {
+            if effort == Effort::Teach {
+                stress_lessons(&mut samples, &shown, &unfitted);
             }
+            let mut contrasted = with_contrast(samples.clone(), &layer);
+            fit::fit(&mut layer, &mut contrasted, &shown);
         }
         _ => {}
     }
+    if let Some((scorer, earlier)) = layer.scorer.as_mut().zip(base.scorer.as_ref()) {
+        if earlier.probe.is_empty() && !scorer.probe.is_empty() {
+            scorer.subspace = subspace::fit(&samples, &scorer.probe, scorer.width);
+        }
+        // A subspace that was fitted to these photos knows them all.
+        if earlier.subspace.is_some() == scorer.subspace.is_some() {
+            let rounds = detectors::fit(scorer, earlier, &samples, &meanings, &base.exemplars, effort);
+            scorer.rounds.extend(rounds);
+        }
+        scorer.untaught = if effort == Effort::Teach { earlier.rounds.len() } else { scorer.rounds.len() };
+    }
 
     // From here on, neighbours have their true concept where the example gives one, and otherwise the likeliest.
-    let grades = layer.scorer.as_ref().map(|scorer| appearance::grade(scorer, &samples));
-    let can_guess = weighing == Weighing::Learned || grades.is_some();
-    let guesses = table.predict(&samples, &grades.unwrap_or_default(), false);
-    let concept = |(sample, guess): (&Sample, usize)| sample.concept().unwrap_or(if can_guess { guess } else { 0 });
-    let concepts: Vec<usize> = samples.own().iter().zip(guesses).map(concept).collect();
+    let concept = |(sample, guess): (&Sample, usize)| sample.concept().unwrap_or(guess);
+    let concepts: Vec<usize> = samples.own().iter().zip(guesses(&layer, &samples)).map(concept).collect();
     samples.relate(&concepts);
     layer.exemplars.extend(exemplars::pick(&samples, effort));
     layer.contexts.extend(labels::contexts(&layer, domain, &samples, &concepts));
 
-    (layer.evidence, layer.appearance_weight) = (table.evidence(), table.appearance_weight);
     if weighing == Weighing::Fixed {
-        layer.evidence.retain(|_| base.weighing == Weighing::Fixed);
-        layer
-            .evidence
-            .extend(layer.active().flat_map(|concept| evidence::observed(&samples, concept)).collect::<Vec<_>>());
+        layer.evidence = if base.weighing == Weighing::Fixed { base.evidence.clone() } else { Vec::new() };
+        let observed: Vec<Weight> = layer.active().flat_map(|concept| evidence::observed(&samples, concept)).collect();
+        layer.evidence.extend(observed);
         layer.evidence.sort_by_key(|weight| (weight.concept, weight.token));
         layer.evidence.dedup_by_key(|weight| (weight.concept, weight.token));
     } else if layer.scorer.is_some() {
-        layer.evidence.extend(new.iter().flat_map(|&concept| evidence::observed(&samples, concept)));
+        layer.evidence.extend(unfitted.iter().flat_map(|&concept| evidence::observed(&samples, concept)));
         layer.evidence.retain(|weight| weight.concept != 0);
         layer.evidence.push(Weight { concept: 0, token: Token::Prior, weight: UNKNOWN_PRIOR });
     }
     layer
 }
 
-/// Weighs the other evidence against appearance.
-fn stack(table: &Table, mut samples: Samples, probed: &BTreeSet<usize>, width: usize) -> Table {
-    let is_probed = |target: &Target| target.concepts.iter().any(|concept| probed.contains(concept));
-    for sample in &mut samples.all {
-        sample.targets.retain(is_probed);
+/// The likeliest concept of each own sample, or 0 if nothing tells.
+fn guesses(layer: &Layer, samples: &Samples) -> Vec<usize> {
+    match &layer.scorer {
+        Some(scorer) => {
+            let of_photo = |studied: &Studied| {
+                let (embeddings, areas) = studied.study.embeddings();
+                let shares = scorer.shares(&embeddings, &areas, layer.concepts.len(), &[]);
+                shares.into_iter().map(|shares| vector::argmax(shares).unwrap_or(0))
+            };
+            samples.studied.par_iter().flat_map_iter(of_photo).collect()
+        }
+        None if layer.weighing == Weighing::Learned => fit::guesses(layer, samples),
+        None => vec![0; samples.own().len()],
     }
-    let unseen = appearance::cross_validated(&samples, &Vec::from_iter(probed.iter().copied()), width);
-    table.fit(&mut samples, &unseen, probed, WITH_APPEARANCE)
 }
 
 fn stress_lessons(samples: &mut Samples, shown: &BTreeSet<usize>, new: &BTreeSet<usize>) {

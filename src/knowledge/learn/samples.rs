@@ -13,10 +13,14 @@ use crate::vector;
 /// The most that the exemplars of an earlier layer count for, in photos, beside the user's own.
 const REPLAY_PHOTOS: f32 = 150.0;
 /// Rare concepts count for more, by this power of their rarity. It trades a little pixel accuracy for mean IoU.
-const BALANCE: f32 = 0.25;
-/// A photo whose labels divide a concept counts this many times, and rarity then counts by this power. Otherwise the
-/// many photos that do not would drown it.
-const TWINS: (f32, f32) = (4.0, 0.45);
+const BALANCE: f32 = 0.4;
+/// A photo whose labels divide a concept counts this many times. Otherwise the many that do not would drown it.
+const FINER_WEIGHT: f32 = 4.0;
+/// The labels within a segment share its weight by this power of their pixels. People's outlines are rougher than the
+/// segments, so a label on a few pixels has mostly spilled over from next door.
+const MAJORITY_POWER: i32 = 3;
+/// The roots of the shares of a photo's segments add up to about the root of this.
+const USUAL_SEGMENTS: f32 = 75.0;
 
 /// Part of a segment that is one of some concepts. There are several when its label is a superclass.
 #[derive(Clone)]
@@ -61,22 +65,6 @@ impl Sample<'_> {
     }
 }
 
-/// Replaces `scores` by the gradient of the targets' cross-entropy, and returns that.
-pub fn cross_entropy(scores: &mut [f32], targets: &[Target]) -> f32 {
-    vector::softmax(scores);
-    let likelihood = |target: &Target| target.concepts.iter().map(|&concept| scores[concept]).sum::<f32>();
-    let (mut loss, mut total, mut pulls) = (0.0, 0.0, Vec::with_capacity(targets.len()));
-    for target in targets {
-        let likelihood = likelihood(target);
-        loss -= target.weight * likelihood.ln();
-        total += target.weight;
-        pulls.extend(target.concepts.iter().map(|&concept| (concept, target.weight * scores[concept] / likelihood)));
-    }
-    vector::scale(scores, total);
-    pulls.into_iter().for_each(|(concept, pull)| scores[concept] -= pull);
-    loss
-}
-
 /// Every segment of the examples, example by example, and then the exemplars of the earlier layer.
 #[derive(Clone)]
 pub struct Samples<'a> {
@@ -86,8 +74,6 @@ pub struct Samples<'a> {
     starts: Vec<usize>,
     /// Each concept of the layer, and then its superclasses there.
     pub lineages: &'a [Vec<usize>],
-    /// Whether some photos' labels divide a concept, and others' do not.
-    pub has_twins: bool,
 }
 
 impl<'a> Samples<'a> {
@@ -99,20 +85,26 @@ impl<'a> Samples<'a> {
         lineages: &'a [Vec<usize>],
     ) -> Self {
         let (mut all, mut starts) = (Vec::new(), Vec::new());
-        let divides: Vec<bool> = studied.iter().map(|own| !Hints::of(own.example).finer.is_empty()).collect();
-        let has_twins = divides.contains(&true) && divides.contains(&false);
+        let shows_finer = |own: &Studied| {
+            let finer = Hints::of(own.example).finer;
+            own.example.terms.iter().any(|term| finer.contains(&term.iri))
+        };
+        let divides: Vec<bool> = studied.iter().map(shows_finer).collect();
+        let is_mixed = divides.contains(&true) && divides.contains(&false);
         for (index, Studied { example, study }) in studied.iter().enumerate() {
             starts.push(all.len());
             let frame = study.segments.iter().map(|segment| segment.area).sum::<u32>() as f32;
             for Segment { facts, embedding, pixels, .. } in &study.segments {
                 // By the root of its area, a fully labelled photo weighs about 1, and small things still count.
                 let labelled = pixels.values().sum::<u32>() as f32;
-                let per_pixel =
-                    if has_twins && divides[index] { TWINS.0 } else { 1.0 } / (labelled * frame * 75.0).sqrt();
+                let stress = if is_mixed && divides[index] { FINER_WEIGHT } else { 1.0 };
+                let weight = stress * (labelled / (frame * USUAL_SEGMENTS)).sqrt();
+                let say = |count: u32| (count as f32).powi(MAJORITY_POWER);
+                let all_say: f32 = pixels.values().map(|&count| say(count)).sum();
                 let targets = (pixels.iter().filter(|_| example.role != Role::Rejected))
                     .map(|(&term, &count)| Target {
                         concepts: &meanings[index][term],
-                        weight: count as f32 * per_pixel,
+                        weight: weight * say(count) / all_say,
                     })
                     .filter(|target| !target.concepts.is_empty());
                 all.push(Sample {
@@ -125,7 +117,7 @@ impl<'a> Samples<'a> {
             }
         }
         starts.push(all.len());
-        balance(&mut all, lineages.len(), if has_twins { TWINS.1 } else { BALANCE });
+        balance(&mut all, lineages.len());
         let shrink = (REPLAY_PHOTOS / base.exemplars.iter().map(|exemplar| exemplar.mass).sum::<f32>()).min(1.0);
         all.extend(base.exemplars.iter().map(|exemplar| Sample {
             facts: exemplar.facts,
@@ -134,7 +126,7 @@ impl<'a> Samples<'a> {
             near: exemplar.near.clone(),
             example: None,
         }));
-        Self { all, studied, starts, lineages, has_twins }
+        Self { all, studied, starts, lineages }
     }
 
     /// The concepts that the examples' labels mean.
@@ -152,18 +144,19 @@ impl<'a> Samples<'a> {
         &self.all[..self.starts[self.studied.len()]]
     }
 
-    /// The earlier layer's exemplars, labelled with the shares that `score` gives their embeddings. A fit to these keeps
-    /// what that scorer does, except where new examples say otherwise.
-    pub fn rehearsal(&self, score: impl Fn(&[&Embedding]) -> Vec<Vec<f32>>) -> Vec<Sample<'a>> {
-        let exemplars = &self.all[self.own().len()..];
-        let relabel = |(sample, shares): (&Sample<'a>, Vec<f32>)| {
-            let shares = self.lineages.iter().zip(shares).skip(1).filter(|(_, share)| *share > 1e-3);
-            let targets =
-                shares.map(|(lineage, share)| Target { concepts: &lineage[..1], weight: share * sample.weight() });
-            Sample { targets: targets.collect(), ..sample.clone() }
-        };
-        let embeddings: Vec<&Embedding> = exemplars.iter().filter_map(|sample| sample.embedding).collect();
-        exemplars.iter().zip(score(&embeddings)).map(relabel).collect()
+    /// Labels the earlier layer's exemplars as its `logits` do. A fit to them then keeps what that layer does, except
+    /// where new examples say otherwise.
+    pub fn rehearse(&mut self, logits: impl Fn(&Sample) -> Vec<f32>) {
+        const LEAST_SHARE: f32 = 1e-3;
+        let own = self.own().len();
+        for sample in &mut self.all[own..] {
+            let weight = sample.weight();
+            let mut shares = logits(sample);
+            vector::softmax(&mut shares);
+            let likely = self.lineages.iter().zip(shares).filter(|(_, share)| *share > LEAST_SHARE);
+            sample.targets =
+                likely.map(|(lineage, share)| Target { concepts: &lineage[..1], weight: share * weight }).collect();
+        }
     }
 
     /// Sets each own sample's relations, given a concept for each; 0 for none.
@@ -186,7 +179,7 @@ impl<'a> Samples<'a> {
     }
 }
 
-fn balance(samples: &mut [Sample], concepts: usize, power: f32) {
+fn balance(samples: &mut [Sample], concepts: usize) {
     let total = |samples: &[Sample]| samples.iter().map(Sample::weight).sum::<f32>();
 
     let (before, mut masses) = (total(samples), vec![0.0; concepts]);
@@ -194,7 +187,7 @@ fn balance(samples: &mut [Sample], concepts: usize, power: f32) {
         target.concepts.iter().for_each(|&concept| masses[concept] += target.weight / target.concepts.len() as f32);
     }
     for target in samples.iter_mut().flat_map(|sample| &mut sample.targets) {
-        target.weight /= target.concepts.iter().map(|&concept| masses[concept]).sum::<f32>().powf(power);
+        target.weight /= target.concepts.iter().map(|&concept| masses[concept]).sum::<f32>().powf(BALANCE);
     }
     let factor = before / total(samples);
     samples.iter_mut().flat_map(|sample| &mut sample.targets).for_each(|target| target.weight *= factor);

@@ -6,8 +6,10 @@
 use nalgebra::{DMatrix, DMatrixView};
 use serde::{Deserialize, Serialize};
 
+use super::subspace::Subspace;
 use crate::analysis::Embedding;
-use crate::vector::{self, dot, sigmoid};
+use crate::analysis::likeness::{averaging, unit_rows};
+use crate::vector;
 use crate::vit::Space;
 
 /// The lead that makes one detector e times as strong as another.
@@ -18,12 +20,6 @@ const REACH: f32 = 0.16;
 const DOUBT: f32 = 0.2;
 /// A detector judges a segment together with those of its photo that have more than this cosine to it.
 const ALIKE: f32 = 0.52;
-/// The probe does so from this cosine on, and for this part of its score. That steadies near twins.
-const TWINS: (f32, f32) = (0.8, 0.6);
-/// A segment this near to a concept's mean is familiar, whatever the rest of its photo is.
-const NEAR_MEAN: f32 = 0.6;
-/// Unknown gains over this range, so that in a barely familiar photo it beats the doubtful labels and not the sure ones.
-const FAMILIARITY_RAMP: f32 = 0.02;
 
 /// A linear score of a unit vector.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,19 +33,6 @@ pub struct Linear {
 pub struct Row {
     pub concept: usize,
     pub score: Linear,
-}
-
-/// Where the training photos lie. A segment that lies mostly elsewhere is unlike anything taught.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Subspace {
-    /// The mean embedding, from which directions are taken.
-    pub centre: Vec<f32>,
-    /// The directions in which the photos vary: orthonormal vectors, one after another.
-    pub basis: Vec<f32>,
-    /// The familiarity below which a segment is unknown.
-    pub threshold: f32,
-    /// The direction of each concept's mean.
-    pub means: Vec<(usize, Vec<f32>)>,
 }
 
 /// What the detectors of a round do where they fire.
@@ -85,27 +68,23 @@ pub struct Scorer {
     /// The name of the space of all its vectors.
     pub space: String,
     pub width: usize,
+    /// The regression's weights on the embedding. Those on facts are the layer's evidence.
     pub probe: Vec<Row>,
+    /// A regression on the embedding alone. It labels nothing: `evaluate` compares with it.
+    pub alone: Vec<Row>,
     pub subspace: Option<Subspace>,
     pub rounds: Vec<Round>,
     /// How many of the rounds came before the user's lessons.
     pub untaught: usize,
 }
 
-/// Unit vectors as the rows of a matrix.
-pub fn unit_rows(embeddings: &[&Embedding], width: usize) -> DMatrix<f32> {
-    let units: Vec<Vec<f32>> = embeddings.iter().map(|embedding| embedding.unit()).collect();
-    assert!(units.iter().all(|unit| unit.len() == width), "the embeddings are from another space");
-    DMatrix::from_row_slice(units.len(), width, &units.concat())
-}
-
 /// The product of each row with each of some vectors, which stand one after another.
-fn products(rows: &DMatrix<f32>, vectors: &[f32]) -> DMatrix<f32> {
+pub fn products(rows: &DMatrix<f32>, vectors: &[f32]) -> DMatrix<f32> {
     rows * DMatrixView::from_slice(vectors, rows.ncols(), vectors.len() / rows.ncols())
 }
 
 /// A column for each of the functions, with each row's score.
-fn scores<'a>(rows: &DMatrix<f32>, functions: impl Iterator<Item = &'a Linear> + Clone) -> DMatrix<f32> {
+pub fn scores<'a>(rows: &DMatrix<f32>, functions: impl Iterator<Item = &'a Linear> + Clone) -> DMatrix<f32> {
     let weights: Vec<&[f32]> = functions.clone().map(|function| &function.weights[..]).collect();
     let mut scores = products(rows, &weights.concat());
     for (mut column, function) in scores.column_iter_mut().zip(functions) {
@@ -115,13 +94,8 @@ fn scores<'a>(rows: &DMatrix<f32>, functions: impl Iterator<Item = &'a Linear> +
 }
 
 /// For each row, the probe's share for each of `count` concepts. All goes to Unknown if the probe is empty.
-/// The rows have a `likeness` if they are one photo's segments.
-pub fn probe_shares(probe: &[Row], rows: &DMatrix<f32>, likeness: Option<&Likeness>, count: usize) -> Vec<Vec<f32>> {
-    let mut scores = scores(rows, probe.iter().map(|row| &row.score));
-    if let Some(likeness) = likeness.filter(|_| !probe.is_empty()) {
-        let part = TWINS.1;
-        scores = likeness.averaging(TWINS.0) * &scores * part + scores * (1.0 - part);
-    }
+fn probe_shares(probe: &[Row], rows: &DMatrix<f32>, count: usize) -> Vec<Vec<f32>> {
+    let scores = scores(rows, probe.iter().map(|row| &row.score));
     let shares = |segment: usize| {
         let (mut own, mut shares) = (Vec::from_iter(scores.row(segment).iter().copied()), vec![0.0; count]);
         vector::softmax(&mut own);
@@ -134,71 +108,10 @@ pub fn probe_shares(probe: &[Row], rows: &DMatrix<f32>, likeness: Option<&Likene
     (0..rows.nrows()).map(shares).collect()
 }
 
-impl Subspace {
-    /// A unit vector's direction from the centre.
-    pub fn centred(&self, mut unit: Vec<f32>) -> Vec<f32> {
-        vector::add_scaled(&mut unit, -1.0, &self.centre);
-        vector::normalise(&mut unit);
-        unit
-    }
-
-    /// How much of each segment's direction lies within the subspace, averaged with the same for its whole photo.
-    pub fn familiarities(&self, rows: &DMatrix<f32>, areas: &[u32]) -> Vec<f32> {
-        let (inside, towards) = (products(rows, &self.basis), products(rows, &self.centre));
-        let mut own = vec![0.0; rows.nrows()];
-        for (column, axis) in inside.as_slice().chunks(rows.nrows()).zip(self.basis.chunks(rows.ncols())) {
-            let centre = dot(axis, &self.centre);
-            for (own, along) in own.iter_mut().zip(column) {
-                *own += (along - centre).powi(2);
-            }
-        }
-        let squares = 1.0 + dot(&self.centre, &self.centre);
-        for (own, towards) in own.iter_mut().zip(towards.iter()) {
-            *own = (*own / (squares - 2.0 * towards).max(1e-6)).sqrt();
-        }
-        let areas: Vec<f32> = areas.iter().map(|&area| area as f32).collect();
-        let photo = dot(&own, &areas) / areas.iter().sum::<f32>();
-        own.into_iter().map(|own| own.midpoint(photo)).collect()
-    }
-
-    /// Unknown's share of a segment.
-    fn strangeness(&self, embedding: &Embedding, familiarity: f32) -> f32 {
-        let strange = sigmoid((self.threshold - familiarity) / FAMILIARITY_RAMP);
-        if strange < 1e-3 {
-            return 0.0;
-        }
-        let centred = self.centred(embedding.unit());
-        let nearest = self.means.iter().map(|(_, mean)| dot(mean, &centred)).fold(0.0, f32::max);
-        strange * sigmoid((NEAR_MEAN - nearest) / 0.01)
-    }
-}
-
-/// How alike the segments of one photo are.
-pub struct Likeness<'a> {
-    cosines: DMatrix<f32>,
-    areas: &'a [u32],
-}
-
-impl<'a> Likeness<'a> {
-    pub fn new(rows: &DMatrix<f32>, areas: &'a [u32]) -> Self {
-        Self { cosines: rows * rows.transpose(), areas }
-    }
-
-    /// The matrix that averages scores over the segments with more than the `least` cosine, by that and by area.
-    fn averaging(&self, least: f32) -> DMatrix<f32> {
-        let mut weights = self.cosines.clone();
-        for mut column in weights.column_iter_mut() {
-            column.iter_mut().zip(self.areas).for_each(|(own, &area)| *own = (*own - least).max(0.0) * area as f32);
-            column /= column.sum().max(1e-9);
-        }
-        weights.transpose()
-    }
-}
-
 impl Scorer {
     pub fn new(space: Space) -> Self {
-        let (probe, subspace, rounds, untaught) = Default::default();
-        Self { space: space.to_string(), width: space.width, probe, subspace, rounds, untaught }
+        let (probe, alone, subspace, rounds, untaught) = Default::default();
+        Self { space: space.to_string(), width: space.width, probe, alone, subspace, rounds, untaught }
     }
 
     /// Whether it can give a concept any share.
@@ -222,14 +135,10 @@ impl Scorer {
             return Vec::new();
         }
         let rows = unit_rows(embeddings, self.width);
-        let likeness = Likeness::new(&rows, areas);
-        let probed = probe_shares(&self.probe, &rows, Some(&likeness), count);
+        let probed = probe_shares(&self.probe, &rows, count);
         let mut all = probed.clone();
         if let Some(subspace) = &self.subspace {
-            for ((shares, embedding), familiarity) in
-                all.iter_mut().zip(embeddings).zip(subspace.familiarities(&rows, areas))
-            {
-                let unknown = subspace.strangeness(embedding, familiarity);
+            for (shares, unknown) in all.iter_mut().zip(subspace.unknown_shares(&self.probe, &rows, areas)) {
                 vector::scale(shares, 1.0 - unknown);
                 shares[0] += unknown;
             }
@@ -237,7 +146,7 @@ impl Scorer {
         let bounds = self.rounds.iter().flat_map(|round| &round.detectors).flat_map(|detector| &detector.bounds);
         let leads = scores(&rows, bounds);
         let could_fire = leads.iter().any(|&lead| lead > -REACH - DOUBT);
-        let Some(leads) = could_fire.then(|| likeness.averaging(ALIKE) * leads) else {
+        let Some(leads) = could_fire.then(|| averaging(&rows, areas, ALIKE) * leads) else {
             return all;
         };
         for (segment, (shares, probed)) in all.iter_mut().zip(&probed).enumerate() {
@@ -256,11 +165,14 @@ impl Scorer {
         all
     }
 
-    pub fn hide(&mut self, concept: usize) {
+    /// Itself, with the regression on the embedding alone for its probe.
+    pub fn without_facts(&self) -> Self {
+        Self { probe: self.alone.clone(), ..self.clone() }
+    }
+
+    pub fn remove(&mut self, concept: usize) {
         self.probe.retain(|row| row.concept != concept);
-        if let Some(subspace) = &mut self.subspace {
-            subspace.means.retain(|mean| mean.0 != concept);
-        }
+        self.alone.retain(|row| row.concept != concept);
         for round in &mut self.rounds {
             round.detectors.retain_mut(|detector| {
                 detector.concepts.retain(|&other| other != concept);

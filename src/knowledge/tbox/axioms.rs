@@ -2,7 +2,7 @@
 
 use crate::features::Evidence::{self, A, B, C, S, T};
 use crate::knowledge::domain::{ConceptId, Domain};
-use crate::knowledge::learn::{GRADES, Layer, Token, Weighing, definitions, grade_weight};
+use crate::knowledge::learn::{GRADES, Layer, Token, UNKNOWN_PRIOR, Weighing, definitions, grade_weight};
 use crate::knowledge::vocabulary::{self, LABEL, LEARNED, annotation, class, core, decimal, some, text};
 use crate::logic::model::{EquivalentClasses, Expression, OntologyAnnotation, iri};
 use crate::logic::{Ontology, local_name};
@@ -128,7 +128,9 @@ impl<'a> Writer<'a> {
         if !appearance {
             return;
         }
-        let (mut lower, mut below) = (names.mu(A), 0.0);
+        let mut lower = names.mu(A);
+        // Unknown's prior stands in for a grade. On top of one, it would take what appearance gives to others.
+        let mut below = if concept == 0 && !fixed { UNKNOWN_PRIOR } else { 0.0 };
         self.ontology.declare(&lower);
         for (grade, least) in GRADES.into_iter().enumerate() {
             let graded = names.grade(grade);
@@ -137,11 +139,7 @@ impl<'a> Writer<'a> {
             self.ontology.annotate(&graded, LABEL, text(&label));
             self.ontology.subsume(class(&graded), &lower);
             // A segment has every grade below its own, so each carries only the step up to it.
-            let weight = if fixed {
-                least * FIXED_APPEARANCE / total
-            } else {
-                self.layer.appearance_weight * grade_weight(grade)
-            };
+            let weight = if fixed { least * FIXED_APPEARANCE / total } else { grade_weight(grade) };
             self.weigh(&graded, concept, ((weight - below) * 1e3).round() / 1e3);
             (lower, below) = (graded, weight);
         }

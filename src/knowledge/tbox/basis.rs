@@ -9,6 +9,7 @@ use crate::knowledge::{ConceptId, Kind};
 pub type Basis = [u8; 16];
 
 /// The TBox, in parts.
+#[derive(Clone)]
 pub(super) struct Parts {
     /// What bears on every photo.
     common: blake3::Hasher,
@@ -29,7 +30,20 @@ impl Knowledge {
             let above: Vec<_> =
                 domain.ids().filter(|&other| domain.is_a(id, other)).map(|id| &domain.concept(id).iri).collect();
             let (concept, is_label) = (domain.concept(id), self.labels().any(|label| label == id));
-            note(id, format!("{:?}", (&concept.iri, &concept.name, &concept.synonyms, is_label, above)));
+            note(
+                id,
+                format!(
+                    "{:?}",
+                    (
+                        &concept.iri,
+                        &concept.name,
+                        &concept.synonyms,
+                        is_label,
+                        above,
+                        domain.families(id).into_iter().map(|id| &domain.concept(id).iri).collect::<Vec<_>>()
+                    )
+                ),
+            );
         }
         for weight in &layer.evidence {
             let token = match weight.token {
@@ -41,7 +55,7 @@ impl Knowledge {
         let contexts: Vec<_> = (layer.contexts.iter())
             .map(|own| (&own.logical, &own.base, Vec::from_iter(own.neighbours.iter().map(|&other| iri(other)))))
             .collect();
-        let rest = (env!("CARGO_PKG_VERSION"), &self.stamps.written, layer.weighing, layer.appearance_weight, contexts);
+        let rest = (env!("CARGO_PKG_VERSION"), &self.stamps.written, layer.weighing, contexts);
         let mut hasher = blake3::Hasher::new();
         hasher.update(format!("{common}{rest:?}{}", self.is_calibrated()).as_bytes());
         Parts { common: hasher, own: own.iter().map(|text| blake3::hash(text.as_bytes())).collect() }

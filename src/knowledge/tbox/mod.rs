@@ -2,12 +2,14 @@
 
 mod axioms;
 mod basis;
+mod classes;
+mod taxonomy;
 
 use std::sync::OnceLock;
 
 use super::domain::{ConceptId, Domain};
 use super::example::{Example, Role};
-use super::learn::{Effect, GRADES, Hints, Layer, Weighing, grade_of, grade_weight};
+use super::learn::{Effect, GRADES, Hints, Layer, Scorer, Weighing, grade_of, grade_weight};
 use super::vocabulary::{self, annotations, core, value_text};
 use super::{Result, Stamps};
 use crate::analysis::{Analysis, Embedding};
@@ -19,8 +21,11 @@ use crate::vit::Space;
 use crate::words::Phrase;
 use axioms::Names;
 pub(crate) use basis::Basis;
+pub use classes::class_names;
+use taxonomy::Taxonomy;
 
 /// A concept that a region can be labelled with, and the classes that state graded and taught facts about it.
+#[derive(Clone)]
 pub(crate) struct Candidate {
     pub concept: ConceptId,
     /// Its position in the layer.
@@ -37,11 +42,10 @@ pub(crate) struct Candidate {
 pub(crate) struct Look {
     /// Its graded facts, such as `Water_A>=0.7`.
     pub facts: Vec<ClassId>,
-    /// The label that it looks most like.
-    pub best: ConceptId,
 }
 
 /// What the user said of part of one photo.
+#[derive(Clone)]
 pub(crate) struct Correction {
     pub concept: ConceptId,
     /// The candidates that it speaks for, or against.
@@ -54,6 +58,7 @@ pub(crate) struct Correction {
 }
 
 /// The classes and properties of the vocabulary, in one reasoner.
+#[derive(Clone)]
 pub(crate) struct Words {
     pub photo: ClassId,
     pub region: ClassId,
@@ -78,6 +83,7 @@ pub struct Resemblance {
 }
 
 /// A loaded knowledge base. It does not change, and threads share it.
+#[derive(Clone)]
 pub struct Knowledge {
     domain: Domain,
     layer: Layer,
@@ -91,6 +97,11 @@ pub struct Knowledge {
     weights: Vec<Option<(u32, f32)>>,
     /// Unknown comes first.
     pub(crate) candidates: Vec<Candidate>,
+    pub(crate) taxonomy: Taxonomy,
+    /// For each hidden concept of the layer, the candidates that get its share.
+    heirs: Vec<(usize, Vec<usize>)>,
+    /// The user's own classes, if results are to be given in those.
+    chosen: Option<Vec<ConceptId>>,
     pub(crate) words: Words,
     /// The phrases that the ontology uses.
     pub(crate) phrases: Vec<(Phrase, ClassId)>,
@@ -139,6 +150,13 @@ impl Knowledge {
             conditions: Condition::ALL.map(|condition| class(&core(condition.name()))),
             values: Value::all().map(|value| class(&core(value.name()))).collect(),
         };
+        let taxonomy = Taxonomy::new(&domain, candidates.iter().map(|candidate| candidate.concept));
+        let hidden = (1..concepts.len()).filter(|&learned| layer.concepts[learned].photos == 0);
+        let heirs = hidden.map(|learned| match concepts[learned] {
+            ConceptId::UNKNOWN => (learned, Vec::new()),
+            concept => (learned, taxonomy.nearest_kin(&domain.families(concept))),
+        });
+        let heirs = heirs.collect();
         let (weights, corrections, parts) = Default::default();
         let mut knowledge = Self {
             phrases: super::phrases::all(&reasoner),
@@ -152,6 +170,9 @@ impl Knowledge {
             concept_of,
             weights,
             candidates,
+            taxonomy,
+            heirs,
+            chosen: None,
             words,
             corrections,
             parts,
@@ -241,10 +262,18 @@ impl Knowledge {
         self.candidates.iter().map(|candidate| candidate.concept)
     }
 
-    /// [`Knowledge::labels`], and then the superclasses that stand in where those are too close to call.
+    /// [`Knowledge::labels`], and then the superclasses that stand in where those are too close to call. With the
+    /// user's own classes, it is Unknown and those.
     pub fn shown_labels(&self) -> impl Iterator<Item = ConceptId> {
-        let stands_in = |&id: &ConceptId| self.domain.concept(id).is_fallback && self.labels().all(|label| label != id);
-        self.labels().chain(self.domain.ids().filter(stands_in))
+        let stands_in = |&id: &ConceptId| {
+            let is_above_some = self.labels().any(|label| self.domain.is_a(label, id));
+            self.domain.concept(id).is_fallback && is_above_some && self.labels().all(|label| label != id)
+        };
+        let shown: Vec<ConceptId> = match &self.chosen {
+            Some(chosen) => [ConceptId::UNKNOWN].into_iter().chain(chosen.iter().copied()).collect(),
+            None => self.labels().chain(self.domain.ids().filter(stands_in)).collect(),
+        };
+        shown.into_iter()
     }
 
     /// Whether degrees are fit to be read as likelihoods.
@@ -256,6 +285,11 @@ impl Knowledge {
     /// A concept's class in [`Knowledge::reasoner`].
     pub fn class(&self, concept: ConceptId) -> ClassId {
         self.classes[concept.index()]
+    }
+
+    /// The class of a word of the vocabulary.
+    pub(crate) fn core_class(&self, name: &str) -> ClassId {
+        self.reasoner.class(&core(name)).expect("the vocabulary has it")
     }
 
     /// The concept that a class is, unless it belongs to the vocabulary or was learned.
@@ -270,7 +304,7 @@ impl Knowledge {
 
     /// Turns each label's sum of weights into its degree of membership.
     pub fn degrees(&self, scores: &mut [f32]) {
-        let least = 0.99 * self.layer.appearance_weight * grade_weight(0);
+        let least = 0.99 * grade_weight(0);
         for (score, _) in
             scores.iter_mut().zip(&self.candidates).filter(|(score, own)| own.needs_grade && **score < least)
         {
@@ -292,20 +326,38 @@ impl Knowledge {
             silenced
                 .extend(correction.candidates.iter().map(|&candidate| (effect, self.candidates[candidate].learned)));
         }
-        let facts = |shares: Vec<f32>| {
-            let fact = |candidate: &Candidate| Some(candidate.grades[grade_of(shares[candidate.learned])?]);
-            let best = vector::argmax(self.candidates.iter().map(|candidate| shares[candidate.learned]));
-            Look {
-                facts: self.candidates.iter().filter_map(fact).collect(),
-                best: self.candidates[best.unwrap_or(0)].concept,
-            }
+        let look = |shares: Vec<f32>| {
+            let fact = |(candidate, share): (&Candidate, f32)| Some(candidate.grades[grade_of(share)?]);
+            Look { facts: self.candidates.iter().zip(shares).filter_map(fact).collect() }
         };
+        self.shares(scorer, analysis, &silenced).into_iter().map(look).collect()
+    }
+
+    /// Each segment's best label by a regression on the embedding alone, with no facts and no ontology.
+    pub(crate) fn by_appearance_alone(&self, analysis: &Analysis) -> Option<Vec<ConceptId>> {
+        let shares = self.shares(&self.layer.scorer.as_ref()?.without_facts(), analysis, &[]);
+        Some(shares.into_iter().map(|shares| self.candidates[vector::argmax(shares).unwrap_or(0)].concept).collect())
+    }
+
+    /// Each segment's share for each candidate. That of a hidden concept goes to its nearest kin, or else to all.
+    fn shares(&self, scorer: &Scorer, analysis: &Analysis, silenced: &[(Effect, usize)]) -> Vec<Vec<f32>> {
         let embeddings: Vec<_> = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect();
-        scorer
-            .shares(&embeddings, &analysis.map.areas(), self.layer.concepts.len(), &silenced)
-            .into_iter()
-            .map(facts)
-            .collect()
+        let of_candidates = |learned: Vec<f32>| {
+            let mut shares: Vec<f32> = self.candidates.iter().map(|candidate| learned[candidate.learned]).collect();
+            for (hidden, heirs) in &self.heirs {
+                let own: f32 = heirs.iter().map(|&heir| shares[heir]).sum();
+                for &heir in heirs.iter().filter(|_| own > 0.0) {
+                    shares[heir] += learned[*hidden] * (shares[heir] / own);
+                }
+            }
+            if !self.heirs.is_empty() {
+                let total: f32 = shares.iter().sum();
+                vector::scale(&mut shares, total.max(f32::MIN_POSITIVE).recip());
+            }
+            shares
+        };
+        let shares = scorer.shares(&embeddings, &analysis.map.areas(), self.layer.concepts.len(), silenced);
+        shares.into_iter().map(of_candidates).collect()
     }
 
     /// What the user said of a photo, oldest first.

@@ -75,7 +75,7 @@ impl Plans<'_> {
                 let phrase = |named: &Expression| {
                     let Expression::Class(Class(iri)) = named else { return None };
                     let words = || Some(spoken(domain.name(domain.by_iri(iri)?)));
-                    Phrase::of_iri(iri).or_else(|| self.edition.gain(words()?.trim_end_matches(" scene")))
+                    Phrase::of_iri(iri).or_else(|| self.edition.gain(domain.without_ending(&words()?)))
                 };
                 // Not to show `a above b` says nothing against either.
                 let is_plain = towards || matches!(filter, Filter::Word { .. });

@@ -28,6 +28,10 @@ pub mod tag {
     pub const IPTC: u16 = 33723;
     pub const PHOTOSHOP: u16 = 34377;
     pub const EXIF: u16 = 34665;
+    pub const GPS: u16 = 34853;
+    /// These two are fields of the GPS directory.
+    pub const GPS_LATITUDE_REF: u16 = 1;
+    pub const GPS_LATITUDE: u16 = 2;
     pub const DATE_TIME_ORIGINAL: u16 = 36867;
     pub const DATE_TIME_DIGITIZED: u16 = 36868;
     pub const XP_KEYWORDS: u16 = 40094;

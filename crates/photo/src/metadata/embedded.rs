@@ -1,6 +1,6 @@
 //! The XMP, IPTC and EXIF inside a file, in that order, as one set of XMP properties.
 
-use super::date;
+use super::{date, latitude};
 use crate::container::Contents;
 use crate::container::ifd::tag;
 use crate::xmp::{self, KEYWORDS, Values};
@@ -12,6 +12,7 @@ pub struct Embedded {
     pub taken: Option<String>,
     /// When the file was made: the same for a camera, and later for a scan.
     pub digitised: Option<String>,
+    pub latitude: Option<f64>,
 }
 
 impl Embedded {
@@ -51,6 +52,7 @@ impl Embedded {
         Self {
             taken: taken(&values).or_else(|| exif_date(tag::DATE_TIME_ORIGINAL)).or_else(iptc_date),
             digitised: exif_date(tag::DATE_TIME_DIGITIZED).or_else(|| date::parse(values.text(xmp::CREATE_DATE)?)),
+            latitude: values.text(xmp::LATITUDE).and_then(latitude::of_xmp).or_else(|| latitude::of_exif(contents)),
             values: values.without_ours(),
         }
     }

@@ -2,6 +2,7 @@
 
 mod date;
 mod embedded;
+mod latitude;
 
 use std::fs::File;
 use std::io::Read;
@@ -21,7 +22,7 @@ const MAX_COMPANION_BYTES: u64 = 256 << 20;
 const TWIN_HEAD_BYTES: u64 = 1 << 20;
 
 /// A photo's date, and what its owner has said of it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Metadata {
     /// When it was taken, as `YYYY-MM-DDTHH:MM:SS`.
     pub taken: Option<String>,
@@ -33,6 +34,9 @@ pub struct Metadata {
     pub keywords: Vec<String>,
     /// Its description, or else its title.
     pub caption: Option<String>,
+    /// Where it was taken, in degrees north.
+    #[serde(default)]
+    pub latitude: Option<f64>,
 }
 
 impl Metadata {
@@ -71,6 +75,10 @@ impl Metadata {
             rating: stars.filter(|stars| (-1.0..=5.0).contains(stars)).map(|stars| stars.round() as i8),
             label: sources.iter().find_map(label).map(String::from),
             keywords: keywords(&sources),
+            latitude: sidecars
+                .iter()
+                .find_map(|(_, own)| latitude::of_xmp(own.text(xmp::LATITUDE)?))
+                .or(photo.latitude),
             caption: caption.filter(|caption| !caption.is_empty()).map(String::from),
         }
     }
@@ -96,7 +104,12 @@ impl Embedded {
         values.fill(xmp::RATING, second.values.get(xmp::RATING).iter().filter(|_| unrated).cloned().collect());
         first.values.absorb(&second.values);
         values.absorb(&first.values);
-        Self { values, taken: first.taken.or(second.taken), digitised: first.digitised.or(second.digitised) }
+        Self {
+            values,
+            taken: first.taken.or(second.taken),
+            digitised: first.digitised.or(second.digitised),
+            latitude: first.latitude.or(second.latitude),
+        }
     }
 }
 

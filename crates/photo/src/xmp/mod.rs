@@ -48,6 +48,7 @@ pub(crate) const TITLE: Property = property(DC, "title", Form::Alt);
 pub(crate) const CREATOR: Property = property(DC, "creator", Form::Seq);
 pub(crate) const RIGHTS: Property = property(DC, "rights", Form::Alt);
 pub(crate) const DATE_TIME_ORIGINAL: Property = property(EXIF, "DateTimeOriginal", Form::Text);
+pub(crate) const LATITUDE: Property = property(EXIF, "GPSLatitude", Form::Text);
 pub(crate) const DATE_CREATED: Property = property(PHOTOSHOP, "DateCreated", Form::Text);
 /// When the file was made, which for a scan is not when the photo was taken.
 pub(crate) const CREATE_DATE: Property = property(XMP, "CreateDate", Form::Text);

@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::hub::{Hub, Progress};
 use crate::input::{Encoding, Patching};
 use crate::machine::Instructions;
-use crate::merging::Tokens;
+use crate::merging::{Merge, Tokens};
 use crate::tensors::{Linear, Norm};
 use crate::transformer::{Step, forward};
 use crate::vector::{add_scaled, dot, normalise, softmax};
@@ -25,7 +25,7 @@ const GRID: usize = 14;
 const HEAD: usize = WIDTH / HEADS;
 /// After each number of layers, how many tokens go on. Of the plans of this cost, it kept a photo's vector nearest to the
 /// exact one.
-const MERGING: [(usize, usize); 2] = [(5, 112), (9, 80)];
+const MERGING: [Merge; 2] = [Merge { after: 5, tokens: 112 }, Merge { after: 9, tokens: 80 }];
 const PATCHING: Patching = Patching { side: 16, filter: FilterType::Bilinear, mean: [0.5; 3], deviation: [0.5; 3] };
 
 #[derive(Serialize, Deserialize)]
@@ -106,18 +106,12 @@ impl ImageTower {
         self.encode(photo, &[])
     }
 
-    fn encode(&self, photo: &RgbImage, merging: &[(usize, usize)]) -> Encoding {
-        let (Self { weights, ends }, pixels) = (self, &PATCHING.cut(photo, GRID, GRID));
-        let mut tokens = Tokens::new(weights.arrays.get(ends.positions).to_vec(), GRID * GRID);
-        let (mut steps, mut done) = (vec![Step::Embed { matrix: weights.arrays.get(ends.embedding), pixels }], 0);
-        for &(depth, count) in merging {
-            steps.extend([Step::Layers(&weights.layers[done..depth]), Step::Read(None)]);
-            tokens.rows = forward(weights, &tokens.rows, &steps);
-            tokens = tokens.merged(count);
-            (steps, done) = (vec![Step::Weigh(tokens.sizes.clone())], depth);
-        }
-        steps.extend([Step::Layers(&weights.layers[done..]), Step::Read(Some(&ends.norm))]);
-        tokens.rows = forward(weights, &tokens.rows, &steps);
+    fn encode(&self, photo: &RgbImage, merges: &[Merge]) -> Encoding {
+        let Self { weights, ends } = self;
+        let pixels = &PATCHING.cut(photo, GRID, GRID);
+        let embed = Step::Embed { matrix: weights.arrays.get(ends.embedding), pixels };
+        let tokens = Tokens::new(weights.arrays.get(ends.positions).to_vec(), WIDTH, GRID * GRID, GRID);
+        let tokens = tokens.transformed(weights, embed, merges, &ends.norm);
         Encoding { rows: GRID, columns: GRID, patches: tokens.spread(), class: Vec::new() }
     }
 

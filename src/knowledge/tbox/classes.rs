@@ -1,0 +1,69 @@
+//! The user's own classes, in which results are given in place of all the labels.
+
+use std::path::Path;
+
+use super::Knowledge;
+use crate::dataset::{self, label_key};
+use crate::knowledge::{ConceptId, Error, Result};
+
+/// Listed among the classes, it is what Unknown and all that is not listed are called.
+const OTHER: &str = "Other";
+
+/// The names in a list of classes. A single item that is a file stands for its lines.
+pub fn class_names(items: &[String]) -> Result<Vec<String>> {
+    let text = match items {
+        [file] if Path::new(file).is_file() => dataset::read_text(Path::new(file))?,
+        _ => items.join("\n"),
+    };
+    let names = text.split(['\n', '\r', ',', ';', '\t']).map(|name| name.trim().trim_matches('"').trim());
+    Ok(names.filter(|name| !name.is_empty()).map(String::from).collect())
+}
+
+impl Knowledge {
+    /// The same knowledge, with results in these classes only.
+    pub(crate) fn with_classes(&self, names: &[String]) -> Result<Self> {
+        if names.is_empty() {
+            return Err(Error::NoClasses);
+        }
+        let mut chosen = Vec::new();
+        let mut restricted = self.clone();
+        for name in names {
+            if label_key(name) == label_key(OTHER) && self.domain.find(name).is_none() {
+                restricted.domain.rename_unknown(OTHER);
+                continue;
+            }
+            let class = self.domain.find_label(name).map_or_else(|| self.domain.require(name), Ok)?;
+            if self.domain.region_classes().all(|own| own != class) {
+                return Err(Error::NotAClass(self.domain.name(class).to_owned()));
+            }
+            if class != ConceptId::UNKNOWN && !chosen.contains(&class) {
+                chosen.push(class);
+            }
+        }
+        restricted.chosen = Some(chosen);
+        Ok(restricted)
+    }
+
+    /// The classes that results are given in, if the user has chosen any. Unknown is not among them.
+    pub(crate) fn chosen_classes(&self) -> Option<&[ConceptId]> {
+        self.chosen.as_deref()
+    }
+
+    /// The classes that results have a total of.
+    pub fn totalled_classes(&self) -> Vec<ConceptId> {
+        if self.chosen.is_some() { self.shown_labels().collect() } else { self.domain.region_classes().collect() }
+    }
+
+    /// What results call a region with this label and these further types: the nearest chosen class that it is in, and
+    /// among equals the first.
+    pub(crate) fn class_for(&self, label: ConceptId, types: &[ConceptId]) -> ConceptId {
+        let Some(chosen) = &self.chosen else { return label };
+        let domain = &self.domain;
+        let is_in = |class: &ConceptId| domain.is_a(label, *class) || types.contains(class);
+        let fitting: Vec<ConceptId> = chosen.iter().copied().filter(is_in).collect();
+        let is_nearest = |class: &&ConceptId| {
+            !fitting.iter().any(|&other| domain.is_a(other, **class) && !domain.is_a(**class, other))
+        };
+        fitting.iter().find(is_nearest).copied().unwrap_or(ConceptId::UNKNOWN)
+    }
+}

@@ -1,0 +1,36 @@
+//! Knowledge that is learned from made-up analyses, for tests that need no model.
+
+use super::example::{Example, Role};
+use super::learn::{self, Effort, Layer, Studied, Study, Weighing};
+use super::{Domain, Knowledge, Stamps};
+use crate::analysis::Analysis;
+use crate::dataset::LabelMask;
+use crate::logic::Ontology;
+use crate::vit::Space;
+
+pub const WIDTH: usize = 8;
+pub const SPACE: Space = Space { width: WIDTH, ..Space::DINOV2 };
+const NAMESPACE: &str = "https://made-up.example/#";
+
+/// Trains on photos that each show one concept all over, and then hides some concepts.
+pub fn trained(axioms: &str, photos: Vec<(Analysis, &str)>, hidden: &[&str]) -> Knowledge {
+    let concepts: String = photos
+        .iter()
+        .map(|(_, name)| format!("Declaration(Class(:{name})) AnnotationAssertion(core:kind :{name} \"base\")"))
+        .collect();
+    let text =
+        format!("Prefix(:=<{NAMESPACE}>) Prefix(core:=<{}>) Ontology({concepts} {axioms})", super::vocabulary::CORE);
+    let written = [Ontology::parse(&text, "made-up.ofn").unwrap()];
+    let domain = Domain::new(&written, [], &Default::default()).unwrap();
+    let example = |(_, name): &(_, &str)| Example::bare(Role::Trained, vec![domain.term(domain.find(name).unwrap())]);
+    let examples: Vec<Example> = photos.iter().map(example).collect();
+    let everywhere = LabelMask { width: 1, height: 1, values: vec![1] };
+    let study = |(example, (analysis, _))| Studied { example, study: Study::new(analysis, &everywhere) };
+    let studied: Vec<Studied> = examples.iter().zip(photos).map(study).collect();
+    let mut layer = learn::extend(&Layer::empty(Some(SPACE)), &domain, &studied, Effort::Train, Weighing::Learned);
+    for name in hidden {
+        layer.hide(&format!("{NAMESPACE}{name}"));
+    }
+    let stamps = Stamps::new(blake3::hash(&[]), &written, &domain);
+    Knowledge::new(domain, layer, Vec::new(), stamps, Some(SPACE)).unwrap()
+}
