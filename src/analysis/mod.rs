@@ -23,14 +23,17 @@ pub const VERSION: u32 = 6;
 /// The earliest version that has the same stored form, so that a library can still label it.
 pub const OLDEST_READ: u32 = 3;
 
-/// The direction of a segment's mean patch features, in 6 bits a number: that costs no accuracy, and fits the library.
+/// What an embedding's largest number is scaled to. More levels add no accuracy, and make the library larger.
+const LARGEST_VALUE: f32 = 23.0;
+
+/// The direction of a segment's mean patch features, in bytes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Embedding(Vec<i8>);
 
 impl Embedding {
     /// Rounds a vector.
     pub fn of(vector: &[f32]) -> Self {
-        let factor = 31.0 / vector.iter().fold(1e-9f32, |top, value| top.max(value.abs()));
+        let factor = LARGEST_VALUE / vector.iter().fold(1e-9f32, |top, value| top.max(value.abs()));
         Self(vector.iter().map(|value| (value * factor + 0.5f32.copysign(*value)) as i8).collect())
     }
 

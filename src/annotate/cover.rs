@@ -12,7 +12,7 @@ use crate::knowledge::{ConceptId, Domain};
 /// A margin has three parts: the share that the degrees doubt, the root of `share * (1 - share)` for stray borders,
 /// and a floor. Their factors were fitted to held-out training photos, aiming at nine in ten where
 /// near twins are many.
-const DOUBT_FACTOR: f32 = 2.2;
+const DOUBT_FACTOR: f32 = 2.8;
 const BORDER_FACTOR: f32 = 0.08;
 const LEAST_MARGIN: f32 = 0.004;
 

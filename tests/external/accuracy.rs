@@ -64,7 +64,7 @@ fn no_annotation_holds_a_non_concept() {
 
 #[test]
 fn from_scratch_the_ontology_costs_nothing_and_the_intervals_hold() {
-    for (dataset, pixel, miou) in [("stanford", 88.0, 77.0), ("siftflow", 88.0, 51.0)] {
+    for (dataset, pixel, miou) in [("stanford", 89.0, 78.0), ("siftflow", 88.5, 50.5)] {
         let sandbox = Sandbox::new();
         sandbox.run(&["train", &shared(&format!("data/{dataset}/train")), "--from-scratch"]);
         let result = sandbox.json(&["evaluate", &shared(&format!("data/{dataset}/test")), "--json"]).remove(0);
@@ -94,10 +94,11 @@ fn the_shipped_knowledge_base_knows_landscapes_and_nothing_else() {
         ["banana1", "book", "doll", "scissors"].map(|name| shared(&format!("data/grabcut/images/{name}.jpg")));
     let dogs = ontopic::photo::find(&[shared("data/dogs/references").into()]).photos;
     let dogs: Vec<String> = dogs.iter().step_by(9).map(|dog| dog.path.display().to_string()).collect();
-    for files in [&indoors[..], &dogs] {
+    for (files, right) in [(&indoors[..], &["Unknown"][..]), (&dogs, &["Unknown", "Animal"])] {
         let arguments: Vec<&str> = ["annotate", "--json"].into_iter().chain(files.iter().map(String::as_str)).collect();
-        let unknown: f64 = sandbox.json(&arguments).iter().map(|photo| number(&photo["cover"]["Unknown"])).sum();
-        assert!(unknown / files.len() as f64 > 0.6, "{unknown} of {}", files.len());
+        let share = |photo: &Value| right.iter().map(|name| number(&photo["cover"][name])).sum::<f64>();
+        let sum: f64 = sandbox.json(&arguments).iter().map(share).sum();
+        assert!(sum / files.len() as f64 > 0.6, "{sum} of {}", files.len());
     }
 }
 

@@ -116,13 +116,20 @@ fn the_same_pixels_have_the_same_cover_in_every_orientation_and_lossless_format(
 }
 
 #[test]
-fn separately_compressed_copies_have_similar_cover() {
+fn separately_compressed_copies_have_similar_cover_or_intervals_that_say_so() {
     let turned: Vec<String> =
         (1..=8).map(|code| shared(&format!("data/imagefiles/orientation/Landscape_{code}.jpg"))).collect();
     let encoded = same_scene("reference.png adobergb.jpg display-p3.jpg palette.png progressive.jpg");
-    // Compression noise moves the borders of segments, and so the shares of near twins.
-    let spreads = [spread(&encoded, &[]), spread(&turned, &[])];
-    assert!(spreads[0] <= 3.5 && spreads[1] <= 4.5, "{spreads:?}");
+    assert!(spread(&encoded, &[]) <= 3.5);
+    // In these, dark water is a close call against rock, and compression noise can tip it.
+    let arguments: Vec<&str> = ["annotate", "--json"].into_iter().chain(turned.iter().map(String::as_str)).collect();
+    let reports = Sandbox::new().json(&arguments);
+    for (one, other) in reports.iter().flat_map(|one| reports.iter().map(move |other| (one, other))) {
+        for (name, interval) in one["intervals"].as_object().unwrap() {
+            let share = other["cover"][name].as_f64().unwrap_or(0.0);
+            assert!(interval[0].as_f64() <= Some(share) && Some(share) <= interval[1].as_f64(), "{name}: {share}");
+        }
+    }
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod exports;
 mod outlines;
 mod real_files;
 mod reasoners;
+mod released;
 mod retrieval;
 mod sia;
 mod siglip;

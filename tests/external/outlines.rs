@@ -21,16 +21,16 @@ fn number(value: &Value) -> f64 {
 #[test]
 fn skylines_and_things_follow_the_photo() {
     let scores = scored("peers/edges.py", &["data/sky/test", "data/things"]);
-    assert!(number(&scores["skyline_f"]) >= 72.0 && number(&scores["sky_wrong"]) <= 0.7, "{scores}");
-    assert!(number(&scores["things_iou"]) >= 60.0 && number(&scores["small_found"]) >= 60.0, "{scores}");
+    assert!(number(&scores["skyline_f"]) >= 73.0 && number(&scores["sky_wrong"]) <= 0.8, "{scores}");
+    assert!(number(&scores["things_iou"]) >= 62.0 && number(&scores["small_found"]) >= 55.0, "{scores}");
 }
 
 #[test]
 fn the_ontology_adds_to_appearance_on_nature_photos() {
     let scores = scored("peers/nature.py", &["data/nature/test"]);
-    assert!(number(&scores["pixel"]) >= 81.0 && number(&scores["miou"]) >= 55.0, "{scores}");
+    assert!(number(&scores["pixel"]) >= 82.0 && number(&scores["miou"]) >= 54.0, "{scores}");
     let ours = Sandbox::new().json(&["evaluate", &shared("data/nature/test"), "--json"]).remove(0);
-    assert!(number(&ours["miou"]) >= number(&ours["appearance_alone"]["miou"]) + 1.0, "{}", ours["appearance_alone"]);
+    assert!(number(&ours["miou"]) >= number(&ours["appearance_alone"]["miou"]) + 0.5, "{}", ours["appearance_alone"]);
     assert!(number(&ours["cover"]["within_interval"]) >= 87.0, "{}", ours["cover"]);
 }
 

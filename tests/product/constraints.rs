@@ -3,10 +3,14 @@
 use crate::common::bands::*;
 use crate::common::{Sandbox, tiles};
 
-/// Fixed weights, plus evidence that makes purple weak Sea, then Rock; and red weak Sky, then Snow.
+/// Fixed weights, the paper's constraint on water, and evidence that makes purple weak Sea, then Rock; and red weak Sky, then Snow.
 fn with_weak_colours() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.train_bands(&["--weights", "fixed"]);
+    sandbox.add_axioms(
+        "SubClassOf(ObjectIntersectionOf(:Water ObjectSomeValuesFrom(core:isAbove :Sky)) :NonWater)
+         AnnotationAssertion(core:denies :NonWater :Water)",
+    );
     for (colour, concept, weight) in
         [("Purple", "Sea", 0.3), ("Purple", "Rock", 0.15), ("Red", "Sky", 0.3), ("Red", "Snow", 0.15)]
     {
@@ -175,8 +179,8 @@ fn an_author_s_slips_are_named_and_the_shipped_ontology_has_none() {
         ),
         (
             "Declaration(Class(:Mirrored))
-             EquivalentClasses(:Mirrored ObjectIntersectionOf(:Sky ObjectSomeValuesFrom(core:isBelow :Sea)))",
-            &["nothing is ever a Mirrored", "NonWater"],
+             EquivalentClasses(:Mirrored ObjectIntersectionOf(:Sky ObjectSomeValuesFrom(core:isBelow :Grass)))",
+            &["nothing is ever a Mirrored", "NonGround"],
         ),
     ] {
         let said = warnings(axioms);

@@ -19,20 +19,25 @@ const MOST_CASES: usize = 100_000;
 /// Rare concepts settle last in the first fit. The later ones start from its result.
 const FIRST_STEPS: usize = 60;
 const LATER_STEPS: usize = 20;
+/// The bias is nearly free, for it stands for no single segment.
+const BIAS_PENALTY: f32 = 0.0025;
 
 /// How a fit trades the facts' detail for safety, and for the size of the TBox.
 struct Restraint {
-    /// The L2 penalty, against samples that weigh about 1 a photo.
-    penalty: f32,
+    /// The L2 penalty on a segment's own facts, against samples that weigh about 1 a photo.
+    own_penalty: f32,
+    /// The same on its relations.
+    relation_penalty: f32,
     /// How many pieces of evidence are kept, on average for a concept.
     pieces: usize,
     /// The share of the cases that do not know their neighbours, as in the first round of labelling.
     first_round: f32,
 }
 
-/// Beside the embedding, few facts still tell anything.
-const WITH_APPEARANCE: Restraint = Restraint { penalty: 40.0, pieces: 25, first_round: 0.0 };
-const CLASSIC: Restraint = Restraint { penalty: 0.25, pieces: 200, first_round: 0.35 };
+/// The embedding already holds most of what a segment's own facts tell. Chosen on held-out training photos.
+const WITH_APPEARANCE: Restraint =
+    Restraint { own_penalty: 200.0, relation_penalty: 20.0, pieces: 25, first_round: 0.0 };
+const CLASSIC: Restraint = Restraint { own_penalty: 0.25, relation_penalty: 0.25, pieces: 200, first_round: 0.35 };
 
 /// Which of a sample's facts a case has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,7 +65,13 @@ pub fn fit(layer: &mut Layer, samples: &mut Samples, trainable: &BTreeSet<usize>
     let design = Design::new(&embeddings, earlier.embedding.ncols());
     let concepts = layer.concepts.len();
     let is_trainable: Vec<bool> = (0..earlier.facts.len()).map(|at| trainable.contains(&(at % concepts))).collect();
-    let freedom = |is_free, steps| Freedom { is_free, fact_penalty: restraint.penalty, steps };
+    let penalty = |token| match token {
+        Token::Prior => BIAS_PENALTY,
+        Token::Value(_) => restraint.own_penalty,
+        Token::Near(..) => restraint.relation_penalty,
+    };
+    let penalties: Vec<f32> = Token::all(concepts).map(penalty).collect();
+    let freedom = |is_free, steps| Freedom { is_free, penalties: &penalties, steps };
 
     // With appearance, the first fit is also the measure of what the embedding can do alone.
     let known = if layer.scorer.is_some() { Known::Nothing } else { Known::Own };

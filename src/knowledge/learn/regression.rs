@@ -13,8 +13,6 @@ use crate::vector;
 /// The L2 penalty on the weights of the embedding, against cases that weigh about 1 a photo. Chosen on held-out
 /// training photos.
 const EMBEDDING_PENALTY: f32 = 0.02;
-/// The bias is nearly free, for it stands for no single segment.
-const BIAS_PENALTY: f32 = 0.0025;
 /// The curvature of the loss along the embedding, as a share of a concept's weight. It only speeds up the search.
 const CURVATURE: f32 = 0.3;
 /// So many embeddings tell their principal axes.
@@ -54,8 +52,8 @@ pub struct Design {
 pub struct Freedom<'a> {
     /// For each weight of [`Model::facts`], in its order. The embedding's weights of a concept are free with its bias.
     pub is_free: &'a [bool],
-    /// The L2 penalty on the weights of facts.
-    pub fact_penalty: f32,
+    /// For each token, the L2 penalty on its weights.
+    pub penalties: &'a [f32],
     pub steps: usize,
 }
 
@@ -195,8 +193,7 @@ impl Model {
                 add(EMBEDDING_PENALTY, CURVATURE * mass * variance, is_free);
             }
         }
-        for (token, is_free) in freedom.is_free.chunks_exact(concepts).enumerate() {
-            let penalty = if token == 0 { BIAS_PENALTY } else { freedom.fact_penalty };
+        for (token, (is_free, &penalty)) in freedom.is_free.chunks_exact(concepts).zip(freedom.penalties).enumerate() {
             for (mass, &is_free) in concept_masses.iter().zip(is_free) {
                 add(penalty, mass * token_masses[token] / token_masses[0].max(1e-6), is_free);
             }
