@@ -66,7 +66,7 @@ fn datasets(data: &Path, training: &Path, scratch: &Path, classic: bool) -> anyh
         let list = fs::read_to_string(training.join(format!("labels/{name}.txt")))?;
         let coarser = |label| match label {
             "Relief" if classic => "Mountain",
-            "BareTree" | "Object" if classic => "void",
+            "BareTree" | "Object" | "Cloud" if classic => "void",
             _ if classic && name == "zones" && !CLASSIC_ZONES.contains(&label) => "void",
             _ => label,
         };

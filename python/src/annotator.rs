@@ -157,7 +157,7 @@ impl Reasoned {
 
     /// A byte for each pixel: how surely it is in a class.
     fn matte<'py>(&self, py: Python<'py>, class: &str) -> Result<Bound<'py, PyByteArray>> {
-        let class = self.annotator.knowledge().domain().require(class)?;
+        let class = self.annotator.knowledge().result_class(class)?;
         let levels = py.detach(|| self.inner.annotation.matte_of(class))?;
         Ok(PyByteArray::new(py, &levels))
     }

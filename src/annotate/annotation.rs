@@ -90,6 +90,8 @@ pub struct Annotation {
     pub segment_map: Partition,
     /// Whether the segments come from the learned pooling, and not from colour.
     pub(crate) is_pooled: bool,
+    /// Whether its labels are the user's own classes.
+    pub(crate) has_own_classes: bool,
     /// The photo's bytes, if no file has them.
     pub(crate) content: Option<std::sync::Arc<[u8]>>,
     /// The segments.
@@ -140,8 +142,13 @@ impl Annotation {
 
     /// For each pixel at full size, row by row, how surely it is in a class, from 0 to 255. The photo is read again.
     pub fn matte_of(&self, class: ConceptId) -> Result<Vec<u8>, photo::Error> {
-        let is_in = |region: usize| self.regions[region].types.contains(&class) && self.regions[region].cover > 0.0;
-        Ok(self.matte(&is_in, self.guide()?.as_ref()))
+        Ok(self.matte(&|region| self.is_in(region, class), self.guide()?.as_ref()))
+    }
+
+    /// Whether a region is in a class's matte. The user's own classes share no pixel.
+    pub(crate) fn is_in(&self, region: usize, class: ConceptId) -> bool {
+        let region = &self.regions[region];
+        region.cover > 0.0 && (region.concept == class || !self.has_own_classes && region.types.contains(&class))
     }
 
     /// Whether someone drew a region's border: around a correction, or a plot.

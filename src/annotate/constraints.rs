@@ -24,7 +24,7 @@ pub(super) struct Yield {
 }
 
 /// One choice of labels, in the ABox of the segments or in that of the merged regions.
-pub(super) struct Scene<'a> {
+pub(super) struct Labelling<'a> {
     pub segments: &'a Segments,
     pub labels: &'a [usize],
     pub options: &'a Options,
@@ -33,7 +33,7 @@ pub(super) struct Scene<'a> {
     pub individual_of: &'a [IndividualId],
 }
 
-impl Scene<'_> {
+impl Labelling<'_> {
     /// The cheapest way out of the weakest violation, if there is one that any label can yield to.
     pub fn next_yield(&self) -> Option<Yield> {
         let domain = self.segments.knowledge.domain();

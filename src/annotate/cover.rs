@@ -44,12 +44,16 @@ pub struct Greenness {
 }
 
 impl Segments {
-    /// The share of each concept that the segments are `shown` as. If that is `in_classes` that the user chose, a label
-    /// that lost counts for its class too.
-    pub(super) fn shares(&self, state: &Labelled, shown: &[ConceptId], in_classes: bool) -> Vec<Share> {
+    /// The share of each concept that the segments are `shown` as. `class_of` tells what a label that lost would have been
+    /// shown as.
+    pub(super) fn shares(
+        &self,
+        state: &Labelled,
+        shown: &[ConceptId],
+        class_of: &dyn Fn(ConceptId) -> ConceptId,
+    ) -> Vec<Share> {
         let domain = self.knowledge.domain();
-        let rival_of = |label| if in_classes { self.knowledge.class_for(label, &[]) } else { label };
-        let rivals: Vec<ConceptId> = self.knowledge.labels().map(rival_of).collect();
+        let rivals: Vec<ConceptId> = self.knowledge.labels().map(class_of).collect();
         let mut areas = BTreeMap::from([(ConceptId::UNKNOWN, 0)]);
         let mut doubts = vec![0.0; domain.concepts().len()];
         for segment in (0..self.areas.len()).filter(|&segment| self.in_plot[segment]) {
@@ -59,7 +63,9 @@ impl Segments {
             let total = degrees.iter().sum::<f32>().max(f32::MIN_POSITIVE);
             // The degree of another concept is area that this one may lose, and that one may gain.
             for (label, (&rival, degree)) in rivals.iter().zip(degrees).enumerate() {
-                if rival != own && (label != state.labels[segment] || !in_classes) {
+                // A logical class, such as Beach, is shown for its label and is not in doubt by that.
+                let is_shown_for_it = label == state.labels[segment] && !domain.is_a(self.concept(label), own);
+                if rival != own && !is_shown_for_it {
                     doubts[own.index()] += area as f32 * degree / total;
                     doubts[rival.index()] += area as f32 * degree / total;
                 }

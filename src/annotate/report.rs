@@ -70,7 +70,7 @@ pub struct Report {
     pub greenness: super::Greenness,
     /// How many labels constraints withdrew.
     pub withdrawn: usize,
-    /// For each label, the logical concepts of its regions.
+    /// For each label, the logical concepts that most of it is in.
     #[serde(skip)]
     logical: BTreeMap<String, std::collections::BTreeSet<String>>,
 }
@@ -93,12 +93,14 @@ impl Annotation {
         regions.sort_by(|a, b| b.cover.total_cmp(&a.cover));
         let (mut cover, mut logical) = (BTreeMap::new(), BTreeMap::<_, std::collections::BTreeSet<_>>::new());
         self.cover().iter().for_each(|(concept, share)| *cover.entry(name(concept)).or_insert(0.0) += share);
-        for region in self.regions.iter().filter(|region| region.counts) {
-            let types = region
-                .types
-                .iter()
-                .filter(|&&concept| concept != region.concept && domain.concept(concept).kind == Kind::Logical);
-            logical.entry(name(&region.concept)).or_default().extend(types.map(name));
+        for (label, share) in self.cover() {
+            let regions = self.regions.iter().filter(|region| region.concept == label);
+            let holds_of_most = |class: &ConceptId| {
+                let within = regions.clone().filter(|region| region.types.contains(class));
+                2.0 * within.map(|region| region.cover).sum::<f32>() > share
+            };
+            let classes = domain.ids().filter(|&class| class != label && domain.concept(class).kind == Kind::Logical);
+            logical.entry(name(&label)).or_default().extend(classes.filter(holds_of_most).map(|class| name(&class)));
         }
         let (photo, scenes) = (self.path.to_string_lossy().into_owned(), self.scenes.iter().map(name).collect());
         Report {

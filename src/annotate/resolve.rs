@@ -1,6 +1,6 @@
 //! Chooses labels, and withdraws them until no non-concept holds.
 
-use super::constraints::Scene;
+use super::constraints::Labelling;
 use super::decide::{Grounds, Options, decide};
 use super::merge::{self, Merged};
 use super::segments::{Labelled, Segments};
@@ -10,8 +10,10 @@ use crate::knowledge::{ConceptId, Kind, Knowledge};
 use crate::logic::{ABox, ClassId, IndividualId};
 use crate::words::Verdict;
 
-/// How often labels are chosen again in the light of the neighbours' labels.
-const ROUNDS: usize = 3;
+/// How often labels are chosen again in the light of the neighbours' labels. Beside appearance, further rounds only let
+/// a close call spread, and make cover less steady.
+const ROUNDS_WITH_APPEARANCE: usize = 1;
+const CLASSIC_ROUNDS: usize = 3;
 
 /// An annotation, with the reasoning that led to it.
 pub struct Reasoned {
@@ -96,7 +98,7 @@ pub(super) fn resolve(
     let mut options = options_of(&segments.first_scores);
     let mut decision = decide(&segments, &options);
     let mut state = segments.labelled(decision.labels.clone());
-    for _ in 0..ROUNDS {
+    for _ in 0..if knowledge.is_calibrated() { ROUNDS_WITH_APPEARANCE } else { CLASSIC_ROUNDS } {
         options = options_of(&state.scores);
         decision = decide(&segments, &options);
         if decision.labels == state.labels {
@@ -109,7 +111,8 @@ pub(super) fn resolve(
     // Each turn bars a label for good, so this ends.
     let merged = loop {
         let next_yield = |abox, individual_of| {
-            Scene { segments: &segments, labels: &state.labels, options: &options, abox, individual_of }.next_yield()
+            Labelling { segments: &segments, labels: &state.labels, options: &options, abox, individual_of }
+                .next_yield()
         };
         let (step, is_of_region) = match next_yield(&state.abox, &segments.individuals) {
             Some(step) => (step, false),
@@ -192,8 +195,9 @@ fn summarise(
         trusted: !segments.conditions.iter().any(|condition| condition.spoils()),
         plot: None,
         is_pooled: photo.analysis.space.is_some(),
+        has_own_classes: false,
         content: photo.content.clone(),
-        shares: segments.shares(state, &shown, false),
+        shares: segments.shares(state, &shown, &|label| label),
         greenness: segments.greenness(state),
         withdrawals,
     }

@@ -66,12 +66,13 @@ fn labels(knowledge: &Arc<Knowledge>, mixes: &[[f32; 6]]) -> Vec<String> {
 #[test]
 fn a_water_that_is_split_among_its_kinds_beats_a_likelier_rock() {
     let knowledge = knowledge("", &[]);
-    let mix = [1.0, 0.9, 0.9, 0.0, 1.06, 0.0];
+    let mix = [1.0, 0.9, 0.9, 0.0, 1.15, 0.0];
     let result = reasoned(&knowledge, &[(mix, GREY)]);
     let best = knowledge.labels().nth(vector::argmax(result.degrees(0)).unwrap()).unwrap();
     assert_eq!(knowledge.domain().name(best), "Rock");
     assert_eq!(labels(&knowledge, &[mix]), ["Sea"]);
-    assert!(result.explain(0).reasons.concat().contains("The kinds of Water together"));
+    let explanation = result.explain(0);
+    assert!(explanation.reasons.concat().contains("The kinds of Water together"), "{explanation}");
 }
 
 #[test]
@@ -117,7 +118,7 @@ fn a_toss_up_is_called_by_its_superclass_and_a_close_call_widens_the_interval() 
 fn a_forgotten_concept_s_share_goes_to_its_kin() {
     let mix = [1.0, 0.1, 0.0, 0.0, 0.0, 0.5];
     assert_eq!(labels(&knowledge("", &["Sea"]), &[mix]), ["Lake"]);
-    assert_eq!(labels(&knowledge("", &["Sky"]), &[[0.0, 0.0, 0.0, 0.0, 0.5, 1.0]]), ["Rock"]);
+    assert_eq!(labels(&knowledge("", &["Sky"]), &[[0.0, 0.0, 0.0, 0.0, 0.5, 1.0]]), ["Unknown"]);
 }
 
 #[test]

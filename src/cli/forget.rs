@@ -32,7 +32,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
         base.forget(arguments.concept.as_deref().unwrap_or_default(), arguments.photo.as_deref(), &setup)?;
     let (mut out, concept) = (std::io::stdout(), &forgotten.concept);
     match forgotten.examples {
-        0 => writeln!(out, "Hid the shipped concept {concept}. Teaching it brings it back.")?,
+        0 => writeln!(out, "Hid the shipped concept {concept}, and any below it. Teaching one brings it back.")?,
         count => writeln!(out, "Forgot {} of {concept}.", counted(count, "example"))?,
     }
     if forgotten.still_shipped && arguments.photo.is_none() {

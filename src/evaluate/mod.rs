@@ -124,12 +124,24 @@ pub struct Labels<'a> {
 impl<'a> Labels<'a> {
     fn new(labels: &'a [String], knowledge: &'a Knowledge) -> Self {
         let domain = knowledge.domain();
-        let concepts: Vec<_> =
-            labels.iter().map(|label| domain.find(label).filter(|&id| id != ConceptId::UNKNOWN)).collect();
+        let meaning = |label: &String| {
+            let concept = domain.find(label).filter(|&id| id != ConceptId::UNKNOWN);
+            let Some(chosen) = knowledge.chosen_classes() else { return concept };
+            // The truth is gathered as results are, but where it is coarser than the classes.
+            let concept = concept.unwrap_or(ConceptId::UNKNOWN);
+            let class = knowledge.class_for(concept, &[]);
+            let is_coarser = class == ConceptId::UNKNOWN && chosen.iter().any(|&own| domain.is_a(own, concept));
+            Some(if is_coarser { concept } else { class })
+        };
+        let concepts: Vec<_> = labels.iter().map(meaning).collect();
+        let name = |(label, concept): (&'a String, &Option<ConceptId>)| match concept {
+            Some(class) if knowledge.chosen_classes().is_some() => domain.name(*class),
+            _ => label.as_str(),
+        };
         let same = |a: usize, b: usize| concepts[a].is_some() && concepts[a] == concepts[b];
         let canonical =
             (0..labels.len()).map(|label| (0..label).find(|&other| same(label, other)).unwrap_or(label)).collect();
-        let names = labels.iter().map(String::as_str).chain(domain.ids().map(|id| domain.name(id))).collect();
+        let names = labels.iter().zip(&concepts).map(name).chain(domain.ids().map(|id| domain.name(id))).collect();
         Self { domain, names, concepts, given: knowledge.shown_labels().collect(), canonical }
     }
 

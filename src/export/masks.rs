@@ -9,7 +9,7 @@ use super::folder::Folder;
 use super::names::Name;
 use super::{Error, Subject};
 use crate::files;
-use crate::knowledge::{ConceptId, Knowledge};
+use crate::knowledge::{ConceptId, Knowledge, OTHER};
 
 const LIST: &str = "labels.txt";
 
@@ -26,7 +26,7 @@ impl Masks {
     pub fn begin(knowledge: &Knowledge, folder: &Folder, names: &[Name]) -> Result<Self, Error> {
         let (domain, path) = (knowledge.domain(), folder.path.join(LIST));
         let line = |concept| domain.name(concept).replace(['\n', '\r'], " ").trim().to_owned();
-        let unknown = line(ConceptId::UNKNOWN);
+        let is_rest = |name: &str| ["Unknown", OTHER].contains(&name);
         let earlier = match std::fs::read_to_string(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 // A new list would give another meaning to masks that someone else put here.
@@ -37,13 +37,14 @@ impl Masks {
         };
         let lines = earlier.trim_start_matches('\u{feff}').lines().map(str::trim);
         let mut lines: Vec<String> = lines.filter(|line| !line.is_empty()).map(Into::into).collect();
-        if lines.first().is_some_and(|first| *first != unknown) || folder.is_input(Path::new(LIST)) {
+        if lines.first().is_some_and(|first| !is_rest(first)) || folder.is_input(Path::new(LIST)) {
             return Err(Error::NotOurs(path));
         }
         let (known, mut values) = (lines.len(), vec![0; domain.concepts().len()]);
         for concept in knowledge.shown_labels() {
             let name = line(concept);
-            let value = lines.iter().position(|line| *line == name).unwrap_or(lines.len());
+            let listed = lines.iter().skip(1).position(|line| *line == name).map_or(lines.len(), |after| after + 1);
+            let value = if concept == ConceptId::UNKNOWN { 0 } else { listed };
             lines.extend((value == lines.len()).then_some(name));
             values[concept.index()] = value as u16;
         }

@@ -46,8 +46,7 @@ fn safe(letter: char) -> String {
 
 pub(super) fn of_class(subject: &Subject, class: ConceptId) -> Result<Vec<u8>, Error> {
     let annotation = subject.annotation;
-    let is_in = |region: usize| annotation.regions[region].concept == class && annotation.regions[region].cover > 0.0;
-    Ok(png(subject, &annotation.matte(&is_in, subject.guide()?)))
+    Ok(png(subject, &annotation.matte(&|region| annotation.is_in(region, class), subject.guide()?)))
 }
 
 /// That of the regions which a search matched. They are numbered as in the library, whatever classes were chosen.

@@ -17,6 +17,8 @@ pub enum Error {
     NoClasses,
     #[error("{0} is no kind of region, so no pixel can have it. Leave it out of the classes")]
     NotAClass(String),
+    #[error("no pixel of these results can be {0}. Name a kind of region, and list it if you choose classes")]
+    NotInResults(String),
     #[error(transparent)]
     Logic(#[from] logic::Error),
     #[error(transparent)]
@@ -66,8 +68,10 @@ pub enum Error {
     MaskSize { photo: PathBuf, mask: (u32, u32), size: (u32, u32) },
     #[error("{}: the marked region is empty, or too small to learn from. Mark a larger one", .0.display())]
     EmptySelection(PathBuf),
-    #[error("there is no example of {concept}{}, so there is nothing to forget. `ontopic concepts` counts the examples", photo.as_ref().map_or(String::new(), |photo| format!(" on {}", photo.display())))]
+    #[error("there is no example of {concept}{}, so there is nothing to forget. `ontopic concepts` counts the examples. A scene or a logical concept goes by an edit of domain.ofn", photo.as_ref().map_or(String::new(), |photo| format!(" on {}", photo.display())))]
     NothingToForget { concept: String, photo: Option<PathBuf> },
+    #[error("{0} is hidden already, so there is nothing to forget. Teaching it brings it back")]
+    AlreadyHidden(String),
     #[error("several photos with examples were named {}. Give the path of the photo itself", .0.display())]
     AmbiguousPhoto(PathBuf),
     #[error("{} is not the photo of an example, though one had that file name, and nothing was forgotten. To remove that one, find its number with `ontopic examples`, and give it to `ontopic forget --example`", .0.display())]

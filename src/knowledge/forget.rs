@@ -49,9 +49,13 @@ impl KnowledgeBase {
             let is_below = |term: &&Term| domain.resolve(term).is_some_and(|own| domain.is_a(own, concept));
             let branch: Vec<String> = base.terms().skip(1).filter(is_below).map(|term| term.iri.clone()).collect();
             let is_shipped = base.terms().skip(1).any(is_it);
+            let hidden = sources.settings.hidden.iter().filter_map(|iri| domain.by_iri(iri));
+            let is_hidden = hidden.into_iter().any(|own| domain.is_a(own, concept));
             let concept = domain.name(concept).to_owned();
             if examples == 0 {
-                if branch.is_empty() || photo.is_some() {
+                if branch.is_empty() && is_hidden {
+                    return Err(Error::AlreadyHidden(concept));
+                } else if branch.is_empty() || photo.is_some() {
                     return Err(Error::NothingToForget { concept, photo: photo.map(Path::to_owned) });
                 }
                 sources.settings.hidden.extend(branch);

@@ -48,7 +48,7 @@ pub(crate) use photos::Recogniser;
 pub use repair::Repaired;
 pub use setup::{Progress, Setup, home};
 pub(crate) use stamps::Stamps;
-pub(crate) use tbox::{Basis, Correction, Look};
+pub(crate) use tbox::{Basis, Correction, Look, OTHER};
 pub use tbox::{Knowledge, Resemblance, class_names};
 pub use teach::{Lesson, Selection, Taught};
 pub use train::{Sampling, Trained};

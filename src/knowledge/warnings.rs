@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::learn::definitions;
-use super::vocabulary::{CORE, annotations, core};
+use super::vocabulary::{CORE, annotations, core, value_text};
 use super::{ConceptId, Domain, Inventory, Kind};
 use crate::dataset::label_key;
 use crate::features::Relation;
@@ -36,6 +36,8 @@ impl Inventory {
                      either of them",
                     domain.name(constraint)
                 ));
+            } else if self.hidden.iter().any(|&hidden| domain.is_a(hidden, id)) {
+                continue;
             } else if !self.can_hold(id) && (concept.kind == Kind::General || !introduced.contains(&*concept.iri)) {
                 warnings
                     .extend(nearest(domain, id).map(|near| format!("nothing is ever a {name}. Did you mean {near}?")));
@@ -46,6 +48,7 @@ impl Inventory {
             }
         }
         warnings.extend(namesakes(domain));
+        warnings.extend(idle_annotations(domain));
         warnings
     }
 
@@ -91,7 +94,7 @@ fn introduced(domain: &Domain) -> BTreeSet<&str> {
 
 /// The other class whose name this one's may be a slip for.
 fn nearest(domain: &Domain, id: ConceptId) -> Option<&str> {
-    let others = domain.ids().filter(|&other| other != id).map(|other| domain.name(other));
+    let others = domain.ids().filter(|&other| domain.name(other) != domain.name(id)).map(|other| domain.name(other));
     let own = domain.name(id).to_lowercase();
     spelling::nearest(&own, others.map(|name| (name.to_lowercase(), name))).map(|(name, _)| name)
 }
@@ -112,6 +115,22 @@ fn namesakes(domain: &Domain) -> Vec<String> {
         )
     };
     by_name.values().filter(differ).map(warning).collect()
+}
+
+/// A warning for each annotation of the decision whose value has no effect.
+fn idle_annotations(domain: &Domain) -> Vec<String> {
+    let [family, is_whole_body] = ["family", "isWholeBody"].map(core);
+    let mut warnings = Vec::new();
+    for (subject, property, value) in domain.ontologies().iter().flat_map(annotations) {
+        let Some(id) = domain.by_iri(subject) else { continue };
+        let (name, value) = (domain.name(id), value_text(value));
+        if property == family && domain.by_iri(value).is_none_or(|above| !domain.is_a(id, above)) {
+            warnings.push(format!("the core:family of {name} is {value}, which is none of its superclasses. Name one"));
+        } else if property == is_whole_body && !["true", "false"].contains(&&*value.to_lowercase()) {
+            warnings.push(format!("the core:isWholeBody of {name} is \"{value}\". Write \"true\" or \"false\""));
+        }
+    }
+    warnings
 }
 
 /// A constraint that holds wherever a concept would, by each of its definitions.

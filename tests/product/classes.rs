@@ -44,9 +44,41 @@ fn a_file_of_classes_is_read_as_people_save_it() {
         sandbox.write("classes.txt", text);
         assert_eq!(eighths(&sandbox, "classes.txt"), eighths(&sandbox, "Sky,Water"), "{text:?}");
     }
-    for (classes, cause) in [("Sky,Watr", "Water"), ("BeachScene", "no kind of region"), (",", "no class is named")] {
+    for (classes, cause) in [
+        ("Sky,Watr", "Water"),
+        ("BeachScene", "no kind of region"),
+        (",", "no class is named"),
+        ("gone.txt", "No such file"),
+    ] {
         assert!(sandbox.fail(&["annotate", "photos", "--classes", classes]).contains(cause), "{classes}");
     }
+}
+
+#[test]
+fn a_name_may_have_a_comma() {
+    let sandbox = shore();
+    sandbox.run(&["rename", "Forest", "Wood, old"]);
+    sandbox.write("classes.txt", "Sky\n\"Wood, old\"\n");
+    assert_eq!(eighths(&sandbox, "classes.txt"), json!({"Sky": 2, "Wood, old": 2, "Unknown": 4}));
+}
+
+#[test]
+fn evaluate_gathers_the_truth_into_the_classes_and_other_is_always_the_rest() {
+    let sandbox = shore();
+    sandbox.write("set/images/a.png", tiles::picture("s/wr/d/f"));
+    let scored = |classes: &str| {
+        let result = sandbox.json(&["evaluate", "set", "--json", "--classes", classes]).remove(0);
+        let rows = result["concepts"].as_array().unwrap().iter().map(|row| row["concept"].as_str().unwrap());
+        (result["miou"].as_f64().unwrap(), Vec::from_iter(std::collections::BTreeSet::from_iter(rows)).join(" "))
+    };
+    sandbox.run(&["annotate", "set/images", "--export", "masks", "--out", "set/masks"]);
+    assert_eq!(scored("Sky,Water,Other"), (100.0, "Other Sky Water".into()));
+    assert_eq!(scored("Sea"), (100.0, "Sea Unknown".into()));
+    // Masks with either name for the rest can share a folder.
+    sandbox.run(&["annotate", "photos", "--classes", "Sky,Other", "--export", "masks", "--out", "set/masks"]);
+
+    sandbox.run(&["teach", "Other", "photos/a.png", "--at", "60,55"]);
+    assert_eq!(eighths(&sandbox, "Sky,Other"), json!({"Sky": 2, "Other": 6}));
 }
 
 #[test]

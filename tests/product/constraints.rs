@@ -172,7 +172,9 @@ fn an_author_s_slips_are_named_and_the_shipped_ontology_has_none() {
     };
     assert_eq!(warnings(""), "");
     for (axioms, words) in [
-        ("SubClassOf(:Sea :Watter)", &["Watter", "never declared", "Did you mean Water?"][..]),
+        ("AnnotationAssertion(core:family :Sea :Sky)", &["core:family of Sea", "none of its superclasses"][..]),
+        ("AnnotationAssertion(core:isWholeBody :Snow \"yes\")", &["core:isWholeBody of Snow"]),
+        ("SubClassOf(:Sea :Watter)", &["Watter", "never declared", "Did you mean Water?"]),
         (
             "Declaration(Class(:Briny)) AnnotationAssertion(rdfs:label :Briny \"sea\")",
             &["#Briny>", "#Sea>", "own label"],

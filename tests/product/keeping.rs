@@ -112,6 +112,8 @@ fn any_shipped_concept_or_branch_can_be_forgotten_and_comes_back_with_undo() {
     for name in ["Wetland", "FreshWater", "Tree"] {
         sandbox.run(&["forget", name, "--classic"]);
     }
+    assert!(sandbox.fail(&["forget", "Tree", "--classic"]).contains("hidden already"));
+    assert!(sandbox.command(&["concepts"]).output().unwrap().stderr.is_empty());
     let after = sandbox.run(&["concepts"]);
     let is_listed = |name: &str| after.lines().any(|line| line.split_whitespace().next() == Some(name));
     assert!(

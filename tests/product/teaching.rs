@@ -54,9 +54,9 @@ fn a_correction_holds_on_its_photo_and_the_latest_wins() {
     sandbox.bands("mask.png", &[[255; 3], [0; 3]]);
     sandbox.bands("picture.png", &[GRASS, SKY]);
     // Even against the constraint, which the untaught sky must then yield to.
-    sandbox.run(&["teach", "ocean", "picture.png", "--mask", "mask.png"]);
+    sandbox.run(&["teach", "sand", "picture.png", "--mask", "mask.png"]);
     let annotation = sandbox.annotate_bands(&[GRASS, SKY]);
-    assert!(top_down(&annotation)[0] == "Sea" && !top_down(&annotation).contains(&"Sky"), "{annotation}");
+    assert!(top_down(&annotation)[0] == "Sand" && !top_down(&annotation).contains(&"Sky"), "{annotation}");
     sandbox.run(&["teach", "rock", "picture.png", "--mask", "mask.png"]);
     assert_eq!(top_down(&sandbox.annotate_bands(&[GRASS, SKY])), ["Rock", "Sky"]);
 }

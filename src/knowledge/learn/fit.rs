@@ -82,7 +82,8 @@ pub fn fit(layer: &mut Layer, samples: &mut Samples, trainable: &BTreeSet<usize>
     let guesses: Vec<usize> = samples.own().par_iter().map(guess).collect();
     samples.relate(&guesses);
 
-    let is_first_round = |case: usize| ((case % 20) as f32) < 20.0 * restraint.first_round;
+    // True for that share of the cases, evenly spread.
+    let is_first_round = |case: usize| (case as f32 * restraint.first_round).fract() < restraint.first_round;
     let cases = cases(samples, &drawn, |case| if is_first_round(case) { Known::Own } else { Known::Neighbours });
     let (mut model, importances) = first.fit(&earlier, &design, &cases, &freedom(&is_trainable, LATER_STEPS));
 

@@ -7,28 +7,47 @@ use crate::dataset::{self, label_key};
 use crate::knowledge::{ConceptId, Error, Result};
 
 /// Listed among the classes, it is what Unknown and all that is not listed are called.
-const OTHER: &str = "Other";
+pub(crate) const OTHER: &str = "Other";
 
-/// The names in a list of classes. A single item that is a file stands for its lines.
+/// What lists of classes are saved as.
+const LIST_EXTENSIONS: [&str; 2] = ["txt", "csv"];
+
+/// The lines of a list of classes. A single item that is a file stands for its lines.
 pub fn class_names(items: &[String]) -> Result<Vec<String>> {
-    let text = match items {
-        [file] if Path::new(file).is_file() => dataset::read_text(Path::new(file))?,
-        _ => items.join("\n"),
+    let is_file = |path: &Path| {
+        path.exists() && !path.is_dir() || LIST_EXTENSIONS.iter().any(|own| path.extension() == Some(own.as_ref()))
     };
-    let names = text.split(['\n', '\r', ',', ';', '\t']).map(|name| name.trim().trim_matches('"').trim());
-    Ok(names.filter(|name| !name.is_empty()).map(String::from).collect())
+    match items {
+        [file] if is_file(Path::new(file)) => {
+            Ok(dataset::read_text(Path::new(file))?.split(['\n', '\r']).map(String::from).collect())
+        }
+        _ => Ok(items.to_vec()),
+    }
+}
+
+fn unquoted(name: &str) -> &str {
+    name.trim().trim_matches('"').trim()
 }
 
 impl Knowledge {
-    /// The same knowledge, with results in these classes only.
-    pub(crate) fn with_classes(&self, names: &[String]) -> Result<Self> {
+    /// The same knowledge, with results in these classes only. An item is one name, or several with commas between.
+    pub(crate) fn with_classes(&self, items: &[String]) -> Result<Self> {
+        let mut names = Vec::new();
+        for item in items {
+            let is_name = |own: ConceptId| self.domain.name(own).eq_ignore_ascii_case(unquoted(item));
+            if self.domain.ids().any(is_name) {
+                names.push(unquoted(item));
+            } else {
+                names.extend(item.split([',', ';', '\t']).map(unquoted).filter(|name| !name.is_empty()));
+            }
+        }
         if names.is_empty() {
             return Err(Error::NoClasses);
         }
         let mut chosen = Vec::new();
         let mut restricted = self.clone();
         for name in names {
-            if label_key(name) == label_key(OTHER) && self.domain.find(name).is_none() {
+            if label_key(name) == label_key(OTHER) {
                 restricted.domain.rename_unknown(OTHER);
                 continue;
             }
@@ -47,6 +66,16 @@ impl Knowledge {
     /// The classes that results are given in, if the user has chosen any. Unknown is not among them.
     pub(crate) fn chosen_classes(&self) -> Option<&[ConceptId]> {
         self.chosen.as_deref()
+    }
+
+    /// The class of a name, if results can have it.
+    pub fn result_class(&self, name: &str) -> Result<ConceptId> {
+        let class = self.domain.require(name)?;
+        if self.totalled_classes().contains(&class) || class == ConceptId::UNKNOWN {
+            Ok(class)
+        } else {
+            Err(Error::NotInResults(self.domain.name(class).to_owned()))
+        }
     }
 
     /// The classes that results have a total of.

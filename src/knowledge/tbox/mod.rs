@@ -21,6 +21,7 @@ use crate::vit::Space;
 use crate::words::Phrase;
 use axioms::Names;
 pub(crate) use basis::Basis;
+pub(crate) use classes::OTHER;
 pub use classes::class_names;
 use taxonomy::Taxonomy;
 
@@ -339,20 +340,20 @@ impl Knowledge {
         Some(shares.into_iter().map(|shares| self.candidates[vector::argmax(shares).unwrap_or(0)].concept).collect())
     }
 
-    /// Each segment's share for each candidate. That of a hidden concept goes to its nearest kin, or else to all.
+    /// Each segment's share for each candidate. That of a hidden concept goes to its nearest kin, or else to Unknown.
     fn shares(&self, scorer: &Scorer, analysis: &Analysis, silenced: &[(Effect, usize)]) -> Vec<Vec<f32>> {
         let embeddings: Vec<_> = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect();
         let of_candidates = |learned: Vec<f32>| {
             let mut shares: Vec<f32> = self.candidates.iter().map(|candidate| learned[candidate.learned]).collect();
             for (hidden, heirs) in &self.heirs {
                 let own: f32 = heirs.iter().map(|&heir| shares[heir]).sum();
-                for &heir in heirs.iter().filter(|_| own > 0.0) {
+                if own == 0.0 {
+                    shares[0] += learned[*hidden];
+                    continue;
+                }
+                for &heir in heirs {
                     shares[heir] += learned[*hidden] * (shares[heir] / own);
                 }
-            }
-            if !self.heirs.is_empty() {
-                let total: f32 = shares.iter().sum();
-                vector::scale(&mut shares, total.max(f32::MIN_POSITIVE).recip());
             }
             shares
         };
