@@ -31,7 +31,7 @@ pub struct Options {
     /// Leave out search in any words, and its model of 1.5 GB
     #[arg(long, global = true)]
     no_words: bool,
-    /// `best` is about a point more accurate, and takes six times as long
+    /// `best` has finer outlines and finds more small things, and takes six times as long
     #[arg(long, global = true, value_enum, default_value = "fast")]
     quality: QualityName,
     /// A local copy of facebook/dinov2-small's model.safetensors

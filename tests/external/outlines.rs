@@ -30,7 +30,7 @@ fn the_ontology_adds_to_appearance_on_nature_photos() {
     let scores = scored("peers/nature.py", &["data/nature/test"]);
     assert!(number(&scores["pixel"]) >= 82.0 && number(&scores["miou"]) >= 54.0, "{scores}");
     let ours = Sandbox::new().json(&["evaluate", &shared("data/nature/test"), "--json"]).remove(0);
-    assert!(number(&ours["miou"]) >= number(&ours["appearance_alone"]["miou"]) + 0.5, "{}", ours["appearance_alone"]);
+    assert!(number(&ours["miou"]) >= number(&ours["appearance_alone"]["miou"]) + 1.0, "{}", ours["appearance_alone"]);
     assert!(number(&ours["cover"]["within_interval"]) >= 87.0, "{}", ours["cover"]);
 }
 
