@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Analysed, Reasoned, resolve};
 use crate::analysis::{Analysis, Embedding, Measures};
-use crate::knowledge::Knowledge;
 use crate::knowledge::testing::{self, WIDTH};
+use crate::knowledge::{Knowledge, Role};
 use crate::photo::ContentId;
 use crate::segment::Partition;
 use crate::{features, vector};
@@ -135,4 +135,32 @@ fn the_regression_learns_from_colour_what_the_embedding_cannot_tell() {
         let is_colour = |piece: &super::Piece| piece.axiom.contains(&format!("{concept}_C_")) && piece.weight > 0.0;
         assert!(explanation.label.evidence.iter().any(is_colour), "{explanation}");
     }
+}
+
+/// The knowledge of [`knowledge`], with a concept Reef below Rock, and some lessons.
+fn after_lessons(lessons: &[(Role, &'static str, [f32; 6])]) -> Arc<Knowledge> {
+    let photos = (0..120).map(|photo| (analysis(&[(pure(photo % 6), GREY)]), CONCEPTS[photo % 6]));
+    let lessons = lessons.iter().map(|&(role, name, mix)| (role, name, analysis(&[(mix, GREY)])));
+    let axioms = format!(r#"{AXIOMS} SubClassOf(:Reef :Rock) AnnotationAssertion(core:kind :Reef "base")"#);
+    testing::taught(&axioms, photos.collect(), lessons.collect(), &[]).into()
+}
+
+#[test]
+fn a_lesson_takes_from_its_parent_and_leaves_other_families_alone() {
+    let reef = [-1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+    let knowledge = after_lessons(&[(Role::Taught, "Reef", reef); 2]);
+    assert_eq!(labels(&knowledge, &[[-1.0, 0.1, 0.0, 0.0, 0.9, 0.0]]), ["Reef"]);
+    // As much like the lesson in what marks it out, but plainly sky.
+    assert_eq!(labels(&knowledge, &[[-1.0, 0.0, 0.0, 0.0, 0.0, 1.0]]), ["Sky"]);
+    let degree_of_sky = |knowledge| reasoned(knowledge, &[(pure(5), GREY)]).annotation.regions[0].degree;
+    assert_eq!(degree_of_sky(&knowledge), degree_of_sky(&after_lessons(&[])));
+}
+
+#[test]
+fn a_rejection_takes_a_concept_from_what_looks_like_it_and_from_no_more() {
+    let odd_rock = [0.0, 0.0, 0.0, -1.0, 1.0, 0.5];
+    assert_eq!(labels(&after_lessons(&[]), &[odd_rock]), ["Rock"]);
+    let knowledge = after_lessons(&[(Role::Rejected, "Rock", odd_rock); 2]);
+    assert_ne!(labels(&knowledge, &[odd_rock]), ["Rock"]);
+    assert_eq!(labels(&knowledge, &[pure(4)]), ["Rock"]);
 }

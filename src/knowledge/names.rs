@@ -96,7 +96,7 @@ pub enum Edit {
     Rename(String),
     /// Put it under this concept.
     Move(String),
-    /// Make its examples, its subclasses and its name those of this concept.
+    /// Make its examples, its subclasses and its name those of this concept. Its rejections go.
     Merge(String),
 }
 
@@ -143,7 +143,9 @@ impl KnowledgeBase {
                         .iter()
                         .filter(|example| example.terms.iter().any(|own| own.replaced(&term, &other) != *own))
                     {
-                        forget::relabel(store, example, |own| Some(own.replaced(&term, &other)))?;
+                        // What is no lighthouse may well be a building.
+                        let is_void = example.role == Role::Rejected && example.terms[0].iri == term.iri;
+                        forget::relabel(store, example, |own| (!is_void).then(|| own.replaced(&term, &other)))?;
                     }
                     format!("merging {} into {}", term.name, other.name)
                 }

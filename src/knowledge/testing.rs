@@ -14,6 +14,16 @@ const NAMESPACE: &str = "https://made-up.example/#";
 
 /// Trains on photos that each show one concept all over, and then hides some concepts.
 pub fn trained(axioms: &str, photos: Vec<(Analysis, &str)>, hidden: &[&str]) -> Knowledge {
+    taught(axioms, photos, Vec::new(), hidden)
+}
+
+/// Like [`trained`], with lessons on top that each mark a whole photo. The axioms must name their concepts.
+pub fn taught(
+    axioms: &str,
+    photos: Vec<(Analysis, &str)>,
+    lessons: Vec<(Role, &str, Analysis)>,
+    hidden: &[&str],
+) -> Knowledge {
     let concepts: String = photos
         .iter()
         .map(|(_, name)| format!("Declaration(Class(:{name})) AnnotationAssertion(core:kind :{name} \"base\")"))
@@ -28,6 +38,14 @@ pub fn trained(axioms: &str, photos: Vec<(Analysis, &str)>, hidden: &[&str]) -> 
     let study = |(example, (analysis, _))| Studied { example, study: Study::new(analysis, &everywhere) };
     let studied: Vec<Studied> = examples.iter().zip(photos).map(study).collect();
     let mut layer = learn::extend(&Layer::empty(Some(SPACE)), &domain, &studied, Effort::Train, Weighing::Learned);
+    if !lessons.is_empty() {
+        let example =
+            |(role, name, _): &(Role, &str, _)| Example::bare(*role, vec![domain.term(domain.find(name).unwrap())]);
+        let examples: Vec<Example> = lessons.iter().map(example).collect();
+        let study = |(example, (_, _, analysis))| Studied { example, study: Study::new(analysis, &everywhere) };
+        let studied: Vec<Studied> = examples.iter().zip(lessons).map(study).collect();
+        layer = learn::extend(&layer, &domain, &studied, Effort::Teach, Weighing::Learned);
+    }
     for name in hidden {
         layer.hide(&format!("{NAMESPACE}{name}"));
     }

@@ -8,7 +8,7 @@ use ontopic::photo::Photo;
 use crate::common::owl::peers::konclude_types;
 use crate::common::{Sandbox, shared};
 
-const KNOWN: [&str; 24] = [
+const KNOWN: [&str; 26] = [
     "cover-is-not-mask",
     "damaged-example",
     "evaluate-snow",
@@ -20,7 +20,9 @@ const KNOWN: [&str; 24] = [
     "keywords-return",
     "label-spellings",
     "label-studio-rotated",
+    "lesson-takes-sky",
     "library-previews",
+    "merge-keeps-no",
     "ontology-typo",
     "read-only-classic",
     "sepia-sunset",

@@ -70,13 +70,13 @@ def from_polygons(photo: Path, first_label: int) -> Picture:
     is_sure = (depth > POLYGON_ERROR) | (depth >= deepest)
     seeds = np.pad(np.where(is_sure, np.int32(labels) + 1, 0), 1)
     flooded = cv2.watershed(np.pad(pixels, ((1, 1), (1, 1), (0, 0)), mode="edge"), seeds)[1:-1, 1:-1] - 1
-    labels = np.uint8(np.where(flooded > 0, flooded + first_label, 0))
-    return Picture(pixels, labels, np.uint8(255 * np.where(is_sure, 1, BORDER_TRUST)))
+    labels = np.where(flooded > 0, flooded + first_label, 0).astype(np.uint8)
+    return Picture(pixels, labels, (255 * np.where(is_sure, 1, BORDER_TRUST)).astype(np.uint8))
 
 
 def from_matte(photo: Path) -> Picture:
     matte = np.array(Image.open(photo.parent.with_name("mattes") / f"{photo.stem}.png").convert("L"))
-    labels = np.uint8(np.where(matte > 127, SKY, NOT_SKY))
+    labels = np.where(matte > 127, SKY, NOT_SKY).astype(np.uint8)
     return Picture(np.array(Image.open(photo).convert("RGB")), labels, np.full_like(labels, 255))
 
 
@@ -96,7 +96,7 @@ def view(random: Random, picture: Picture, least: float = 0.7, side: int = SIDE)
 def noise(random: Random, shape: tuple[int, int], roughness: float) -> np.ndarray:
     """Fractal noise with a deviation of 1."""
     octaves = (np.float32(random.normal(size=(2**octave + 1,) * 2)) * roughness**octave for octave in range(1, 9))
-    total = sum(cv2.resize(octave, shape[::-1], interpolation=cv2.INTER_LINEAR) for octave in octaves)
+    total = np.sum([cv2.resize(octave, shape[::-1], interpolation=cv2.INTER_LINEAR) for octave in octaves], axis=0)
     return (total - total.mean()) / total.std()
 
 
@@ -171,7 +171,7 @@ class Sources:
 
     def mosaic(self, random: Random) -> Picture:
         """Four photos at a smaller size: their things are small, and so are the errors of their borders."""
-        side = random.integers(SIDE // 2 + CELL, 3 * SIDE // 4)
+        side = int(random.integers(SIDE // 2 + CELL, 3 * SIDE // 4))
         whole = view(random, choice(random, self.labelled), side=2 * side)
         for top, left in np.ndindex(2, 2):
             whole.paste(
@@ -192,7 +192,7 @@ class Sources:
         small = thing.resized(width, height)
         small.labels[:], small.trust[:] = thing.labels.max(), 255
         alpha = soft(random, thing.labels > 0, width, height)
-        picture.paste(small, alpha, random.integers(SIDE - height), random.integers(SIDE - width))
+        picture.paste(small, alpha, int(random.integers(SIDE - height)), int(random.integers(SIDE - width)))
 
 
 def things_of(picture: Picture) -> list[Picture]:
@@ -205,7 +205,7 @@ def things_of(picture: Picture) -> list[Picture]:
             if area >= 400:
                 box = (slice(max(top - 2, 0), top + height + 2), slice(max(left - 2, 0), left + width + 2))
                 thing = picture[box]
-                thing.labels = np.uint8(label * cv2.erode(np.uint8(parts[box] == part), np.ones((2, 2), np.uint8)))
+                thing.labels = label * cv2.erode(np.uint8(parts[box] == part), np.ones((2, 2), np.uint8))
                 things.append(thing)
     return things
 

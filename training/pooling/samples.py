@@ -122,7 +122,7 @@ class Sample:
 def pixel_weights(picture: Picture) -> np.ndarray:
     """Pixels count for more near a border, and where their label covers little."""
     covers = np.bincount(picture.labels.ravel()) / picture.labels.size
-    rarity = np.float32(np.maximum(covers, 0.003) ** -0.25)
+    rarity = np.maximum(covers, 0.003) ** -0.25
     rarity[0] = 0
     nearness = 1 + 3 * np.exp(-depths(picture.labels) / 3)
-    return np.float32(rarity[picture.labels] * nearness * picture.trust / 255)
+    return (rarity[picture.labels] * nearness * picture.trust / 255).astype(np.float32)

@@ -46,13 +46,6 @@ pub fn clusters(points: &[Point], most: usize) -> Vec<Vec<usize>> {
     clusters
 }
 
-/// The means of at most `most` clusters, with weights that sum to 1.
-pub fn summary(points: &[Point], most: usize) -> Vec<Point> {
-    let total: f32 = points.iter().map(|point| point.weight).sum();
-    let means = clusters(points, most).into_iter().map(|members| mean(members.iter().map(|&member| &points[member])));
-    means.map(|mean| Point { weight: mean.weight / total, ..mean }).collect()
-}
-
 /// At most `most` of the items, evenly spaced.
 pub fn thinned<T>(items: Vec<T>, most: usize) -> impl Iterator<Item = T> {
     let step = items.len().div_ceil(most).max(1);

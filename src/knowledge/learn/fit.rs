@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::layer::{Layer, Token, Weight};
 use super::regression::{Case, Design, Freedom, Model};
 use super::samples::{Sample, Samples, Target};
-use super::scorer::{Linear, Row};
+use super::scorer::Row;
 use crate::vector;
 
 /// More cases than this add time and memory, and no accuracy.
@@ -19,6 +19,9 @@ const MOST_CASES: usize = 100_000;
 /// Rare concepts settle last in the first fit. The later ones start from its result.
 const FIRST_STEPS: usize = 60;
 const LATER_STEPS: usize = 20;
+/// The L2 penalty on the weights of the embedding, against cases that weigh about 1 a photo. Chosen on held-out
+/// training photos.
+const EMBEDDING_PENALTY: f32 = 0.02;
 /// The bias is nearly free, for it stands for no single segment.
 const BIAS_PENALTY: f32 = 0.0025;
 
@@ -71,7 +74,8 @@ pub fn fit(layer: &mut Layer, samples: &mut Samples, trainable: &BTreeSet<usize>
         Token::Near(..) => restraint.relation_penalty,
     };
     let penalties: Vec<f32> = Token::all(concepts).map(penalty).collect();
-    let freedom = |is_free, steps| Freedom { is_free, penalties: &penalties, steps };
+    let freedom =
+        |is_free, steps| Freedom { is_free, embedding_penalty: EMBEDDING_PENALTY, penalties: &penalties, steps };
 
     // With appearance, the first fit is also the measure of what the embedding can do alone.
     let known = if layer.scorer.is_some() { Known::Nothing } else { Known::Own };
@@ -184,10 +188,7 @@ fn with_rows(like: &Model, rows: &[Row]) -> Model {
 
 /// The weights on the embedding, with the biases.
 fn rows(model: &Model) -> Vec<Row> {
-    let row = |concept: usize| {
-        let weights = model.embedding.row(concept).iter().copied().collect();
-        Row { concept, score: Linear { weights, bias: model.facts[(concept, Token::Prior.index())] } }
-    };
+    let row = |concept| Row { concept, score: model.row(concept) };
     (0..model.competes.len()).filter(|&concept| model.competes[concept]).map(row).collect()
 }
 

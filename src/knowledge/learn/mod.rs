@@ -1,13 +1,13 @@
 //! Training: examples to a [`Layer`], on top of an earlier one.
 
 mod cluster;
-mod detectors;
 mod evidence;
 mod exemplars;
 mod fit;
 mod hints;
 mod labels;
 mod layer;
+mod lessons;
 pub mod naming;
 mod optimise;
 mod regression;
@@ -25,7 +25,7 @@ pub use hints::Hints;
 pub use labels::{base_of, definitions, meant_by};
 pub use layer::{GRADES, Layer, Learned, Token, Weighing, grade_of, grade_weight};
 pub use naming::{Surroundings, Zone};
-pub use scorer::{Effect, Scorer};
+pub use scorer::{Claim, Scorer};
 pub use study::{Effort, Studied, Study};
 
 use super::domain::Domain;
@@ -34,7 +34,7 @@ use layer::Weight;
 use samples::{Sample, Samples, Target};
 
 /// Changes whenever the same examples would give another layer, so that stored layers are made again.
-pub const VERSION: u32 = 6;
+pub const VERSION: u32 = 7;
 
 /// What Unknown starts with, so that it beats a whole family of concepts whose appearance has no grade at all.
 pub const UNKNOWN_PRIOR: f32 = 3.5;
@@ -70,16 +70,18 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
         }
         _ => {}
     }
+    let resolved = layer.resolve(domain);
     if let Some((scorer, earlier)) = layer.scorer.as_mut().zip(base.scorer.as_ref()) {
         if earlier.probe.is_empty() && !scorer.probe.is_empty() {
             scorer.subspace = subspace::fit(&samples, &scorer.probe, scorer.width);
         }
         // A subspace that was fitted to these photos knows them all.
         if earlier.subspace.is_some() == scorer.subspace.is_some() {
-            let rounds = detectors::fit(scorer, earlier, &samples, &meanings, &base.exemplars, effort);
-            scorer.rounds.extend(rounds);
+            let known = lessons::Earlier { scorer, exemplars: &base.exemplars, domain, concepts: &resolved };
+            let transfers = known.learn(studied, &meanings, effort);
+            scorer.stages.extend(Some(transfers).filter(|transfers| !transfers.is_empty()));
         }
-        scorer.untaught = if effort == Effort::Teach { earlier.rounds.len() } else { scorer.rounds.len() };
+        scorer.untaught = if effort == Effort::Teach { earlier.stages.len() } else { scorer.stages.len() };
     }
 
     // From here on, neighbours have their true concept where the example gives one, and otherwise the likeliest.
@@ -109,7 +111,7 @@ fn guesses(layer: &Layer, samples: &Samples) -> Vec<usize> {
         Some(scorer) => {
             let of_photo = |studied: &Studied| {
                 let (embeddings, areas) = studied.study.embeddings();
-                let shares = scorer.shares(&embeddings, &areas, layer.concepts.len(), &[]);
+                let shares = scorer.shares(&embeddings, &areas, layer.concepts.len(), &|_| false);
                 shares.into_iter().map(|shares| vector::argmax(shares).unwrap_or(0))
             };
             samples.studied.par_iter().flat_map_iter(of_photo).collect()

@@ -90,7 +90,7 @@ pub fn weights<'z>(
         .map(|own| Case { unit: &own.1, cost: costs.0 * vector::sigmoid(own.0) })
         .collect();
     let negatives = judged.iter().filter(|own| own.0 <= low).map(|own| Case { unit: &own.1, cost: costs.1 });
-    (positives.len() >= FEWEST).then(|| svm::separate(&positives, negatives, 4 * MOST).0)
+    (positives.len() >= FEWEST).then(|| svm::separate(&positives, negatives, 4 * MOST))
 }
 
 /// The zones that are most like a unit vector, with weights that sum to 1.

@@ -7,12 +7,10 @@ use nalgebra::{DMatrix, DMatrixView, DVector};
 use super::cluster::thinned;
 use super::optimise::{Loss, minimise, sum_over};
 use super::samples::Target;
+use super::scorer::Linear;
 use crate::analysis::Embedding;
 use crate::vector;
 
-/// The L2 penalty on the weights of the embedding, against cases that weigh about 1 a photo. Chosen on held-out
-/// training photos.
-const EMBEDDING_PENALTY: f32 = 0.02;
 /// The curvature of the loss along the embedding, as a share of a concept's weight. It only speeds up the search.
 const CURVATURE: f32 = 0.3;
 /// So many embeddings tell their principal axes.
@@ -52,6 +50,8 @@ pub struct Design {
 pub struct Freedom<'a> {
     /// For each weight of [`Model::facts`], in its order. The embedding's weights of a concept are free with its bias.
     pub is_free: &'a [bool],
+    /// The L2 penalty on the weights of the embedding.
+    pub embedding_penalty: f32,
     /// For each token, the L2 penalty on its weights.
     pub penalties: &'a [f32],
     pub steps: usize,
@@ -111,6 +111,11 @@ impl Model {
         }
         self.add_facts(tokens, &mut logits);
         logits
+    }
+
+    /// A concept's weights on the embedding, with its bias.
+    pub fn row(&self, concept: usize) -> Linear {
+        Linear { weights: self.embedding.row(concept).iter().copied().collect(), bias: self.facts[(concept, 0)] }
     }
 
     /// The same model for a design's turned embeddings.
@@ -190,7 +195,7 @@ impl Model {
         };
         for variance in &design.variances {
             for (mass, &is_free) in concept_masses.iter().zip(freedom.is_free) {
-                add(EMBEDDING_PENALTY, CURVATURE * mass * variance, is_free);
+                add(freedom.embedding_penalty, CURVATURE * mass * variance, is_free);
             }
         }
         for (token, (is_free, &penalty)) in freedom.is_free.chunks_exact(concepts).zip(freedom.penalties).enumerate() {

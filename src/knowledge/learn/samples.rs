@@ -14,6 +14,8 @@ use crate::vector;
 const REPLAY_PHOTOS: f32 = 150.0;
 /// Rare concepts count for more, by this power of their rarity. It trades a little pixel accuracy for mean IoU.
 const BALANCE: f32 = 0.4;
+/// A few photos tell nothing of what is rare. With appearance, that power falls from 1 by one over this for each photo.
+const TELLING_PHOTOS: f32 = 40.0;
 /// A photo whose labels divide a concept counts this many times. Otherwise the many that do not would drown it.
 const FINER_WEIGHT: f32 = 4.0;
 /// The labels within a segment share its weight by this power of their pixels. People's outlines are rougher than the
@@ -117,7 +119,9 @@ impl<'a> Samples<'a> {
             }
         }
         starts.push(all.len());
-        balance(&mut all, lineages.len());
+        let power =
+            if base.scorer.is_some() { BALANCE.max(1.0 - studied.len() as f32 / TELLING_PHOTOS) } else { BALANCE };
+        balance(&mut all, lineages.len(), power);
         let shrink = (REPLAY_PHOTOS / base.exemplars.iter().map(|exemplar| exemplar.mass).sum::<f32>()).min(1.0);
         all.extend(base.exemplars.iter().map(|exemplar| Sample {
             facts: exemplar.facts,
@@ -179,7 +183,7 @@ impl<'a> Samples<'a> {
     }
 }
 
-fn balance(samples: &mut [Sample], concepts: usize) {
+fn balance(samples: &mut [Sample], concepts: usize, power: f32) {
     let total = |samples: &[Sample]| samples.iter().map(Sample::weight).sum::<f32>();
 
     let (before, mut masses) = (total(samples), vec![0.0; concepts]);
@@ -187,7 +191,7 @@ fn balance(samples: &mut [Sample], concepts: usize) {
         target.concepts.iter().for_each(|&concept| masses[concept] += target.weight / target.concepts.len() as f32);
     }
     for target in samples.iter_mut().flat_map(|sample| &mut sample.targets) {
-        target.weight /= target.concepts.iter().map(|&concept| masses[concept]).sum::<f32>().powf(BALANCE);
+        target.weight /= target.concepts.iter().map(|&concept| masses[concept]).sum::<f32>().powf(power);
     }
     let factor = before / total(samples);
     samples.iter_mut().flat_map(|sample| &mut sample.targets).for_each(|target| target.weight *= factor);

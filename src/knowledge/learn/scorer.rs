@@ -1,7 +1,7 @@
 //! Appearance to a share for each concept. This is measurement: it supplies graded facts, and decides nothing.
 //!
 //! A linear probe divides each segment among the concepts of the datasets, and Unknown takes what is unlike those
-//! datasets. Then detectors move shares, round by round, in the segments that they fire on, and in no others.
+//! datasets. Then the transfers that lessons taught move shares, in the segments that look like their examples.
 
 use nalgebra::{DMatrix, DMatrixView};
 use serde::{Deserialize, Serialize};
@@ -12,14 +12,10 @@ use crate::analysis::likeness::{averaging, unit_rows};
 use crate::vector;
 use crate::vit::Space;
 
-/// The lead that makes one detector e times as strong as another.
-const TEMPERATURE: f32 = 0.04;
-/// A detector that falls short by more than this changes nothing at all.
-const REACH: f32 = 0.16;
-/// How far doubt about a segment helps a claim.
-const DOUBT: f32 = 0.2;
-/// A detector judges a segment together with those of its photo that have more than this cosine to it.
-const ALIKE: f32 = 0.52;
+/// A transfer that is less likely than this moves nothing at all. So a lesson leaves most photos exactly as they were.
+const LEAST_LIKELIHOOD: f32 = 0.1;
+/// A transfer judges a segment together with those of its photo that have more than this cosine to it.
+const ALIKE_COSINE: f32 = 0.6;
 
 /// A linear score of a unit vector.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,32 +31,24 @@ pub struct Row {
     pub score: Linear,
 }
 
-/// What the detectors of a round do where they fire.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Effect {
-    /// Give Unknown's share to their concepts.
-    Recognise,
-    /// Give every share to their concepts.
-    Claim,
-    /// Give their concepts' shares to the others.
-    Veto,
+/// What examples say of the segments that look like them.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Claim {
+    /// They are one of these concepts. There are several for a superclass, which keep their proportions.
+    Is(Vec<usize>),
+    /// They are none of these.
+    IsNot(Vec<usize>),
+    /// They are what the probe says, and not Unknown.
+    IsFamiliar,
 }
 
+/// Moves shares from some concepts to those that a claim allows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Detector {
-    /// Several for a superclass, which keep their proportions.
-    pub concepts: Vec<usize>,
-    /// Its lead is the least of these, and it fires above 0.
-    pub bounds: Vec<Linear>,
-    /// The subclasses that it gives way to.
-    pub below: Vec<usize>,
-}
-
-/// Detectors that compete with each other.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Round {
-    pub effect: Effect,
-    pub detectors: Vec<Detector>,
+pub struct Transfer {
+    pub claim: Claim,
+    pub from: Vec<usize>,
+    /// The claim's logit. It competes with the others of its stage, and with "none of these", whose logit is 0.
+    pub score: Linear,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -73,8 +61,9 @@ pub struct Scorer {
     /// A regression on the embedding alone. It labels nothing: `evaluate` compares with it.
     pub alone: Vec<Row>,
     pub subspace: Option<Subspace>,
-    pub rounds: Vec<Round>,
-    /// How many of the rounds came before the user's lessons.
+    /// The transfers of each layer that has any, the earliest first.
+    pub stages: Vec<Vec<Transfer>>,
+    /// How many of the stages came before the user's lessons.
     pub untaught: usize,
 }
 
@@ -110,26 +99,24 @@ fn probe_shares(probe: &[Row], rows: &DMatrix<f32>, count: usize) -> Vec<Vec<f32
 
 impl Scorer {
     pub fn new(space: Space) -> Self {
-        let (probe, alone, subspace, rounds, untaught) = Default::default();
-        Self { space: space.to_string(), width: space.width, probe, alone, subspace, rounds, untaught }
+        let (probe, alone, subspace, stages, untaught) = Default::default();
+        Self { space: space.to_string(), width: space.width, probe, alone, subspace, stages, untaught }
     }
 
     /// Whether it can give a concept any share.
     pub fn knows(&self, concept: usize) -> bool {
-        let claims =
-            self.rounds.iter().filter(|round| round.effect == Effect::Claim).flat_map(|round| &round.detectors);
-        self.probe.iter().any(|row| row.concept == concept)
-            || claims.into_iter().any(|claim| claim.concepts == [concept])
+        let is_claimed = |transfer: &Transfer| matches!(&transfer.claim, Claim::Is(concepts) if *concepts == [concept]);
+        self.probe.iter().any(|row| row.concept == concept) || self.stages.iter().flatten().any(is_claimed)
     }
 
-    /// For each segment of one photo, a share for each of `count` concepts. They sum to 1 with Unknown's. Lessons do
-    /// not have the `silenced` effects on those concepts.
+    /// For each segment of one photo, a share for each of `count` concepts. They sum to 1 with Unknown's. A lesson's
+    /// claim is left out if it `is_silenced`.
     pub fn shares(
         &self,
         embeddings: &[&Embedding],
         areas: &[u32],
         count: usize,
-        silenced: &[(Effect, usize)],
+        is_silenced: &dyn Fn(&Claim) -> bool,
     ) -> Vec<Vec<f32>> {
         if embeddings.is_empty() {
             return Vec::new();
@@ -143,23 +130,22 @@ impl Scorer {
                 shares[0] += unknown;
             }
         }
-        let bounds = self.rounds.iter().flat_map(|round| &round.detectors).flat_map(|detector| &detector.bounds);
-        let leads = scores(&rows, bounds);
-        let could_fire = leads.iter().any(|&lead| lead > -REACH - DOUBT);
-        let Some(leads) = could_fire.then(|| averaging(&rows, areas, ALIKE) * leads) else {
-            return all;
-        };
-        for (segment, (shares, probed)) in all.iter_mut().zip(&probed).enumerate() {
-            let mut bounds = (0..leads.ncols()).map(|bound| leads[(segment, bound)]);
-            for (index, round) in self.rounds.iter().enumerate() {
-                let lead = |detector: &Detector| {
-                    let is_silenced = |&(effect, concept): &(Effect, usize)| {
-                        index >= self.untaught && effect == round.effect && detector.concepts.contains(&concept)
-                    };
-                    let lead = bounds.by_ref().take(detector.bounds.len()).fold(f32::MAX, f32::min);
-                    if silenced.iter().any(is_silenced) { -1.0 } else { lead }
-                };
-                round.apply(round.detectors.iter().map(lead).collect(), shares, probed);
+        for (stage, transfers) in self.stages.iter().enumerate() {
+            let is_heard = |transfer: &&Transfer| stage < self.untaught || !is_silenced(&transfer.claim);
+            let transfers: Vec<&Transfer> = transfers.iter().filter(is_heard).collect();
+            let logits = scores(&rows, transfers.iter().map(|transfer| &transfer.score));
+            // Most photos are far from every lesson, and a mean is no nearer than the nearest of its parts.
+            if logits.iter().all(|&logit| vector::sigmoid(logit) < LEAST_LIKELIHOOD) {
+                continue;
+            }
+            let logits = averaging(&rows, areas, ALIKE_COSINE) * logits;
+            for (segment, (shares, probed)) in all.iter_mut().zip(&probed).enumerate() {
+                let mut parts: Vec<f32> = logits.row(segment).iter().copied().chain([0.0]).collect();
+                vector::softmax(&mut parts);
+                let earlier = shares.clone();
+                for (transfer, part) in transfers.iter().zip(parts).filter(|&(_, part)| part >= LEAST_LIKELIHOOD) {
+                    transfer.apply(part, &earlier, probed, shares);
+                }
             }
         }
         all
@@ -173,52 +159,41 @@ impl Scorer {
     pub fn remove(&mut self, concept: usize) {
         self.probe.retain(|row| row.concept != concept);
         self.alone.retain(|row| row.concept != concept);
-        for round in &mut self.rounds {
-            round.detectors.retain_mut(|detector| {
-                detector.concepts.retain(|&other| other != concept);
-                !detector.concepts.is_empty()
+        for transfers in &mut self.stages {
+            transfers.retain_mut(|transfer| {
+                let (Claim::Is(concepts) | Claim::IsNot(concepts)) = &mut transfer.claim else { return true };
+                concepts.retain(|&other| other != concept);
+                !concepts.is_empty()
             });
         }
     }
 }
 
-impl Round {
-    /// Moves one segment's shares. `probed` has the probe's own, which tell proportions where `shares` no longer do.
-    fn apply(&self, mut leads: Vec<f32>, shares: &mut [f32], probed: &[f32]) {
-        if self.effect == Effect::Claim {
-            let doubt = DOUBT * (0.9 - shares.iter().copied().fold(0.0, f32::max));
-            for lead in &mut leads {
-                *lead += doubt;
-            }
+impl Claim {
+    fn allows(&self, concept: usize) -> bool {
+        match self {
+            Self::Is(concepts) => concepts.contains(&concept),
+            Self::IsNot(concepts) => !concepts.contains(&concept),
+            Self::IsFamiliar => concept != 0,
         }
-        let firing: Vec<(&Detector, f32)> =
-            self.detectors.iter().zip(leads).filter(|(_, lead)| *lead > -REACH).collect();
-        if firing.is_empty() {
-            return;
+    }
+}
+
+impl Transfer {
+    /// Moves this `part` of a segment's `earlier` shares within `shares`. `probed` has the probe's own, which tell the
+    /// proportions where Unknown has taken all.
+    fn apply(&self, part: f32, earlier: &[f32], probed: &[f32], shares: &mut [f32]) {
+        let mut moved = 0.0;
+        for &concept in &self.from {
+            shares[concept] -= part * earlier[concept];
+            moved += part * earlier[concept];
         }
-        let outranked = |&(detector, lead): &(&Detector, f32)| {
-            let below =
-                firing.iter().filter(|(other, _)| other.concepts.iter().all(|own| detector.below.contains(own)));
-            below.fold(lead, |lead, (_, other)| lead.min(-other)) / TEMPERATURE
+        let proportion = |concept: usize| {
+            // What nothing else can take is Unknown.
+            let least = if concept == 0 { 1e-3 } else { 1e-12 };
+            if self.claim.allows(concept) { earlier[concept] + 1e-3 * probed[concept] + least } else { 0.0 }
         };
-        let mut parts: Vec<f32> = firing.iter().map(outranked).chain([0.0]).collect();
-        vector::softmax(&mut parts);
-        let before = shares.to_vec();
-        for ((detector, _), part) in firing.into_iter().zip(parts) {
-            let (mut moved, mut proportions) = (0.0, vec![0.0; shares.len()]);
-            for concept in 0..shares.len() {
-                let is_own = detector.concepts.contains(&concept);
-                let (gives, takes) = match self.effect {
-                    Effect::Recognise => (concept == 0, is_own),
-                    Effect::Claim => (true, is_own),
-                    Effect::Veto => (is_own, !is_own),
-                };
-                let given = f32::from(gives) * part * before[concept];
-                (shares[concept], moved) = (shares[concept] - given, moved + given);
-                let least = if concept == 0 { 1e-3 } else { 1e-12 };
-                proportions[concept] = f32::from(takes) * (before[concept] + 1e-3 * probed[concept] + least);
-            }
-            vector::add_scaled(shares, moved / proportions.iter().sum::<f32>(), &proportions);
-        }
+        let proportions: Vec<f32> = (0..shares.len()).map(proportion).collect();
+        vector::add_scaled(shares, moved / proportions.iter().sum::<f32>(), &proportions);
     }
 }

@@ -13,14 +13,14 @@ use crate::knowledge::example::{self, Example};
 use crate::{segment, vector};
 
 /// So many points stand for what an example marks, and as many for the rest of its photo. More add no accuracy.
-pub const POINTS: usize = 8;
+const POINTS: usize = 16;
 
 /// How much of the earlier layer some examples may change.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
     /// Datasets: the probe is fitted again.
     Train,
-    /// Lessons: they get detectors, and the rest stays as it is.
+    /// Lessons: they get transfers, and the rest stays as it is.
     Teach,
 }
 

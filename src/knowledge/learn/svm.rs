@@ -3,7 +3,6 @@
 //! Without a bias, what is unlike every example scores about 0. So a threshold above 0 marks out a cap of the sphere,
 //! and not half of it.
 
-use super::cluster::Point;
 use crate::vector::{self, dot};
 
 const MOST_PASSES: usize = 25;
@@ -16,11 +15,6 @@ pub struct Case<'a> {
     pub cost: f32,
 }
 
-/// Points as cases that cost `cost` for each unit of weight.
-pub fn cases(points: &[Point], cost: f32) -> impl Iterator<Item = Case<'_>> {
-    points.iter().map(move |point| Case { unit: &point.unit, cost: cost * point.weight })
-}
-
 /// The cases that score highest. As negatives, the others would hardly matter.
 fn nearest<'a>(cases: impl Iterator<Item = Case<'a>>, weights: &[f32], count: usize) -> Vec<Case<'a>> {
     let mut scored: Vec<(f32, Case)> = cases.map(|case| (dot(case.unit, weights), case)).collect();
@@ -29,14 +23,14 @@ fn nearest<'a>(cases: impl Iterator<Item = Case<'a>>, weights: &[f32], count: us
 }
 
 /// The mean score of some cases, by their costs.
-pub fn level<'a>(cases: impl IntoIterator<Item = Case<'a>>, weights: &[f32]) -> f32 {
+fn level<'a>(cases: impl IntoIterator<Item = Case<'a>>, weights: &[f32]) -> f32 {
     let add = |(sum, total), case: Case| (sum + case.cost * dot(case.unit, weights), total + case.cost);
     let (sum, total) = cases.into_iter().fold((0.0, 1e-9), add);
     sum / total
 }
 
 /// The least change to `weights` that takes the positives towards 1 or more, and the negatives towards 0 or less.
-pub fn adjusted(mut weights: Vec<f32>, positives: &[Case], negatives: &[Case]) -> Vec<f32> {
+fn adjusted(mut weights: Vec<f32>, positives: &[Case], negatives: &[Case]) -> Vec<f32> {
     let sides = positives.iter().map(|case| (case, 1.0f32)).chain(negatives.iter().map(|case| (case, -1.0)));
     let mut duals: Vec<(&Case, f32, f32)> = sides.map(|(case, sign)| (case, sign, 0.0)).collect();
     for _ in 0..MOST_PASSES {
@@ -58,11 +52,7 @@ pub fn adjusted(mut weights: Vec<f32>, positives: &[Case], negatives: &[Case]) -
 
 /// Weights by which the positives score 1 on average, fitted against the `count` nearest negatives. There must be a
 /// positive.
-pub fn separate<'a>(
-    positives: &[Case],
-    negatives: impl Iterator<Item = Case<'a>>,
-    count: usize,
-) -> (Vec<f32>, Vec<Case<'a>>) {
+pub fn separate<'a>(positives: &[Case], negatives: impl Iterator<Item = Case<'a>>, count: usize) -> Vec<f32> {
     let mut sum = vec![0.0; positives[0].unit.len()];
     for case in positives {
         vector::add_scaled(&mut sum, case.cost, case.unit);
@@ -72,7 +62,7 @@ pub fn separate<'a>(
     // Where negatives lie on the positives, little is left, and that must not be blown up.
     let level = level(positives.iter().copied(), &weights).max(0.2);
     vector::scale(&mut weights, level.recip());
-    (weights, negatives)
+    weights
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use super::domain::{ConceptId, Domain};
 use super::example::{Example, Role};
-use super::learn::{Effect, GRADES, Hints, Layer, Scorer, Weighing, grade_of, grade_weight};
+use super::learn::{Claim, GRADES, Hints, Layer, Scorer, Weighing, grade_of, grade_weight};
 use super::vocabulary::{self, annotations, core, value_text};
 use super::{Result, Stamps};
 use crate::analysis::{Analysis, Embedding};
@@ -35,7 +35,7 @@ pub(crate) struct Candidate {
     pub grades: Vec<ClassId>,
     pub taught: ClassId,
     pub rejected: ClassId,
-    /// Whether only detectors know it. Then it has no degree where they do not fire, and so changes nothing there.
+    /// Whether only lessons know it. Then it has no degree where they claim nothing, and so changes nothing there.
     needs_grade: bool,
 }
 
@@ -321,27 +321,30 @@ impl Knowledge {
     /// not spread from its lessons.
     pub(crate) fn looks(&self, analysis: &Analysis, corrections: &[&Correction]) -> Vec<Look> {
         let Some(scorer) = &self.layer.scorer else { return Vec::new() };
-        let mut silenced = Vec::new();
-        for correction in corrections.iter().filter(|correction| correction.is_outline) {
-            let effect = if correction.example.role == Role::Rejected { Effect::Veto } else { Effect::Claim };
-            silenced
-                .extend(correction.candidates.iter().map(|&candidate| (effect, self.candidates[candidate].learned)));
-        }
+        let is_outlined = |concepts: &[usize], role: Role| {
+            let outlines = corrections.iter().filter(|own| own.is_outline && own.example.role == role);
+            outlines.flat_map(|own| &own.candidates).any(|&own| concepts.contains(&self.candidates[own].learned))
+        };
+        let is_silenced = |claim: &Claim| match claim {
+            Claim::Is(concepts) => is_outlined(concepts, Role::Taught),
+            Claim::IsNot(concepts) => is_outlined(concepts, Role::Rejected),
+            Claim::IsFamiliar => false,
+        };
         let look = |shares: Vec<f32>| {
             let fact = |(candidate, share): (&Candidate, f32)| Some(candidate.grades[grade_of(share)?]);
             Look { facts: self.candidates.iter().zip(shares).filter_map(fact).collect() }
         };
-        self.shares(scorer, analysis, &silenced).into_iter().map(look).collect()
+        self.shares(scorer, analysis, &is_silenced).into_iter().map(look).collect()
     }
 
     /// Each segment's best label by a regression on the embedding alone, with no facts and no ontology.
     pub(crate) fn by_appearance_alone(&self, analysis: &Analysis) -> Option<Vec<ConceptId>> {
-        let shares = self.shares(&self.layer.scorer.as_ref()?.without_facts(), analysis, &[]);
+        let shares = self.shares(&self.layer.scorer.as_ref()?.without_facts(), analysis, &|_| false);
         Some(shares.into_iter().map(|shares| self.candidates[vector::argmax(shares).unwrap_or(0)].concept).collect())
     }
 
     /// Each segment's share for each candidate. That of a hidden concept goes to its nearest kin, or else to Unknown.
-    fn shares(&self, scorer: &Scorer, analysis: &Analysis, silenced: &[(Effect, usize)]) -> Vec<Vec<f32>> {
+    fn shares(&self, scorer: &Scorer, analysis: &Analysis, is_silenced: &dyn Fn(&Claim) -> bool) -> Vec<Vec<f32>> {
         let embeddings: Vec<_> = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect();
         let of_candidates = |learned: Vec<f32>| {
             let mut shares: Vec<f32> = self.candidates.iter().map(|candidate| learned[candidate.learned]).collect();
@@ -357,7 +360,7 @@ impl Knowledge {
             }
             shares
         };
-        let shares = scorer.shares(&embeddings, &analysis.map.areas(), self.layer.concepts.len(), silenced);
+        let shares = scorer.shares(&embeddings, &analysis.map.areas(), self.layer.concepts.len(), is_silenced);
         shares.into_iter().map(of_candidates).collect()
     }
 
