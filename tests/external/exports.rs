@@ -116,18 +116,21 @@ fn the_same_pixels_have_the_same_cover_in_every_orientation_and_lossless_format(
 }
 
 #[test]
-fn separately_compressed_copies_have_similar_cover_or_intervals_that_say_so() {
+fn separately_compressed_copies_have_one_sky_and_lie_within_each_other_s_intervals() {
     let turned: Vec<String> =
         (1..=8).map(|code| shared(&format!("data/imagefiles/orientation/Landscape_{code}.jpg"))).collect();
     let encoded = same_scene("reference.png adobergb.jpg display-p3.jpg palette.png progressive.jpg");
-    assert!(spread(&encoded, &[]) <= 3.5);
-    // In these, dark water is a close call against rock, and compression noise can tip it.
-    let arguments: Vec<&str> = ["annotate", "--json"].into_iter().chain(turned.iter().map(String::as_str)).collect();
-    let reports = Sandbox::new().json(&arguments);
-    for (one, other) in reports.iter().flat_map(|one| reports.iter().map(move |other| (one, other))) {
-        for (name, interval) in one["intervals"].as_object().unwrap() {
-            let share = other["cover"][name].as_f64().unwrap_or(0.0);
-            assert!(interval[0].as_f64() <= Some(share) && Some(share) <= interval[1].as_f64(), "{name}: {share}");
+    // Compression noise can tip a close call, such as dark water against rock. The intervals must allow for that.
+    for copies in [encoded, turned] {
+        let paths = copies.iter().map(String::as_str);
+        let reports = Sandbox::new().json(&Vec::from_iter(["annotate", "--json"].into_iter().chain(paths)));
+        for (one, other) in reports.iter().flat_map(|one| reports.iter().map(move |other| (one, other))) {
+            for (name, interval) in one["intervals"].as_object().unwrap() {
+                let share = other["cover"][name].as_f64().or(Some(0.0));
+                assert!(interval[0].as_f64() <= share && share <= interval[1].as_f64(), "{name}: {share:?}");
+            }
+            let sky = |report: &serde_json::Value| report["totals"]["Sky"].as_f64().unwrap_or(0.0);
+            assert!((sky(one) - sky(other)).abs() < 0.02);
         }
     }
 }

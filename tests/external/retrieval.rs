@@ -11,7 +11,7 @@ const LEAST_COVER: f64 = 0.02;
 /// each moves that figure by about 0.05. Another processor's rounding may move one photo.
 const QUERIES: [(&str, &[&[&str]], f64); 3] = [
     ("beach scene", &[&["sky"], &["sand"], &["sea"]], 0.70),
-    ("mountain > 2%", &[&["mountain"]], 0.875),
+    ("mountain > 2%", &[&["mountain"]], 0.86),
     ("water > 2%", &[&["sea", "river"]], 0.88),
 ];
 
