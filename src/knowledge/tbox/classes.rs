@@ -48,7 +48,7 @@ impl Knowledge {
         let mut restricted = self.clone();
         for name in names {
             if label_key(name) == label_key(OTHER) {
-                restricted.domain.rename_unknown(OTHER);
+                restricted.domain.name_the_rest();
                 continue;
             }
             let class = self.domain.find_label(name).map_or_else(|| self.domain.require(name), Ok)?;
