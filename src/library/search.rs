@@ -41,7 +41,7 @@ pub struct Results {
 }
 
 /// The files that a search found.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Found {
     /// Each copy of each match, best first.
     pub files: Vec<(Hit, PathBuf)>,

@@ -82,6 +82,12 @@ pub struct Query {
     oracle: OnceLock<Oracle>,
 }
 
+impl std::fmt::Debug for Query {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Query").finish_non_exhaustive()
+    }
+}
+
 impl Query {
     /// Reads a query.
     pub fn parse(text: &str, edition: &Edition) -> std::result::Result<Self, QueryError> {
