@@ -44,3 +44,15 @@ fn phrases_are_facts_that_queries_scenes_and_lessons_use() {
     assert_eq!(tiles::found(&sandbox, "mooring"), "lake-pier");
     assert!(sandbox.run(&["annotate", &format!("{photos}/lake-pier.jpg")]).contains("Mooring"));
 }
+
+#[test]
+fn a_rejection_reaches_other_photos_of_a_concept_that_has_only_words() {
+    let sandbox = Sandbox::new();
+    let [rejected, other] =
+        ["06_15_120109", "07_02_120109"].map(|day| shared(&format!("data/series/dukehw_2015_{day}.jpg")));
+    let cover = || sandbox.json(&["annotate", &other, "--json"])[0]["cover"]["Greenwood"].as_f64().unwrap_or(0.0);
+    sandbox.run(&["teach", "Greenwood", "--describe", "green forest canopy"]);
+    let before = cover();
+    sandbox.run(&["teach", "Greenwood", &rejected, "--box", "100,480,1100,460", "--not"]);
+    assert!(before > 0.3 && cover() < before / 2.0, "{before} and {}", cover());
+}

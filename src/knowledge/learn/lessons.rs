@@ -16,6 +16,7 @@ use super::regression::{Case, Design, Freedom, Model};
 use super::samples::Target;
 use super::scorer::{Claim, Linear, Scorer, Transfer};
 use super::study::{Effort, Studied};
+use super::svm;
 use crate::analysis::Embedding;
 use crate::knowledge::domain::{ConceptId, Domain};
 use crate::knowledge::example::Role;
@@ -40,6 +41,8 @@ const SAME: f32 = 0.7;
 const TEXT_LOGITS: f32 = 12.0;
 /// The score from which a text holds.
 const TEXT_THRESHOLD: f32 = 0.4;
+/// What it costs a text to score on one rejection.
+const REJECTION_COST: f32 = 3.0;
 /// A mere name may be anything, so it counts only if it scores this much on the examples.
 const LEAST_NAME_SCORE: f32 = 0.2;
 /// The most photos of a dataset that are learned from.
@@ -78,6 +81,16 @@ fn normalised(mut segments: Weighted) -> Weighted {
         *weight /= total;
     }
     segments
+}
+
+/// The least change to a text's weights that turns them from the rejections of its concepts. Words without an example
+/// are not fitted, so they learn from rejections here.
+fn without_rejected(weights: Vec<f32>, concepts: &[usize], regions: &[Region]) -> Vec<f32> {
+    let rejections = regions.iter().filter(|region| region.role == Role::Rejected && region.concepts == concepts);
+    let units: Vec<(Vec<f32>, f32)> =
+        rejections.flat_map(|region| &region.marked).map(|(embedding, weight)| (embedding.unit(), *weight)).collect();
+    let cases = units.iter().map(|(unit, weight)| svm::Case { unit, cost: REJECTION_COST * weight });
+    svm::adjusted(weights, &[], &Vec::from_iter(cases))
 }
 
 impl Earlier<'_> {
@@ -231,7 +244,7 @@ impl Earlier<'_> {
                 cases.push(Case { tokens: vec![0], targets: vec![Target { concepts: outcomes, weight }] });
             }
         }
-        let prior = self.prior(claims);
+        let prior = self.prior(claims, regions);
         // Words without an example stay as they are, for nothing but the exemplars would pull at them.
         let has_example = |(_, regions): &(_, Vec<&Region>)| regions.iter().any(|region| !region.marked.is_empty());
         let is_free: Vec<bool> = claims.iter().map(has_example).chain([false]).collect();
@@ -250,7 +263,7 @@ impl Earlier<'_> {
     }
 
     /// The weights before any example: those of a claim's words, if it has any that fit.
-    fn prior(&self, claims: &[(Claim, Vec<&Region>)]) -> Model {
+    fn prior(&self, claims: &[(Claim, Vec<&Region>)], all_regions: &[Region]) -> Model {
         let outcomes = claims.len() + 1;
         let mut prior = Model {
             embedding: DMatrix::zeros(outcomes, self.scorer.width),
@@ -266,7 +279,11 @@ impl Earlier<'_> {
             let description = regions.iter().find(|region| region.role == Role::Described);
             let name = || regions.iter().filter_map(|region| region.text_weights.as_ref()).find(fits);
             if let Some(weights) = description.and_then(|region| region.text_weights.as_ref()).or_else(name) {
-                prior.embedding.row_mut(outcome).copy_from_slice(weights);
+                let mut weights = weights.clone();
+                if regions.iter().all(|region| region.marked.is_empty()) {
+                    weights = without_rejected(weights, regions[0].concepts, all_regions);
+                }
+                prior.embedding.row_mut(outcome).copy_from_slice(&weights);
                 prior.embedding.row_mut(outcome).scale_mut(TEXT_LOGITS);
                 prior.facts[outcome] = -TEXT_LOGITS * TEXT_THRESHOLD;
             }

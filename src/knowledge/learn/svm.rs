@@ -30,7 +30,7 @@ fn level<'a>(cases: impl IntoIterator<Item = Case<'a>>, weights: &[f32]) -> f32 
 }
 
 /// The least change to `weights` that takes the positives towards 1 or more, and the negatives towards 0 or less.
-fn adjusted(mut weights: Vec<f32>, positives: &[Case], negatives: &[Case]) -> Vec<f32> {
+pub fn adjusted(mut weights: Vec<f32>, positives: &[Case], negatives: &[Case]) -> Vec<f32> {
     let sides = positives.iter().map(|case| (case, 1.0f32)).chain(negatives.iter().map(|case| (case, -1.0)));
     let mut duals: Vec<(&Case, f32, f32)> = sides.map(|(case, sign)| (case, sign, 0.0)).collect();
     for _ in 0..MOST_PASSES {
