@@ -11,7 +11,7 @@ use anyhow::Context;
 use image::imageops::{self, FilterType};
 use image::{GrayImage, Luma};
 use ontopic::dataset::Dataset;
-use ontopic::{Edition, KnowledgeBase, Library, Setup, Watch};
+use ontopic::{KnowledgeBase, Setup};
 
 const DATASETS: [&str; 2] = ["siftflow", "stanford"];
 
@@ -52,10 +52,15 @@ fn main() -> anyhow::Result<()> {
         fs::write(root.join(format!("tbox/{name}.layer")), base.frozen_layer(setup)?)?;
     }
     if wants("zones") {
-        let (library, photos) = (Library::create(scratch.path().join("library.db"))?, scratch.path().join("zones"));
+        let photos = scratch.path().join("zones");
         assemble(&data, &root.join("training/zones"), "", &photos)?;
-        library.index(&[photos.join("images")], &Edition::load(&shipped, &Setup::default())?, &Watch::default())?;
-        fs::write(root.join("tbox/outdoor.zones"), library.frozen_zones(ZONE_STEP)?)?;
+        let photos = fs::read_dir(photos.join("images"))?.map(|entry| Ok(entry?.path()));
+        let mut photos = photos.collect::<std::io::Result<Vec<_>>>()?;
+        photos.sort();
+        fs::write(
+            root.join("tbox/outdoor.zones"),
+            KnowledgeBase::frozen_zones(&photos, ZONE_STEP, &Setup::default())?,
+        )?;
     }
     Ok(())
 }

@@ -110,10 +110,10 @@ impl Analysis {
         (analysis.segments.len() == analysis.map.count()).then_some(analysis)
     }
 
-    /// Splits the regions along a mask of the map's size. Both parts keep the measures of the whole, which is also
+    /// Splits the regions along a mask of the map's size. All parts keep the measures of the whole, which is also
     /// returned for each.
-    pub fn cut(&self, inside: &[bool]) -> (Self, Vec<usize>) {
-        let (map, parents) = self.map.cut(inside);
+    pub fn cut(&self, mask: &[u16]) -> (Self, Vec<usize>) {
+        let (map, parents) = self.map.cut(mask);
         (
             Self { map, segments: parents.iter().map(|&parent| self.segments[parent].clone()).collect(), ..*self },
             parents,

@@ -1,9 +1,11 @@
 //! The result of labelling a photo.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use image::RgbImage;
 
+use super::drawing::Drawing;
 use super::{Greenness, Share};
 use crate::features::{Link, Value};
 use crate::knowledge::ConceptId;
@@ -93,7 +95,9 @@ pub struct Annotation {
     /// Whether its labels are the user's own classes.
     pub(crate) has_own_classes: bool,
     /// The photo's bytes, if no file has them.
-    pub(crate) content: Option<std::sync::Arc<[u8]>>,
+    pub(crate) content: Option<Arc<[u8]>>,
+    /// The masks of the user's corrections, oldest first.
+    pub(super) drawings: Vec<Arc<Drawing>>,
     /// The segments.
     pub segments: Vec<Segment>,
     /// Each pixel's merged region, at the working size.
@@ -130,14 +134,36 @@ impl Annotation {
     }
 
     /// Each pixel's region at any size, row by row. `guide` is the photo at no more than that size: borders follow
-    /// its edges.
+    /// its edges, but for those that the user drew.
     pub fn enlarged(&self, size: (u32, u32), guide: Option<&RgbImage>) -> Vec<u16> {
-        segment::snap(&self.map, size, guide, &|region| self.is_drawn(region))
+        let mut regions = segment::snap(&self.map, size, guide, &|region| self.is_drawn(region));
+        for drawing in self.drawings.iter().filter(|drawing| drawing.is_as_fine_as(size)) {
+            drawing.restore(&self.map, &mut regions, size);
+        }
+        regions
     }
 
     /// For each pixel at full size, from 0 to 255, how surely it lies in the regions that `is_in` picks.
     pub(crate) fn matte(&self, is_in: &dyn Fn(usize) -> bool, guide: Option<&RgbImage>) -> Vec<u8> {
-        segment::matte(&self.map, (self.width, self.height), guide, &|region| self.is_drawn(region), is_in)
+        let size = (self.width, self.height);
+        let soft = |picks: &dyn Fn(usize) -> bool| {
+            segment::matte(&self.map, size, guide, &|region| self.is_drawn(region), picks)
+        };
+        if !self.drawings.iter().any(|drawing| drawing.is_as_fine_as(size)) {
+            return soft(is_in);
+        }
+        // What the user drew is sure. The other regions share the rest between them.
+        let inside = soft(&|region| is_in(region) && !self.is_drawn(region));
+        let outside = soft(&|region| !is_in(region) && !self.is_drawn(region));
+        let is_in: Vec<bool> = (0..self.regions.len()).map(is_in).collect();
+        let level = |((inside, outside), region): ((u8, u8), u16)| {
+            let region = usize::from(region);
+            if self.is_drawn(region) || inside == outside || is_in[region] != (inside > outside) {
+                return u8::MAX * u8::from(is_in[region]);
+            }
+            (u32::from(u8::MAX) * u32::from(inside) / (u32::from(inside) + u32::from(outside))) as u8
+        };
+        inside.into_iter().zip(outside).zip(self.enlarged(size, guide)).map(level).collect()
     }
 
     /// For each pixel at full size, row by row, how surely it is in a class, from 0 to 255. The photo is read again.

@@ -111,7 +111,10 @@ impl Labelling<'_> {
                 domain.is_a(self.segments.concept(label), class)
                     || !described.iter().any(|&id| self.is_in(individual, id))
             };
-            individuals.contains(&individual) && self.segments.taught[segment].is_none() && label != 0 && is_by_label()
+            individuals.contains(&individual)
+                && self.segments.corrected[segment].taught.is_none()
+                && label != 0
+                && is_by_label()
         };
         let segments: Vec<usize> = (0..self.labels.len()).filter(can_yield).collect();
         let cost = match &segments[..] {

@@ -58,7 +58,7 @@ pub(super) fn decide(segments: &Segments, options: &Options) -> Decision {
         let own = taxonomy.decide(&Vec::from_iter(degrees.row(segment).iter().copied()));
         let is_member = |label: usize| options[label].is_some() && taxonomy.path(label)[0] == taxonomy.path(own)[0];
         let members = (0..count).map(|label| if is_member(label) { voted[(segment, label)] } else { 0.0 });
-        let label = if segments.is_corrected[segment] { own } else { taxonomy.decide(&Vec::from_iter(members)) };
+        let label = if segments.corrected[segment].is_marked { own } else { taxonomy.decide(&Vec::from_iter(members)) };
         if label != own {
             grounds[segment] = Grounds::Alike;
         }
@@ -97,7 +97,8 @@ fn body_family(segments: &Segments, label: usize) -> Option<crate::ConceptId> {
 
 /// The segments of each connected body. What the user has corrected is part of none.
 fn bodies(segments: &Segments, labels: &[usize]) -> Vec<Vec<usize>> {
-    let family = |segment: usize| body_family(segments, labels[segment]).filter(|_| !segments.is_corrected[segment]);
+    let family =
+        |segment: usize| body_family(segments, labels[segment]).filter(|_| !segments.corrected[segment].is_marked);
     let mut sets = UnionFind::new(labels.len());
     for edge in segments.neighbours.edge_references() {
         let (one, other) = (edge.source().index(), edge.target().index());

@@ -321,7 +321,7 @@ impl Reasoned {
                 _ if class == candidate.taught && label == 0 => "is transparent, or a frame".to_owned(),
                 _ if class == candidate.taught => format!(
                     "was taught as {}",
-                    self.segments.taught[segment].map_or(concept, |taught| knowledge.domain().name(taught))
+                    self.segments.corrected[segment].taught.map_or(concept, |taught| knowledge.domain().name(taught))
                 ),
                 _ if class == candidate.rejected => format!("was rejected as {concept}"),
                 fact if fact == "is Region" => format!("starts from how common {concept} is"),

@@ -88,6 +88,15 @@ fn shown(segments: &Segments, label: usize, degrees: &[f32]) -> (ConceptId, f32)
     (concept, segments.degree_within(degrees, concept))
 }
 
+/// The superclass of a segment's label that a dataset's mask gives it, if results can show that.
+fn stated_superclass(segments: &Segments, segment: usize, label: usize) -> Option<ConceptId> {
+    let corrected = &segments.corrected[segment];
+    let domain = segments.knowledge.domain();
+    let leaf = segments.concept(label);
+    let stands_in = |&class: &ConceptId| class != leaf && domain.concept(class).is_fallback && domain.is_a(leaf, class);
+    corrected.taught.filter(|_| corrected.is_exact).filter(stands_in)
+}
+
 /// The classes of the domain that an individual is in.
 pub(super) fn concepts_of(knowledge: &Knowledge, abox: &ABox, individual: IndividualId) -> Vec<ConceptId> {
     knowledge.domain().ids().filter(|&concept| abox.has_type(individual, knowledge.class(concept))).collect()
@@ -98,9 +107,10 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
     // What was taught as a lake is one, even amid other water. Outside the plot, everything is one.
     let key = |segment: usize| {
         let label = state.labels[segment];
-        let beyond =
-            segments.taught[segment].filter(|&taught| !knowledge.domain().is_a(segments.concept(label), taught));
-        segments.in_plot[segment].then_some((label, beyond))
+        let beyond = segments.corrected[segment]
+            .taught
+            .filter(|&taught| !knowledge.domain().is_a(segments.concept(label), taught));
+        segments.in_plot[segment].then_some((label, beyond.or(stated_superclass(segments, segment, label))))
     };
     let mut sets = UnionFind::new(state.labels.len());
     for (a, b) in segments.neighbours.edge_references().map(|edge| (edge.source().index(), edge.target().index())) {
@@ -165,7 +175,10 @@ fn describe(segments: &Segments, state: &Labelled, members: &[usize], bounds: Bo
         let looks =
             analysis.segments[member].facts.0.into_iter().filter(|value| value.feature().evidence() <= Evidence::T);
         looks.flat_map(Value::with_superclasses).for_each(|value| *shares.entry(value).or_insert(0.0) += share(member));
-        segments.taught[member].into_iter().for_each(|concept| *taught.entry(concept).or_insert(0.0) += share(member));
+        segments.corrected[member]
+            .taught
+            .into_iter()
+            .for_each(|concept| *taught.entry(concept).or_insert(0.0) += share(member));
     }
     let mut facts: Vec<Value> =
         shares.into_iter().filter(|&(_, share)| share >= FACT_SHARE).map(|(value, _)| value).chain(frame).collect();
@@ -177,9 +190,13 @@ fn describe(segments: &Segments, state: &Labelled, members: &[usize], bounds: Bo
     members
         .iter()
         .for_each(|&member| crate::vector::add_scaled(&mut degrees, share(member), &segments.degrees(state, member)));
-    let is_open = members.iter().all(|&member| segments.taught[member].is_none());
+    let is_open = members.iter().all(|&member| segments.corrected[member].taught.is_none());
     let leaf = if in_plot { segments.concept(label) } else { ConceptId::UNKNOWN };
-    let (concept, degree) = if in_plot && is_open { shown(segments, label, &degrees) } else { (leaf, degrees[label]) };
+    let (concept, degree) = match stated_superclass(segments, members[0], label) {
+        Some(class) if in_plot => (class, segments.degree_within(&degrees, class)),
+        None if in_plot && is_open => shown(segments, label, &degrees),
+        _ => (leaf, degrees[label]),
+    };
     Region {
         concept,
         leaf,

@@ -6,8 +6,10 @@
 mod annotation;
 mod classes;
 mod constraints;
+mod corrections;
 mod cover;
 mod decide;
+mod drawing;
 mod explain;
 mod merge;
 mod proof;
@@ -119,13 +121,9 @@ impl Annotator {
     }
 
     /// How a photo stands to each phrase of the ontology. Without a description, none holds.
-    pub(crate) fn verdicts(
-        &self,
-        description: Option<&Description>,
-        is_corrected: bool,
-    ) -> Result<Vec<(ClassId, Verdict)>, Error> {
+    pub(crate) fn verdicts(&self, description: Option<&Description>) -> Result<Vec<(ClassId, Verdict)>, Error> {
         let (Some(description), mut verdicts) = (description, Vec::new()) else { return Ok(Vec::new()) };
-        for (phrase, class) in self.knowledge.phrases.iter().filter(|(phrase, _)| !(phrase.is_name && is_corrected)) {
+        for (phrase, class) in &self.knowledge.phrases {
             verdicts.push((*class, description.judge(phrase, &*self.setup.meaning(&phrase.text)?)));
         }
         Ok(verdicts)
@@ -139,6 +137,11 @@ impl Annotator {
 
     pub(crate) fn is_corrected(&self, photo: &Analysed) -> bool {
         !self.knowledge.corrections(photo.id, &photo.aliases).is_empty()
+    }
+
+    pub(crate) fn was_trained_on(&self, photo: &Analysed) -> bool {
+        let corrections = self.knowledge.corrections(photo.id, &photo.aliases);
+        corrections.iter().any(|correction| correction.example.role != knowledge::Role::Rejected)
     }
 
     pub(crate) fn analyser(&self) -> Result<Analyser, Error> {
@@ -210,7 +213,7 @@ impl Annotator {
 
     /// Labels a measured photo. With a `plot`, only the pixels that it marks count.
     pub fn reason(&self, photo: &Analysed, plot: Option<&LabelMask>) -> Result<Reasoned, Error> {
-        let verdicts = self.verdicts(photo.description.as_ref(), self.is_corrected(photo))?;
+        let verdicts = self.verdicts(photo.description.as_ref())?;
         resolve::resolve(&self.knowledge, photo, plot, verdicts)
     }
 

@@ -69,6 +69,11 @@ impl Reasoned {
         self.segments.knowledge.basis(&self.segments.looks)
     }
 
+    /// The names that the user's corrections keep the photo from resembling.
+    pub(crate) fn denied_names(&self) -> &[String] {
+        &self.segments.denied_names
+    }
+
     /// How the photo stands to each phrase of the ontology.
     pub(crate) fn verdicts(&self) -> &[(ClassId, Verdict)] {
         &self.segments.verdicts
@@ -165,7 +170,7 @@ fn summarise(
         concept: segments.concept(label),
         degree: segments.degree(state, segment),
         region: merged.region_of[segment],
-        taught: segments.taught[segment],
+        taught: segments.corrected[segment].taught,
     };
     // A non-concept can remain only against the user's word, or where it denies nothing that holds.
     let is_result =
@@ -197,6 +202,7 @@ fn summarise(
         is_pooled: photo.analysis.space.is_some(),
         has_own_classes: false,
         content: photo.content.clone(),
+        drawings: segments.drawings.clone(),
         shares: segments.shares(state, &shown, &|label| label),
         greenness: segments.greenness(state),
         withdrawals,

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use super::corrections::{Corrected, Corrections};
+use super::drawing::Drawing;
 use super::{Analysed, Error, decide};
 use crate::analysis::Analysis;
 use crate::dataset::LabelMask;
 use crate::features::{self, Condition, Link, Value};
-use crate::knowledge::{self, ConceptId, Correction, Knowledge, Look, Role};
+use crate::knowledge::{self, ConceptId, Knowledge, Look};
 use crate::logic::{ABox, ClassId, IndividualId};
 use crate::segment::{self, Neighbours};
 use crate::words::{Description, Verdict};
@@ -27,9 +29,11 @@ pub(super) struct Segments {
     pub neighbours: Neighbours,
     pub areas: Vec<u32>,
     pub in_plot: Vec<bool>,
-    pub taught: Vec<Option<ConceptId>>,
-    /// Whether the user has taught or rejected anything there.
-    pub is_corrected: Vec<bool>,
+    pub corrected: Vec<Corrected>,
+    /// The masks of the user's corrections, oldest first.
+    pub drawings: Vec<Arc<Drawing>>,
+    /// The names that those keep the photo from resembling.
+    pub denied_names: Vec<String>,
     /// The say that segments have in each other's labels, if degrees are likelihoods.
     pub votes: Option<nalgebra::DMatrix<f32>>,
     /// Empty without appearance.
@@ -87,22 +91,18 @@ impl Segments {
         knowledge: &Arc<Knowledge>,
         photo: &Analysed,
         plot: Option<&LabelMask>,
-        verdicts: Vec<(ClassId, Verdict)>,
+        mut verdicts: Vec<(ClassId, Verdict)>,
     ) -> Result<Self, Error> {
         if knowledge.space().is_some_and(|space| photo.analysis.space != Some(space)) {
             return Err(Error::OtherSpace(photo.path.clone()));
         }
-        let corrections = knowledge.corrections(photo.id, &photo.aliases);
-        let marked = |mask: &LabelMask| knowledge::marked(mask, &photo.analysis.map);
-        let corrected: Vec<(&Correction, Vec<bool>)> = corrections
-            .iter()
-            .filter_map(|&correction| Some((correction, marked(&correction.example.mask()?))))
-            .collect();
-        let plot = plot.map(|mask| check_plot(photo, mask, marked(mask))).transpose()?;
-        let masks = corrected.iter().map(|(_, mask)| mask).chain(&plot);
+        let corrections = Corrections::of(photo, knowledge);
+        let plot =
+            plot.map(|mask| check_plot(photo, mask, knowledge::marked(mask, &photo.analysis.map))).transpose()?;
+        let plot_values: Option<Vec<u16>> = plot.as_ref().map(|plot| plot.iter().copied().map(u16::from).collect());
         let (mut analysis, mut description) = (photo.analysis.clone(), photo.description.clone());
-        for mask in masks {
-            let (cut, parents) = analysis.cut(mask);
+        for values in corrections.drawings.iter().map(|drawing| &drawing.reduced.values).chain(&plot_values) {
+            let (cut, parents) = analysis.cut(values);
             (analysis, description) = (cut, description.map(|whole| whole.of_parts(&parents)));
         }
         if let Some(pixels) = photo.pixels.as_ref().filter(|_| plot.is_some()) {
@@ -112,6 +112,10 @@ impl Segments {
             analysis.segments.iter_mut().zip(colours).for_each(|(segment, colour)| segment.colour = colour);
         }
         let (map, areas, conditions) = (&analysis.map, analysis.map.areas(), Condition::all_of(&photo.analysis));
+
+        let mut corrected = corrections.over(map);
+        let denied_names = corrections.denied_names(&analysis, &corrected);
+        verdicts.retain(|&(class, _)| !knowledge.is_among_names(class, &denied_names));
 
         let times = features::times_of(photo.taken.as_deref(), photo.latitude);
         let times: Vec<ClassId> = times.iter().map(|name| knowledge.core_class(name)).collect();
@@ -124,7 +128,7 @@ impl Segments {
             .iter()
             .map(|segment| assert_region(knowledge, &mut abox, &segment.facts.0, &circumstances))
             .collect();
-        let looks = knowledge.looks(&analysis, &corrections);
+        let looks = knowledge.looks(&analysis, &corrections.all);
         for (&individual, look) in individuals.iter().zip(&looks) {
             for &fact in &look.facts {
                 abox.assert_type(individual, fact);
@@ -135,40 +139,12 @@ impl Segments {
                 abox.assert_type(individual, *class);
             }
         }
-        let covered: Vec<Vec<bool>> = corrected.iter().map(|(_, mask)| map.sample(mask)).collect();
-        let mut taught = vec![None; map.count()];
         for (segment, &individual) in individuals.iter().enumerate() {
             if analysis.segments[segment].transparent {
-                abox.assert_type(individual, knowledge.candidates[0].taught);
-                continue;
+                corrected[segment] = Corrected { facts: vec![knowledge.candidates[0].taught], ..Corrected::default() };
             }
-            let here: Vec<&Correction> = corrected
-                .iter()
-                .zip(&covered)
-                .filter(|(_, covered)| covered[segment])
-                .map(|(pair, _)| pair.0)
-                .collect();
-            // Without appearance a lesson changes weights, which cannot be set aside for one photo.
-            for correction in
-                corrections.iter().filter(|own| knowledge.space().is_none() && own.is_outline && own.is_only_taught)
-            {
-                if correction.example.role == Role::Taught
-                    && here.iter().all(|other| other.candidates != correction.candidates)
-                {
-                    for &candidate in &correction.candidates {
-                        abox.assert_type(individual, knowledge.candidates[candidate].rejected);
-                    }
-                }
-            }
-            for (index, correction) in here.iter().enumerate() {
-                if here[index + 1..].iter().any(|later| knowledge::overrules(&later.example, &correction.example)) {
-                    continue;
-                }
-                let rejected = correction.example.role == Role::Rejected;
-                taught[segment] = if rejected { taught[segment] } else { Some(correction.concept) };
-                for candidate in correction.candidates.iter().map(|&candidate| &knowledge.candidates[candidate]) {
-                    abox.assert_type(individual, if rejected { candidate.rejected } else { candidate.taught });
-                }
+            for &fact in &corrected[segment].facts {
+                abox.assert_type(individual, fact);
             }
         }
         let neighbours = segment::neighbours(map);
@@ -180,7 +156,7 @@ impl Segments {
             add_weights(knowledge, scores, abox.types(individual));
         }
         let in_plot = plot.map_or_else(|| vec![true; map.count()], |plot| map.sample(&plot));
-        let is_corrected = Vec::from_iter((0..map.count()).map(|segment| covered.iter().any(|mask| mask[segment])));
+        let is_corrected = Vec::from_iter(corrected.iter().map(|segment| segment.is_marked));
         let votes = knowledge.is_calibrated().then(|| decide::votes(&analysis, &areas, &is_corrected)).flatten();
         Ok(Self {
             knowledge: knowledge.clone(),
@@ -189,12 +165,13 @@ impl Segments {
             conditions,
             times,
             circumstances,
-            is_corrected,
+            corrected,
+            drawings: corrections.drawings,
+            denied_names,
             votes,
             neighbours,
             areas,
             in_plot,
-            taught,
             looks,
             individuals,
             facts: abox,

@@ -8,17 +8,25 @@ use crate::knowledge::Edit;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The concept to change
-    concept: String,
+    pub concept: String,
     /// The new name, or the other concept
-    name: String,
+    pub name: String,
 }
 
-pub fn run(
-    Arguments { concept, name }: Arguments,
-    edit: fn(String) -> Edit,
-    options: &Options,
-) -> anyhow::Result<Outcome> {
-    let done = options.knowledge_base()?.edit(&concept, &edit(name), &options.setup())?;
+#[derive(clap::Args)]
+pub struct Move {
+    /// The concept to move
+    pub concept: String,
+    /// Its new parent
+    #[arg(required_unless_present = "top")]
+    pub parent: Option<String>,
+    /// Give it no parent
+    #[arg(long, conflicts_with = "parent")]
+    top: bool,
+}
+
+pub fn run(concept: &str, edit: Edit, options: &Options) -> anyhow::Result<Outcome> {
+    let done = options.knowledge_base()?.edit(concept, &edit, &options.setup())?;
     writeln!(std::io::stdout(), "Finished {done}. `ontopic undo` takes that back.")?;
     Ok(Outcome::Done)
 }

@@ -37,6 +37,7 @@ use std::io;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::Edit;
 use crate::spelling::counted;
 use options::Options;
 pub use progress::download as download_progress;
@@ -68,9 +69,9 @@ enum Command {
     /// Make a taught concept's examples, subclasses and name those of another
     #[command(after_help = "Example:\n  ontopic merge Ling Heather")]
     Merge(edit::Arguments),
-    /// Put a concept under another
-    #[command(after_help = "Example:\n  ontopic move Heather Shrub")]
-    Move(edit::Arguments),
+    /// Put a concept under another, in place of its parents
+    #[command(after_help = "Examples:\n  ontopic move Heather Shrub\n  ontopic move Heather --top")]
+    Move(edit::Move),
     Examples(examples::Arguments),
     Repair(examples::Repair),
     Undo(undo::Undo),
@@ -109,9 +110,11 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
         Command::Init(arguments) => init::run(&arguments, options),
         Command::Train(arguments) => train::run(&arguments, options),
         Command::Forget(arguments) => forget::run(&arguments, options),
-        Command::Rename(arguments) => edit::run(arguments, crate::Edit::Rename, options),
-        Command::Merge(arguments) => edit::run(arguments, crate::Edit::Merge, options),
-        Command::Move(arguments) => edit::run(arguments, crate::Edit::Move, options),
+        Command::Rename(edit::Arguments { concept, name }) => edit::run(&concept, Edit::Rename(name), options),
+        Command::Merge(edit::Arguments { concept, name }) => edit::run(&concept, Edit::Merge(name), options),
+        Command::Move(edit::Move { concept, parent, .. }) => {
+            edit::run(&concept, parent.map_or(Edit::MoveToTop, Edit::Move), options)
+        }
         Command::Examples(arguments) => examples::run(&arguments, options),
         Command::Repair(_) => examples::repair(options),
         Command::Undo(arguments) => undo::undo(&arguments, options),

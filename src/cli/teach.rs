@@ -42,7 +42,7 @@ pub struct Arguments {
     photo: Option<PathBuf>,
     #[command(flatten)]
     part: Part,
-    /// Put the concept under this one
+    /// Put a new concept under this one
     #[arg(long, value_name = "CONCEPT")]
     parent: Option<String>,
     /// Say that the region is not this concept
@@ -62,7 +62,17 @@ pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
             Some(library) => library.describe(&base, &concept, text, parent.as_deref(), &setup)?,
             None => base.describe(&concept, text, parent.as_deref(), &setup)?,
         };
-        writeln!(out, "Learned {} from its description. Regions, with or without --not, refine it.", taught.concept)?;
+        let (concept, examples) = (taught.concept, counted(taught.examples, "example"));
+        if taught.new_concept {
+            writeln!(out, "Learned {concept} from its description. Regions, with or without --not, refine it.")?;
+        } else if taught.new_example {
+            writeln!(
+                out,
+                "{concept} is a concept already, and this description was added to it. You have given it {examples}. `ontopic undo` takes that back."
+            )?;
+        } else {
+            writeln!(out, "Had already learned {concept} from this description.")?;
+        }
         return Ok(Outcome::Done);
     }
     let selection = match (part.at, part.within) {

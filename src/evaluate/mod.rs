@@ -70,6 +70,8 @@ pub struct Undecided {
 pub struct Evaluation {
     /// How many photos were scored.
     pub photos: usize,
+    /// How many of them were trained on, or have a lesson. There the user's own labels come back.
+    pub trained_on: usize,
     /// Pixel accuracy.
     pub pixel: f64,
     /// Mean recall over the labels that occur.
@@ -108,6 +110,7 @@ struct Tally {
     axioms: Uses,
     withdrawn: usize,
     empty_shapes: usize,
+    trained_on: usize,
 }
 
 /// The dataset's labels, and after them the domain's concepts for what matches none of those.
@@ -196,6 +199,7 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
             Tally { withdrawn: annotation.withdrawals.len(), empty_shapes: truth.empty_shapes, ..Tally::default() },
             Vec::from_iter(0..annotation.segments.len()),
         );
+        one.trained_on = annotator.was_trained_on(&analysed).into();
         for ((label, region), count) in labels.compare(&truth.mask, &annotation.enlarged(size, guide), &each) {
             let region = &annotation.regions[region];
             let [leaf, shown] = [region.leaf, region.concept].map(|concept| labels.of(concept, &region.types));
@@ -240,7 +244,10 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
         sum.undecided.iter_mut().zip(one.undecided).for_each(|(sum, one)| *sum += one);
         sum.cover.iter_mut().zip(one.cover).for_each(|(sum, one)| *sum += one);
         sum.axioms.absorb(one.axioms);
-        Ok(Tally { withdrawn: sum.withdrawn + one.withdrawn, empty_shapes: sum.empty_shapes + one.empty_shapes, ..sum })
+        sum.withdrawn += one.withdrawn;
+        sum.empty_shapes += one.empty_shapes;
+        sum.trained_on += one.trained_on;
+        Ok(sum)
     })?;
     let (scored, [undecided, by_leaf, by_superclass]) =
         (score(&total.pixels, &labels.names), total.undecided.map(|count| count as f64));
@@ -250,6 +257,7 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
         appearance_alone: alone.map(|alone| Alone { pixel: alone.pixel, miou: alone.miou }),
         withdrawn: total.withdrawn,
         empty_shapes: total.empty_shapes,
+        trained_on: total.trained_on,
         undecided: Undecided {
             share: percent(undecided, total.pixels.values().sum::<u64>() as f64),
             leaf_precision: percent(by_leaf, undecided),
@@ -304,6 +312,13 @@ fn score(pixels: &Pixels, names: &[&str]) -> Evaluation {
 impl fmt::Display for Evaluation {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "Photos          {:5}", self.photos)?;
+        if self.trained_on > 0 {
+            writeln!(
+                out,
+                "Trained on      {:5} of them. There your own labels come back, so these figures are too high: evaluate on other photos",
+                self.trained_on
+            )?;
+        }
         writeln!(
             out,
             "Pixel accuracy  {:5.1} %\nClass accuracy  {:5.1} %\nMean IoU        {:5.1} %",

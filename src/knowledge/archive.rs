@@ -6,16 +6,17 @@ use base64::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::example::{Example, Role};
+use super::learn::Hints;
 use super::photos::StoredPhoto;
 use super::store::Settings;
 use super::{DOMAIN_FILES, Error, KnowledgeBase, Result, SCENES_FILE, Setup, Term, Trained};
-use crate::dataset::LabelMask;
+use crate::dataset::{LabelMask, Runs};
 use crate::files;
 use crate::logic::Ontology;
 use crate::photo::ContentId;
 
 const LIST: &str = "ontopic-examples.json";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Archive {
@@ -84,7 +85,7 @@ impl KnowledgeBase {
                 put(small, &jpeg)?;
                 store.large_jpeg(id)?.map(|jpeg| put(large, &jpeg)).transpose()?;
                 let (LabelMask { width: columns, height: rows, values }, mut png) =
-                    (store.mask(example)?, std::io::Cursor::new(Vec::new()));
+                    (store.drawn(example)?.to_mask(), std::io::Cursor::new(Vec::new()));
                 let mask = image::ImageBuffer::<image::Luma<u16>, _>::from_raw(columns, rows, values)
                     .expect("the mask is whole");
                 mask.write_to(&mut png, image::ImageFormat::Png).expect("memory can be written");
@@ -165,20 +166,14 @@ impl KnowledgeBase {
                         image::DynamicImage::ImageLuma16(mask) => mask,
                         _ => return Err(bad(&file, &"it is no longer 16-bit grey")),
                     };
-                    example.packed_mask = Example::pack(&LabelMask {
-                        width: mask.width(),
-                        height: mask.height(),
-                        values: mask.into_raw(),
-                    });
+                    example.packed_mask = Example::pack(&Runs::new(mask.width(), mask.height(), &mask));
                     example.photo = Some(store.add_photo(&photo)?);
                 }
-                if labels.is_empty() || *role != Role::Described && example.mask().is_none() {
+                if labels.is_empty() || *role != Role::Described && example.drawn().is_none() {
                     return Err(bad(&list, &format_args!("the labels of example {number} do not fit its mask")));
-                } else if sources
-                    .examples
-                    .iter()
-                    .any(|known| known.photo == example.photo && known.digest() == example.digest())
-                {
+                } else if Hints::from_bytes(&example.context).is_none() {
+                    return Err(bad(&list, &format_args!("the hints of example {number} are damaged")));
+                } else if sources.examples.iter().any(|known| known.repeats(&example)) {
                     report.known += 1;
                 } else {
                     store.put_example(&example)?;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::domain::Domain;
 use super::example::{self, Damaged, Example, Role};
-use super::learn::{self, Effort, Layer, Studied, Study};
+use super::learn::{self, Effort, Hints, Layer, Studied, Study};
 use super::store::{Settings, Store, space_name};
 use super::{Error, Result, Setup, Stamps, shipped};
 use crate::analysis::{self, Analysis, Quality};
@@ -179,7 +179,7 @@ fn study<'a>(
         // What a later lesson says of the same pixels overrules this one.
         let later = examples[index + 1..].iter().copied().take_while(|_| example.role != Role::Trained);
         let later: Vec<&Example> =
-            later.filter(|later| later.photo == example.photo && overrules(later, example)).collect();
+            later.filter(|later| later.photo == example.photo && later.overrules(example)).collect();
         let is_plain = |concept| learn::base_of(domain, concept) == concept;
         let key = (space.is_some()
             && example.role != Role::Trained
@@ -198,7 +198,8 @@ fn study<'a>(
         if kept.is_none() && example.photo.is_some() {
             missing.push(((index, key), (example, later)));
         }
-        studied.push(Studied { example, study: kept.unwrap_or_default() });
+        let hints = Hints::from_bytes(&example.context).ok_or(Error::DamagedExample(example.id))?;
+        studied.push(Studied { example, hints, study: kept.unwrap_or_default() });
     }
     let (places, missing): (Vec<_>, Vec<_>) = missing.into_iter().unzip();
     for ((index, key), mut study) in places.into_iter().zip(measure(store, &missing, space, setup)?) {
@@ -275,10 +276,4 @@ fn measure(
         }
     }
     Ok(studied)
-}
-
-/// Whether `later` takes back what `earlier` said of the pixels that they share.
-pub(crate) fn overrules(later: &Example, earlier: &Example) -> bool {
-    let same_concept = later.terms[0].iri == earlier.terms[0].iri;
-    if later.role == earlier.role { later.role == Role::Taught && !same_concept } else { same_concept }
 }

@@ -60,6 +60,14 @@ pub enum Error {
     SceneStays { name: String, why: &'static str },
     #[error("{parent} cannot be the parent of {concept}, for {why}. Choose another parent")]
     Parent { concept: String, parent: String, why: &'static str },
+    #[error(
+        "\"{name}\" already means the concept {concept}, which is no kind of {parent}, and nothing was changed. Choose another name for a new concept, leave the parent out to teach {concept}, or move it with `ontopic move`"
+    )]
+    Elsewhere { name: String, concept: String, parent: String },
+    #[error(
+        "{concept} cannot be moved, for the ontology's axioms make it a kind of {parent}. Change them in domain.ofn"
+    )]
+    Defined { concept: String, parent: String },
     #[error("{} has no labelled region to learn from. Check its masks and labels", .0.display())]
     NoLabels(PathBuf),
     #[error("{}: {what} is outside the photo, which is {width} x {height} pixels when upright", photo.display())]

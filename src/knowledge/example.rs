@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::domain::Term;
-use crate::dataset::LabelMask;
+use crate::analysis::working_size;
+use crate::dataset::{LabelMask, Runs};
 use crate::files;
 use crate::photo::ContentId;
 use crate::segment::Partition;
@@ -14,7 +15,7 @@ use crate::segment::Partition;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
-    /// A photo of a dataset, with all its labels.
+    /// A photo of a dataset, with all its labels. On that photo, they hold.
     Trained,
     /// That one region is a concept. On that photo, it holds.
     Taught,
@@ -23,6 +24,20 @@ pub enum Role {
     /// That a concept looks as a text says. It has no photo.
     Described,
 }
+
+impl Role {
+    /// Whether saying this of some pixels takes back what was said of them `earlier`.
+    pub(crate) fn overrules(self, earlier: Self, is_same_concept: bool) -> bool {
+        match (self == Self::Rejected, earlier == Self::Rejected) {
+            (true, true) => false,
+            (false, false) => !is_same_concept,
+            _ => is_same_concept,
+        }
+    }
+}
+
+/// What the stored form of a mask in runs begins with. Up to format 2, masks had each pixel, and began with their width.
+const IN_RUNS: u32 = 0;
 
 /// A mask on a photo, or a description.
 #[derive(Clone, Debug)]
@@ -80,7 +95,7 @@ impl std::fmt::Display for Damaged {
 
 impl Example {
     /// A new example on a stored photo.
-    pub(super) fn marked(role: Role, photo: ContentId, name: String, terms: Vec<Term>, mask: &LabelMask) -> Self {
+    pub(super) fn marked(role: Role, photo: ContentId, name: String, terms: Vec<Term>, mask: &Runs) -> Self {
         Self { photo: Some(photo), name, packed_mask: Self::pack(mask), ..Self::bare(role, terms) }
     }
 
@@ -99,19 +114,41 @@ impl Example {
         self.photo.iter().chain(&self.aliases).any(|own| *own == photo || aliases.contains(own))
     }
 
-    pub(super) fn pack(mask: &LabelMask) -> Vec<u8> {
-        files::pack(&(mask.width, mask.height, &mask.values))
+    pub(super) fn pack(mask: &Runs) -> Vec<u8> {
+        files::pack(&(IN_RUNS, mask))
+    }
+
+    /// The mask at the size at which it was given; `None` for a description.
+    pub fn drawn(&self) -> Option<Runs> {
+        let mask = match files::unpack_start(&self.packed_mask, size_of::<u64>())? {
+            IN_RUNS => files::unpack::<(u32, Runs)>(&self.packed_mask)?.1,
+            _ => {
+                let (width, height, values): (u32, u32, Vec<u16>) = files::unpack(&self.packed_mask)?;
+                Runs::new(width, height, &values)
+            }
+        };
+        let has_terms = mask.runs.iter().all(|&(value, _)| usize::from(value) <= self.terms.len());
+        (mask.is_whole() && has_terms).then_some(mask)
     }
 
     /// The mask at the working size; `None` for a description.
     pub fn mask(&self) -> Option<LabelMask> {
-        let (width, height, values): (u32, u32, Vec<u16>) = files::unpack(&self.packed_mask)?;
-        let whole = values.len() == width as usize * height as usize && !values.is_empty();
-        (whole && values.iter().all(|&value| usize::from(value) <= self.terms.len())).then_some(LabelMask {
-            width,
-            height,
-            values,
-        })
+        let drawn = self.drawn()?;
+        let (width, height) = working_size((drawn.width, drawn.height));
+        Some(drawn.reduced(width, height))
+    }
+
+    /// Whether it says the same as another, whatever each took from the library.
+    pub(super) fn repeats(&self, other: &Self) -> bool {
+        let iris = |example: &Self| Vec::from_iter(example.terms.iter().map(|term| term.iri.clone()));
+        (self.photo, self.role) == (other.photo, other.role)
+            && iris(self) == iris(other)
+            && if self.photo.is_some() { self.drawn() == other.drawn() } else { self.text == other.text }
+    }
+
+    /// Whether this lesson takes back what an `earlier` one said of the pixels that they share.
+    pub(super) fn overrules(&self, earlier: &Self) -> bool {
+        self.role.overrules(earlier.role, self.terms[0].iri == earlier.terms[0].iri)
     }
 
     /// Identifies everything about it that matters to training.
@@ -144,9 +181,11 @@ pub(super) fn tally(mask: &LabelMask, map: &Partition) -> Vec<BTreeMap<usize, u3
 
 /// Keeps only the terms that a mask uses, in the order of their IRIs, so that equal labels give equal bytes.
 /// Values whose term is `None` become unlabelled.
-pub(super) fn tidy(mask: &mut LabelMask, terms: &[Option<Term>]) -> Vec<Term> {
+pub(super) fn tidy(mask: &mut Runs, terms: &[Option<Term>]) -> Vec<Term> {
     let mut used = vec![false; terms.len() + 1];
-    mask.values.iter().for_each(|&value| used[usize::from(value)] = true);
+    for &(value, _) in &mask.runs {
+        used[usize::from(value)] = true;
+    }
     let mut kept: Vec<Term> =
         terms.iter().zip(&used[1..]).filter(|(_, used)| **used).filter_map(|(term, _)| term.clone()).collect();
     kept.sort_by(|a, b| a.iri.cmp(&b.iri));
@@ -155,6 +194,6 @@ pub(super) fn tidy(mask: &mut LabelMask, terms: &[Option<Term>]) -> Vec<Term> {
         Some(kept.iter().position(|kept| Some(&kept.iri) == term.as_ref().map(|term| &term.iri))? as u16 + 1)
     };
     let values: Vec<u16> = [0].into_iter().chain(terms.iter().map(|term| value_of(term).unwrap_or(0))).collect();
-    mask.values.iter_mut().for_each(|value| *value = values[usize::from(*value)]);
+    mask.relabel(|value| values[usize::from(value)]);
     kept
 }

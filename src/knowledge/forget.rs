@@ -82,7 +82,7 @@ impl KnowledgeBase {
 /// Gives an example other terms. What has the term `None` becomes unlabelled, and an example without a label goes.
 pub(super) fn relabel(store: &Store, example: &Example, term: impl Fn(&Term) -> Option<Term>) -> Result<()> {
     let (mut changed, terms) = (example.clone(), example.terms.iter().map(term).collect::<Vec<_>>());
-    changed.terms = match example.mask() {
+    changed.terms = match example.drawn() {
         Some(mut mask) if terms.len() > 1 => {
             let terms = example::tidy(&mut mask, &terms);
             changed.packed_mask = Example::pack(&mask);

@@ -7,7 +7,7 @@ pub static KNOWLEDGE_BASE: Schema = Schema {
     remedy: "Run `ontopic repair`, which rescues what is intact, or restore it from a backup",
     application: 0,
     tuning: "PRAGMA secure_delete = ON",
-    migrations: &[FORMAT_1, FORMAT_2],
+    migrations: &[FORMAT_1, FORMAT_2, FORMAT_3],
 };
 
 const FORMAT_1: &str = "
@@ -54,3 +54,7 @@ const FORMAT_2: &str = "
     CREATE TABLE versions (change INTEGER NOT NULL, id INTEGER NOT NULL, photo BLOB, role TEXT, terms TEXT, mask BLOB,
         text TEXT, context BLOB, checksum INTEGER, UNIQUE (change, id));
 ";
+
+/// The tables stay. An example's `mask` may now be in runs, and its `context` has a version. Earlier ones are still read,
+/// and the new number keeps release 0.2 from taking the new ones for damaged.
+const FORMAT_3: &str = "DELETE FROM layers;";

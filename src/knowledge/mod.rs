@@ -10,6 +10,7 @@ mod error;
 mod example;
 mod forget;
 mod format;
+mod freeze;
 mod history;
 mod learn;
 mod names;
@@ -18,6 +19,7 @@ mod phrases;
 mod repair;
 mod rules;
 mod scenes;
+mod selection;
 mod setup;
 mod shipped;
 mod spool;
@@ -34,23 +36,23 @@ mod warnings;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use derive::overrules;
 pub use domain::{Concept, ConceptId, Domain, Kind, Term};
 pub use error::{Error, Result};
 pub(crate) use example::marked;
 pub use example::{Damaged, Example, Role};
 pub use forget::Forgotten;
 pub use history::History;
-pub(crate) use learn::Zone;
+pub(crate) use learn::LibraryPhoto;
 pub use learn::{GRADES, Weighing};
 pub use names::Edit;
 pub(crate) use photos::Recogniser;
 pub use repair::Repaired;
+pub use selection::Selection;
 pub use setup::{Progress, Setup, home};
 pub(crate) use stamps::Stamps;
-pub(crate) use tbox::{Basis, Correction, Look, OTHER};
+pub(crate) use tbox::{Basis, Correction, Look, Meant, OTHER};
 pub use tbox::{Knowledge, Resemblance, class_names};
-pub use teach::{Lesson, Selection, Taught};
+pub use teach::{Lesson, Taught};
 pub use train::{Sampling, Trained};
 
 use crate::logic::Ontology;
@@ -205,19 +207,6 @@ impl KnowledgeBase {
     pub fn photo(&self, id: ContentId) -> Result<Photo> {
         let store = self.open()?.ok_or_else(|| Error::Missing(self.folder.clone()))?;
         store.photo(id)?.decode()
-    }
-
-    /// What was learned, without the examples, in the form in which `tbox/` ships it.
-    pub fn frozen_layer(&self, setup: &Setup) -> Result<Vec<u8>> {
-        let mut layer = self.load(setup)?.into_layer();
-        layer.exemplars.iter_mut().for_each(|exemplar| exemplar.example = None);
-        Ok(files::pack(&layer))
-    }
-
-    /// The vectors of its names and of some background words, in the form in which `tbox/` ships them.
-    pub fn frozen_words(&self, background: &[String]) -> Result<Vec<u8>> {
-        let (domain, tower) = (self.inventory()?.domain, crate::vit::TextTower::load(&|_, _| {})?);
-        Ok(crate::words::freeze(background, &phrases::vocabulary(&domain), &tower))
     }
 
     fn domain_file(&self) -> Result<Option<PathBuf>> {

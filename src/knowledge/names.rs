@@ -39,14 +39,23 @@ pub(super) fn term_for(domain: &Domain, label: &str) -> Result<Term> {
     }
 }
 
-/// Like [`term_for`], but a new name must not take a word from a scene. Only a dataset's labels may.
-pub(super) fn lesson_term(domain: &Domain, label: &str) -> Result<Term> {
-    match domain.find_label(label) {
-        Some(id) if domain.concept(id).kind == Kind::Scene => {
-            Err(Error::NotALabel { name: label.to_owned(), what: "a scene, which describes a whole photo" })
-        }
-        _ => term_for(domain, label),
+/// The term for a lesson's concept, under its parent. A new name must not take a word from a scene: only a dataset's
+/// labels may. And a parent must not move a concept that has the name already, for the user may have meant a new one.
+pub(super) fn lesson_term(domain: &Domain, label: &str, parent: Option<&str>) -> Result<Term> {
+    if domain.find_label(label).is_some_and(|id| domain.concept(id).kind == Kind::Scene) {
+        return Err(Error::NotALabel { name: label.to_owned(), what: "a scene, which describes a whole photo" });
     }
+    let term = term_for(domain, label)?;
+    let Some(parent) = parent else { return Ok(term) };
+    let parent = parent_for(domain, &term, parent)?;
+    if let Some(known) = domain.resolve(&term) {
+        if domain.resolve(&parent).is_some_and(|parent| domain.is_a(known, parent)) {
+            return Ok(term);
+        } else if !term.iri.starts_with(TAUGHT) || !domain.concept(known).parents.is_empty() {
+            return Err(Error::Elsewhere { name: label.trim().to_owned(), concept: term.name, parent: parent.name });
+        }
+    }
+    Ok(Term { parent: Some(Box::new(parent)), ..term })
 }
 
 /// A concept's term, with the taught concepts above it, which so outlive their last examples.
@@ -56,7 +65,7 @@ fn lineage(domain: &Domain, concept: ConceptId) -> Term {
 }
 
 /// The term for a concept that `term` may be put under.
-pub(super) fn parent_for(domain: &Domain, term: &Term, name: &str) -> Result<Term> {
+fn parent_for(domain: &Domain, term: &Term, name: &str) -> Result<Term> {
     let parent = domain.require(name)?;
     let refuse = |why| Err(Error::Parent { concept: term.name.clone(), parent: domain.name(parent).to_owned(), why });
     if term_for(domain, name).is_err() {
@@ -94,8 +103,11 @@ impl Sources {
 pub enum Edit {
     /// Give it this name. The old one remains as a synonym, so saved searches keep their meaning.
     Rename(String),
-    /// Put it under this concept.
+    /// Put it under this concept, and under no other.
     Move(String),
+    /// Put it under none.
+    #[serde(rename = "top")]
+    MoveToTop,
     /// Make its examples, its subclasses and its name those of this concept. Its rejections go.
     Merge(String),
 }
@@ -120,8 +132,12 @@ impl KnowledgeBase {
                 Edit::Move(parent) => {
                     let parent = parent_for(&domain, &term, parent)?;
                     let doing = format!("putting {} under {}", term.name, parent.name);
-                    edits.parents.insert(term.iri, parent);
+                    edits.parents.insert(term.iri, Some(parent));
                     doing
+                }
+                Edit::MoveToTop => {
+                    edits.parents.insert(term.iri, None);
+                    format!("putting {} at the top", term.name)
                 }
                 Edit::Merge(other) => {
                     let into = domain.require(other)?;
@@ -150,9 +166,23 @@ impl KnowledgeBase {
                     format!("merging {} into {}", term.name, other.name)
                 }
             };
+            if matches!(edit, Edit::Move(_) | Edit::MoveToTop) {
+                check_moved(sources, &domain.concept(id).iri)?;
+            }
             sources.doing = Some(doing.clone());
             Ok(doing)
         })
+    }
+}
+
+/// Refuses a move that has left a concept under another parent too, because a definition puts it there.
+fn check_moved(sources: &Sources, iri: &str) -> Result<()> {
+    let domain = sources.domain(&sources.base_concepts())?;
+    let Some(moved) = domain.by_iri(iri) else { return Ok(()) };
+    let parent = sources.settings.edits.parents[iri].as_ref().and_then(|parent| domain.resolve(parent));
+    match domain.concept(moved).parents.iter().find(|&&other| Some(other) != parent) {
+        Some(&other) => Err(Error::Defined { concept: domain.name(moved).into(), parent: domain.name(other).into() }),
+        None => Ok(()),
     }
 }
 
@@ -169,7 +199,8 @@ pub struct Edits {
     pub names: BTreeMap<String, String>,
     /// Former names, and whose they are.
     pub synonyms: BTreeMap<String, String>,
-    pub parents: BTreeMap<String, Term>,
+    /// The only parent of each concept that was moved, or `None` at the top.
+    pub parents: BTreeMap<String, Option<Term>>,
 }
 
 impl Edits {
@@ -178,6 +209,8 @@ impl Edits {
         self.parents.remove(&old.iri);
         self.synonyms.insert(old.name.clone(), old.iri.clone());
         self.synonyms.values_mut().filter(|iri| **iri == old.iri).for_each(|iri| iri.clone_from(&new.iri));
-        self.parents.values_mut().for_each(|parent| *parent = parent.replaced(old, new));
+        for parent in self.parents.values_mut().flatten() {
+            *parent = parent.replaced(old, new);
+        }
     }
 }

@@ -13,7 +13,7 @@ use super::format::KNOWLEDGE_BASE;
 use super::learn::Weighing;
 use super::spool::Spool;
 use super::{Error, Result};
-use crate::dataset::LabelMask;
+use crate::dataset::{LabelMask, Runs};
 use crate::photo::ContentId;
 use crate::sqlite::{Database, Sql};
 use crate::vit::Space;
@@ -86,7 +86,7 @@ fn read_example(row: &Row) -> Sql<std::result::Result<Example, Damaged>> {
         Example { id, photo, name, role, terms, text, context, aliases: Vec::new(), packed_mask: mask.into() };
     let is_whole = match row.get::<_, Option<i64>>(7).unwrap_or_default() {
         Some(stored) => stored == checksum(parts),
-        None => role == Role::Described || example.mask().is_some(),
+        None => role == Role::Described || example.drawn().is_some(),
     };
     let has_photo = role == Role::Described || row.get(9)?;
     Ok(if is_whole && has_photo { Ok(example) } else { Err(example.into()) })
@@ -133,7 +133,12 @@ impl Store {
         self.database.damaged(part).into()
     }
 
-    /// An example's mask, which must be whole.
+    /// An example's mask as it was given, which must be whole.
+    pub fn drawn(&self, example: &Example) -> Result<Runs> {
+        example.drawn().ok_or(Error::DamagedExample(example.id))
+    }
+
+    /// Like [`Store::drawn`], at the working size.
     pub fn mask(&self, example: &Example) -> Result<LabelMask> {
         example.mask().ok_or(Error::DamagedExample(example.id))
     }

@@ -1,45 +1,29 @@
-//! `teach`: one marked region becomes an example.
+//! `teach`: one marked region, or a description, becomes an example.
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 
-use petgraph::visit::{Dfs, NodeFiltered, Walker};
-
 use super::derive::Sources;
-use super::example::{Example, Role};
-use super::learn::{Hints, Surroundings, Zone, naming};
-use super::names::{lesson_term, parent_for};
+use super::example::{self, Example, Role};
+use super::learn::{Contrast, Hints, LibraryPhoto, Surroundings, borrow};
+use super::names::lesson_term;
 use super::photos::StoredPhoto;
-use super::{Domain, Error, Kind, KnowledgeBase, Result, Setup, Term};
-use crate::analysis::{Analysis, Measures, Quality, working_size};
-use crate::dataset::LabelMask;
+use super::store::Store;
+use super::vocabulary::TAUGHT;
+use super::{ConceptId, Domain, Error, Kind, KnowledgeBase, Result, Selection, Setup, Term};
+use crate::analysis::{self, Analysis, Quality, WORKING_SIDE};
+use crate::dataset::Runs;
 use crate::photo::Photo;
-use crate::words::{self, Phrase};
-use crate::{segment, vector};
-
-/// A point selects its region, and the connected ones whose appearance has at least this cosine to it.
-const ALIKE: f32 = 0.85;
-/// Without appearance, those whose mean colour is within this distance.
-const ALIKE_COLOUR: f32 = 28.0;
-/// A box selects the regions that have this share of their area inside it.
-const INSIDE: f32 = 0.6;
-
-/// Part of a photo. Coordinates are pixels of the upright, full-size photo.
-#[derive(Clone, Debug)]
-pub enum Selection {
-    /// The region at a point.
-    At(u32, u32),
-    /// What lies in a box, given as left, top, width and height.
-    Box(u32, u32, u32, u32),
-    /// The pixels that are not 0, in a mask of the photo's full size or of its working size.
-    Mask(LabelMask),
-}
+use crate::vector;
+use crate::vit::Space;
+use crate::words::{self, Meaning, Phrase};
 
 /// What the user says of part of a photo.
 #[derive(Clone, Debug)]
 pub struct Lesson {
     /// The name of a concept, old or new.
     pub concept: String,
-    /// The name of a concept to put it under.
+    /// The name of a concept to put it under. That never moves one which has a place already.
     pub parent: Option<String>,
     /// The photo's file.
     pub photo: PathBuf,
@@ -66,24 +50,38 @@ pub struct Taught {
     pub examples: usize,
 }
 
-fn term_under(domain: &Domain, concept: &str, parent: Option<&str>) -> Result<Term> {
-    let mut term = lesson_term(domain, concept)?;
-    term.parent = parent.map(|name| parent_for(domain, &term, name).map(Box::new)).transpose()?;
-    Ok(term)
+/// Samples of what some words describe, unless too little looks like them.
+fn samples_for(
+    words: &str,
+    meaning: &Meaning,
+    term: &Term,
+    domain: &Domain,
+    library: &[LibraryPhoto],
+) -> Option<Contrast> {
+    let own = domain.resolve(term);
+    let is_rival =
+        |&id: &ConceptId| domain.concept(id).kind == Kind::Base && !own.is_some_and(|own| domain.is_a(id, own));
+    let names = domain.ids().filter(is_rival).map(|id| words::spoken(domain.name(id))).filter(|name| name != words);
+    let rivals: Vec<&Meaning> = names.filter_map(|name| words::shipped(&name)).collect();
+    borrow::for_words(library, meaning, &rivals, term.parent.is_some())
 }
 
-/// Weights on appearance for some words, unless too little looks like them.
-fn named(text: &str, term: &Term, domain: &Domain, library: &[Zone], setup: &Setup) -> Result<Option<Vec<f32>>> {
-    let (meaning, own) = (setup.meaning(&Phrase::new(text).text)?, domain.resolve(term));
-    let is_rival =
-        |&id: &super::ConceptId| domain.concept(id).kind == Kind::Base && !own.is_some_and(|own| domain.is_a(id, own));
-    let names = domain
-        .ids()
-        .filter(is_rival)
-        .map(|id| words::spoken(domain.name(id)))
-        .filter(|name| *name != Phrase::new(text).text);
-    let rivals: Vec<_> = names.filter_map(|name| words::shipped(&name)).collect();
-    Ok(naming::weights(library.iter().chain(Zone::shipped()), &meaning, &rivals, term.parent.is_some()))
+/// The mean appearance of what a mask marks.
+fn appearance(analysis: &Analysis, mask: &Runs) -> Vec<f32> {
+    let mask = mask.reduced(analysis.map.width() as u32, analysis.map.height() as u32);
+    let mut sum = vec![0.0; analysis.space.map_or(0, |space| space.width)];
+    for (segment, pixels) in analysis.segments.iter().zip(example::tally(&mask, &analysis.map)) {
+        if let Some(embedding) = &segment.embedding {
+            vector::add_scaled(&mut sum, pixels.values().sum::<u32>() as f32, &embedding.unit());
+        }
+    }
+    vector::normalise(&mut sum);
+    sum
+}
+
+fn empty_hints(space: Option<Space>) -> Hints {
+    let space = space.map(|space| space.to_string()).unwrap_or_default();
+    Hints { space, analysis_version: analysis::VERSION, ..Hints::default() }
 }
 
 impl Sources {
@@ -92,93 +90,45 @@ impl Sources {
             .iter()
             .filter(|other| other.role != Role::Rejected && other.terms.iter().any(|other| other.iri == term.iri))
     }
-}
 
-impl Lesson {
-    /// The mean appearance of what a mask marks.
-    fn appearance(analysis: &Analysis, mask: &LabelMask) -> Vec<f32> {
-        let mut sum = vec![0.0; analysis.space.map_or(0, |space| space.width)];
-        for (segment, pixels) in analysis.segments.iter().zip(super::example::tally(mask, &analysis.map)) {
-            segment
-                .embedding
-                .iter()
-                .for_each(|own| vector::add_scaled(&mut sum, pixels.values().sum::<u32>() as f32, &own.unit()));
-        }
-        vector::normalise(&mut sum);
-        sum
+    /// Whether more than lessons tells what a concept looks like. A lesson then only corrects it, and borrows nothing.
+    fn is_trained(&self, domain: &Domain, term: &Term) -> bool {
+        let Some(concept) = domain.resolve(term) else { return false };
+        let is_shipped = self.settings.scratch.is_none() && !term.iri.starts_with(TAUGHT);
+        is_shipped
+            || domain.concept(concept).kind == Kind::Logical
+            || self.lessons_of(term).any(|other| other.role == Role::Trained)
     }
 
-    /// The marked pixels at the working size.
-    fn mask(&self, photo: &Photo, analyse: impl FnOnce() -> Result<Analysis>) -> Result<LabelMask> {
-        let (size, (width, height)) = ((photo.width, photo.height), photo.pixels.dimensions());
-        let outside = |what| Error::Outside { photo: self.photo.clone(), what, width: size.0, height: size.1 };
-        let values = match self.selection {
-            Selection::Mask(ref mask)
-                if [size, working_size(size), (width, height)].contains(&(mask.width, mask.height)) =>
-            {
-                mask.resized(width, height).values.into_iter().map(|value| value != 0).collect()
+    /// Stores a lesson. The same one again is the same example, unless others on its photo came between: then it moves
+    /// last. `is_new_concept` is only passed on.
+    fn put_lesson(&mut self, store: &Store, mut example: Example, is_new_concept: bool) -> Result<Taught> {
+        let same = self.examples.iter().find(|other| other.repeats(&example));
+        if let Some(same) = same {
+            let mut later = self.examples.iter().filter(|other| other.id > same.id && other.photo == same.photo);
+            if same.photo.is_some() && later.any(|other| other.role == Role::Trained || other.overrules(same)) {
+                store.remove_example(same.id)?;
+            } else {
+                example.id = same.id;
             }
-            Selection::Mask(ref mask) => {
-                return Err(Error::MaskSize { photo: self.photo.clone(), mask: (mask.width, mask.height), size });
-            }
-            Selection::At(x, y) => {
-                let analysis = analyse()?;
-                grown(
-                    &analysis,
-                    analysis.map.at_scale((x, y), size).ok_or_else(|| outside(format!("the point {x},{y}")))?,
-                )
-            }
-            Selection::Box(x, y, w, h) if x >= size.0 || y >= size.1 => {
-                return Err(outside(format!("the box {x},{y},{w},{h}")));
-            }
-            Selection::Box(_, _, w, h) if w == 0 || h == 0 => Vec::new(),
-            Selection::Box(x, y, w, h) => {
-                boxed(&analyse()?, [x, y, x.saturating_add(w).min(size.0), y.saturating_add(h).min(size.1)])
-            }
+        }
+        let term = &example.terms[0];
+        let is_rejection = example.role == Role::Rejected;
+        let taught = Taught {
+            example: store.put_example(&example)?,
+            concept: term.name.clone(),
+            new_concept: is_new_concept,
+            new_example: same.is_none(),
+            cover: example
+                .drawn()
+                .map_or(0.0, |mask| mask.labelled() as f32 / (mask.width as f32 * mask.height as f32)),
+            examples: self.lessons_of(term).count() + usize::from(same.is_none() && !is_rejection),
         };
-        if !values.contains(&true) {
-            return Err(Error::EmptySelection(self.photo.clone()));
+        if !is_rejection {
+            self.settings.hidden.remove(&term.iri);
         }
-        Ok(LabelMask { width, height, values: values.into_iter().map(u16::from).collect() })
+        Ok(taught)
     }
-}
-
-/// A region, with the connected ones that look like it.
-fn grown(analysis: &Analysis, seed: usize) -> Vec<bool> {
-    let (graph, first) = (segment::neighbours(&analysis.map), &analysis.segments[seed]);
-    let is_alike = |other: &Measures| match first.embedding.as_ref().zip(other.embedding.as_ref()) {
-        Some((a, b)) => vector::dot(&a.unit(), &b.unit()) >= ALIKE,
-        None => {
-            vector::squared_distance(&first.colour.map(f32::from), &other.colour.map(f32::from)) <= ALIKE_COLOUR.powi(2)
-        }
-    };
-    let alike =
-        NodeFiltered::from_fn(&graph, |node| node.index() == seed || is_alike(&analysis.segments[node.index()]));
-    let mut chosen = vec![false; analysis.map.count()];
-    Dfs::new(&alike, (seed as u32).into()).iter(&alike).for_each(|node| chosen[node.index()] = true);
-    analysis.map.ids().iter().map(|&id| chosen[usize::from(id)]).collect()
-}
-
-/// The part of a box that belongs to regions mostly inside it, or to the one at its centre. That leaves out the
-/// background around a thing. If little remains, the box lies within larger regions, and all of it is meant.
-fn boxed(analysis: &Analysis, [left, top, right, bottom]: [u32; 4]) -> Vec<bool> {
-    let map = &analysis.map;
-    let span = |from: u32, to: u32, full: u32, working: usize| {
-        from as usize * working / full as usize..(to as usize * working).div_ceil(full as usize)
-    };
-    let (columns, rows) =
-        (span(left, right, analysis.width, map.width()), span(top, bottom, analysis.height, map.height()));
-    let inside: Vec<bool> = (0..map.ids().len())
-        .map(|at| columns.contains(&(at % map.width())) && rows.contains(&(at / map.width())))
-        .collect();
-    let mut within = vec![0; map.count()];
-    map.ids().iter().zip(&inside).for_each(|(&id, &inside)| within[usize::from(id)] += u32::from(inside));
-    let mut chosen: Vec<bool> =
-        within.iter().zip(map.areas()).map(|(&within, area)| within as f32 >= INSIDE * area as f32).collect();
-    chosen[map.at(columns.start.midpoint(columns.end), rows.start.midpoint(rows.end))] = true;
-    let kept: u32 = within.iter().zip(&chosen).map(|(&within, &chosen)| within * u32::from(chosen)).sum();
-    let whole = 3 * (kept as usize) < columns.len() * rows.len();
-    map.ids().iter().zip(inside).map(|(&id, inside)| inside && (whole || chosen[usize::from(id)])).collect()
 }
 
 impl KnowledgeBase {
@@ -187,7 +137,7 @@ impl KnowledgeBase {
         self.teach_among(lesson, &|_| Vec::new(), false, setup)
     }
 
-    /// Teaches a concept from some words alone. Regions then refine it. New words replace earlier ones.
+    /// Teaches a concept from some words alone. Regions then refine it, and further words add to it.
     pub fn describe(&self, concept: &str, text: &str, parent: Option<&str>, setup: &Setup) -> Result<Taught> {
         self.describe_among((concept, text, parent), &|_| Vec::new(), setup)
     }
@@ -201,25 +151,16 @@ impl KnowledgeBase {
         self.change(setup, |store, sources| {
             let space = sources.space(setup).filter(|_| !setup.no_words).ok_or(Error::NoWords)?;
             let domain = sources.domain(&sources.base_concepts())?;
-            let (mut term, unseen) = (term_under(&domain, concept, parent)?, || Error::Unseen(text.to_owned()));
+            let mut term = lesson_term(&domain, concept, parent)?;
             sources.put_under(store, &mut term)?;
+            let unseen = || Error::Unseen(text.to_owned());
             let words = Some(Phrase::new(text).text).filter(|words| !words.is_empty()).ok_or_else(unseen)?;
-            let named =
-                Some(named(text, &term, &domain, &library(Some(&*setup.meaning(&words)?)), setup)?.ok_or_else(unseen)?);
-            let mut example = Example::described(term.clone(), text.trim().to_owned());
-            example.context = Hints { space: space.to_string(), named, ..Hints::default() }.to_bytes();
-            let earlier = sources.lessons_of(&term).find(|other| other.role == Role::Described);
-            example.id = earlier.map_or(0, |earlier| earlier.id);
-            let taught = Taught {
-                example: store.put_example(&example)?,
-                new_concept: domain.resolve(&term).is_none(),
-                new_example: earlier.is_none_or(|earlier| earlier.text != example.text),
-                cover: 0.0,
-                examples: sources.lessons_of(&term).count() + usize::from(earlier.is_none()),
-                concept: term.name.clone(),
-            };
-            sources.settings.hidden.remove(&term.iri);
-            Ok(taught)
+            let meaning = setup.meaning(&words)?;
+            let samples = samples_for(&words, &meaning, &term, &domain, &library(Some(&meaning))).ok_or_else(unseen)?;
+            let is_new_concept = domain.resolve(&term).is_none();
+            let mut example = Example::described(term, text.trim().to_owned());
+            example.context = Hints { words: Some(samples), ..empty_hints(Some(space)) }.to_bytes();
+            sources.put_lesson(store, example, is_new_concept)
         })
     }
 
@@ -231,79 +172,52 @@ impl KnowledgeBase {
         by_name: bool,
         setup: &Setup,
     ) -> Result<Taught> {
-        let (stored, photo) = StoredPhoto::read(&lesson.photo)?;
+        let (stored, small) = StoredPhoto::read(&lesson.photo)?;
         self.change(setup, |store, sources| {
-            let (base, space) = (sources.base_concepts(), sources.space(setup));
-            let domain = sources.domain(&base)?;
+            let space = sources.space(setup);
+            let domain = sources.domain(&sources.base_concepts())?;
             if lesson.rejected {
                 domain.require(&lesson.concept)?;
             }
-            let mut term = term_under(&domain, &lesson.concept, lesson.parent.as_deref())?;
+            let mut term = lesson_term(&domain, &lesson.concept, lesson.parent.as_deref())?;
             sources.put_under(store, &mut term)?;
-            let analyse = || Ok(setup.analyser(space, Quality::Fast)?.analyse(&photo));
-            let mask = lesson.mask(&photo, analyse)?;
-            let (id, role) = (store.add_photo(&stored)?, if lesson.rejected { Role::Rejected } else { Role::Taught });
-            let mut example = Example::marked(role, id, stored.name.clone(), vec![term.clone()], &mask);
-            let is_outline = matches!(lesson.selection, Selection::Mask(_));
-            let mut hints = Hints {
-                is_outline,
-                space: space.map(|space| space.to_string()).unwrap_or_default(),
-                ..Hints::default()
+
+            let analysed = OnceCell::new();
+            let analysis = || {
+                if let Some(analysis) = analysed.get() {
+                    return Ok(analysis);
+                }
+                let decode =
+                    |side| if side == WORKING_SIDE { Ok(small.clone()) } else { Photo::open(&lesson.photo, side) };
+                let photo = Quality::Fast.decode(decode, |photo| photo)?;
+                let analyser = setup.analyser(space, Quality::Fast)?;
+                Ok(analysed.get_or_init(|| analyser.analyse(&photo)))
             };
-            let is_known = domain.resolve(&term).is_some_and(|known| {
-                let is_shipped = sources.settings.scratch.is_none() && !term.iri.starts_with(super::vocabulary::TAUGHT);
-                is_shipped
-                    || domain.concept(known).kind == Kind::Logical
-                    || sources.lessons_of(&term).any(|other| other.role == Role::Trained)
-            });
-            if space.is_some() && lesson.rejected {
-                let zones = library(None);
-                hints.kin = if zones.is_empty() {
-                    Vec::new()
-                } else {
-                    naming::kin(&zones, &Lesson::appearance(&analyse()?, &mask))
+            let mask = lesson.selection.mask(&lesson.photo, (stored.width, stored.height), analysis)?;
+            let role = if lesson.rejected { Role::Rejected } else { Role::Taught };
+            let mut example =
+                Example::marked(role, store.add_photo(&stored)?, stored.name.clone(), vec![term.clone()], &mask);
+
+            let mut hints = Hints { is_outline: matches!(lesson.selection, Selection::Mask(_)), ..empty_hints(space) };
+            if space.is_some() && !lesson.rejected && !sources.is_trained(&domain, &term) {
+                // Each lesson carries the samples of the name, so that forgetting one does not lose them.
+                let name = Phrase::new(&words::spoken(&term.name)).text;
+                let earlier = sources.lessons_of(&term).find(|other| other.role == Role::Taught && other.text == name);
+                let meaning = (by_name && earlier.is_none()).then(|| setup.meaning(&name)).transpose()?;
+                let photos = library(meaning.as_deref());
+                hints.words = match meaning {
+                    Some(meaning) => samples_for(&name, &meaning, &term, &domain, &photos),
+                    None => earlier.filter(|_| by_name).and_then(|earlier| Hints::from_bytes(&earlier.context)?.words),
                 };
-            } else if space.is_some() && by_name && !is_known {
-                // Each lesson carries the name's weights, so that forgetting one does not lose them.
-                let words = words::spoken(&term.name);
-                hints.named = match sources.lessons_of(&term).find(|other| other.text == words) {
-                    Some(earlier) => Hints::of(earlier).named,
-                    None => named(
-                        &words,
-                        &term,
-                        &domain,
-                        &library(Some(&*setup.meaning(&Phrase::new(&words).text)?)),
-                        setup,
-                    )?,
-                };
-                example.text = if hints.named.is_some() { words } else { String::new() };
-            }
-            example.context = hints.to_bytes();
-            // The same lesson again is the same example, unless others on that photo came between: then it moves last.
-            let on_photo =
-                || sources.examples.iter().filter(|other| other.photo == Some(id) && other.role != Role::Trained);
-            let same = on_photo().find(|other| {
-                other.role == role && other.terms[0].iri == term.iri && other.packed_mask == example.packed_mask
-            });
-            if let Some(same) = same {
-                if on_photo().any(|other| other.id > same.id && super::overrules(other, same)) {
-                    store.remove_example(same.id)?;
-                } else {
-                    example.id = same.id;
+                if hints.words.is_some() {
+                    example.text = name;
+                }
+                if !photos.is_empty() {
+                    hints.library = borrow::around(&photos, &appearance(analysis()?, &mask));
                 }
             }
-            let taught = Taught {
-                example: store.put_example(&example)?,
-                new_concept: domain.resolve(&term).is_none(),
-                new_example: same.is_none(),
-                cover: mask.values.iter().filter(|&&value| value != 0).count() as f32 / mask.values.len() as f32,
-                examples: sources.lessons_of(&term).count() + usize::from(same.is_none() && !lesson.rejected),
-                concept: term.name.clone(),
-            };
-            if !lesson.rejected {
-                sources.settings.hidden.remove(&term.iri);
-            }
-            Ok(taught)
+            example.context = hints.to_bytes();
+            sources.put_lesson(store, example, domain.resolve(&term).is_none())
         })
     }
 }

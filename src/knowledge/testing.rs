@@ -1,7 +1,7 @@
 //! Knowledge that is learned from made-up analyses, for tests that need no model.
 
 use super::example::{Example, Role};
-use super::learn::{self, Effort, Layer, Studied, Study, Weighing};
+use super::learn::{self, Effort, Hints, Layer, Studied, Study, Weighing};
 use super::{Domain, Knowledge, Stamps};
 use crate::analysis::Analysis;
 use crate::dataset::LabelMask;
@@ -35,14 +35,22 @@ pub fn taught(
     let example = |(_, name): &(_, &str)| Example::bare(Role::Trained, vec![domain.term(domain.find(name).unwrap())]);
     let examples: Vec<Example> = photos.iter().map(example).collect();
     let everywhere = LabelMask { width: 1, height: 1, values: vec![1] };
-    let study = |(example, (analysis, _))| Studied { example, study: Study::new(analysis, &everywhere) };
+    let study = |(example, (analysis, _))| Studied {
+        example,
+        hints: Hints::default(),
+        study: Study::new(analysis, &everywhere),
+    };
     let studied: Vec<Studied> = examples.iter().zip(photos).map(study).collect();
     let mut layer = learn::extend(&Layer::empty(Some(SPACE)), &domain, &studied, Effort::Train, Weighing::Learned);
     if !lessons.is_empty() {
         let example =
             |(role, name, _): &(Role, &str, _)| Example::bare(*role, vec![domain.term(domain.find(name).unwrap())]);
         let examples: Vec<Example> = lessons.iter().map(example).collect();
-        let study = |(example, (_, _, analysis))| Studied { example, study: Study::new(analysis, &everywhere) };
+        let study = |(example, (_, _, analysis))| Studied {
+            example,
+            hints: Hints::default(),
+            study: Study::new(analysis, &everywhere),
+        };
         let studied: Vec<Studied> = examples.iter().zip(lessons).map(study).collect();
         layer = learn::extend(&layer, &domain, &studied, Effort::Teach, Weighing::Learned);
     }

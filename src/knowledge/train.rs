@@ -12,8 +12,8 @@ use super::photos::{LARGE_SIDE, StoredPhoto};
 use super::spool::Spool;
 use super::store::Store;
 use super::{Error, KnowledgeBase, Result, Setup, Term, Weighing, archive, names};
-use crate::analysis::WORKING_SIDE;
-use crate::dataset::{Dataset, LabelMask, label_key};
+use crate::analysis::{WORKING_SIDE, working_size};
+use crate::dataset::{Dataset, LabelMask, Runs, label_key};
 use crate::photo::Photo;
 use crate::segment::Partition;
 
@@ -43,10 +43,10 @@ pub struct Trained {
     pub concepts: BTreeSet<String>,
 }
 
-/// A dataset's photo, with its mask at the working size.
+/// A dataset's photo, with its mask.
 struct Item {
     photo: StoredPhoto,
-    mask: LabelMask,
+    mask: Runs,
     /// Where its dataset's labels start among all the labels.
     first_label: usize,
     empty_shapes: usize,
@@ -84,7 +84,7 @@ impl KnowledgeBase {
         for (dataset, path) in opened.iter().zip(datasets) {
             firsts.push(labels.len());
             let loaded = load(dataset, labels.len(), &spool, setup)?;
-            if loaded.iter().all(|item| item.mask.values.iter().all(|&value| value == 0)) {
+            if loaded.iter().all(|item| item.mask.labelled() == 0) {
                 return Err(Error::NoLabels(path.to_owned()));
             }
             items.extend(loaded);
@@ -98,8 +98,8 @@ impl KnowledgeBase {
             let mut by_key: FxHashMap<String, Option<Term>> = FxHashMap::default();
             let mut terms = Vec::new();
             let values = |item: &Item| -> BTreeSet<usize> {
-                let runs = item.mask.values.chunk_by(|a, b| a == b);
-                runs.filter(|run| run[0] != 0).map(|run| item.first_label + usize::from(run[0]) - 1).collect()
+                let values = item.mask.runs.iter().filter_map(|&(value, _)| usize::from(value).checked_sub(1));
+                values.map(|value| item.first_label + value).collect()
             };
             let used: BTreeSet<usize> = items.iter().flat_map(values).collect();
             for (index, label) in labels.iter().enumerate() {
@@ -147,7 +147,7 @@ fn load(dataset: &Dataset, first_label: usize, spool: &Spool, setup: &Setup) -> 
     let tick = setup.counter(dataset.len());
     let load = |index| {
         let labelled = dataset.load(index, WORKING_SIDE)?;
-        let mask = labelled.mask.resized(labelled.photo.pixels.width(), labelled.photo.pixels.height());
+        let mask = Runs::from(&labelled.mask);
         // Through the dataset only if the photo is inside an annotation file, for that reads its mask again.
         let enlarged = || match Photo::open(&labelled.path, LARGE_SIDE) {
             Ok(large) if (large.width, large.height) == (labelled.photo.width, labelled.photo.height) => Ok(large),
@@ -174,19 +174,22 @@ fn store_all(
         let id = store.add_photo(&photo)?;
         let earlier = known.get(&Some(id));
         if let Some(earlier) = earlier {
-            // Where the new mask says nothing, the earlier label stays.
-            let old = store.mask(earlier)?;
-            let pairs = mask.values.iter_mut().zip(old.resized(mask.width, mask.height).values);
-            pairs.filter(|(new, old)| **new == 0 && *old != 0).for_each(|(new, old)| *new = old + terms.len() as u16);
-            terms =
-                example::tidy(&mut mask, &terms.into_iter().chain(earlier.terms.clone()).map(Some).collect::<Vec<_>>());
+            (mask, terms) = laid_over(&mask, terms, &store.drawn(earlier)?, &earlier.terms);
         }
         let mut example = Example::marked(Role::Trained, id, photo.name, terms, &mask);
         example.context = hints;
-        example.id = earlier.map_or(0, |earlier| earlier.id);
-        if earlier.is_some_and(|earlier| earlier.digest() == example.digest()) {
-            report.known += 1;
-            continue;
+        if let Some(earlier) = earlier {
+            let is_overlaid = |lesson: &Example| lesson.photo == earlier.photo && lesson.id > earlier.id;
+            let finer = |example: &Example| Hints::from_bytes(&example.context).map(|hints| hints.finer);
+            if earlier.repeats(&example) && finer(earlier) == finer(&example) {
+                report.known += 1;
+                continue;
+            } else if examples.iter().any(is_overlaid) {
+                // The later word holds on the photo, so the new mask must come after the lessons.
+                store.remove_example(earlier.id)?;
+            } else {
+                example.id = earlier.id;
+            }
         }
         example.id = store.put_example(&example)?;
         known.insert(Some(id), example);
@@ -195,12 +198,30 @@ fn store_all(
     Ok(())
 }
 
+/// A new mask with its terms, which keeps an old one's labels where it has none.
+fn laid_over(new: &Runs, terms: Vec<Term>, old: &Runs, old_terms: &[Term]) -> (Runs, Vec<Term>) {
+    let mut both = new.to_mask();
+    for (new, old) in both.values.iter_mut().zip(old.resized(new.width, new.height).values) {
+        if *new == 0 && old != 0 {
+            *new = old + terms.len() as u16;
+        }
+    }
+    let mut both = Runs::from(&both);
+    let terms = example::tidy(&mut both, &Vec::from_iter(terms.iter().chain(old_terms).cloned().map(Some)));
+    (both, terms)
+}
+
 /// Clears the masks but for a few connected regions of each concept, drawn from its largest.
 fn keep_sample(items: &mut [Item], labelled: &mut [Vec<Term>], sampling: Sampling) {
-    let components = |mask: &LabelMask| Partition::components(mask.width as usize, &mask.values);
+    let components = |item: &Item| -> (LabelMask, Partition) {
+        let (width, height) = working_size((item.mask.width, item.mask.height));
+        let mask = item.mask.resized(width, height);
+        let map = Partition::components(width as usize, &mask.values);
+        (mask, map)
+    };
     let regions_of = |item: &Item| {
-        let map = components(&item.mask);
-        map.sample(&item.mask.values)
+        let (mask, map) = components(item);
+        map.sample(&mask.values)
             .into_iter()
             .zip(map.areas())
             .enumerate()
@@ -229,9 +250,10 @@ fn keep_sample(items: &mut [Item], labelled: &mut [Vec<Term>], sampling: Samplin
             terms.clear();
             continue;
         }
-        let map = components(&item.mask);
-        let pixels = item.mask.values.iter_mut().zip(map.ids());
+        let (mut mask, map) = components(item);
+        let pixels = mask.values.iter_mut().zip(map.ids());
         pixels.filter(|(_, id)| !chosen.contains(&(photo, usize::from(**id)))).for_each(|(value, _)| *value = 0);
+        item.mask = Runs::from(&mask);
         *terms = example::tidy(&mut item.mask, &terms.drain(..).map(Some).collect::<Vec<_>>());
     }
 }

@@ -32,8 +32,8 @@ pub enum Key {
     Aspects,
     /// The photos that have a description.
     Described,
-    /// The photos on which the user has taught or rejected something.
-    Corrected,
+    /// The photos that the user's corrections keep from resembling a name.
+    Denied(String),
     /// For each region, three numbers with its shares of the zones of its photo's description.
     Zones,
     /// Photo, its margin for some words. It is made for each query, as are the next three.
@@ -79,7 +79,7 @@ impl fmt::Display for Key {
             Self::Ratings => out.write_str("ratings"),
             Self::Aspects => out.write_str("aspects"),
             Self::Described => out.write_str("described"),
-            Self::Corrected => out.write_str("corrected"),
+            Self::Denied(name) => write!(out, "denied {name}"),
             Self::Zones => out.write_str("zones"),
             Self::Margins(text) => write!(out, "margins {text}"),
             Self::Shares(class) => write!(out, "shares {class}"),
@@ -125,8 +125,8 @@ impl Block {
         let region = |index: u32| &summary.regions[index as usize];
         summary.day.into_iter().for_each(|day| self.push(Key::Days, [photo, day]));
         summary.more.aspect.into_iter().for_each(|aspect| self.push(Key::Aspects, [photo, aspect]));
-        if summary.more.is_corrected {
-            self.push(Key::Corrected, [photo]);
+        for name in &summary.more.denied_names {
+            self.push(Key::Denied(name.clone()), [photo]);
         }
         for index in 0..summary.regions.len() {
             let shares = summary.more.zones.get(index).copied().unwrap_or_default();

@@ -42,10 +42,11 @@ impl Tables<'_> {
         &self,
         what: &str,
         photo: PhotoId,
+        least_version: u32,
         read: impl FnOnce(&[u8]) -> Option<T>,
     ) -> Sql<Option<T>> {
-        let sql = format!("SELECT {what} FROM descriptions WHERE photo = ? AND space = ? AND version = ?");
-        let wanted = rusqlite::params![photo, Space::SIGLIP2.to_string(), Description::VERSION];
+        let sql = format!("SELECT {what} FROM descriptions WHERE photo = ? AND space = ? AND version >= ?");
+        let wanted = rusqlite::params![photo, Space::SIGLIP2.to_string(), least_version];
         self.row(&sql, wanted, |row| Ok(row.get_ref(0)?.as_blob().ok().and_then(read))).map(Option::flatten)
     }
 
@@ -54,13 +55,13 @@ impl Tables<'_> {
         self.run("REPLACE INTO descriptions VALUES (?, ?, ?, ?)", row).map(drop)
     }
 
-    /// A photo's description, unless it has none that is whole and of this version.
+    /// A photo's description, unless it has none that is whole and can be read.
     pub(super) fn description(&self, photo: PhotoId) -> Sql<Option<Description>> {
-        self.stored_description("bytes", photo, Description::from_bytes)
+        self.stored_description("bytes", photo, Description::OLDEST_READ, Description::from_bytes)
     }
 
     pub(super) fn is_described(&self, photo: PhotoId) -> Sql<bool> {
-        Ok(self.stored_description("x''", photo, |_| Some(()))?.is_some())
+        Ok(self.stored_description("x''", photo, Description::VERSION, |_| Some(()))?.is_some())
     }
 
     pub(super) fn has_descriptions(&self) -> Sql<bool> {
@@ -73,7 +74,7 @@ impl Tables<'_> {
         let (mut described, mut sights) = (Vec::new(), Vec::new());
         for (node, &photo) in (0..).zip(photos) {
             let add = |bytes: &[u8]| Sight::all(bytes).next().map(|whole| sights.extend(whole.bytes()));
-            described.extend(self.stored_description("bytes", photo, add)?.map(|()| node));
+            described.extend(self.stored_description("bytes", photo, Description::OLDEST_READ, add)?.map(|()| node));
         }
         let margins = |(word, meaning)| {
             let steps =
@@ -100,7 +101,9 @@ impl<'q> Phrases<'q> {
         let of_regions = self.wanted.iter().any(|(wanted, _)| wanted.of_regions || everywhere);
         let regions = [Key::Extents, Key::Zones].into_iter().filter(|_| of_regions);
         let any = !self.wanted.is_empty() || self.like.is_some();
-        regions.chain([Key::Described, Key::Corrected].into_iter().filter(|_| any)).collect()
+        let names = self.wanted.iter().filter(|(wanted, _)| wanted.phrase.is_name);
+        let denials = names.map(|(wanted, _)| Key::Denied(wanted.phrase.text.clone()));
+        regions.chain(denials).chain(any.then_some(Key::Described)).collect()
     }
 
     /// Adds the columns of the phrases to a block. With `everywhere`, the regions that show each are among them.
@@ -149,8 +152,9 @@ pub fn margins(columns: &Columns, meaning: &Meaning) -> Sql<Vec<f32>> {
 }
 
 fn add_photos(block: &mut Block, phrase: &Phrase, margins: impl Iterator<Item = (u32, f32)> + Clone) {
-    let (least, corrected) = (phrase.least_margin(), block.rows(&Key::Corrected));
-    let holds = |&(photo, margin): &(u32, f32)| margin >= least && !(phrase.is_name && corrected.contains(&[photo]));
+    let least = phrase.least_margin();
+    let denied = block.rows(&Key::Denied(phrase.text.clone()));
+    let holds = |&(photo, margin): &(u32, f32)| margin >= least && !(phrase.is_name && denied.contains(&[photo]));
     let score = |margin| if phrase.is_name { NAME_SCORE } else { vector::sigmoid(margin) };
     let holding = margins.clone().filter(holds).flat_map(|(photo, margin)| [photo, score(margin).to_bits()]).collect();
     block.0.insert(Key::Photos(phrase.iri()), holding);

@@ -13,7 +13,7 @@ use crate::logic::{ABox, Assertion, ClassId, IndividualId, Reasoner};
 use crate::words::{self, Description, Part, Shares, Verdict};
 
 /// Changes with the form or the meaning of summaries and columns, so that they are made again.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 /// A merged region.
 #[derive(Serialize, Deserialize)]
@@ -66,6 +66,8 @@ pub struct More {
     /// For the classes of the photo that rest on phrases, the product of their grades.
     pub grades: BTreeMap<String, f32>,
     pub basis: Basis,
+    /// The names that the user's corrections keep it from resembling.
+    pub denied_names: Vec<String>,
 }
 
 /// A summary as it is stored.
@@ -120,6 +122,7 @@ impl Summary {
                     .collect(),
                 grades: BTreeMap::new(),
                 basis: reasoned.basis(),
+                denied_names: reasoned.denied_names().to_vec(),
             },
         };
         summary.take_scenes(edition, knowledge, (abox, whole, parts), reasoned.verdicts());
@@ -129,7 +132,9 @@ impl Summary {
     /// Derives the scenes again from the regions as they are, which scores no segment. `None` on a contradiction.
     pub fn with_new_scenes(mut self, description: Option<&Description>, edition: &Edition) -> Result<Option<Self>> {
         let annotator = edition.annotator()?;
-        let (knowledge, verdicts) = (annotator.knowledge(), annotator.verdicts(description, self.more.is_corrected)?);
+        let knowledge = annotator.knowledge();
+        let mut verdicts = annotator.verdicts(description)?;
+        verdicts.retain(|&(class, _)| !knowledge.is_among_names(class, &self.more.denied_names));
         let (mut abox, photo, regions) = self.abox(knowledge.reasoner());
         let measured = self.photo_types.keys().filter(|class| class.starts_with(CORE));
         measured.filter_map(|class| knowledge.reasoner().class(class)).for_each(|class| abox.assert_type(photo, class));

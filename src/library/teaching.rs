@@ -1,15 +1,20 @@
 //! Teaching with the library's help. What a lesson takes from it is stored with the lesson.
 
+use rayon::prelude::*;
+
 use super::block::Key;
 use super::columns::Columns;
 use super::phrases::margins;
+use super::relabel::Packed;
 use super::{Library, PhotoId, Result};
-use crate::knowledge::{KnowledgeBase, Lesson, Setup, Taught, Zone};
+use crate::annotate::Analysed;
+use crate::knowledge::{KnowledgeBase, Lesson, LibraryPhoto, Setup, Taught};
 use crate::vit::Space;
-use crate::words::Meaning;
+use crate::words::{Meaning, Zone};
 
 /// How many photos are looked at: those most like the words, and others at large.
-const LOOKED_AT: (usize, usize) = (60, 200);
+const MOST_LIKE: usize = 60;
+const AT_LARGE: u32 = 200;
 
 impl Library {
     /// [`KnowledgeBase::teach`], against the library's photos. If those are described, a new concept learns from its
@@ -32,44 +37,46 @@ impl Library {
     }
 
     /// A library that cannot be read must not keep a lesson from being learned.
-    fn surroundings(&self, meaning: Option<&Meaning>) -> Vec<Zone> {
-        self.zones(meaning, LOOKED_AT.1)
+    fn surroundings(&self, meaning: Option<&Meaning>) -> Vec<LibraryPhoto> {
+        self.sample(meaning)
             .inspect_err(|error| log::warn!("learning without the library: {error}"))
             .unwrap_or_default()
     }
 
-    fn zones(&self, meaning: Option<&Meaning>, at_large: usize) -> Result<Vec<Zone>> {
-        let mut photos = self.read(|tables| {
-            let mut liked: Vec<(f32, PhotoId)> = Vec::new();
-            let wanted = [Key::Ids, Key::Described].map(|key| (key.to_string(), key));
-            for (number, meaning) in tables.blocks()?.zip(meaning.into_iter().cycle()) {
-                let read = |columns: &Columns| Ok((columns.load(wanted.iter())?, margins(columns, meaning)?));
-                let (block, margins) = tables.with_columns(number, read)?;
-                let ids = block
-                    .rows(&Key::Described)
-                    .iter()
-                    .map(|&[photo]| PhotoId(block.rows::<1>(&Key::Ids)[photo as usize][0]));
-                liked.extend(margins.into_iter().zip(ids));
-            }
-            liked.sort_by(|a, b| b.0.total_cmp(&a.0));
-            // Content ids are hashes, so the first ones are a fair sample.
-            let sql = "SELECT id FROM photos WHERE lost IS NULL ORDER BY content LIMIT ?";
-            let others = tables.rows(sql, [at_large as u32], |row| row.get(0))?;
-            Ok(liked.into_iter().take(LOOKED_AT.0).map(|own| own.1).chain(others).collect::<Vec<PhotoId>>())
-        })?;
-        photos.sort_unstable();
-        photos.dedup();
-        let mut zones = Vec::new();
-        for photo in photos {
-            let stored = self.read(|tables| tables.analysis(photo, Some(Space::DINOV2)))?;
-            let analysed = stored.and_then(|stored| stored.unpack(Default::default()));
-            zones.extend(analysed.into_iter().flat_map(|own| Zone::all(&own.analysis, own.description.as_ref())));
-        }
-        Ok(zones)
+    /// Photos at large, and those most like some words.
+    fn sample(&self, meaning: Option<&Meaning>) -> Result<Vec<LibraryPhoto>> {
+        // Content ids are hashes, so the first ones are a fair sample.
+        let sql = "SELECT id FROM photos WHERE lost IS NULL ORDER BY content LIMIT ?";
+        let at_large: Vec<PhotoId> = self.read(|tables| tables.rows(sql, [AT_LARGE], |row| row.get(0)))?;
+        let mut photos = meaning.map(|meaning| self.most_like(meaning)).transpose()?.unwrap_or_default();
+        photos.retain(|photo| !at_large.contains(photo));
+        photos.extend(&at_large);
+        let stored = |photo: &PhotoId| self.read(|tables| tables.analysis(*photo, Some(Space::DINOV2)));
+        let stored = photos.iter().map(stored).collect::<Result<Vec<_>>>()?;
+        let unpack = |(photo, stored): (&PhotoId, Option<Packed>)| {
+            let Analysed { analysis, description, .. } = stored?.unpack(Default::default())?;
+            Some(LibraryPhoto {
+                zones: Zone::all(&analysis, description.as_ref()),
+                sight: description.map(|own| own.whole().bytes().to_vec()).unwrap_or_default(),
+                is_at_large: at_large.contains(photo),
+            })
+        };
+        Ok(photos.par_iter().zip(stored).filter_map(unpack).collect())
     }
 
-    /// Every so manyth zone of its photos, in the form in which `tbox/` ships them.
-    pub fn frozen_zones(&self, step: usize) -> Result<Vec<u8>> {
-        Ok(crate::files::pack(&self.zones(None, self.photos()?)?.into_iter().step_by(step).collect::<Vec<_>>()))
+    fn most_like(&self, meaning: &Meaning) -> Result<Vec<PhotoId>> {
+        let wanted = [Key::Ids, Key::Described].map(|key| (key.to_string(), key));
+        let mut ranked: Vec<(f32, PhotoId)> = Vec::new();
+        self.read(|tables| {
+            for number in tables.blocks()? {
+                let read = |columns: &Columns| Ok((columns.load(wanted.iter())?, margins(columns, meaning)?));
+                let (block, margins) = tables.with_columns(number, read)?;
+                let id = |&[photo]: &[u32; 1]| PhotoId(block.rows::<1>(&Key::Ids)[photo as usize][0]);
+                ranked.extend(margins.into_iter().zip(block.rows(&Key::Described).iter().map(id)));
+            }
+            Ok(())
+        })?;
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(ranked.into_iter().take(MOST_LIKE).map(|(_, photo)| photo).collect())
     }
 }

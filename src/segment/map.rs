@@ -99,8 +99,9 @@ impl Partition {
     }
 
     /// Splits each region into its pixels inside and outside a mask. Also returns the old region of each new one.
-    pub fn cut(&self, inside: &[bool]) -> (Self, Vec<usize>) {
-        let keys = self.ids.iter().zip(inside).map(|(&id, &inside)| 2 * usize::from(id) + usize::from(inside));
+    pub fn cut<T: Copy + Into<usize>>(&self, mask: &[T]) -> (Self, Vec<usize>) {
+        let values = mask.iter().map(|&value| value.into()).max().unwrap_or(0) + 1;
+        let keys = self.ids.iter().zip(mask).map(|(&id, &value)| values * usize::from(id) + value.into());
         let map = Self::from_keys(self.width, self.height, keys);
         let parents = map.sample(&self.ids).into_iter().map(usize::from).collect();
         (map, parents)

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use super::failure::{Failure, Result};
 use super::state::{App, Shared, Snapshot};
-use super::wire::{Jpeg, Runs, Window};
+use super::wire::{self, Jpeg, Window};
+use crate::dataset::Runs;
 use crate::knowledge::{self, ConceptId, Domain, Edit, Example, Kind, Lesson, Selection};
 
 impl Snapshot {
@@ -26,7 +27,9 @@ impl Snapshot {
 pub fn described(domain: &Domain, example: &Example, term: usize) -> Value {
     let own = &example.terms[term];
     let marked = |mask: crate::dataset::LabelMask| {
-        Runs::new(mask.width, mask.height, mask.values.iter().map(|&value| (usize::from(value) == term + 1).into()))
+        let mut runs = Runs::from(&mask);
+        runs.relabel(|value| (usize::from(value) == term + 1).into());
+        runs
     };
     json!({
         "id": example.id,
@@ -35,7 +38,7 @@ pub fn described(domain: &Domain, example: &Example, term: usize) -> Value {
         "photo": example.photo.map(|id| id.to_string()),
         "text": example.text,
         "name": example.name,
-        "mask": example.mask().map_or_else(|| Runs::new(1, 1, [0]), marked),
+        "mask": example.mask().map_or_else(|| Runs::new(1, 1, &[0]), marked),
     })
 }
 
@@ -115,7 +118,7 @@ pub struct NewLesson {
 
 pub async fn teach(Extension(app): Shared, Json(new): Json<NewLesson>) -> Result<(StatusCode, Json<Value>)> {
     let NewLesson { photo, concept, parent, rejected, mask, later } = new;
-    let selection = Selection::Mask(mask.into_mask()?);
+    let selection = Selection::Mask(wire::mask(&mask)?);
     let learn = move |app: &App| {
         let lesson = Lesson { concept, parent, photo: app.file(&photo)?.path, selection, rejected };
         Ok(app.library.teach(&app.base, &lesson, &app.setup)?)

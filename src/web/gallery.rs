@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 
 use super::failure::{Failure, Result};
 use super::state::{App, Shared};
-use super::wire::{Jpeg, Runs};
+use super::wire::Jpeg;
+use crate::dataset::Runs;
 use crate::photo::Photo;
 use crate::sia::{self, Gallery};
 
@@ -69,7 +70,8 @@ pub async fn rank(Extension(app): Shared, Query(choices): Query<Choices>, bytes:
         let (width, height) = crate::photo::fit(photo.pixels.width(), photo.pixels.height(), CUTOUT_SIDE);
         let mask = image::imageops::resize(&ranking.cutout.mask, width, height, image::imageops::Nearest);
         let mut answer = json!(ranking);
-        answer["cutout"] = json!(Runs::new(width, height, mask.iter().map(|&value| u16::from(value != 0))));
+        answer["cutout"] =
+            json!(Runs::new(width, height, &Vec::from_iter(mask.iter().map(|&value| u16::from(value != 0)))));
         answer["whole_rectangle"] = ranking.cutout.is_whole_rectangle.into();
         Ok(Json(answer))
     })

@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 use super::examples::described;
 use super::failure::{Failure, Result};
 use super::state::{App, Shared, Snapshot};
-use super::wire::{Jpeg, Runs};
+use super::wire::{self, Jpeg};
 use crate::annotate::{Explanation, Reasoned};
+use crate::dataset::Runs;
 use crate::knowledge::Role;
 use crate::library::PhotoId;
 use crate::photo::{self, ContentId, Photo};
@@ -87,8 +88,8 @@ pub async fn details(Extension(app): Shared, Path(id): Path<String>) -> Result<J
         answer["metadata"] = json!(app.library.metadata(photo)?);
         answer["reasons"] = json!(reasoned.explain_scenes());
         answer["corrections"] = corrections.map(|example| described(domain, example, 0)).collect();
-        answer["region_map"] = json!(Runs::from(&annotation.map));
-        answer["segment_map"] = json!(Runs::from(&annotation.segment_map));
+        answer["region_map"] = json!(wire::runs(&annotation.map));
+        answer["segment_map"] = json!(wire::runs(&annotation.segment_map));
         Ok(Json(answer))
     })
     .await
@@ -132,7 +133,7 @@ pub async fn pieces(
         let file = app.file(&id)?;
         let photo = app.setup.quality.decode(|side| file.decode(side), |photo| photo)?;
         let superpixels = app.snapshot().annotator.analyser()?.superpixels(&photo);
-        Ok(Json(Runs::from(&superpixels.analysis(fineness.count.clamp(1, MOST_PIECES), None).map)))
+        Ok(Json(wire::runs(&superpixels.analysis(fineness.count.clamp(1, MOST_PIECES), None).map)))
     })
     .await
 }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::failure::{Failure, Result};
 use super::photos::file_name;
 use super::state::{App, Shared};
-use super::wire::{Runs, Window};
+use super::wire::{self, Window};
 use crate::annotate::{Annotation, RegionReport};
 use crate::dataset::label_key;
 use crate::knowledge::{self, Domain};
@@ -87,7 +87,7 @@ pub async fn matches(
         let (annotation, domain) = (app.reason(photo, &snapshot)?.annotation, snapshot.edition.domain());
         let regions: Vec<_> = found.regions.iter().map(|stored| same_region(&annotation, domain, stored)).collect();
         let label = |region| regions.iter().position(|&own| own == Some(region)).map_or(0, |place| place as u16 + 1);
-        let map = Runs::of_regions(&annotation.map, label);
+        let map = wire::relabelled(&annotation.map, label);
         Ok(Json(json!({ "regions": found.regions, "why": found.why, "map": map })))
     })
     .await
@@ -134,7 +134,7 @@ pub async fn uncertain(Extension(app): Shared, Parameters(about): Parameters<Abo
                 "name": file_name(&annotation.path),
                 "concept": doubt.region.concept,
                 "degree": annotation.regions[region].degree,
-                "mask": Runs::of_regions(&annotation.map, |other| (other == region).into()),
+                "mask": wire::relabelled(&annotation.map, |other| (other == region).into()),
             }));
         }
         Ok(Json(queue))

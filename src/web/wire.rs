@@ -4,57 +4,37 @@ use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use image::RgbImage;
 use libjpeg_turbo_rs::{PixelFormat, Subsampling};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::failure::{Failure, Result};
 use crate::analysis::{MOST_PARTS, WORKING_SIDE};
-use crate::dataset::LabelMask;
+use crate::dataset::{LabelMask, Runs};
 use crate::segment::Partition;
 
 const JPEG_QUALITY: u8 = 88;
 const USUAL_LIMIT: usize = 100;
 const GREATEST_LIMIT: usize = 500;
 
-/// A label for each pixel, row by row, as pairs of label and length.
-#[derive(Serialize, Deserialize)]
-pub struct Runs {
-    width: u32,
-    height: u32,
-    runs: Vec<(u16, u32)>,
+/// A map as it travels.
+pub fn runs(map: &Partition) -> Runs {
+    Runs::new(map.width() as u32, map.height() as u32, map.ids())
 }
 
-impl Runs {
-    pub fn new(width: u32, height: u32, labels: impl IntoIterator<Item = u16>) -> Self {
-        let labels: Vec<u16> = labels.into_iter().collect();
-        Self { width, height, runs: labels.chunk_by(u16::eq).map(|run| (run[0], run.len() as u32)).collect() }
-    }
-
-    /// A map with a new label for each region.
-    pub fn of_regions(map: &Partition, label: impl Fn(usize) -> u16) -> Self {
-        let labels: Vec<u16> = (0..map.count()).map(label).collect();
-        Self::new(map.width() as u32, map.height() as u32, map.ids().iter().map(|&id| labels[usize::from(id)]))
-    }
-
-    /// Sizes are checked before anything is allocated.
-    pub fn into_mask(self) -> Result<LabelMask> {
-        let Self { width, height, runs } = self;
-        let length: u64 = runs.iter().map(|run| u64::from(run.1)).sum();
-        if width.min(height) > WORKING_SIDE
-            || width.max(height) > MOST_PARTS * WORKING_SIDE
-            || length != u64::from(width * height)
-        {
-            let why = "the mask must have the size of the photo's region map, and its runs must cover it exactly";
-            return Err(Failure::invalid(why));
-        }
-        let values = runs.into_iter().flat_map(|(label, length)| std::iter::repeat_n(label, length as usize));
-        Ok(LabelMask { width, height, values: values.collect() })
-    }
+/// A map with a new label for each region.
+pub fn relabelled(map: &Partition, label: impl Fn(usize) -> u16) -> Runs {
+    let mut runs = runs(map);
+    runs.relabel(|region| label(region.into()));
+    runs
 }
 
-impl From<&Partition> for Runs {
-    fn from(map: &Partition) -> Self {
-        Self::of_regions(map, |region| region as u16)
+/// A mask that the page has sent. Sizes are checked before anything is allocated.
+pub fn mask(runs: &Runs) -> Result<LabelMask> {
+    let Runs { width, height, .. } = *runs;
+    if width.min(height) > WORKING_SIDE || width.max(height) > MOST_PARTS * WORKING_SIDE || !runs.is_whole() {
+        let why = "the mask must have the size of the photo's region map, and its runs must cover it exactly";
+        return Err(Failure::invalid(why));
     }
+    Ok(runs.to_mask())
 }
 
 /// A JPEG whose address depends on its content, so that the browser may keep it.

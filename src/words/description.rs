@@ -2,22 +2,21 @@
 
 use image::RgbImage;
 
+use super::zones::{self, ZONES};
 use super::{Meaning, Phrase, Sight, background};
-use crate::analysis::{Analysis, Embedding};
+use crate::analysis::Analysis;
 use crate::logic::{ABox, ClassId, IndividualId};
 use crate::segment::{self, Grid};
 use crate::vit::ImageTower;
 use crate::{files, vector};
 
-/// Vectors vary slowly over a photo, so segments that look alike share one: they form a *zone*.
-const ZONES: usize = 12;
 /// The least steps of the whole photo's vector and of a zone's. The latter moves a margin by about 0.25.
-const STEPS: (f32, f32) = (0.002, 0.009);
+const PHOTO_STEP: f32 = 0.002;
+const ZONE_STEP: f32 = 0.009;
 /// In a photo of a phrase, the zones within this margin of the best one show it.
 const NEAR_BEST: f32 = 1.5;
-/// A thing may show without being the photo's subject. Then the photo falls short by no more than the first, and a
-/// zone passes by the second.
-const ASIDE: (f32, f32) = (3.0, 1.0);
+/// A thing may show without being the photo's subject. Then the photo falls short by no more than this, and a zone passes.
+const ASIDE_SHORTFALL: f32 = 3.0;
 /// A region looks like a phrase if this share of it does, as for colours.
 const FACT_SHARE: f32 = 0.2;
 
@@ -51,26 +50,32 @@ pub struct Verdict {
     zones: [bool; ZONES],
 }
 
-/// A photo's zones, and each segment's. It must have been analysed with appearance.
-pub fn zones(analysis: &Analysis) -> (segment::Partition, Vec<usize>) {
-    let embeddings = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref());
-    let units: Vec<f32> = embeddings.flat_map(Embedding::unit).collect();
-    analysis.map.joined(&segment::by_likeness_anywhere(&analysis.map, &units, ZONES))
-}
-
 impl Description {
     /// Changes whenever the same photo would be described differently, so that stored descriptions are made again.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
+    /// The earliest version that has the same stored form, so that a library can still be searched by it.
+    pub const OLDEST_READ: u32 = 1;
 
     /// Describes a photo that was analysed with appearance.
     pub fn new(tower: &ImageTower, pixels: &RgbImage, analysis: &Analysis) -> Self {
-        let (patches, (zones, zone_of)) = (tower.patches(pixels), zones(analysis));
+        let raw = Self::raw(tower, pixels, analysis);
+        let mut sights = raw.whole().bytes().to_vec();
+        for parts in zones::look_alikes(analysis, &raw) {
+            Sight::append_mean(&mut sights, &parts, ZONE_STEP);
+        }
+        Self { sights, zone_of: raw.zone_of }
+    }
+
+    /// What SigLIP alone makes of a photo. Each zone's vector then has much of the photo's subject in it.
+    pub fn raw(tower: &ImageTower, pixels: &RgbImage, analysis: &Analysis) -> Self {
+        let patches = tower.patches(pixels);
+        let (zones, zone_of) = zones::divide(analysis);
         let means =
             segment::pool(&zones, &Grid { rows: patches.rows, columns: patches.columns, values: &patches.patches });
         let mut sights = Vec::new();
-        Sight::append(&mut sights, &tower.pool(&patches), STEPS.0, background());
+        Sight::append(&mut sights, &tower.pool(&patches), PHOTO_STEP, background());
         for zone in tower.pool_regions(&means) {
-            Sight::append(&mut sights, &zone, STEPS.1, background());
+            Sight::append(&mut sights, &zone, ZONE_STEP, background());
         }
         Self { sights, zone_of: zone_of.into_iter().map(|zone| zone as u8).collect() }
     }
@@ -119,7 +124,7 @@ impl Description {
 
     /// Whether a photo with this margin can have a region that looks like the phrase.
     pub fn may_show(phrase: &Phrase, margin: f32) -> bool {
-        margin - phrase.least_margin() >= -ASIDE.0
+        margin - phrase.least_margin() >= -ASIDE_SHORTFALL
     }
 
     pub fn judge(&self, phrase: &Phrase, meaning: &Meaning) -> Verdict {
@@ -127,9 +132,10 @@ impl Description {
         let (holds, mut zones) = (margin >= phrase.least_margin(), [false; ZONES]);
         if !phrase.is_name && Self::may_show(phrase, margin) {
             let margins: Vec<f32> = self.zones().map(|zone| zone.margin(meaning)).collect();
-            let (best, aside) = (margins.iter().copied().fold(f32::MIN, f32::max), phrase.least_margin() + ASIDE.1);
+            let best = margins.iter().copied().fold(f32::MIN, f32::max);
+            let is_there = holds || best >= phrase.least_margin();
             for (shows, margin) in zones.iter_mut().zip(margins) {
-                *shows = margin >= aside || holds && margin >= best - NEAR_BEST;
+                *shows = is_there && margin >= best - NEAR_BEST;
             }
         }
         Verdict { grade: vector::sigmoid(margin), holds, zones }

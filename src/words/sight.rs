@@ -43,14 +43,31 @@ impl<'a> Sight<'a> {
         step: f32,
         background: impl Iterator<Item = &'m Meaning>,
     ) {
-        let (start, step) = (bytes.len(), unit.iter().fold(step, |step, value| step.max(value.abs() / 127.0)));
-        bytes.extend([step, 0.0].map(f32::to_le_bytes).as_flattened());
-        bytes.extend(unit.iter().map(|value| (value / step).round() as i8 as u8));
+        let start = bytes.len();
+        Self::append_rounded(bytes, unit, step, 0.0);
         let sight = Sight(bytes[start..].try_into().expect("the vector is of this space"));
         let mut rivals: Vec<f32> = background.map(|word| sight.logit(word)).collect();
         rivals.sort_by(|a, b| b.total_cmp(a));
         let cut_off = LEAD + RIVALS.1 * rivals.iter().take(RIVALS.0).sum::<f32>() / RIVALS.0 as f32;
         bytes[start + 4..][..4].copy_from_slice(&cut_off.to_le_bytes());
+    }
+
+    /// Appends the sight whose margin for any words is the weighted mean of some others'.
+    pub(super) fn append_mean(bytes: &mut Vec<u8>, parts: &[(Self, f32)], step: f32) {
+        let total = parts.iter().map(|(_, weight)| weight).sum::<f32>().max(f32::MIN_POSITIVE);
+        let mut mean = vec![0.0; WIDTH];
+        let mut cut_off = 0.0;
+        for (sight, weight) in parts {
+            vector::add_scaled(&mut mean, weight / total * sight.float(0), &sight.steps());
+            cut_off += weight / total * sight.float(1);
+        }
+        Self::append_rounded(bytes, &mean, step, cut_off);
+    }
+
+    fn append_rounded(bytes: &mut Vec<u8>, vector: &[f32], least_step: f32, cut_off: f32) {
+        let step = vector.iter().fold(least_step, |step, value| step.max(value.abs() / 127.0));
+        bytes.extend([step, cut_off].map(f32::to_le_bytes).as_flattened());
+        bytes.extend(vector.iter().map(|value| (value / step).round() as i8 as u8));
     }
 
     /// The sights that stand one after another in some bytes.
@@ -66,9 +83,14 @@ impl<'a> Sight<'a> {
         f32::from_le_bytes(self.0.as_chunks().0[index])
     }
 
+    /// The vector, in its steps.
+    fn steps(self) -> Vec<f32> {
+        self.0[8..].iter().map(|&value| f32::from(value as i8)).collect()
+    }
+
     /// The vector, with length 1.
     pub fn unit(self) -> Vec<f32> {
-        let mut unit: Vec<f32> = self.0[8..].iter().map(|&value| f32::from(value as i8)).collect();
+        let mut unit = self.steps();
         vector::normalise(&mut unit);
         unit
     }

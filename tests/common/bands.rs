@@ -37,10 +37,12 @@ impl Sandbox {
             labels.iter().fold("void\n".to_owned(), |list, (name, _)| list + name + "\n"),
         );
         for (index, bands) in photos.iter().enumerate() {
-            self.bands(
-                &format!("{folder}/images/{index}.png"),
-                &bands.iter().map(|&band| labels[band].1).collect::<Vec<_>>(),
-            );
+            let name = format!("{folder}/images/{index}.png");
+            self.bands(&name, &bands.iter().map(|&band| labels[band].1).collect::<Vec<_>>());
+            // A trained photo gets its own labels back, so no other picture may be the very same.
+            let mut photo = image::open(self.path(&name)).unwrap().into_rgb8();
+            photo[(folder.len() as u32, 0)][2] ^= 1;
+            photo.save(self.path(&name)).unwrap();
             let mask = GrayImage::from_fn(WIDTH, BAND * bands.len() as u32, |_, y| {
                 Luma([bands[(y / BAND) as usize] as u8 + 1])
             });

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::common::{Sandbox, repository};
+use crate::common::{Sandbox, repository, shared};
 
 fn with_photos() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -40,4 +40,16 @@ fn a_backup_of_format_1_is_read_whole() {
     let tulips = sandbox.json(&["annotate", "photos/tulips.jpg", "--json"]).remove(0);
     assert!(tulips["cover"]["Tulip"].as_f64() > Some(0.1), "{tulips}");
     assert!(tulips["totals"]["Flower"].as_f64() >= tulips["cover"]["Tulip"].as_f64());
+}
+
+#[test]
+fn descriptions_that_were_stored_as_weights_still_find_their_things() {
+    let sandbox = with_photos();
+    sandbox.run(&["train", &repository("tests/fixtures/backup1-words")]);
+    let cover = |photo: &str, concept: &str| {
+        sandbox.json(&["annotate", photo, "--json"])[0]["cover"][concept].as_f64().unwrap_or(0.0)
+    };
+    let canopy = shared("data/series/dukehw_2015_07_02_120109.jpg");
+    assert!(cover(&canopy, "Greenwood") > 0.6 && cover("photos/tulips.jpg", "Blooms") > 0.6);
+    assert_eq!([cover(&canopy, "Blooms"), cover("photos/tulips.jpg", "Greenwood")], [0.0; 2]);
 }

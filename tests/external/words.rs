@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::common::{Sandbox, shared, tiles};
+use crate::common::{Sandbox, png_indices, shared, tiles};
 
 fn set(sandbox: &Sandbox, query: &str) -> BTreeSet<String> {
     tiles::ranked(sandbox, &[query]).into_iter().collect()
@@ -55,4 +55,67 @@ fn a_rejection_reaches_other_photos_of_a_concept_that_has_only_words() {
     let before = cover();
     sandbox.run(&["teach", "Greenwood", &rejected, "--box", "100,480,1100,460", "--not"]);
     assert!(before > 0.3 && cover() < before / 2.0, "{before} and {}", cover());
+}
+
+#[test]
+fn a_phrase_is_outlined_without_its_surroundings() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["index", &shared("data/scenes/places/aqueduct")]);
+    let found = sandbox.json(&["search", "aqueduct", "--json"]);
+    let is_sky = |region: &serde_json::Value| region["types"].as_array().unwrap().contains(&"Sky".into());
+    let with_sky = found.iter().filter(|photo| photo["regions"].as_array().unwrap().iter().any(is_sky)).count();
+    assert!(found.len() >= 10 && with_sky <= found.len() / 10, "{with_sky} of {}", found.len());
+}
+
+#[test]
+fn a_correction_takes_back_only_the_resemblance_that_it_is_about() {
+    let sandbox = Sandbox::new();
+    let folder = shared("data/scenes/places/desert");
+    sandbox.run(&["index", &folder]);
+    let found = sandbox.json(&["search", "desert", "--json"]);
+    let resembling = found.iter().find(|photo| photo["regions"].as_array().unwrap().is_empty()).unwrap();
+    let photo = resembling["photo"].as_str().unwrap();
+    let is_found = || sandbox.run(&["search", "desert"]).lines().any(|line| line == photo);
+    sandbox.run(&["teach", "Sky", photo, "--box", "0,0,40,8"]);
+    assert!(is_found());
+    sandbox.run(&["teach", "Desert", photo, "--at", "60,100", "--not"]);
+    assert!(!is_found());
+}
+
+#[test]
+fn a_second_description_adds_to_the_first() {
+    let sandbox = Sandbox::new();
+    for text in ["green forest canopy", "sand dunes", "sand dunes"] {
+        sandbox.run(&["teach", "Wilds", "--describe", text]);
+    }
+    let examples = ontopic::KnowledgeBase::at(sandbox.path("home/kb")).inventory().unwrap().examples;
+    assert!(examples.iter().map(|example| &example.text).eq(["green forest canopy", "sand dunes"]));
+}
+
+#[test]
+fn the_library_keeps_a_concept_from_taking_its_siblings() {
+    let sandbox = Sandbox::new();
+    let breeds = ["beagle", "boxer", "chow", "collie", "doberman"].map(|own| shared(&format!("data/dogs/extra/{own}")));
+    for folder in breeds.iter().chain([&shared("data/lessons/train/images")]) {
+        sandbox.run(&["index", folder, "--no-words"]);
+    }
+    let cow = 4;
+    let mut cows = Vec::new();
+    let masks = std::fs::read_dir(shared("data/lessons/train/masks")).unwrap().map(|entry| entry.unwrap().path());
+    for path in BTreeSet::from_iter(masks) {
+        let (width, height) = image::image_dimensions(&path).unwrap();
+        let marked: Vec<u8> = png_indices(&path).into_iter().map(|value| 255 * u8::from(value == cow)).collect();
+        let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
+        if marked.contains(&255) {
+            image::GrayImage::from_raw(width, height, marked).unwrap().save(sandbox.path("cow.png")).unwrap();
+            if cows.len() < 2 {
+                let photo = shared(&format!("data/lessons/train/images/{name}.jpg"));
+                sandbox.run(&["teach", "Thing", &photo, "--mask", "cow.png", "--parent", "Animal"]);
+            }
+            cows.push(name);
+        }
+    }
+    let found = set(&sandbox, "Thing");
+    let right = cows.iter().filter(|name| found.contains(*name)).count();
+    assert!(2.0 * right as f32 / (found.len() + cows.len()) as f32 >= 0.8, "{right} of {} in {found:?}", cows.len());
 }

@@ -97,7 +97,9 @@ fn a_superclass_is_trained_alone_and_does_not_contradict_its_subclasses() {
     beside.band_dataset("water", &labels, &photos);
     beside.run(&["train", "water", "--classic"]);
     assert_eq!(top_down(&beside.annotate_bands(&[SKY, SEA])), ["Sky", "Sea"]);
-    assert!(beside.json(&["evaluate", "water", "--json"])[0]["pixel"].as_f64() > Some(93.0));
+    beside.band_dataset("more water", &labels, &photos);
+    let result = beside.json(&["evaluate", "more water", "--json"]).remove(0);
+    assert!(result["pixel"].as_f64() > Some(93.0) && result["trained_on"] == 0, "{result}");
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod mask;
 mod mask_file;
 mod polygon;
 pub mod rle;
+mod runs;
 mod shape;
 mod text;
 mod tools;
@@ -22,6 +23,7 @@ pub use error::{Error, Fault};
 pub use label::{is_void, label_forms, label_key};
 pub use mask::LabelMask;
 pub use mask_file::read_binary_mask;
+pub use runs::{Runs, Stretch};
 
 /// The text of a list, which is UTF-8 unless a byte order mark says otherwise.
 pub fn read_text(path: &Path) -> Result<String, Error> {

@@ -13,6 +13,7 @@ use super::names::Edits;
 use super::vocabulary::{self, CORE, LABEL, TAUGHT, annotations, class, core, text, value_text};
 use super::{Error, OTHER, Result};
 use crate::dataset::label_key;
+use crate::logic::model::{Component, Expression, SubClassOf};
 use crate::logic::{ClassId, Ontology, Reasoner, local_name};
 use crate::spelling;
 use crate::words;
@@ -48,19 +49,31 @@ pub struct Domain {
     endings: Vec<String>,
 }
 
+/// An ontology without the superclasses that it states for the concepts which the user has moved.
+fn without_former_parents(ontology: &Ontology, edits: &Edits) -> Ontology {
+    let mut ontology = ontology.clone();
+    ontology.retain(|axiom| match &axiom.component {
+        Component::SubClassOf(SubClassOf { sub: Expression::Class(child), sup: Expression::Class(parent) }) => {
+            !edits.parents.contains_key(&*child.0) || parent.0.starts_with(CORE)
+        }
+        _ => true,
+    });
+    ontology
+}
+
 impl Domain {
     /// Checks the ontologies, and adds a base concept for each term that they lack.
     pub(crate) fn new<'t>(
         written: &[Ontology],
         terms: impl IntoIterator<Item = &'t Term>,
-        edits: &Edits,
+        edits: &'t Edits,
     ) -> Result<Self> {
         let mut ontologies = vec![vocabulary::ontology()];
         // OWL would take it for a new word, and the axiom would never fire.
         if let Some((word, nearest)) = vocabulary::misspelling(&ontologies[0], written) {
             return Err(Error::Misspelt { word, nearest });
         }
-        ontologies.extend_from_slice(written);
+        ontologies.extend(written.iter().map(|ontology| without_former_parents(ontology, edits)));
         let domain = Self::classify(ontologies)?;
         if let Some(property) = vocabulary::stray_property(written, &domain.reasoner) {
             return Err(Error::StrayProperty(property));
@@ -83,25 +96,27 @@ impl Domain {
                 })
                 .clone(),
         };
+        let parent_of = |iri: &str, stated: Option<&'t Term>| match edits.parents.get(iri) {
+            Some(moved_to) => moved_to.as_ref(),
+            None => stated,
+        };
         let mut further = Vec::new();
         for term in terms {
             let child = place(term);
-            if let Some(parent) = edits.parents.get(&child).or(term.parent.as_deref()) {
+            if let Some(parent) = parent_of(&child, term.parent.as_deref()) {
                 parents.insert(child, place(parent));
                 further.push(parent);
             }
         }
         while let Some(term) = further.pop() {
             let child = place(term);
-            if let Some(parent) =
-                edits.parents.get(&child).or(term.parent.as_deref()).filter(|_| !parents.contains_key(&child))
-            {
+            if let Some(parent) = parent_of(&child, term.parent.as_deref()).filter(|_| !parents.contains_key(&child)) {
                 parents.insert(child, place(parent));
                 further.push(parent);
             }
         }
         for (child, parent) in edits.parents.iter().filter(|(child, _)| domain.by_iri(child).is_some()) {
-            parents.insert(child.clone(), place(parent));
+            parents.extend(parent.as_ref().map(|parent| (child.clone(), place(parent))));
         }
         parents.iter().for_each(|(child, parent)| taught.subsume(class(child), parent));
         edits.names.iter().for_each(|(iri, name)| taught.annotate(iri, PREFERRED_LABEL, text(name)));

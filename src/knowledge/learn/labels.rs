@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::hints::Hints;
 use super::layer::{Context, Layer, Learned};
 use super::samples::Samples;
 use super::study::{Studied, Study};
@@ -89,8 +88,7 @@ pub fn enrol(layer: &mut Layer, domain: &Domain, studied: &[Studied]) -> Vec<Vec
     }
     let mut meanings = Vec::new();
     for studied in studied {
-        let finer: Vec<ConceptId> =
-            Hints::of(studied.example).finer.iter().filter_map(|iri| domain.by_iri(iri)).collect();
+        let finer: Vec<ConceptId> = studied.hints.finer.iter().filter_map(|iri| domain.by_iri(iri)).collect();
         let meaning = |label| -> Vec<usize> {
             let mut meant = meant_by(domain, label, &trained);
             if let (&[own], Role::Trained) = (&meant[..], studied.example.role) {

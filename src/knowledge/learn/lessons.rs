@@ -1,54 +1,57 @@
 //! Learns what a few examples change in the earlier shares, by the regression that `train` uses.
 //!
 //! Its outcomes are [`Transfer`]s and "none of these". Each example weighs 1, and so does the rest of its photo, against
-//! it. The earlier layers' exemplars stand for everything else.
+//! it. Words are an example too: the zones that fit them, against those that do not. The earlier layers' exemplars and
+//! samples of the library stand for everything else.
 //!
-//! The numbers were chosen on MSRC's training photos, and on other dogs and breeds than those that are reported.
+//! The numbers were chosen on MSRC's training photos, on a part of SIFT Flow's, and on other breeds than are reported.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use nalgebra::DMatrix;
 
-use super::cluster::thinned;
-use super::hints::Hints;
+use super::cluster::{self, Point, thinned};
+use super::hints::{Contrast, Hints};
 use super::layer::Exemplar;
 use super::regression::{Case, Design, Freedom, Model};
 use super::samples::Target;
 use super::scorer::{Claim, Linear, Scorer, Transfer};
 use super::study::{Effort, Studied};
-use super::svm;
 use crate::analysis::Embedding;
 use crate::knowledge::domain::{ConceptId, Domain};
 use crate::knowledge::example::Role;
 use crate::vector::{self, dot};
 
 /// The L2 penalties on the weights and on the bias.
-const PENALTY: f32 = 0.01;
+const PENALTY: f32 = 0.003;
 const BIAS_PENALTY: f32 = 0.001;
-/// What the exemplars weigh together.
-const EXEMPLARS_WEIGHT: f32 = 30.0;
-/// What the library's look-alikes of one rejection weigh together.
-const LOOK_ALIKES_WEIGHT: f32 = 3.0;
+const STEPS: usize = 30;
+/// What these weigh beside one example: all exemplars, the whole library, the zones that do not fit some words, and the
+/// zero vector, which stands for whatever looks like nothing known.
+const EXEMPLARS_WEIGHT: f32 = 10.0;
+const LIBRARY_WEIGHT: f32 = 15.0;
+const UNFITTING_WEIGHT: f32 = 10.0;
+const BLANK_WEIGHT: f32 = 3.0;
 /// A few examples show little of their concept, and the exemplars much of all else. So a fit draws the line too near the
-/// examples, and this many logits move it out. Each rejection says that it is far enough.
-const LENIENCE: f32 = 2.5;
-const STEPS: usize = 40;
+/// examples, and this many logits move it out. Words show more of it. Each rejection says that it is far enough.
+const LENIENCE: f32 = 2.25;
+const LENIENCE_WITH_WORDS: f32 = 1.25;
 /// A concept may take from the families that have this share of its examples.
 const MISTAKEN_SHARE: f32 = 0.1;
-/// An unmarked part of a photo with this cosine to the marked part may be more of the same.
-const SAME: f32 = 0.7;
-/// A text's weights score about 1 on what it describes, and about 0 elsewhere. This many logits lie between.
-const TEXT_LOGITS: f32 = 12.0;
-/// The score from which a text holds.
-const TEXT_THRESHOLD: f32 = 0.4;
-/// What it costs a text to score on one rejection.
-const REJECTION_COST: f32 = 3.0;
-/// A mere name may be anything, so it counts only if it scores this much on the examples.
-const LEAST_NAME_SCORE: f32 = 0.2;
-/// The most photos of a dataset that are learned from.
+/// An unmarked segment of an example's photo may be more of the same from this cosine on, and a zone of another photo
+/// from the second.
+const SAME_IN_PHOTO: f32 = 0.7;
+const SAME_ELSEWHERE: f32 = 0.5;
+/// A mere name may be anything. It counts if the zones that fit it come this near to the examples, and at most so much
+/// less near than those that do not. The [`NEAREST`] of each are compared.
+const NAME_COSINE: f32 = 0.4;
+const NAME_SHORTFALL: f32 = 0.1;
+const NEAREST: usize = 3;
+/// The most photos of a dataset, and the most exemplars, that are learned from.
 const MOST_PHOTOS: usize = 200;
+const MOST_EXEMPLARS: usize = 2500;
 
-/// Segments with weights that sum to 1.
+/// Segments with their weights.
 type Weighted<'a> = Vec<(&'a Embedding, f32)>;
 
 /// What one example says with one label.
@@ -61,9 +64,8 @@ struct Region<'a> {
     rest: Weighted<'a>,
     /// Each concept's share of it, before this learning.
     earlier_shares: Vec<f32>,
-    text_weights: Option<Vec<f32>>,
-    /// For a rejection, what the library held that looks like it.
-    look_alikes: Vec<(Embedding, f32)>,
+    /// What it borrowed from other photos, unless that is from another space.
+    hints: Option<&'a Hints>,
 }
 
 /// All that is known before the examples.
@@ -83,14 +85,36 @@ fn normalised(mut segments: Weighted) -> Weighted {
     segments
 }
 
-/// The least change to a text's weights that turns them from the rejections of its concepts. Words without an example
-/// are not fitted, so they learn from rejections here.
-fn without_rejected(weights: Vec<f32>, concepts: &[usize], regions: &[Region]) -> Vec<f32> {
-    let rejections = regions.iter().filter(|region| region.role == Role::Rejected && region.concepts == concepts);
-    let units: Vec<(Vec<f32>, f32)> =
-        rejections.flat_map(|region| &region.marked).map(|(embedding, weight)| (embedding.unit(), *weight)).collect();
-    let cases = units.iter().map(|(unit, weight)| svm::Case { unit, cost: REJECTION_COST * weight });
-    svm::adjusted(weights, &[], &Vec::from_iter(cases))
+/// Embeddings that share a weight equally.
+fn evenly(embeddings: &[Embedding], weight: f32) -> Weighted<'_> {
+    embeddings.iter().map(|embedding| (embedding, weight / embeddings.len() as f32)).collect()
+}
+
+/// The direction of some segments' weighted sum. It is empty if there are none.
+fn direction<'a>(segments: impl IntoIterator<Item = &'a (&'a Embedding, f32)>) -> Vec<f32> {
+    let points = segments.into_iter().map(|&(embedding, weight)| Point { unit: embedding.unit(), weight });
+    cluster::mean(&Vec::from_iter(points)).unit
+}
+
+/// The words that some examples of one claim are learned with: their descriptions, or else their name, if that fits.
+fn words_of<'a>(regions: &[&Region<'a>]) -> Vec<&'a Contrast> {
+    let words = |role: Role| {
+        regions.iter().filter(move |region| region.role == role).filter_map(|region| region.hints?.words.as_ref())
+    };
+    let descriptions: Vec<&Contrast> = words(Role::Described).collect();
+    if !descriptions.is_empty() {
+        return descriptions;
+    }
+    let examples = direction(regions.iter().flat_map(|region| &region.marked));
+    let nearness = |zones: &[Embedding]| {
+        let mut cosines: Vec<f32> = zones.iter().map(|zone| dot(&zone.unit(), &examples)).collect();
+        cosines.sort_by(|a, b| b.total_cmp(a));
+        cosines.truncate(NEAREST);
+        cosines.iter().sum::<f32>() / cosines.len().max(1) as f32
+    };
+    let fits =
+        |name: &&Contrast| nearness(&name.fitting) >= NAME_COSINE.max(nearness(&name.unfitting) - NAME_SHORTFALL);
+    words(Role::Taught).next().filter(fits).into_iter().collect()
 }
 
 impl Earlier<'_> {
@@ -123,10 +147,9 @@ impl Earlier<'_> {
     }
 
     /// The regions of one example, whose terms mean `meanings`.
-    fn regions<'a>(&self, studied: &'a Studied, meanings: &'a [Vec<usize>]) -> Vec<Region<'a>> {
+    fn regions<'a>(&self, studied: &'a Studied<'a>, meanings: &'a [Vec<usize>]) -> Vec<Region<'a>> {
         let (embeddings, areas) = studied.study.embeddings();
         let shares = self.scorer.shares(&embeddings, &areas, self.concepts.len(), &|_| false);
-        let hints = Hints::within(studied.example, &self.scorer.space);
         let segments = || studied.study.segments.iter().zip(&embeddings);
         let region = |(term, concepts): (usize, &'a Vec<usize>)| {
             let mut marked = Vec::new();
@@ -141,7 +164,8 @@ impl Earlier<'_> {
             let total = earlier_shares.iter().sum::<f32>().max(f32::MIN_POSITIVE);
             vector::scale(&mut earlier_shares, total.recip());
             let is_more_of_it = |other: &Embedding| {
-                !hints.is_outline && marked.iter().any(|(own, _)| dot(&own.unit(), &other.unit()) >= SAME)
+                !studied.hints.is_outline
+                    && marked.iter().any(|(own, _)| dot(&own.unit(), &other.unit()) >= SAME_IN_PHOTO)
             };
             let rest = segments().filter(|(segment, embedding)| segment.pixels.is_empty() && !is_more_of_it(embedding));
             Region {
@@ -150,12 +174,11 @@ impl Earlier<'_> {
                 rest: normalised(rest.map(|(segment, &embedding)| (embedding, (segment.area as f32).sqrt())).collect()),
                 marked: normalised(marked),
                 earlier_shares,
-                text_weights: hints.named.clone(),
-                look_alikes: hints.kin.clone(),
+                hints: Some(&studied.hints).filter(|hints| hints.space == self.scorer.space),
             }
         };
         let says_something = |region: &Region| {
-            !region.concepts.is_empty() && (!region.marked.is_empty() || region.text_weights.is_some())
+            !region.concepts.is_empty() && (!region.marked.is_empty() || region.role == Role::Described)
         };
         meanings.iter().enumerate().map(region).filter(says_something).collect()
     }
@@ -215,79 +238,73 @@ impl Earlier<'_> {
             outcomes_where(&|claim| !matches!(claim, Claim::Is(claimed) if is_within(claimed[0], concepts)))
         };
 
+        let words: Vec<Vec<&Contrast>> = claims.iter().map(|(_, regions)| words_of(regions)).collect();
         let mut groups: Vec<(Weighted, Vec<usize>)> = Vec::new();
-        for (outcome, (_, regions)) in claims.iter().enumerate() {
+        for (outcome, ((_, regions), words)) in claims.iter().zip(&words).enumerate() {
             groups.extend(regions.iter().map(|region| (region.marked.clone(), vec![outcome])));
+            for Contrast { fitting, unfitting } in words {
+                groups.push((evenly(fitting, 1.0), vec![outcome]));
+                groups.push((evenly(unfitting, UNFITTING_WEIGHT), if_it_is_not(regions[0].concepts)));
+            }
         }
+        let shown: Vec<(&[usize], Vec<f32>)> = (regions.iter())
+            .filter(|region| region.role != Role::Rejected && !region.marked.is_empty())
+            .map(|region| (region.concepts, direction(&region.marked)))
+            .collect();
         for region in regions {
             let against = if region.role == Role::Rejected { &region.marked } else { &region.rest };
             groups.push((against.clone(), if_it_is_not(region.concepts)));
-            let look_alikes =
-                region.look_alikes.iter().map(|(embedding, weight)| (embedding, LOOK_ALIKES_WEIGHT * weight));
-            groups.push((look_alikes.collect(), if_it_is_not(region.concepts)));
+            // The library may hold the concept too.
+            let is_other = |zone: &Embedding| {
+                let unit = zone.unit();
+                !shown.iter().any(|(concepts, own)| *concepts == region.concepts && dot(own, &unit) >= SAME_ELSEWHERE)
+            };
+            let others = region.hints.into_iter().flat_map(|hints| &hints.library).filter(|(zone, _)| is_other(zone));
+            let others = others.map(|(zone, share)| (zone, LIBRARY_WEIGHT * share));
+            groups.push((others.collect(), if_it_is_not(region.concepts)));
         }
-        let weight = EXEMPLARS_WEIGHT / self.exemplars.len() as f32;
-        for concept in BTreeSet::from_iter(self.exemplars.iter().map(|exemplar| exemplar.concept)) {
-            let own = self.exemplars.iter().filter(|exemplar| exemplar.concept == concept);
+        let exemplars: Vec<&Exemplar> = thinned(self.exemplars.iter().collect(), MOST_EXEMPLARS).collect();
+        let weight = EXEMPLARS_WEIGHT / exemplars.len() as f32;
+        for concept in BTreeSet::from_iter(exemplars.iter().map(|exemplar| exemplar.concept)) {
+            let own = exemplars.iter().filter(|exemplar| exemplar.concept == concept);
             let embeddings = own.filter_map(|exemplar| exemplar.embedding.as_ref());
             groups.push((embeddings.map(|embedding| (embedding, weight)).collect(), if_it_is(concept)));
         }
-        // What looks like nothing at all is none of them, even where there are no exemplars.
         let blank = Embedding::of(&vec![0.0; self.scorer.width]);
-        groups.push((vec![(&blank, 1.0)], vec![none]));
+        groups.push((vec![(&blank, BLANK_WEIGHT)], vec![none]));
 
-        let mut embeddings = Vec::new();
-        let mut cases = Vec::new();
-        for (segments, outcomes) in &groups {
-            for &(embedding, weight) in segments {
-                embeddings.push(Some(embedding));
-                cases.push(Case { tokens: vec![0], targets: vec![Target { concepts: outcomes, weight }] });
-            }
-        }
-        let prior = self.prior(claims, regions);
-        // Words without an example stay as they are, for nothing but the exemplars would pull at them.
-        let has_example = |(_, regions): &(_, Vec<&Region>)| regions.iter().any(|region| !region.marked.is_empty());
-        let is_free: Vec<bool> = claims.iter().map(has_example).chain([false]).collect();
-        let freedom =
-            Freedom { is_free: &is_free, embedding_penalty: PENALTY, penalties: &[BIAS_PENALTY], steps: STEPS };
-        let (model, _) = prior.fit(&prior, &Design::new(&embeddings, self.scorer.width), &cases, &freedom);
-        let mut scores: Vec<Linear> = (0..none).map(|outcome| model.row(outcome)).collect();
-        for (outcome, (claim, _)) in claims.iter().enumerate() {
-            let Claim::Is(concepts) = claim else { continue };
-            if is_free[outcome] && !concepts.iter().any(|&concept| self.scorer.knows(concept)) {
+        let mut scores = self.regress(&groups, claims.len());
+        for ((score, (claim, _)), words) in scores.iter_mut().zip(claims).zip(&words) {
+            if let Claim::Is(concepts) = claim
+                && !concepts.iter().any(|&concept| self.scorer.knows(concept))
+            {
                 let is_rejection = |region: &&Region| region.role == Role::Rejected && region.concepts == concepts;
-                scores[outcome].bias += LENIENCE / (1 + regions.iter().filter(is_rejection).count()) as f32;
+                let lenience = if words.is_empty() { LENIENCE } else { LENIENCE_WITH_WORDS };
+                score.bias += lenience / (1 + regions.iter().filter(is_rejection).count()) as f32;
             }
         }
         scores
     }
 
-    /// The weights before any example: those of a claim's words, if it has any that fit.
-    fn prior(&self, claims: &[(Claim, Vec<&Region>)], all_regions: &[Region]) -> Model {
-        let outcomes = claims.len() + 1;
-        let mut prior = Model {
-            embedding: DMatrix::zeros(outcomes, self.scorer.width),
-            facts: DMatrix::zeros(outcomes, 1),
-            competes: vec![true; outcomes],
-        };
-        for (outcome, (_, regions)) in claims.iter().enumerate() {
-            let fits = |weights: &&Vec<f32>| {
-                let marked = regions.iter().flat_map(|region| &region.marked);
-                let score: f32 = marked.map(|(embedding, weight)| weight * dot(&embedding.unit(), weights)).sum();
-                score >= LEAST_NAME_SCORE * regions.len() as f32
-            };
-            let description = regions.iter().find(|region| region.role == Role::Described);
-            let name = || regions.iter().filter_map(|region| region.text_weights.as_ref()).find(fits);
-            if let Some(weights) = description.and_then(|region| region.text_weights.as_ref()).or_else(name) {
-                let mut weights = weights.clone();
-                if regions.iter().all(|region| region.marked.is_empty()) {
-                    weights = without_rejected(weights, regions[0].concepts, all_regions);
-                }
-                prior.embedding.row_mut(outcome).copy_from_slice(&weights);
-                prior.embedding.row_mut(outcome).scale_mut(TEXT_LOGITS);
-                prior.facts[outcome] = -TEXT_LOGITS * TEXT_THRESHOLD;
+    /// Fits the logits of so many claims to groups of segments, each of which is one of some outcomes.
+    fn regress(&self, groups: &[(Weighted, Vec<usize>)], claims: usize) -> Vec<Linear> {
+        let mut embeddings = Vec::new();
+        let mut cases = Vec::new();
+        for (segments, outcomes) in groups {
+            for &(embedding, weight) in segments {
+                embeddings.push(Some(embedding));
+                cases.push(Case { tokens: vec![0], targets: vec![Target { concepts: outcomes, weight }] });
             }
         }
-        prior
+        let zero = Model {
+            embedding: DMatrix::zeros(claims + 1, self.scorer.width),
+            facts: DMatrix::zeros(claims + 1, 1),
+            competes: vec![true; claims + 1],
+        };
+        let is_free: Vec<bool> = (0..=claims).map(|outcome| outcome < claims).collect();
+        let freedom =
+            Freedom { is_free: &is_free, embedding_penalty: PENALTY, penalties: &[BIAS_PENALTY], steps: STEPS };
+        let (model, _) = zero.fit(&zero, &Design::new(&embeddings, self.scorer.width), &cases, &freedom);
+        (0..claims).map(|claim| model.row(claim)).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Training: examples to a [`Layer`], on top of an earlier one.
 
+pub mod borrow;
 mod cluster;
 mod evidence;
 mod exemplars;
@@ -8,23 +9,21 @@ mod hints;
 mod labels;
 mod layer;
 mod lessons;
-pub mod naming;
 mod optimise;
 mod regression;
 mod samples;
 mod scorer;
 mod study;
 mod subspace;
-mod svm;
 
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-pub use hints::Hints;
+pub use borrow::{LibraryPhoto, Surroundings};
+pub use hints::{Contrast, Hints};
 pub use labels::{base_of, definitions, meant_by};
 pub use layer::{GRADES, Layer, Learned, Token, Weighing, grade_of, grade_weight};
-pub use naming::{Surroundings, Zone};
 pub use scorer::{Claim, Scorer};
 pub use study::{Effort, Studied, Study};
 
@@ -34,7 +33,7 @@ use layer::Weight;
 use samples::{Sample, Samples, Target};
 
 /// Changes whenever the same examples would give another layer, so that stored layers are made again.
-pub const VERSION: u32 = 7;
+pub const VERSION: u32 = 8;
 
 /// What Unknown starts with, so that it beats a whole family of concepts whose appearance has no grade at all.
 pub const UNKNOWN_PRIOR: f32 = 3.5;

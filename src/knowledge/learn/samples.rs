@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::hints::Hints;
 use super::layer::{Layer, Token};
 use super::study::{Segment, Studied};
 use crate::analysis::Embedding;
@@ -87,13 +86,10 @@ impl<'a> Samples<'a> {
         lineages: &'a [Vec<usize>],
     ) -> Self {
         let (mut all, mut starts) = (Vec::new(), Vec::new());
-        let shows_finer = |own: &Studied| {
-            let finer = Hints::of(own.example).finer;
-            own.example.terms.iter().any(|term| finer.contains(&term.iri))
-        };
+        let shows_finer = |own: &Studied| own.example.terms.iter().any(|term| own.hints.finer.contains(&term.iri));
         let divides: Vec<bool> = studied.iter().map(shows_finer).collect();
         let is_mixed = divides.contains(&true) && divides.contains(&false);
-        for (index, Studied { example, study }) in studied.iter().enumerate() {
+        for (index, Studied { example, study, .. }) in studied.iter().enumerate() {
             starts.push(all.len());
             let frame = study.segments.iter().map(|segment| segment.area).sum::<u32>() as f32;
             for Segment { facts, embedding, pixels, .. } in &study.segments {

@@ -15,7 +15,7 @@ use crate::vit::Space;
 /// A transfer that is less likely than this moves nothing at all. So a lesson leaves most photos exactly as they were.
 const LEAST_LIKELIHOOD: f32 = 0.1;
 /// A transfer judges a segment together with those of its photo that have more than this cosine to it.
-const ALIKE_COSINE: f32 = 0.6;
+const ALIKE_COSINE: f32 = 0.35;
 
 /// A linear score of a unit vector.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -6,6 +6,7 @@ use petgraph::visit::EdgeRef;
 use serde::{Deserialize, Serialize};
 
 use super::cluster::{Point, clusters};
+use super::hints::Hints;
 use crate::analysis::{Analysis, Embedding};
 use crate::dataset::LabelMask;
 use crate::features::{self, Facts, Relation};
@@ -45,6 +46,7 @@ pub struct Study {
 /// An example with its study.
 pub struct Studied<'a> {
     pub example: &'a Example,
+    pub hints: Hints,
     pub study: Study,
 }
 

@@ -3,19 +3,19 @@
 mod axioms;
 mod basis;
 mod classes;
+mod corrections;
 mod taxonomy;
 
 use std::sync::OnceLock;
 
 use super::domain::{ConceptId, Domain};
 use super::example::{Example, Role};
-use super::learn::{Claim, GRADES, Hints, Layer, Scorer, Weighing, grade_of, grade_weight};
+use super::learn::{Claim, GRADES, Layer, Scorer, Weighing, grade_of, grade_weight};
 use super::vocabulary::{self, annotations, core, value_text};
 use super::{Result, Stamps};
 use crate::analysis::{Analysis, Embedding};
 use crate::features::{Condition, Feature, Relation, Value};
 use crate::logic::{ClassId, Ontology, Reasoner, RoleId};
-use crate::photo::ContentId;
 use crate::vector;
 use crate::vit::Space;
 use crate::words::Phrase;
@@ -23,6 +23,7 @@ use axioms::Names;
 pub(crate) use basis::Basis;
 pub(crate) use classes::OTHER;
 pub use classes::class_names;
+pub(crate) use corrections::{Correction, Meant};
 use taxonomy::Taxonomy;
 
 /// A concept that a region can be labelled with, and the classes that state graded and taught facts about it.
@@ -43,19 +44,6 @@ pub(crate) struct Candidate {
 pub(crate) struct Look {
     /// Its graded facts, such as `Water_A>=0.7`.
     pub facts: Vec<ClassId>,
-}
-
-/// What the user said of part of one photo.
-#[derive(Clone)]
-pub(crate) struct Correction {
-    pub concept: ConceptId,
-    /// The candidates that it speaks for, or against.
-    pub candidates: Vec<usize>,
-    pub example: Example,
-    /// Whether the user drew its outline, so that it says nothing of the rest of the photo.
-    pub is_outline: bool,
-    /// Whether lessons are all that is known of its concept.
-    pub is_only_taught: bool,
 }
 
 /// The classes and properties of the vocabulary, in one reasoner.
@@ -200,26 +188,6 @@ impl Knowledge {
         parts.into_iter().map(|(candidate, weight)| Some((candidate? as u32, weight?))).collect()
     }
 
-    fn gather_corrections(&self, examples: Vec<Example>) -> Vec<Correction> {
-        let trained: Vec<ConceptId> = self.labels().collect();
-        let mut corrections = Vec::new();
-        let mut lessons = vec![0; self.domain.concepts().len()];
-        for example in examples.iter().filter(|example| example.role == Role::Taught) {
-            lessons[self.domain.resolve(&example.terms[0]).unwrap_or(ConceptId::UNKNOWN).index()] += 1;
-        }
-        for example in examples.into_iter().filter(|example| matches!(example.role, Role::Taught | Role::Rejected)) {
-            let Some(concept) = self.domain.resolve(&example.terms[0]) else { continue };
-            let meant = super::learn::meant_by(&self.domain, concept, &trained);
-            let candidates: Vec<usize> =
-                (0..trained.len()).filter(|&candidate| meant.contains(&trained[candidate])).collect();
-            let examples = |&candidate: &usize| self.layer.concepts[self.candidates[candidate].learned].photos;
-            let is_only_taught = candidates.iter().map(examples).sum::<usize>() <= lessons[concept.index()];
-            let is_outline = Hints::of(&example).is_outline;
-            corrections.push(Correction { concept, candidates, example, is_outline, is_only_taught });
-        }
-        corrections
-    }
-
     /// The domain's concepts.
     pub fn domain(&self) -> &Domain {
         &self.domain
@@ -323,7 +291,7 @@ impl Knowledge {
         let Some(scorer) = &self.layer.scorer else { return Vec::new() };
         let is_outlined = |concepts: &[usize], role: Role| {
             let outlines = corrections.iter().filter(|own| own.is_outline && own.example.role == role);
-            outlines.flat_map(|own| &own.candidates).any(|&own| concepts.contains(&self.candidates[own].learned))
+            outlines.flat_map(|own| own.candidates()).any(|own| concepts.contains(&self.candidates[own].learned))
         };
         let is_silenced = |claim: &Claim| match claim {
             Claim::Is(concepts) => is_outlined(concepts, Role::Taught),
@@ -339,8 +307,27 @@ impl Knowledge {
 
     /// Each segment's best label by a regression on the embedding alone, with no facts and no ontology.
     pub(crate) fn by_appearance_alone(&self, analysis: &Analysis) -> Option<Vec<ConceptId>> {
-        let shares = self.shares(&self.layer.scorer.as_ref()?.without_facts(), analysis, &|_| false);
-        Some(shares.into_iter().map(|shares| self.candidates[vector::argmax(shares).unwrap_or(0)].concept).collect())
+        Some(self.best_labels(&self.layer.scorer.as_ref()?.without_facts(), analysis, &|_| false))
+    }
+
+    /// Each segment's best label by its appearance, had no lesson been taught. It is empty without appearance.
+    pub(crate) fn without_lessons(&self, analysis: &Analysis) -> Vec<ConceptId> {
+        self.layer.scorer.as_ref().map(|scorer| self.best_labels(scorer, analysis, &|_| true)).unwrap_or_default()
+    }
+
+    fn best_labels(
+        &self,
+        scorer: &Scorer,
+        analysis: &Analysis,
+        is_silenced: &dyn Fn(&Claim) -> bool,
+    ) -> Vec<ConceptId> {
+        let shares = self.shares(scorer, analysis, is_silenced).into_iter();
+        shares.map(|shares| self.candidates[vector::argmax(shares).unwrap_or(0)].concept).collect()
+    }
+
+    /// Whether a class is that of the photos which resemble one of some names.
+    pub(crate) fn is_among_names(&self, class: ClassId, names: &[String]) -> bool {
+        self.phrases.iter().any(|(phrase, own)| *own == class && phrase.is_name && names.contains(&phrase.text))
     }
 
     /// Each segment's share for each candidate. That of a hidden concept goes to its nearest kin, or else to Unknown.
@@ -362,11 +349,6 @@ impl Knowledge {
         };
         let shares = scorer.shares(&embeddings, &analysis.map.areas(), self.layer.concepts.len(), is_silenced);
         shares.into_iter().map(of_candidates).collect()
-    }
-
-    /// What the user said of a photo, oldest first.
-    pub(crate) fn corrections(&self, photo: ContentId, aliases: &[ContentId]) -> Vec<&Correction> {
-        self.corrections.iter().filter(|correction| correction.example.is_on(photo, aliases)).collect()
     }
 
     /// The stored examples that are most like a segment, best first and one a photo.

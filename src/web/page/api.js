@@ -101,7 +101,7 @@ export const exampleImage = (id) => address(`/api/examples/${id}/image`);
 export const teach = (lesson) => post("examples", lesson);
 /** @type {(concept: string, text: string, parent?: string) => Promise<{ concept: string }>} */
 export const describe = (concept, text, parent) => post("concepts", { concept, text, parent });
-/** @type {(concept: string, kind: "rename" | "move" | "merge", name: string) => Promise<{ change: string }>} */
+/** @type {(concept: string, kind: "rename" | "move" | "merge" | "top", name: string | null) => Promise<{ change: string }>} */
 export const edit = (concept, kind, name) => post("edits", { concept, [kind]: name });
 /** @type {(id: number) => Promise<void>} */
 export const removeExample = (id) => call(`examples/${id}`, {}, { method: "DELETE" });

@@ -113,10 +113,11 @@ function examplesOf({ name, kind }) {
 function editButton({ name, title }, kind) {
   const [verb, label] = EDITS[kind];
   const onclick = () => {
-    const input = kind === "rename" ? h("input", { type: "text", required: true, value: title }) : conceptList();
+    const list = () => conceptList(kind === "move" ? "nothing else" : undefined);
+    const input = kind === "rename" ? h("input", { type: "text", required: true, value: title }) : list();
     input.autofocus = true;
     const apply = async () => {
-      const done = await api.edit(name, kind, input.value);
+      const done = await (input.value ? api.edit(name, kind, input.value) : api.edit(name, "top", null));
       await change(async () => `Finished ${done.change}.`, true, true);
       go({ view: "concepts", concept: kind === "move" ? name : input.value }, { replace: true });
     };

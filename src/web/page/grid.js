@@ -19,6 +19,8 @@ const SPARE_ROWS = 2;
 const PATIENCE = 60;
 /** How many of its matching concepts a tile names. */
 const NAMED = 3;
+/** From this share on, a match counts as the whole photo. */
+const WHOLE_PHOTO = 0.9;
 
 class Tile {
   element = h("div", { class: "tile" });
@@ -63,7 +65,12 @@ class Tile {
       answer({ photo: id, concept: concept?.name ?? "", mask: map, rejected: text === "No" });
     };
     const isOpen = concept?.examples && !offline && regions.length && !regions.some(({ taught }) => taught);
-    fill(this.#verdict, ...(isOpen ? ["Yes", "No"].map((text) => button({ onclick: say(text) }, text)) : []));
+    const choice = (/** @type {string} */ text) => button({ onclick: say(text) }, text);
+    // A match that fills the photo tells nothing of where the thing is, so the user marks it.
+    const isEverywhere = regions.reduce((sum, { cover }) => sum + cover, 0) > WHOLE_PHOTO;
+    const state = { inPage: true, teaching: true };
+    const yes = isEverywhere ? link({ q, photo: id }, { class: "button", state }, "Mark it") : choice("Yes");
+    fill(this.#verdict, ...(isOpen ? [yes, choice("No")] : []));
   }
 
   /** @param {Matches} matches */

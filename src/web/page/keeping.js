@@ -40,6 +40,8 @@ function askToLearn(phrase) {
   const { input, field } = nameField(phrase[0].toUpperCase() + phrase.slice(1));
   const parent = conceptList("nothing else");
   const learn = async () => {
+    const known = conceptCalled(input.value);
+    if (known) throw new Error(`There is already a concept ${known.title}. Choose another name.`);
     const { concept } = await api.describe(input.value, phrase, parent.value || undefined);
     await change(async () => `Learned ${concept}. Say yes or no to its photos, and it gets sharper.`, true, true);
     go({ q: queryFor(concept) });

@@ -80,9 +80,13 @@ function key(name) {
   return name.toLowerCase().replace(/[\s_“”-]/g, "");
 }
 
-/** @param {string} name A name or a synonym. */
+/** @param {string} name A name or a synonym, in the singular or the plural. */
 export function conceptCalled(name) {
-  return store.concepts.find((concept) => [concept.name, ...concept.synonyms].some((own) => key(own) === key(name)));
+  const typed = key(name);
+  const forms = [typed, typed.replace(/s$/, ""), typed.replace(/es$/, ""), typed.replace(/ies$/, "y")];
+  const called = (/** @type {string} */ form) =>
+    store.concepts.find((concept) => [concept.name, ...concept.synonyms].some((own) => key(own) === form));
+  return forms.map(called).find(Boolean);
 }
 
 /**

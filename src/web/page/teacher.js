@@ -190,7 +190,7 @@ export class Teacher {
     if (cover) fill(this.#summary, h("span", {}, `${percent(cover)} of the photo is selected.`), clear);
     else fill(this.#summary, h("span", {}, "Nothing is selected yet."));
     const known = conceptCalled(typed);
-    const isSynonym = known?.synonyms.some((synonym) => synonym.toLowerCase() === typed.toLowerCase());
+    const isSynonym = known && ![known.name, known.title].some((own) => own.toLowerCase() === typed.toLowerCase());
     this.#parentRow.hidden = !typed || Boolean(known);
     fill(this.#synonym, isSynonym && `That is another name for ${known?.title}.`);
     this.#submit.disabled = !cover || !typed;

@@ -1,0 +1,107 @@
+//! Chooses the samples that a lesson borrows from other photos: from the library, and from the shipped zones.
+//!
+//! The numbers were chosen on MSRC's training photos, on a part of SIFT Flow's, and on other breeds than are reported.
+
+use super::cluster::{Point, mean, thinned};
+use super::hints::Contrast;
+use crate::analysis::Embedding;
+use crate::vector::dot;
+use crate::words::{Meaning, Sight, Zone};
+
+/// A zone shows some words if they lead their rivals by this margin, and does not if they trail by the second.
+const FITS: f32 = -0.5;
+const DOES_NOT_FIT: f32 = -2.5;
+/// A rival counts with at least this margin, or any words would win where nothing known fits.
+const LEAST_RIVAL: f32 = -1.0;
+/// Every dog is somewhat like "beagle". So for a kind of something, those two margins are at most so far below the mean
+/// of the [`BEST_ZONES`].
+const FITS_BELOW_BEST: f32 = 2.5;
+const DOES_NOT_FIT_BELOW_BEST: f32 = 3.5;
+const BEST_ZONES: usize = 5;
+/// Words judge a whole photo better than its zones, so its best zone moves by this part of the way to its margin.
+const PHOTO_WEIGHT: f32 = 0.5;
+/// Where few zones fit, so many of the best do, if they have this margin.
+const BEST_FITTING: usize = 6;
+const NEARLY_FITS: f32 = -1.5;
+/// How many zones stand for words. Fewer than the least are chance.
+const MOST_FITTING: usize = 40;
+const LEAST_FITTING: usize = 2;
+/// Of so many of the nearest zones that do not fit, [`MOST_UNFITTING`] are kept.
+const NEAREST_UNFITTING: usize = 256;
+const MOST_UNFITTING: usize = 128;
+/// A zone with a lower cosine to an example is never mistaken for it.
+const LEAST_COSINE: f32 = 0.15;
+/// How many zones stand for the library.
+const MOST_OF_LIBRARY: usize = 32;
+
+/// A photo of the user's library.
+pub struct LibraryPhoto {
+    pub zones: Vec<Zone>,
+    /// The whole photo's sight, in its stored form. It is empty unless the photo is described.
+    pub sight: Vec<u8>,
+    /// Whether it was drawn at random, and not for looking like some words.
+    pub is_at_large: bool,
+}
+
+/// Gives photos of the user's library: some at large, and those that look most like some words.
+pub type Surroundings<'a> = &'a (dyn Fn(Option<&Meaning>) -> Vec<LibraryPhoto> + Sync);
+
+/// Zones that show what some words describe, and their nearest neighbours that do not. There are none if too little
+/// looks like the words.
+///
+/// The `rivals` name what is known already. `is_kind` tells that the words name a subclass, which divides its parent.
+pub fn for_words(library: &[LibraryPhoto], meaning: &Meaning, rivals: &[&Meaning], is_kind: bool) -> Option<Contrast> {
+    let mut judged = leads(Zone::shipped(), meaning, rivals);
+    for photo in library {
+        let zones = leads(&photo.zones, meaning, rivals);
+        let best = zones.iter().map(|(lead, _)| *lead).fold(f32::MIN, f32::max);
+        let whole = Sight::all(&photo.sight).next().map_or(best, |sight| sight.margin(meaning));
+        judged.extend(zones.into_iter().map(|(lead, zone)| (lead + PHOTO_WEIGHT * (whole - best), zone)));
+    }
+    judged.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let best = judged.iter().take(BEST_ZONES).map(|(lead, _)| lead / BEST_ZONES as f32).sum();
+    let best = if is_kind { best } else { f32::MIN };
+
+    let fits = |(rank, (lead, _)): &(usize, &(f32, _))| {
+        *lead >= if *rank < BEST_FITTING { NEARLY_FITS } else { FITS.max(best - FITS_BELOW_BEST) }
+    };
+    let fitting = judged.iter().enumerate().take(MOST_FITTING).take_while(fits);
+    let fitting: Vec<Embedding> = fitting.map(|(_, (_, zone))| (*zone).clone()).collect();
+    if fitting.len() < LEAST_FITTING {
+        return None;
+    }
+    let centre = mean(&Vec::from_iter(fitting.iter().map(|zone| Point { unit: zone.unit(), weight: 1.0 }))).unit;
+    let others = judged.iter().filter(|(lead, _)| *lead <= DOES_NOT_FIT.max(best - DOES_NOT_FIT_BELOW_BEST));
+    let mut others = by_nearness(others.map(|(_, zone)| *zone), &centre);
+    others.truncate(NEAREST_UNFITTING);
+    let unfitting = thinned(others, MOST_UNFITTING).map(|(_, zone)| zone.clone()).collect();
+    Some(Contrast { fitting, unfitting })
+}
+
+/// Zones that stand for the library around an example's unit vector. Each has the share of all zones that it stands for.
+pub fn around(library: &[LibraryPhoto], example: &[f32]) -> Vec<(Embedding, f32)> {
+    let zones = library.iter().filter(|photo| photo.is_at_large).flat_map(|photo| &photo.zones);
+    let mut near = by_nearness(zones.map(|zone| &zone.embedding), example);
+    let all = near.len();
+    near.retain(|(cosine, _)| *cosine >= LEAST_COSINE);
+    let share = near.len() as f32 / all as f32;
+    let kept = Vec::from_iter(thinned(near, MOST_OF_LIBRARY));
+    kept.iter().map(|(_, zone)| ((*zone).clone(), share / kept.len() as f32)).collect()
+}
+
+/// For each zone that is described, by how much some words fit it better than their best rival.
+fn leads<'z>(zones: &'z [Zone], meaning: &Meaning, rivals: &[&Meaning]) -> Vec<(f32, &'z Embedding)> {
+    let lead = |zone: &'z Zone| {
+        let sight = zone.sight()?;
+        let best_rival = rivals.iter().map(|rival| sight.margin(rival)).fold(LEAST_RIVAL, f32::max);
+        Some((sight.margin(meaning) - best_rival, &zone.embedding))
+    };
+    zones.iter().filter_map(lead).collect()
+}
+
+/// Embeddings with their cosines to a unit vector, the nearest first.
+fn by_nearness<'z>(embeddings: impl Iterator<Item = &'z Embedding>, unit: &[f32]) -> Vec<(f32, &'z Embedding)> {
+    let mut near: Vec<_> = embeddings.map(|embedding| (dot(&embedding.unit(), unit), embedding)).collect();
+    near.sort_by(|a, b| b.0.total_cmp(&a.0));
+    near
+}
