@@ -1,6 +1,7 @@
 //! The files that belong to a photo: its sidecars, and the other half of a RAW and JPEG pair.
 
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -109,6 +110,7 @@ impl Companions {
             facts.extend(path.file_name().unwrap_or_default().as_encoded_bytes().to_ascii_lowercase());
             facts.extend(file.len().to_le_bytes());
             facts.extend(since.unwrap_or_default().as_nanos().to_le_bytes());
+            facts.extend(change_time(&file).to_le_bytes());
         }
         if facts.is_empty() { 0 } else { ledger::key(facts) }
     }
@@ -117,6 +119,22 @@ impl Companions {
 /// A value that changes when a photo's sidecar or RAW twin appears, changes or goes. It is 0 without either.
 pub fn sidecar_stamp(photo: &Path) -> u64 {
     Folder::Unlisted.companions(photo).stamp()
+}
+
+/// When a file's content or attributes last changed (Unix's ctime), in nanoseconds from 1970, or 0 on a system without
+/// such a time. Unlike the modification time, no program can set it back.
+pub fn change_time(file: &fs::Metadata) -> i64 {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        const NANOSECONDS: i64 = 1_000_000_000;
+        file.ctime().saturating_mul(NANOSECONDS).saturating_add(file.ctime_nsec())
+    }
+    #[cfg(not(unix))]
+    {
+        _ = file;
+        0
+    }
 }
 
 pub(crate) fn modified(path: &Path) -> Option<SystemTime> {

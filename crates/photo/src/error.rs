@@ -42,6 +42,12 @@ pub enum Fault {
         "this RAW file has no large preview, and its sensor's data cannot be read ({0}); copy it again, or export a JPEG"
     )]
     Raw(String),
+    /// The system refuses a photo's XMP sidecar or Takeout JSON file.
+    #[error("this sidecar cannot be read ({0}); check its permissions and its drive")]
+    UnreadableSidecar(io::Error),
+    /// A photo's XMP sidecar or Takeout JSON file does not parse.
+    #[error("this sidecar is damaged or truncated ({0}); restore it, save it again from its program, or delete it")]
+    BrokenSidecar(String),
     /// It was named, and matches an exclusion too.
     #[error("passed over, since --exclude matches it")]
     Excluded,

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::companions::Folder;
+use crate::companions::{Folder, change_time};
 use crate::exclude::{Exclusions, has_dot, holds_copies, is_hidden};
 use crate::format::{Claim, Format};
 use crate::ledger::{self, Exports};
@@ -26,6 +26,8 @@ pub struct FoundPhoto {
     pub size: u64,
     /// When the file last changed.
     pub modified: SystemTime,
+    /// Its [`change_time`].
+    pub changed: i64,
     /// The RAW file that the camera wrote with this JPEG or HEIC. The two are one photo.
     pub twin: Option<PathBuf>,
     /// Its [`sidecar_stamp`](crate::sidecar_stamp).
@@ -165,31 +167,36 @@ impl<'a> Walk<'a> {
         (is_input && is_private).then(|| Entry::Error(Fault::Private.at(path)))
     }
 
-    fn examine(&self, entry: DirEntry) -> Result<Option<Entry>, walkdir::Error> {
+    fn examine(&self, entry: DirEntry) -> Option<Entry> {
         let (path, is_input, folder) = (entry.path(), entry.depth() == 0, &self.folders[entry.depth()]);
         if self.exclusions.matches(path) {
-            return Ok(is_input.then(|| Entry::Error(Fault::Excluded.at(path))));
+            return is_input.then(|| Entry::Error(Fault::Excluded.at(path)));
         }
         let claim = Claim::of(path);
         match claim {
             _ if is_input => {}
-            _ if has_dot(path) || !entry.file_type().is_file() => return Ok(None),
-            Claim::Raw if folder.twin(path).is_some_and(|twin| !self.exclusions.matches(&twin)) => return Ok(None),
+            _ if has_dot(path) || !entry.file_type().is_file() => return None,
+            Claim::Raw if folder.twin(path).is_some_and(|twin| !self.exclusions.matches(&twin)) => return None,
             Claim::Photo | Claim::Raw => {}
             Claim::Nothing | Claim::Unread if starts_like_a_photo(path) => {}
-            Claim::Unread => return Ok(Some(Entry::Unread(entry.into_path()))),
-            Claim::Nothing | Claim::Other => return Ok(None),
+            Claim::Unread => return Some(Entry::Unread(entry.into_path())),
+            Claim::Nothing | Claim::Other => return None,
         }
-        let (metadata, companions) = (entry.metadata()?, folder.companions(path));
+        let metadata = match fs::metadata(path) {
+            Ok(metadata) => metadata,
+            Err(error) => return Some(Entry::Error(Fault::Io(error).at(path))),
+        };
+        let companions = folder.companions(path);
         let below = path.strip_prefix(self.input).ok().filter(|_| !is_input);
-        Ok(Some(Entry::Photo(FoundPhoto {
+        Some(Entry::Photo(FoundPhoto {
             relative: below.unwrap_or(entry.file_name().as_ref()).to_owned(),
             path: entry.into_path(),
             size: metadata.len(),
             modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
+            changed: change_time(&metadata),
             sidecars: companions.stamp(),
             twin: companions.twin.filter(|_| claim != Claim::Raw),
-        })))
+        }))
     }
 }
 
@@ -200,7 +207,7 @@ impl Iterator for Walk<'_> {
         loop {
             let met = match self.entries.next()? {
                 Ok(entry) if entry.file_type().is_dir() => Ok(self.enter(&entry)),
-                entry => entry.and_then(|entry| self.examine(entry)),
+                entry => entry.map(|entry| self.examine(entry)),
             };
             let is_excluded = |error: &walkdir::Error| error.path().is_some_and(|path| self.exclusions.matches(path));
             let met =

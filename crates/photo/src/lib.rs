@@ -29,7 +29,7 @@ use std::path::Path;
 use image::metadata::Orientation;
 use image::{DynamicImage, GrayImage, RgbImage};
 
-pub use companions::{is_raw_shot, sidecar_stamp};
+pub use companions::{change_time, is_raw_shot, sidecar_stamp};
 pub use content_id::ContentId;
 pub use error::{Error, Fault};
 pub use exclude::{BadGlob, Exclusions, is_hidden, is_private};

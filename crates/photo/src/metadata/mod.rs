@@ -1,5 +1,6 @@
-//! What people and cameras have written about a photo, in its file and beside it. Damaged metadata is passed over.
+//! What people and cameras have written about a photo, in its file and beside it.
 
+mod beside;
 mod date;
 mod embedded;
 mod latitude;
@@ -10,13 +11,14 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
 use crate::companions::{Folder, modified};
 use crate::container::Contents;
 use crate::format::Claim;
 use crate::xmp::{self, KEYWORDS, Property, Values};
 pub(crate) use embedded::Embedded;
 
-/// How much is read of a sidecar, or of a DNG twin.
+/// How much is read of a DNG twin.
 const MAX_COMPANION_BYTES: u64 = 256 << 20;
 /// The other twins have their metadata at the start.
 const TWIN_HEAD_BYTES: u64 = 1 << 20;
@@ -43,22 +45,40 @@ impl Metadata {
     /// Merges what the file at `path`, whose content is `bytes`, its RAW twin and their sidecars say.
     ///
     /// The date is the first of: a sidecar's, the file's XMP, its EXIF and IPTC, a photo service's JSON file, when the
-    /// picture was digitised, and the file's name.
+    /// picture was digitised, and the file's name. Damaged metadata is passed over.
     pub fn read(path: &Path, bytes: &[u8]) -> Self {
+        Self::read_checked(path, bytes).0
+    }
+
+    /// Like [`Metadata::read`], with an error for each XMP sidecar or Takeout JSON file that is there but cannot be
+    /// read. The metadata is then what the other sources say.
+    pub fn read_checked(path: &Path, bytes: &[u8]) -> (Self, Vec<Error>) {
+        let mut errors = Vec::new();
         let companions = Folder::Unlisted.companions(path);
         let photo = Embedded::of_pair(path, bytes, companions.twin.as_deref());
         let mut files = companions.xmp;
         files.sort_by_cached_key(|file| std::cmp::Reverse(modified(file)));
-        let read = |file: &Path| Values::read(&head(file, MAX_COMPANION_BYTES)?);
-        let sidecars: Vec<_> = files.iter().filter_map(|file| Some((file, read(file)?))).collect();
+        let mut sidecars = Vec::new();
+        for file in &files {
+            match beside::xmp(file) {
+                Ok(values) => sidecars.push((file, values)),
+                Err(error) => errors.push(error),
+            }
+        }
         let mut sources: Vec<Values> =
             sidecars.iter().map(|(_, sidecar)| sidecar.without_ours().following(&photo.values, true)).collect();
         // Another program's sidecar cannot have seen keywords that the photo got after it.
         if sidecars.iter().all(|(file, sidecar)| !sidecar.knows_photo() && modified(file) < modified(path)) {
             sources.push(photo.values);
         }
-        let json = |file: &Path| serde_json::from_slice(&head(file, MAX_COMPANION_BYTES)?).ok();
-        let service: serde_json::Value = companions.json.iter().find_map(|file| json(file)).unwrap_or_default();
+        let mut service = serde_json::Value::Null;
+        for file in &companions.json {
+            match beside::json(file) {
+                Ok(json) if service.get("photoTakenTime").is_none() => service = json,
+                Ok(_) => {}
+                Err(error) => errors.push(error),
+            }
+        }
 
         // A sidecar's CreateDate is a correction only if it does not repeat the file's.
         let corrected = |(_, sidecar): &(_, Values)| {
@@ -70,7 +90,7 @@ impl Metadata {
         let described = service["description"].as_str().filter(|_| service.get("photoTakenTime").is_some());
         let caption = text(xmp::DESCRIPTION).or(text(xmp::TITLE)).or(described.map(str::trim));
         let stars = text(xmp::RATING).and_then(|stars| stars.parse::<f32>().ok());
-        Self {
+        let metadata = Self {
             taken: taken.or(photo.digitised).or_else(|| date::in_name(&path.file_stem()?.to_string_lossy())),
             rating: stars.filter(|stars| (-1.0..=5.0).contains(stars)).map(|stars| stars.round() as i8),
             label: sources.iter().find_map(label).map(String::from),
@@ -80,7 +100,8 @@ impl Metadata {
                 .find_map(|(_, own)| latitude::of_xmp(own.text(xmp::LATITUDE)?))
                 .or(photo.latitude),
             caption: caption.filter(|caption| !caption.is_empty()).map(String::from),
-        }
+        };
+        (metadata, errors)
     }
 }
 

@@ -15,8 +15,15 @@ fn key(property: Property) -> (String, String) {
 impl Values {
     /// Whatever can be read of a packet, in UTF-8 or UTF-16.
     pub(crate) fn read(bytes: &[u8]) -> Option<Self> {
+        Self::parse(bytes).ok()
+    }
+
+    /// Like [`Values::read`]. The error says what is wrong.
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, String> {
         let text = legal(&encoding_rs::UTF_8.decode(bytes).0);
-        Some(Packet::parse(text.get(text.find('<')?..=text.rfind('>')?)?.as_bytes()).ok()?.values().clone())
+        let markup = text.find('<').zip(text.rfind('>')).and_then(|(start, end)| text.get(start..=end));
+        let markup = markup.filter(|markup| !markup.is_empty()).ok_or("it holds no XML")?;
+        Ok(Packet::parse(markup.as_bytes())?.values().clone())
     }
 
     /// The items of a list, or the one text of another property.
