@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use image::RgbImage;
 
-use super::drawing::Drawing;
+use super::drawing::{self, Drawing};
 use super::{Greenness, Share};
 use crate::features::{Link, Value};
 use crate::knowledge::ConceptId;
@@ -137,8 +137,10 @@ impl Annotation {
     /// its edges, but for those that the user drew.
     pub fn enlarged(&self, size: (u32, u32), guide: Option<&RgbImage>) -> Vec<u16> {
         let mut regions = segment::snap(&self.map, size, guide, &|region| self.is_drawn(region));
-        for drawing in self.drawings.iter().filter(|drawing| drawing.is_as_fine_as(size)) {
-            drawing.restore(&self.map, &mut regions, size);
+        let drawings: Vec<&Drawing> =
+            self.drawings.iter().map(Arc::as_ref).filter(|own| own.is_as_fine_as(size)).collect();
+        if !drawings.is_empty() {
+            drawing::restore(&drawings, &self.map, &mut regions, size);
         }
         regions
     }

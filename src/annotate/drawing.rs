@@ -27,36 +27,50 @@ impl Drawing {
     pub fn is_as_fine_as(&self, (width, height): (u32, u32)) -> bool {
         self.given.width >= width && self.given.height >= height
     }
+}
 
-    /// Mends `regions`, which is `map` enlarged to `size`. A pixel whose region has nothing of its drawn label goes to
-    /// the nearest region that has.
-    pub fn restore(&self, map: &Partition, regions: &mut [u16], (width, height): (u32, u32)) {
-        let mut labels_of: Vec<Vec<u16>> = vec![Vec::new(); map.count()];
-        let mut any_region_of: HashMap<u16, u16> = HashMap::new();
-        for (&region, &label) in map.ids().iter().zip(&self.reduced.values) {
-            if !labels_of[usize::from(region)].contains(&label) {
-                labels_of[usize::from(region)].push(label);
-                any_region_of.entry(label).or_insert(region);
-            }
-        }
-        let drawn = self.given.resized(width, height).values;
-        let (width, height) = (width as usize, height as usize);
-        for (at, (region, label)) in regions.iter_mut().zip(drawn).enumerate() {
-            if !labels_of[usize::from(*region)].contains(&label) {
-                let place = (at % width * map.width() / width, at / width * map.height() / height);
-                let nearest = self.nearest_region(map, place, label).or(any_region_of.get(&label).copied());
-                *region = nearest.unwrap_or(*region);
-            }
+/// Mends `regions`, which is `map` enlarged to `size`, by some drawings, the oldest first. A pixel whose region has
+/// nothing of its drawn label goes to the nearest region that has.
+pub fn restore(drawings: &[&Drawing], map: &Partition, regions: &mut [u16], (width, height): (u32, u32)) {
+    // All drawings as one, at both sizes. Each has labels of its own, and a later one covers an earlier.
+    let mut reduced = vec![0; map.ids().len()];
+    let mut drawn = vec![0; regions.len()];
+    let mut labels_before = 0u16;
+    for drawing in drawings {
+        paint(&mut reduced, &drawing.reduced.values, labels_before);
+        paint(&mut drawn, &drawing.given.resized(width, height).values, labels_before);
+        labels_before = labels_before.saturating_add(drawing.given.runs.iter().map(|run| run.0).max().unwrap_or(0));
+    }
+    let mut labels_of: Vec<Vec<u16>> = vec![Vec::new(); map.count()];
+    let mut any_region_of: HashMap<u16, u16> = HashMap::new();
+    for (&region, &label) in map.ids().iter().zip(&reduced) {
+        if !labels_of[usize::from(region)].contains(&label) {
+            labels_of[usize::from(region)].push(label);
+            any_region_of.entry(label).or_insert(region);
         }
     }
-
-    /// The region of the nearest pixel with a label, if there is one within reach.
-    fn nearest_region(&self, map: &Partition, (x, y): (usize, usize), label: u16) -> Option<u16> {
-        let around = |at: usize, length: usize| at.saturating_sub(REACH)..(at + REACH + 1).min(length);
-        let pixels = around(y, map.height()).flat_map(|row| around(x, map.width()).map(move |column| (column, row)));
-        let (column, row) = pixels
-            .filter(|&(column, row)| self.reduced.values[row * map.width() + column] == label)
-            .min_by_key(|&(column, row)| column.abs_diff(x).pow(2) + row.abs_diff(y).pow(2))?;
-        Some(map.at(column, row) as u16)
+    let (width, height) = (width as usize, height as usize);
+    for (at, (region, label)) in regions.iter_mut().zip(drawn).enumerate() {
+        if !labels_of[usize::from(*region)].contains(&label) {
+            let place = (at % width * map.width() / width, at / width * map.height() / height);
+            let nearest = nearest_region(map, &reduced, place, label).or(any_region_of.get(&label).copied());
+            *region = nearest.unwrap_or(*region);
+        }
     }
+}
+
+fn paint(canvas: &mut [u16], labels: &[u16], offset: u16) {
+    for (pixel, &label) in canvas.iter_mut().zip(labels).filter(|(_, label)| **label != 0) {
+        *pixel = label.saturating_add(offset);
+    }
+}
+
+/// The region of the nearest pixel that has a label, if there is one within reach.
+fn nearest_region(map: &Partition, labels: &[u16], (x, y): (usize, usize), label: u16) -> Option<u16> {
+    let around = |at: usize, length: usize| at.saturating_sub(REACH)..(at + REACH + 1).min(length);
+    let pixels = around(y, map.height()).flat_map(|row| around(x, map.width()).map(move |column| (column, row)));
+    let (column, row) = pixels
+        .filter(|&(column, row)| labels[row * map.width() + column] == label)
+        .min_by_key(|&(column, row)| column.abs_diff(x).pow(2) + row.abs_diff(y).pow(2))?;
+    Some(map.at(column, row) as u16)
 }

@@ -88,13 +88,10 @@ fn shown(segments: &Segments, label: usize, degrees: &[f32]) -> (ConceptId, f32)
     (concept, segments.degree_within(degrees, concept))
 }
 
-/// The superclass of a segment's label that a dataset's mask gives it, if results can show that.
-fn stated_superclass(segments: &Segments, segment: usize, label: usize) -> Option<ConceptId> {
+/// What a dataset's mask calls a segment, if that is not its label but a superclass or a logical concept.
+fn stated_class(segments: &Segments, segment: usize, label: usize) -> Option<ConceptId> {
     let corrected = &segments.corrected[segment];
-    let domain = segments.knowledge.domain();
-    let leaf = segments.concept(label);
-    let stands_in = |&class: &ConceptId| class != leaf && domain.concept(class).is_fallback && domain.is_a(leaf, class);
-    corrected.taught.filter(|_| corrected.is_exact).filter(stands_in)
+    corrected.taught.filter(|&class| corrected.is_exact && class != segments.concept(label))
 }
 
 /// The classes of the domain that an individual is in.
@@ -110,7 +107,7 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
         let beyond = segments.corrected[segment]
             .taught
             .filter(|&taught| !knowledge.domain().is_a(segments.concept(label), taught));
-        segments.in_plot[segment].then_some((label, beyond.or(stated_superclass(segments, segment, label))))
+        segments.in_plot[segment].then_some((label, beyond.or(stated_class(segments, segment, label))))
     };
     let mut sets = UnionFind::new(state.labels.len());
     for (a, b) in segments.neighbours.edge_references().map(|edge| (edge.source().index(), edge.target().index())) {
@@ -192,8 +189,8 @@ fn describe(segments: &Segments, state: &Labelled, members: &[usize], bounds: Bo
         .for_each(|&member| crate::vector::add_scaled(&mut degrees, share(member), &segments.degrees(state, member)));
     let is_open = members.iter().all(|&member| segments.corrected[member].taught.is_none());
     let leaf = if in_plot { segments.concept(label) } else { ConceptId::UNKNOWN };
-    let (concept, degree) = match stated_superclass(segments, members[0], label) {
-        Some(class) if in_plot => (class, segments.degree_within(&degrees, class)),
+    let (concept, degree) = match stated_class(segments, members[0], label) {
+        Some(class) if in_plot => (class, segments.degree_within(&degrees, class).max(degrees[label])),
         None if in_plot && is_open => shown(segments, label, &degrees),
         _ => (leaf, degrees[label]),
     };

@@ -101,8 +101,8 @@ impl Sources {
     }
 
     /// Stores a lesson. The same one again is the same example, unless others on its photo came between: then it moves
-    /// last. `is_new_concept` is only passed on.
-    fn put_lesson(&mut self, store: &Store, mut example: Example, is_new_concept: bool) -> Result<Taught> {
+    /// last.
+    fn put_lesson(&mut self, store: &Store, domain: &Domain, mut example: Example) -> Result<Taught> {
         let same = self.examples.iter().find(|other| other.repeats(&example));
         if let Some(same) = same {
             let mut later = self.examples.iter().filter(|other| other.id > same.id && other.photo == same.photo);
@@ -117,7 +117,7 @@ impl Sources {
         let taught = Taught {
             example: store.put_example(&example)?,
             concept: term.name.clone(),
-            new_concept: is_new_concept,
+            new_concept: domain.resolve(term).is_none(),
             new_example: same.is_none(),
             cover: example
                 .drawn()
@@ -157,10 +157,9 @@ impl KnowledgeBase {
             let words = Some(Phrase::new(text).text).filter(|words| !words.is_empty()).ok_or_else(unseen)?;
             let meaning = setup.meaning(&words)?;
             let samples = samples_for(&words, &meaning, &term, &domain, &library(Some(&meaning))).ok_or_else(unseen)?;
-            let is_new_concept = domain.resolve(&term).is_none();
             let mut example = Example::described(term, text.trim().to_owned());
             example.context = Hints { words: Some(samples), ..empty_hints(Some(space)) }.to_bytes();
-            sources.put_lesson(store, example, is_new_concept)
+            sources.put_lesson(store, &domain, example)
         })
     }
 
@@ -217,7 +216,7 @@ impl KnowledgeBase {
                 }
             }
             example.context = hints.to_bytes();
-            sources.put_lesson(store, example, domain.resolve(&term).is_none())
+            sources.put_lesson(store, &domain, example)
         })
     }
 }

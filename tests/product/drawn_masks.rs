@@ -29,6 +29,9 @@ fn a_thin_line_comes_back_pixel_for_pixel_and_survives_a_backup() {
         let line = GrayImage::from_fn(width, height, |x, y| Luma([255 * u8::from(y.abs_diff(41 + x / 40) < 2)]));
         line.save(sandbox.path("line.png")).unwrap();
         sandbox.run(&["teach", "Wire", "set/images/large.png", "--mask", "line.png"]);
+        let beside = GrayImage::from_fn(width, height, |x, y| Luma([255 * u8::from(y.abs_diff(55 + x / 40) < 2)]));
+        beside.save(sandbox.path("beside.png")).unwrap();
+        sandbox.run(&["teach", "Cable", "set/images/large.png", "--mask", "beside.png"]);
         sandbox.run(&["examples", "--out", "backup"]);
         sandbox.run(&["train", "backup", "--kb", "copy", "--classic"]);
         for options in [&[][..], &["--kb", "copy"]] {
@@ -44,11 +47,12 @@ fn a_thin_line_comes_back_pixel_for_pixel_and_survives_a_backup() {
 fn a_trained_photo_gets_its_own_labels_back_and_the_latest_word_holds() {
     let (width, height) = (1500, 1000);
     let sandbox = with_photo(width, height);
-    let names = ["void", "Sky", "Grass", "Rock", "Water"];
+    let names = ["void", "Sky", "Grass", "Rock", "Water", "Terrain", "Beach"];
     sandbox.write("set/labels.txt", names.join("\n"));
     let train = |radius: u32| {
         let label = |x: u32, y: u32| match () {
             () if x.abs_diff(700).pow(2) + y.abs_diff(600).pow(2) < radius.pow(2) => 3,
+            () if x > 1400 => 5 + u8::from(y > 300),
             () if y > 900 + x % 7 => 4,
             () => 1 + u8::from(y > 480 + x / 50),
         };
@@ -58,7 +62,8 @@ fn a_trained_photo_gets_its_own_labels_back_and_the_latest_word_holds() {
         assert!(exported(&sandbox, &[]).iter().eq(mask.iter().map(|&value| names[usize::from(value)])), "{radius}");
     };
     train(2);
-    assert!(sandbox.run(&["evaluate", "set"]).contains("Trained on          1 of them"));
+    let scores = sandbox.run(&["evaluate", "set"]);
+    assert!(scores.contains("Trained on          1 of them") && scores.contains("Pixel accuracy  100.0"), "{scores}");
 
     sandbox.run(&["teach", "Snow", "set/images/large.png", "--box", "0,0,400,300"]);
     assert_eq!(exported(&sandbox, &[])[100 * width as usize + 100], "Snow");

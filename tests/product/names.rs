@@ -40,6 +40,8 @@ fn a_moved_concept_leaves_its_parents() {
         let before = parents(&sandbox, concept);
         sandbox.run(&["move", concept, "Structure"]);
         assert_eq!(parents(&sandbox, concept), ["Structure"]);
+        let listing = sandbox.command(&["concepts"]).output().unwrap();
+        assert!(!String::from_utf8_lossy(&listing.stderr).contains("core:family"));
         sandbox.run(&["move", concept, "--top"]);
         assert!(parents(&sandbox, concept).is_empty());
         sandbox.run(&["undo"]);

@@ -49,12 +49,15 @@ pub struct Domain {
     endings: Vec<String>,
 }
 
-/// An ontology without the superclasses that it states for the concepts which the user has moved.
+/// An ontology without the superclasses and the family that it states for the concepts which the user has moved.
 fn without_former_parents(ontology: &Ontology, edits: &Edits) -> Ontology {
     let mut ontology = ontology.clone();
     ontology.retain(|axiom| match &axiom.component {
         Component::SubClassOf(SubClassOf { sub: Expression::Class(child), sup: Expression::Class(parent) }) => {
             !edits.parents.contains_key(&*child.0) || parent.0.starts_with(CORE)
+        }
+        Component::AnnotationAssertion(note) if *note.ann.ap.0 == *core("family") => {
+            !edits.parents.contains_key(&*note.subject)
         }
         _ => true,
     });

@@ -11,6 +11,8 @@ use crate::words::{Meaning, Sight, Zone};
 /// A zone shows some words if they lead their rivals by this margin, and does not if they trail by the second.
 const FITS: f32 = -0.5;
 const DOES_NOT_FIT: f32 = -2.5;
+/// Words that the model does not know fit everything a little. With this margin on most shipped zones, they are such.
+const MEANINGLESS: f32 = -3.5;
 /// A rival counts with at least this margin, or any words would win where nothing known fits.
 const LEAST_RIVAL: f32 = -1.0;
 /// Every dog is somewhat like "beagle". So for a kind of something, those two margins are at most so far below the mean
@@ -51,6 +53,11 @@ pub type Surroundings<'a> = &'a (dyn Fn(Option<&Meaning>) -> Vec<LibraryPhoto> +
 ///
 /// The `rivals` name what is known already. `is_kind` tells that the words name a subclass, which divides its parent.
 pub fn for_words(library: &[LibraryPhoto], meaning: &Meaning, rivals: &[&Meaning], is_kind: bool) -> Option<Contrast> {
+    let mut margins: Vec<f32> = Zone::shipped().iter().filter_map(|zone| Some(zone.sight()?.margin(meaning))).collect();
+    margins.sort_by(f32::total_cmp);
+    if margins[margins.len() / 2] > MEANINGLESS {
+        return None;
+    }
     let mut judged = leads(Zone::shipped(), meaning, rivals);
     for photo in library {
         let zones = leads(&photo.zones, meaning, rivals);

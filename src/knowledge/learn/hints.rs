@@ -65,23 +65,20 @@ struct Version1 {
     space: String,
     /// Weights by which what the lesson's text describes scores about 1, and other things about 0.
     text_weights: Option<Vec<f32>>,
-    /// What the library held that is like a rejected part, with weights that sum to 1.
-    look_alikes: Vec<(Embedding, f32)>,
+    /// What the library held that is like a rejected part. That may be the concept itself, so it is not used.
+    _look_alikes: Vec<(Embedding, f32)>,
     finer: BTreeSet<String>,
 }
 
 impl Version1 {
-    /// The share of a library that its look-alikes count as.
-    const LOOK_ALIKES_SHARE: f32 = 0.2;
     /// How many pairs of samples stand for its weights.
     const PAIRS: usize = 40;
     /// The weights held from a score of 0.4 on. A fit draws its line there if the samples that fit have this score.
     const FITTING_SCORE: f32 = 0.7;
 
     fn upgraded(self) -> Hints {
-        let Self { is_outline, space, text_weights, look_alikes, finer } = self;
-        let library = look_alikes.into_iter().map(|(zone, weight)| (zone, Self::LOOK_ALIKES_SHARE * weight)).collect();
-        Hints { is_outline, finer, space, analysis_version: 0, words: text_weights.map(Self::samples_for), library }
+        let Self { is_outline, space, text_weights, finer, .. } = self;
+        Hints { is_outline, finer, space, words: text_weights.map(Self::samples_for), ..Hints::default() }
     }
 
     /// Samples from which a regression finds the same weights again: the shipped zones that score highest, each turned

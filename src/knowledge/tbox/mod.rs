@@ -6,6 +6,7 @@ mod classes;
 mod corrections;
 mod taxonomy;
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use super::domain::{ConceptId, Domain};
@@ -231,12 +232,16 @@ impl Knowledge {
         self.candidates.iter().map(|candidate| candidate.concept)
     }
 
-    /// [`Knowledge::labels`], and then the superclasses that stand in where those are too close to call. With the
-    /// user's own classes, it is Unknown and those.
+    /// [`Knowledge::labels`], and then the superclasses that stand in where those are too close to call, and the
+    /// classes that datasets' masks state. With the user's own classes, it is Unknown and those.
     pub fn shown_labels(&self) -> impl Iterator<Item = ConceptId> {
+        let trained = self.corrections.iter().filter(|correction| correction.example.role == Role::Trained);
+        let stated: BTreeSet<ConceptId> =
+            trained.flat_map(|own| own.labels.iter().flatten()).map(|own| own.concept).collect();
         let stands_in = |&id: &ConceptId| {
             let is_above_some = self.labels().any(|label| self.domain.is_a(label, id));
-            self.domain.concept(id).is_fallback && is_above_some && self.labels().all(|label| label != id)
+            (self.domain.concept(id).is_fallback && is_above_some || stated.contains(&id))
+                && self.labels().all(|label| label != id)
         };
         let shown: Vec<ConceptId> = match &self.chosen {
             Some(chosen) => [ConceptId::UNKNOWN].into_iter().chain(chosen.iter().copied()).collect(),
