@@ -21,6 +21,7 @@ const FITS_BELOW_BEST: f32 = 2.5;
 const DOES_NOT_FIT_BELOW_BEST: f32 = 3.5;
 const BEST_ZONES: usize = 5;
 /// Words judge a whole photo better than its zones, so its best zone moves by this part of the way to its margin.
+/// For a kind of something it moves all the way, since the parent tells where the thing is.
 const PHOTO_WEIGHT: f32 = 0.5;
 /// Where few zones fit, so many of the best do, if they have this margin.
 const BEST_FITTING: usize = 6;
@@ -59,11 +60,12 @@ pub fn for_words(library: &[LibraryPhoto], meaning: &Meaning, rivals: &[&Meaning
         return None;
     }
     let mut judged = leads(Zone::shipped(), meaning, rivals);
+    let photo_weight = if is_kind { 1.0 } else { PHOTO_WEIGHT };
     for photo in library {
         let zones = leads(&photo.zones, meaning, rivals);
         let best = zones.iter().map(|(lead, _)| *lead).fold(f32::MIN, f32::max);
         let whole = Sight::all(&photo.sight).next().map_or(best, |sight| sight.margin(meaning));
-        judged.extend(zones.into_iter().map(|(lead, zone)| (lead + PHOTO_WEIGHT * (whole - best), zone)));
+        judged.extend(zones.into_iter().map(|(lead, zone)| (lead + photo_weight * (whole - best), zone)));
     }
     judged.sort_by(|a, b| b.0.total_cmp(&a.0));
     let best = judged.iter().take(BEST_ZONES).map(|(lead, _)| lead / BEST_ZONES as f32).sum();

@@ -33,9 +33,10 @@ const LIBRARY_WEIGHT: f32 = 15.0;
 const UNFITTING_WEIGHT: f32 = 10.0;
 const BLANK_WEIGHT: f32 = 3.0;
 /// A few examples show little of their concept, and the exemplars much of all else. So a fit draws the line too near the
-/// examples, and this many logits move it out. Words show more of it. Each rejection says that it is far enough.
+/// examples, and this many logits move it out. Each rejection says that it is far enough.
 const LENIENCE: f32 = 2.25;
-const LENIENCE_WITH_WORDS: f32 = 1.25;
+/// Words show more of a concept, and need so much less.
+const LESS_WITH_WORDS: f32 = 0.6;
 /// A concept may take from the families that have this share of its examples.
 const MISTAKEN_SHARE: f32 = 0.1;
 /// An unmarked segment of an example's photo may be more of the same from this cosine on, and a zone of another photo
@@ -279,8 +280,10 @@ impl Earlier<'_> {
                 && !concepts.iter().any(|&concept| self.scorer.knows(concept))
             {
                 let is_rejection = |region: &&Region| region.role == Role::Rejected && region.concepts == concepts;
-                let lenience = if words.is_empty() { LENIENCE } else { LENIENCE_WITH_WORDS };
-                score.bias += lenience / (1 + regions.iter().filter(is_rejection).count()) as f32;
+                score.bias += LENIENCE / (1 + regions.iter().filter(is_rejection).count()) as f32;
+                if !words.is_empty() {
+                    score.bias -= LESS_WITH_WORDS;
+                }
             }
         }
         scores
