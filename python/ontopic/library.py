@@ -55,6 +55,10 @@ class Library:
         """Adds folders, or brings them up to date. Returns how many photos were `analysed`, `skipped` and so on."""
         return _counts(self._native.index(_inputs.paths(inputs), _inputs.names(exclude)))
 
+    def remove(self, inputs: Paths) -> int:
+        """Takes folders out of the library, and returns how many files that were. They stay on disk."""
+        return self._native.remove(_inputs.paths(inputs))
+
     def take_in(self, records: Iterable[bytes]) -> dict[str, int]:
         """Stores what `Annotator.analyse` made, and returns counts as `index` does."""
         totals, rest = Counter({"analysed": 0, "skipped": 0}), iter(records)

@@ -39,8 +39,16 @@ impl Library {
                 self.inner.exclude(&inputs, &Exclusions::new(&exclude)?)?;
             }
             let edition = Edition::load(&self.base.inner, &job.setup)?;
-            Ok((json(&self.inner.index(&inputs, &edition, &job.watch)?), job.skipped()))
+            let indexed = self.inner.index(&inputs, &edition, &job.watch)?;
+            for caveat in indexed.caveats() {
+                log::warn!("{caveat}");
+            }
+            Ok((json(&indexed), job.skipped()))
         })
+    }
+
+    fn remove(&self, py: Python, inputs: Vec<PathBuf>) -> Result<usize> {
+        Ok(py.detach(|| self.inner.remove(&inputs))?)
     }
 
     fn take_in(&self, py: Python, records: Vec<PyBackedBytes>) -> PyResult<(String, Vec<String>)> {
@@ -83,7 +91,7 @@ impl Library {
             library.export(&found, request(&export, out, &query.reading())?, &edition, &job.watch)?;
             job.skipped().iter().chain(&found.caveats()).for_each(|caveat| log::warn!("{caveat}"));
             let hit = |(hit, path): (ontopic::library::Hit, PathBuf)| {
-                let why = explain.then(|| library.explain(hit.photo, &query)).transpose()?;
+                let why = explain.then(|| library.explain_file(hit.photo, &path, &query)).transpose()?;
                 let offline = explain && library.is_offline(hit.photo, &path)?;
                 Ok((path.into(), hit.score, offline, why.as_ref().map(json)))
             };

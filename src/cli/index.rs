@@ -11,20 +11,31 @@ use crate::library::{Edition, Error, Library};
 ///
 /// Only new and changed files are analysed, an interrupted run resumes, and nothing is written to the folders.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  ontopic index ~/Pictures\n  ontopic index /media/archive --library archive.db")]
+#[command(
+    after_help = "Examples:\n  ontopic index ~/Pictures\n  ontopic index /media/archive --library archive.db\n  ontopic index --remove ~/Pictures/old"
+)]
 pub struct Arguments {
     /// Folders to search for photos, or single photos
     #[arg(required = true, value_name = "DIR")]
     inputs: Vec<PathBuf>,
-    /// Pass over files and folders that match, such as 'drafts' or '*.tif'. The library remembers it; '' ends that
+    /// Pass over files and folders that match, such as 'drafts' or '*.tif'. The library adds it to earlier ones; '' ends those
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
     /// Also forget missing photos whose drive may only be unplugged
     #[arg(long)]
     prune: bool,
+    /// Take these folders out of the library. Nothing happens to the files
+    #[arg(long, conflicts_with_all = ["exclude", "prune"])]
+    remove: bool,
 }
 
-pub fn run(Arguments { inputs, exclude, prune }: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
+pub fn run(Arguments { inputs, exclude, prune, remove }: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
+    if *remove {
+        let library = Library::open(options.library())?;
+        let removed = library.remove(inputs)?;
+        writeln!(std::io::stdout(), "{removed} removed. The library has {}.", counted(library.photos()?, "photo"))?;
+        return Ok(Outcome::Done);
+    }
     let edition = Edition::load(&options.knowledge_base()?, &options.setup())?;
     let library = Library::create(options.library())?;
     if !exclude.is_empty() {
@@ -38,14 +49,11 @@ pub fn run(Arguments { inputs, exclude, prune }: &Arguments, options: &Options) 
     let outcome = watcher.finish();
     if *prune {
         done.removed += library.prune(inputs)?;
-    } else if done.offline > 0 {
-        tell!(
-            "note: kept {} as offline, for their card, drive or folder seems to be away. If they are gone for good, \
-             index with --prune",
-            counted(done.offline, "photo")
-        );
+        done.offline = 0;
     }
-    warn_of_outdated(done.outdated);
+    for caveat in done.caveats() {
+        tell!("note: {caveat}");
+    }
     super::warn_of_unread(&done.unread);
     let parts = [
         (done.analysed, "analysed"),
@@ -60,15 +68,4 @@ pub fn run(Arguments { inputs, exclude, prune }: &Arguments, options: &Options) 
     let changes = if parts.is_empty() { "No photo found".to_owned() } else { parts.join(", ") };
     writeln!(std::io::stdout(), "{changes}. The library has {}.", counted(library.photos()?, "photo"))?;
     Ok(outcome)
-}
-
-/// Tells of the photos that answer by older labels.
-pub fn warn_of_outdated(count: usize) {
-    if count > 0 {
-        tell!(
-            "warning: the labels of {} are outdated, for the library has no analysis to make new ones from. Run \
-             `ontopic index DIR` on their folders",
-            counted(count, "photo")
-        );
-    }
 }

@@ -81,12 +81,11 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     let exported = library.export(&found, arguments.export.request(&title), &edition, &watcher.watch)?;
     let mut outcome = watcher.finish();
     export::report(&exported);
-    super::index::warn_of_outdated(found.outdated);
     found.caveats().iter().for_each(|caveat| tell!("note: {caveat}"));
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     for (hit, path) in &found.files {
         if arguments.json {
-            let matched = library.explain(hit.photo, &query)?;
+            let matched = library.explain_file(hit.photo, path, &query)?;
             let offline = library.is_offline(hit.photo, path)?;
             let line = Line { photo: &path.to_string_lossy(), score: hit.score, offline, matched };
             writeln!(out, "{}", serde_json::to_string(&line)?)?;

@@ -1,6 +1,7 @@
 //! The summaries of a run of photos, column by column.
 //!
 //! Within a block, photos and regions are numbered together as *nodes*: first the photos, then all their regions.
+//! Its files are numbered by themselves.
 //! A column is a list of rows of 32-bit numbers, of which some are the bits of a float.
 
 use std::fmt;
@@ -24,9 +25,11 @@ pub enum Key {
     Ids,
     /// The photos that one edition labelled.
     Stamp(String),
-    /// Photo, day.
+    /// Each file's photo.
+    Files,
+    /// File, day.
     Days,
-    /// Photo, its stars plus 1.
+    /// File, its stars plus 1.
     Ratings,
     /// Photo, its width over its height in thousandths.
     Aspects,
@@ -42,7 +45,7 @@ pub enum Key {
     Shares(String),
     /// Photo, its cosine to the one that it should be like.
     Alike,
-    /// The photos whose owner has written some words in a field.
+    /// The files whose owner has written some words in a field.
     Noted(Field, String),
     /// Photo, its first region: for the photos of which the ontology implies more than is stored.
     Open,
@@ -75,6 +78,7 @@ impl fmt::Display for Key {
             Self::Size => out.write_str("size"),
             Self::Ids => out.write_str("ids"),
             Self::Stamp(stamp) => write!(out, "stamp {stamp}"),
+            Self::Files => out.write_str("files"),
             Self::Days => out.write_str("days"),
             Self::Ratings => out.write_str("ratings"),
             Self::Aspects => out.write_str("aspects"),
@@ -123,7 +127,6 @@ impl Block {
 
     fn add(&mut self, photo: u32, first: u32, summary: &Summary) {
         let region = |index: u32| &summary.regions[index as usize];
-        summary.day.into_iter().for_each(|day| self.push(Key::Days, [photo, day]));
         summary.more.aspect.into_iter().for_each(|aspect| self.push(Key::Aspects, [photo, aspect]));
         for name in &summary.more.denied_names {
             self.push(Key::Denied(name.clone()), [photo]);
@@ -171,6 +174,21 @@ impl Block {
     /// The number of photos.
     pub fn photos(&self) -> usize {
         self.rows::<1>(&Key::Ids).len()
+    }
+
+    /// The number of files.
+    pub fn files(&self) -> usize {
+        self.rows::<1>(&Key::Files).len()
+    }
+
+    /// Gives each file the score of its photo.
+    pub fn of_files(&self, scores: &[f32]) -> Vec<f32> {
+        self.rows(&Key::Files).iter().map(|&[photo]| scores[photo as usize]).collect()
+    }
+
+    /// Each column's name and stored form.
+    pub fn encoded(self) -> impl Iterator<Item = (String, Vec<u8>)> {
+        self.0.into_iter().map(|(key, column)| (key.to_string(), encode(&column)))
     }
 
     /// The number of nodes.

@@ -1,12 +1,11 @@
 //! Looking photos up, counting them, finding the doubtful ones, and saved searches.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 
 use rusqlite::params;
 
 use super::block::Key;
-use super::{Edition, Library, PhotoId, Result, paths};
+use super::{Edition, Library, PhotoId, Result};
 use crate::annotate::RegionReport;
 use crate::knowledge::ConceptId;
 use crate::photo::ContentId;
@@ -48,11 +47,6 @@ impl Library {
     /// How many photos it has. Copies of a file count once.
     pub fn photos(&self) -> Result<usize> {
         self.read(|tables| Ok(tables.value::<u32>("SELECT count(*) FROM labels", [])?.unwrap_or(0) as usize))
-    }
-
-    /// The folders that have been indexed, each before those within it.
-    pub fn folders(&self) -> Result<Vec<PathBuf>> {
-        self.read(|tables| tables.rows("SELECT path FROM folders ORDER BY path", [], paths::of_row))
     }
 
     /// A photo's content: the inverse of [`Library::find`].

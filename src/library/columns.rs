@@ -6,6 +6,7 @@ use rusqlite::params;
 use rusqlite::types::FromSqlError;
 
 use super::block::{self, Block, Key};
+use super::notes::Noted;
 use super::store::{self, Sql, Tables};
 use super::summary::Summary;
 use super::{PhotoId, notes, paths};
@@ -34,6 +35,11 @@ impl Columns<'_> {
         })
     }
 
+    /// The column of paths, which every block has that is up to date.
+    pub fn paths(&self) -> Sql<Vec<u8>> {
+        self.read(paths::COLUMN, |bytes| Some(bytes.to_vec()))?.ok_or(rusqlite::Error::QueryReturnedNoRows)
+    }
+
     /// A block with some columns, each given with its name.
     pub fn load<'k>(&self, wanted: impl Iterator<Item = &'k (String, Key)>) -> Sql<Block> {
         let mut block = Block::default();
@@ -57,11 +63,10 @@ impl Tables<'_> {
         })
     }
 
-    /// The columns of some photos, in the order of their ids.
-    pub(super) fn columns_of(&self, photos: &[(PhotoId, &str, &Summary)]) -> Sql<Made> {
-        let numbers = Block::of(photos).0.into_iter().map(|(key, column)| (key.to_string(), block::encode(&column)));
+    /// The columns of some photos, in the order of their ids, and of their files.
+    pub(super) fn columns_of(&self, photos: &[(PhotoId, &str, &Summary)], files: &[Noted]) -> Sql<Made> {
         let ids: Vec<PhotoId> = photos.iter().map(|photo| photo.0).collect();
-        Ok(numbers.chain(self.word_columns(&ids)?).chain(self.note_columns(&ids)?).collect())
+        Ok(Block::of(photos).encoded().chain(self.word_columns(&ids)?).chain(notes::columns(files)).collect())
     }
 
     /// The columns of a block, and its photos whose summary cannot be read.
@@ -70,8 +75,8 @@ impl Tables<'_> {
         let read = |row: &rusqlite::Row| Ok((row.get(0)?, row.get(1)?, store::summary(row, 2)?));
         let rows: Vec<(PhotoId, String, _)> = self.rows(sql, [number, block::PHOTOS], read)?;
         let whole = rows.iter().filter_map(|(photo, stamp, summary)| Some((*photo, stamp.as_str(), summary.as_ref()?)));
-        let mut columns = self.columns_of(&whole.collect::<Vec<_>>())?;
-        columns.push((paths::COLUMN.to_owned(), self.paths_column(number)?));
+        let whole = Vec::from_iter(whole);
+        let columns = self.columns_of(&whole, &self.noted_files(whole.iter().map(|photo| photo.0))?)?;
         Ok((columns, rows.iter().filter(|row| row.2.is_none()).map(|row| row.0).collect()))
     }
 

@@ -36,6 +36,10 @@ pub enum Error {
          for good, index it with --prune", .0.display()
     )]
     Unplugged(PathBuf),
+    #[error("the library has nothing at {}, so nothing was removed. Give the path that searches print", .0.display())]
+    NotIndexed(PathBuf),
+    #[error("{0}. The library keeps what it last read of that photo")]
+    Sidecar(String),
     #[error("{}: it has changed since it was indexed. Run `ontopic index` on its folder", .0.display())]
     Edited(PathBuf),
     #[error("the knowledge base changed just now. Try again")]

@@ -1,11 +1,13 @@
 //! Which regions of a photo made a match, and why.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::block::{Block, Key};
 use super::columns::Columns;
+use super::notes::Noted;
 use super::phrases::Phrases;
 use super::plan::{self, Plan};
 use super::summary::{Region, Summary};
@@ -61,17 +63,34 @@ impl Summary {
 }
 
 impl Library {
-    /// Why a photo matches a query. If it does not, there are no regions and no reasons.
+    /// Why a photo matches a query. If it does not, there are no regions and no reasons. Where its files
+    /// differ, the first that matches speaks.
     pub fn explain(&self, photo: PhotoId, query: &Query) -> Result<Match> {
+        let mut first = None;
+        for path in self.paths(photo)? {
+            let found = self.explain_file(photo, &path, query)?;
+            if !found.why.is_empty() {
+                return Ok(found);
+            }
+            first.get_or_insert(found);
+        }
+        first.ok_or(Error::NoSuchPhoto(photo))
+    }
+
+    /// [`Library::explain`] for one of a photo's files.
+    pub fn explain_file(&self, photo: PhotoId, path: &Path, query: &Query) -> Result<Match> {
         let (phrases, domain) = (Phrases::new(query, self)?, query.edition.domain());
         let keys = query.columns(phrases.keys(true));
         let loaded = self.read(|tables| {
             let Some(summary) = tables.summary(photo)? else { return Ok(None) };
-            let columns = Columns::Made(tables.columns_of(&[(photo, "", &summary)])?);
+            let Some(metadata) = tables.metadata_at(photo, path)? else { return Ok(None) };
+            let taken = metadata.taken.clone();
+            let file = Noted { photo: 0, path: path.to_owned(), metadata };
+            let columns = Columns::Made(tables.columns_of(&[(photo, "", &summary)], &[file])?);
             let mut block = Block::single(&summary);
             block.0.extend(columns.load(keys.iter())?.0);
             phrases.add(tables, &columns, &mut block, true)?;
-            Ok(Some((summary, block, tables.value("SELECT taken FROM photos WHERE id = ?", [photo])?)))
+            Ok(Some((summary, block, taken)))
         })?;
         let ((mut summary, mut block, taken), mut why) = (loaded.ok_or(Error::NoSuchPhoto(photo))?, Vec::new());
         for wanted in &query.phrases {
@@ -104,7 +123,7 @@ impl Library {
     }
 }
 
-/// Follows a plan down through the block of one photo.
+/// Follows a plan down through the block of one photo and one file, which both have the number 0.
 struct Tracer<'a> {
     block: &'a Block,
     summary: &'a Summary,
@@ -141,7 +160,7 @@ impl Tracer<'_> {
             Plan::And(parts) | Plan::Or(parts) => {
                 return parts.iter().for_each(|part| self.witnesses(part, &(nodes & &self.members(part)), found));
             }
-            Plan::Stored(_, plan) => return self.witnesses(plan, nodes, found),
+            Plan::Stored(_, plan) | Plan::OfPhoto(plan) => return self.witnesses(plan, nodes, found),
             Plan::Listed(keys) if nodes.contains(&0) => {
                 let support =
                     |key: &Key| if let Key::Photos(class) = key { self.summary.photo_types.get(class) } else { None };

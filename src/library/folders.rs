@@ -30,7 +30,8 @@ impl Tables<'_> {
 
     /// Notes a folder that is there now.
     pub(super) fn add_folder(&self, path: &Path) -> Sql<()> {
-        let sql = "INSERT INTO folders (path, mark) VALUES (?, ?2) ON CONFLICT DO UPDATE SET mark = ?2 WHERE mark IS NOT ?2";
+        let sql =
+            "INSERT INTO folders (path, mark) VALUES (?, ?2) ON CONFLICT DO UPDATE SET mark = ?2 WHERE mark IS NOT ?2";
         self.run(sql, params![paths::to_bytes(path), mark_of(path)]).map(drop)
     }
 
@@ -135,7 +136,9 @@ impl Library {
     /// one of some roots.
     pub(super) fn follow_renamed(&self, roots: &[PathBuf]) -> Result<()> {
         let mut missed = self.read(|tables| tables.folders())?;
-        missed.retain(|folder| !folder.patterns.is_empty() && folder.mark.is_some() && folder.mark != mark_of(&folder.path));
+        missed.retain(|folder| {
+            !folder.patterns.is_empty() && folder.mark.is_some() && folder.mark != mark_of(&folder.path)
+        });
         if missed.is_empty() {
             return Ok(());
         }
@@ -149,7 +152,11 @@ impl Library {
                     self.write(|tables| {
                         tables.add_patterns(&path, &Vec::from_iter(folder.patterns.iter().map(moved)))?;
                         // Another directory at the old path keeps them too.
-                        if folder.path.is_dir() { tables.add_folder(&folder.path) } else { tables.remove_folder(&folder.path) }
+                        if folder.path.is_dir() {
+                            tables.add_folder(&folder.path)
+                        } else {
+                            tables.remove_folder(&folder.path)
+                        }
                     })?;
                 }
             }

@@ -6,7 +6,7 @@ use super::files::{self, Row};
 use super::indexer::Indexer;
 use super::store::{PAGE, Tables};
 use super::{Edition, Error, Library, Result, Watch, paths, place};
-use crate::photo::Exclusions;
+use crate::spelling::counted;
 
 /// How long the analysis of a photo without a file is kept, in case it turns up in another folder.
 const GRACE_SECONDS: u32 = 30 * 24 * 3600;
@@ -36,35 +36,61 @@ pub struct Indexed {
     pub skipped: usize,
 }
 
+impl Indexed {
+    /// What the user should know of the photos that are not up to date.
+    pub fn caveats(&self) -> Vec<String> {
+        let offline = format!(
+            "kept {} as offline, for their card, drive or folder seems to be away. If they are gone for good, index \
+             with --prune",
+            counted(self.offline, "photo")
+        );
+        (self.offline > 0).then_some(offline).into_iter().chain(outdated_caveat(self.outdated)).collect()
+    }
+}
+
+/// Tells of the photos that answer by older labels, if there are any.
+pub(super) fn outdated_caveat(photos: usize) -> Option<String> {
+    (photos > 0).then(|| {
+        format!(
+            "the labels of {} are outdated, for the library has no analysis to make new ones from. Run `ontopic index \
+             DIR` on their folders",
+            counted(photos, "photo")
+        )
+    })
+}
+
 impl Library {
     /// Indexes photos and folders on all cores, and relabels whatever else is outdated. It commits every second, so an
     /// interrupted run resumes.
     pub fn index(&self, inputs: &[PathBuf], edition: &Edition, watch: &Watch) -> Result<Indexed> {
         let (library, mut report) = (&Self::open(self.path())?, Indexed::default());
         let edition = &edition.as_far_as_possible()?;
-        let indexer = Indexer { library, edition, exclusions: library.exclusions()? };
-        let (mut roots, mut unplugged) = (Vec::new(), Vec::new());
+        // The roots that have something to scan, and those that have nothing left.
+        let mut roots = Vec::new();
+        let mut bare = Vec::new();
         for input in inputs {
             let root = paths::resolved(input);
-            if place::looks_unplugged(&root) && !library.read(|tables| tables.files_below(&root, None))?.is_empty() {
+            let known = library.read(|tables| tables.files_below(&root, None))?;
+            if known.is_empty() || !place::is_bare(&root) {
+                roots.push(root);
+                continue;
+            }
+            if !known.iter().any(Row::is_deleted) {
                 report.skipped += 1;
                 watch.skip(&Error::Unplugged(input.clone()));
-                unplugged.push(root);
-            } else {
-                roots.push(root);
             }
+            bare.push(root);
         }
-        library.write(|tables| {
-            let add = |root: &PathBuf| {
-                tables.run("INSERT OR IGNORE INTO folders (path) VALUES (?)", [paths::to_bytes(root)]).map(drop)
-            };
-            roots.iter().filter(|root| root.is_dir()).try_for_each(add)
-        })?;
+        library.follow_renamed(&roots)?;
+        library
+            .write(|tables| roots.iter().filter(|root| root.is_dir()).try_for_each(|root| tables.add_folder(root)))?;
+        let indexer = Indexer { library, edition, exclusions: library.exclusions()? };
         let pending = indexer.scan(&roots, watch, &mut report)?;
         if watch.is_stopped() {
             return Ok(report);
         }
-        for root in outermost(&[&roots[..], &unplugged].concat()) {
+        roots.append(&mut bare);
+        for root in outermost(&roots) {
             indexer.judge(root)?;
         }
         if pending > 0 {
@@ -83,7 +109,7 @@ impl Library {
             report.offline +=
                 library.read(|tables| tables.value::<u32>(sql, files::bounds(root)))?.unwrap_or(0) as usize;
         }
-        library.purge(GRACE_SECONDS)?;
+        library.purge_lost()?;
         if report.analysed + report.recognised + report.updated + report.unchanged > 0 {
             library.write(|tables| tables.remember_kind(edition))?;
             let relabelled = library.relabel(edition, watch)?;
@@ -91,28 +117,6 @@ impl Library {
             report.skipped += relabelled.skipped;
         }
         Ok(report)
-    }
-
-    /// Sets what [`Library::index`] passes over in these folders from now on, and removes if it has it.
-    pub fn exclude(&self, folders: &[PathBuf], exclusions: &Exclusions) -> Result<()> {
-        let patterns = serde_json::to_string(&exclusions.patterns()).expect("texts serialise");
-        let set = |tables: &Tables, folder: &PathBuf| {
-            tables
-                .run("REPLACE INTO folders VALUES (?, ?)", rusqlite::params![paths::to_bytes(folder), patterns])
-                .map(drop)
-        };
-        let folders: Vec<PathBuf> =
-            folders.iter().filter(|folder| folder.is_dir()).map(|folder| paths::resolved(folder)).collect();
-        self.write(|tables| folders.iter().try_for_each(|folder| set(tables, folder)))
-    }
-
-    fn exclusions(&self) -> Result<Exclusions> {
-        let (sql, mut all) = ("SELECT path, exclusions FROM folders WHERE exclusions NOT NULL", Exclusions::default());
-        let read = |row: &rusqlite::Row| Ok((paths::of_row(row)?, row.get::<_, String>(1)?));
-        for (folder, patterns) in self.read(|tables| tables.rows(sql, [], read))? {
-            all.add_below(&folder, &serde_json::from_str::<Vec<String>>(&patterns).unwrap_or_default());
-        }
-        Ok(all)
     }
 
     /// Forgets the files below `inputs` that are not there, whatever the reason, and all that is stored of photos
@@ -124,6 +128,11 @@ impl Library {
                 self.change_below(&root, |_, row| Ok(row.is_offline()), |tables, row| tables.remove_file(row))?;
         }
         self.purge(0).map(|()| removed)
+    }
+
+    /// Forgets the photos that have had no file for a while.
+    pub(super) fn purge_lost(&self) -> Result<()> {
+        self.purge(GRACE_SECONDS)
     }
 
     fn purge(&self, seconds: u32) -> Result<()> {

@@ -9,7 +9,7 @@ use rusqlite::params;
 
 use super::files::{self, Row};
 use super::intake::Intake;
-use super::place::Places;
+use super::place::{self, Places};
 use super::record::{File, Lacks};
 use super::store::{PAGE, Sql, Tables};
 use super::{Edition, Error, Indexed, Library, PhotoId, Record, Result, Stage, Watch, paths};
@@ -101,15 +101,17 @@ impl Indexer<'_> {
     /// photos of a second card never pass for survivors of the first.
     pub fn judge(&self, root: &Path) -> Result<()> {
         let (mut places, mut last) = (Places::default(), None);
+        // A file that is missed was deleted if the nearest folder above it is the same as before. That shows by its mark,
+        // or where marks do not last, as on FAT, by a file below it that has survived.
         let mut is_deleted = |tables: &Tables, row: &Row| -> Sql<bool> {
-            let folder = row.file.path.parent().unwrap_or(root);
-            let asked = (folder.to_owned(), row.away, row.place.clone());
+            let path = &row.file.path;
+            let parent = path.parent().unwrap_or(root);
+            let asked = (parent.to_owned(), row.away, row.place.clone());
             if let Some((_, verdict)) = last.as_ref().filter(|(other, _)| *other == asked) {
                 return Ok(*verdict);
             }
-            // On a volume that is known to be there, a whole folder can be deleted.
-            let scope = if row.place.volume.is_some() && !row.away && folder.starts_with(root) { root } else { folder };
-            let verdict = tables.has_survivor(scope, row)?;
+            let folder = place::nearest_present(parent).unwrap_or(root);
+            let verdict = row.place.still_has(folder, path) || tables.has_survivor(folder, row)?;
             last = Some((asked, verdict));
             Ok(verdict)
         };
@@ -130,9 +132,12 @@ impl Indexer<'_> {
                 Some(true) => (false, places.borrow_mut().of(&row.file.path).clone()),
                 _ => (!row.away, row.place.clone()),
             };
-            let sql = "UPDATE files SET away = ?, depth = ?, volume = ?, mark = ? WHERE path = ? AND photo = ?";
+            let sql =
+                "UPDATE files SET away = ?, depth = ?, volume = ?, mark = ?, above = ? WHERE path = ? AND photo = ?";
             let path = paths::to_bytes(&row.file.path);
-            tables.run(sql, params![away, place.depth, place.volume, place.mark, path, row.photo]).map(drop)
+            tables
+                .run(sql, params![away, place.depth, place.volume, place.mark, place.above, path, row.photo])
+                .map(drop)
         };
         self.library.change_below(root, changes, change).map(drop)
     }
@@ -164,6 +169,7 @@ impl Indexer<'_> {
                                 (None, true) => &mut report.updated,
                                 (None, false) => &mut report.recognised,
                             } += 1;
+                            report.skipped += record.tell_of_sidecars(watch);
                             intake.push(record)
                         }
                         Err(Error::Photo(error) | Error::Annotate(annotate::Error::Photo(error))) => {

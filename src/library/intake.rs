@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use rusqlite::params;
 
-use super::files::Row;
+use super::files::{Occasion, Row};
 use super::place::{Place, Places};
 use super::record::{Body, File, Part};
 use super::store::{Batch, Sql, Tables, space_name};
@@ -57,6 +57,7 @@ impl Library {
                 watch.skip(&Error::OtherSpace { path, found, wanted });
             } else {
                 report.analysed += 1;
+                record.tell_of_sidecars(watch);
                 intake.push(record)?;
             }
             watch.progress(Stage::Analysing, report.analysed + report.skipped, total);
@@ -90,16 +91,32 @@ impl Tables<'_> {
         // A photo that is away keeps its path, though a second card has a file of that name.
         let replaced = self.files_at(path)?.into_iter().filter(|row| row.photo != photo);
         let replaced = replaced.filter(|row| !row.away || (row.place.mark.is_some() && row.place.is(place)));
-        // It may have moved here from a folder that will never be indexed again.
-        let moved = self.some_files(photo)?.into_iter().filter(|row| row.place.has_lost(&row.file.path));
+        // It may have moved here from a folder that will never be indexed again, or with its drive.
+        let has_moved = |row: &Row| row.is_deleted() || row.place.is_renamed(&row.file.path, path, place);
+        let moved: Vec<Row> = self.some_files(photo)?.into_iter().filter(has_moved).collect();
+        let mut metadata = body.metadata.clone();
+        let mut sidecars = *sidecars;
+        if !body.broken_sidecars.is_empty() {
+            // The last good values stay, and each scan tries again.
+            sidecars = None;
+            for earlier in moved.iter().map(|row| &row.file.path).chain([path]) {
+                metadata = self.metadata_at(photo, earlier)?.unwrap_or(metadata);
+            }
+        }
         for row in replaced.chain(moved) {
             self.remove_file(&row)?;
         }
-        let sql = "REPLACE INTO files (path, photo, size, modified, depth, volume, mark, sidecars, metadata)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        let (path, said) = (paths::to_bytes(path), serde_json::to_string(&body.metadata).expect("our types serialise"));
-        self.run(sql, params![path, photo, size, modified, place.depth, place.volume, place.mark, sidecars, said])?;
-        self.run("UPDATE photos SET taken = ?, lost = NULL WHERE id = ?", params![body.metadata.taken, photo])?;
+        let sql =
+            "REPLACE INTO files (path, photo, size, modified, depth, volume, mark, above, sidecars, metadata, taken)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let Place { depth, volume, mark, above } = place;
+        let said = serde_json::to_string(&metadata).expect("our types serialise");
+        let path = paths::to_bytes(path);
+        self.run(
+            sql,
+            params![path, photo, size, modified, depth, volume, mark, above, sidecars, said, metadata.taken],
+        )?;
+        self.run("UPDATE photos SET lost = NULL WHERE id = ?", [photo])?;
         if let Some(Part { space, version, best, bytes }) = &body.analysis {
             self.run("INSERT OR IGNORE INTO spaces (name) VALUES (?)", [space])?;
             self.remove_analysis(photo, space)?;
@@ -107,7 +124,8 @@ impl Tables<'_> {
             self.run(sql, params![photo, version, best, bytes, space])?;
         }
         body.description.iter().try_for_each(|bytes| self.put_description(photo, bytes))?;
-        self.put_labels(photo, body.labels.as_ref())
+        self.put_labels(photo, body.labels.as_ref())?;
+        self.check_occasion(photo, &Occasion { taken: body.metadata.taken.clone(), latitude: body.metadata.latitude })
     }
 
     /// The photo of a record, which is added if need be. Format 1 knew photos by the hash of a whole file: such a photo

@@ -2,7 +2,8 @@
 //!
 //! The file has three layers. An *analysis* is costly, as is a *description*, and depends on a photo's content alone. A *summary* is what one
 //! [`Edition`] of the knowledge base makes of it. *Columns* repeat the summaries of a block of photos class by class
-//! and relation by relation, so that a query reads only what it names. Saved searches are the only data in it that
+//! and relation by relation, so that a query reads only what it names. Those belong to the picture. Each of its files has
+//! its own path and metadata, and matches a query by itself. Saved searches and exclusions are the only data in it that
 //! cannot be made again.
 //!
 //! Invariants: a summary and its columns change in one transaction, no transaction lasts longer than a moment, and
@@ -17,10 +18,12 @@ mod edition;
 mod error;
 mod explain;
 mod files;
+mod folders;
 mod index;
 mod indexer;
 mod intake;
 mod like;
+mod matches;
 mod notes;
 mod openness;
 mod paths;

@@ -1,13 +1,15 @@
-//! What photos' owners have said of them, as columns: ratings, keywords, captions and folders.
+//! What each file says of itself, as columns: its path, date, rating, keywords and caption.
 //!
-//! A column of texts has each distinct one once, with its photos as little-endian 16-bit numbers.
+//! A column of texts has each distinct one once, with its files as little-endian 32-bit numbers.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::block::{self, Key};
+use super::block::{Block, Key};
 use super::columns::Made;
+use super::files::metadata_in;
 use super::store::{Sql, Tables};
 use super::{Library, PhotoId, Result, paths};
 use crate::dataset::{label_forms, label_key};
@@ -28,7 +30,7 @@ fn spaced(text: &str) -> String {
     words.fold(" ".to_owned(), |all, word| all + word + " ")
 }
 
-/// The photos of a column of texts that have some words: as a whole keyword, or else in a row.
+/// The files of a column of texts that have some words: as a whole keyword, or else in a row.
 pub fn matching(column: &[u8], field: Field, words: &str) -> Option<Vec<u32>> {
     let (forms, spaced): (Vec<String>, _) = (label_forms(words).collect(), spaced(words));
     // From Thai on, scripts may put no spaces between words.
@@ -38,44 +40,70 @@ pub fn matching(column: &[u8], field: Field, words: &str) -> Option<Vec<u32>> {
         Field::Caption | Field::Folder => text.contains(wanted),
     };
     let texts: Vec<(&str, &[u8])> = postcard::from_bytes(column).ok()?;
-    let photos = texts.into_iter().filter(|(text, _)| fits(text)).flat_map(|(_, photos)| photos.as_chunks().0);
-    Some(photos.map(|&photo| u16::from_le_bytes(photo).into()).collect())
+    let files = texts.into_iter().filter(|(text, _)| fits(text)).flat_map(|(_, files)| files.as_chunks().0);
+    Some(files.map(|&file| u32::from_le_bytes(file)).collect())
 }
 
-fn metadata(row: &rusqlite::Row, column: usize) -> Sql<Metadata> {
-    let text = row.get_ref(column)?.as_bytes_or_null()?;
-    Ok(text.and_then(|text| serde_json::from_slice(text).ok()).unwrap_or_default())
+/// One file of a block.
+pub struct Noted {
+    /// The node of its photo.
+    pub photo: u32,
+    pub path: PathBuf,
+    pub metadata: Metadata,
 }
 
 impl Tables<'_> {
-    /// The columns of a block with these photos. A photo has what any of its copies says, and their best rating.
-    pub(super) fn note_columns(&self, photos: &[PhotoId]) -> Sql<Made> {
-        let (mut texts, mut ratings) = (BTreeMap::<Field, BTreeMap<String, Vec<u8>>>::new(), Vec::new());
-        for (node, photo) in (0u16..).zip(photos) {
-            let read = |row: &rusqlite::Row| Ok((paths::of_row(row)?, metadata(row, 1)?));
-            let files = self.rows("SELECT path, metadata FROM files WHERE photo = ?", [photo], read)?;
-            let stars = files.iter().filter_map(|(_, said)| said.rating).max().unwrap_or(0);
-            ratings.extend([node.into(), (stars + 1) as u32]);
-            for (path, said) in files {
-                let keywords = said.keywords.iter().map(|keyword| (Field::Keyword, label_key(keyword)));
-                let caption = said.caption.map(|caption| (Field::Caption, spaced(&caption)));
-                let folder = path.parent().map(|folder| (Field::Folder, spaced(&folder.to_string_lossy())));
-                for (field, text) in keywords.chain(caption).chain(folder) {
-                    texts.entry(field).or_default().entry(text).or_default().extend(node.to_le_bytes());
-                }
-            }
+    /// The files of the photos of a block, by photo and then by path.
+    pub(super) fn noted_files(&self, photos: impl IntoIterator<Item = PhotoId>) -> Sql<Vec<Noted>> {
+        let mut files = Vec::new();
+        for (node, photo) in (0..).zip(photos) {
+            let read = |row: &rusqlite::Row| {
+                let metadata = Metadata { taken: row.get(2)?, ..metadata_in(row, 1)?.unwrap_or_default() };
+                Ok(Noted { photo: node, path: paths::of_row(row)?, metadata })
+            };
+            files.extend(self.rows(
+                "SELECT path, metadata, taken FROM files WHERE photo = ? ORDER BY path",
+                [photo],
+                read,
+            )?);
         }
-        let stored = |(field, texts)| {
-            (Key::Noted(field, String::new()).to_string(), postcard::to_stdvec(&texts).expect("our types serialise"))
-        };
-        Ok(texts.into_iter().map(stored).chain([(Key::Ratings.to_string(), block::encode(&ratings))]).collect())
+        Ok(files)
     }
+}
+
+/// The day of a time, as the number `YYYYMMDD`.
+pub fn day_of(taken: &str) -> Option<u32> {
+    taken.get(..10)?.replace('-', "").parse().ok()
+}
+
+/// The columns of a block's files.
+pub fn columns(files: &[Noted]) -> Made {
+    let mut texts = BTreeMap::<Field, BTreeMap<String, Vec<u8>>>::new();
+    let mut numbers = Block::default();
+    for (file, Noted { photo, path, metadata }) in (0u32..).zip(files) {
+        numbers.push(Key::Files, [*photo]);
+        numbers.push(Key::Ratings, [file, (metadata.rating.unwrap_or(0) + 1) as u32]);
+        if let Some(day) = metadata.taken.as_deref().and_then(day_of) {
+            numbers.push(Key::Days, [file, day]);
+        }
+        let keywords = metadata.keywords.iter().map(|keyword| (Field::Keyword, label_key(keyword)));
+        let caption = metadata.caption.as_ref().map(|caption| (Field::Caption, spaced(caption)));
+        let folder = path.parent().map(|folder| (Field::Folder, spaced(&folder.to_string_lossy())));
+        for (field, text) in keywords.chain(caption).chain(folder) {
+            texts.entry(field).or_default().entry(text).or_default().extend(file.to_le_bytes());
+        }
+    }
+    let stored = |(field, texts)| {
+        (Key::Noted(field, String::new()).to_string(), postcard::to_stdvec(&texts).expect("our types serialise"))
+    };
+    let paths = (paths::COLUMN.to_owned(), paths::column(files.iter().map(|file| file.path.as_path())));
+    texts.into_iter().map(stored).chain(numbers.encoded()).chain([paths]).collect()
 }
 
 impl Library {
     /// What a photo's first file and its sidecars said when they were last indexed.
     pub fn metadata(&self, photo: PhotoId) -> Result<Metadata> {
-        let sql = "SELECT metadata FROM files WHERE photo = ? ORDER BY path LIMIT 1";
-        Ok(self.read(|tables| tables.row(sql, [photo], |row| metadata(row, 0)))?.unwrap_or_default())
+        let files = self.read(|tables| tables.noted_files([photo]))?;
+        Ok(files.into_iter().next().map(|file| file.metadata).unwrap_or_default())
     }
 }

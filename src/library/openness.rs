@@ -104,6 +104,7 @@ impl Obligations {
 /// The whole TBox, with a class for each of a query's EL expressions.
 #[derive(Clone)]
 pub struct Oracle {
+    edition: Edition,
     reasoner: Reasoner,
     classes: Vec<ClassId>,
 }
@@ -116,12 +117,12 @@ impl Oracle {
         let ontologies: Vec<_> = edition.annotator()?.knowledge().ontologies().chain([&names]).collect();
         let reasoner = Reasoner::new(&ontologies)?;
         let classes = (0..expressions.len()).filter_map(|index| reasoner.class(&name(index))).collect();
-        Ok(Self { reasoner, classes })
+        Ok(Self { edition: edition.clone(), reasoner, classes })
     }
 
     /// Adds to a block what is entailed of one photo, given its node and that of its first region.
     pub fn entail(&self, block: &mut Block, summary: &Summary, [photo_node, first]: [u32; 2]) {
-        let (mut abox, photo, regions) = summary.abox(&self.reasoner);
+        let (mut abox, photo, regions) = summary.abox(&self.reasoner, self.edition.domain());
         for class in summary.photo_types.keys().filter_map(|class| self.reasoner.class(class)) {
             abox.assert_type(photo, class);
         }

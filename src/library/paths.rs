@@ -1,25 +1,25 @@
 //! Paths as they are stored, and the column that has those of a block.
 //!
 //! The `files` table has them too, but looking up thousands of results there takes longer than finding them. In the
-//! column, each path is three little-endian 16-bit numbers and some bytes: its photo's position among the block's ids,
-//! how many bytes it shares with the path before it, how many follow, and those.
+//! column, each path is two little-endian 16-bit numbers and some bytes: how many bytes it shares with the path before
+//! it, how many follow, and those. They are in the order of [`Key::Files`](super::block::Key::Files).
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::store::{Sql, Tables};
-use super::{Library, PhotoId, Result, block};
+use super::{Library, PhotoId, Result};
 
 /// The name of the column.
-pub const COLUMN: &str = "paths";
+pub const COLUMN: &str = "file paths";
 
 /// The stored form of a path: its bytes, which need not be UTF-8.
 pub fn to_bytes(path: &Path) -> &[u8] {
     path.as_os_str().as_encoded_bytes()
 }
 
-fn from_bytes(bytes: &[u8]) -> PathBuf {
+pub fn from_bytes(bytes: &[u8]) -> PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
     #[cfg(not(unix))]
@@ -47,7 +47,7 @@ pub fn resolved(path: &Path) -> PathBuf {
     let Some(absolute) = std::path::absolute(path).ok().filter(|_| !is_uri(path)) else { return path.to_owned() };
     let resolve = |ancestor: &Path| {
         let rest = absolute.strip_prefix(ancestor).ok()?;
-        Some(ancestor.canonicalize().ok()?.components().chain(rest.components()).collect())
+        Some(dunce::canonicalize(ancestor).ok()?.components().chain(rest.components()).collect())
     };
     absolute.ancestors().find_map(resolve).unwrap_or_else(|| absolute.clone())
 }
@@ -62,65 +62,39 @@ impl Tables<'_> {
     pub(super) fn paths(&self, photo: PhotoId) -> Sql<Vec<PathBuf>> {
         self.rows("SELECT path FROM files WHERE photo = ? ORDER BY path", [photo], of_row)
     }
-
-    /// Makes the column of a block.
-    pub(super) fn paths_column(&self, block: u32) -> Sql<Vec<u8>> {
-        let sql =
-            "SELECT path, photo % ?2 FROM files WHERE photo >= ?1 * ?2 AND photo < (?1 + 1) * ?2 ORDER BY photo, path";
-        let files: Vec<(Vec<u8>, u16)> = self.rows(sql, [block, block::PHOTOS], |row| row.try_into())?;
-        let (mut column, mut before) = (Vec::new(), &[][..]);
-        for (path, position) in &files {
-            let shared = before.iter().zip(path).take_while(|(a, b)| a == b).count();
-            column
-                .extend([*position, shared as u16, (path.len() - shared) as u16].map(u16::to_le_bytes).as_flattened());
-            column.extend(&path[shared..]);
-            before = path;
-        }
-        Ok(column)
-    }
 }
 
-/// Hands each position and path of a column to `visit`. `None` if it is malformed.
-fn read(mut column: &[u8], mut visit: impl FnMut(u32, &[u8])) -> Option<()> {
+/// Makes the column.
+pub fn column<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Vec<u8> {
+    let mut column = Vec::new();
+    let mut before: &[u8] = &[];
+    for path in paths.into_iter().map(to_bytes) {
+        let shared = before.iter().zip(path).take_while(|(a, b)| a == b).count();
+        column.extend([shared as u16, (path.len() - shared) as u16].map(u16::to_le_bytes).as_flattened());
+        column.extend(&path[shared..]);
+        before = path;
+    }
+    column
+}
+
+/// Hands each path of a column to `visit`, with its position.
+pub fn read(mut column: &[u8], mut visit: impl FnMut(usize, &[u8])) {
     let mut path = Vec::new();
-    while let Some((head, rest)) = column.split_first_chunk::<6>() {
-        let [position, shared, length] = [0, 2, 4].map(|at| u16::from_le_bytes([head[at], head[at + 1]]));
-        let (own, rest) = rest.split_at_checked(length.into())?;
-        path.truncate(shared.into());
+    let mut position = 0;
+    while let Some((head, rest)) = column.split_first_chunk::<4>() {
+        let [shared, length] = [0, 2].map(|at| usize::from(u16::from_le_bytes([head[at], head[at + 1]])));
+        let Some((own, rest)) = rest.split_at_checked(length) else { break };
+        path.truncate(shared);
         path.extend_from_slice(own);
-        visit(position.into(), &path);
+        visit(position, &path);
+        position += 1;
         column = rest;
     }
-    Some(())
 }
 
 impl Library {
     /// The paths of a photo's copies, in order; none if there is no such photo.
     pub fn paths(&self, photo: PhotoId) -> Result<Vec<PathBuf>> {
         self.read(|tables| tables.paths(photo))
-    }
-
-    /// [`Library::paths`] of many photos, far faster than one by one.
-    pub fn paths_of(&self, photos: impl IntoIterator<Item = PhotoId>) -> Result<Vec<Vec<PathBuf>>> {
-        let mut wanted: Vec<(u32, usize)> = photos.into_iter().map(|photo| photo.0).zip(0..).collect();
-        wanted.sort_unstable();
-        let mut paths = vec![Vec::new(); wanted.len()];
-        self.read(|tables| {
-            for run in wanted.chunk_by(|a, b| a.0 / block::PHOTOS == b.0 / block::PHOTOS) {
-                let mut take = |column: &[u8]| {
-                    let mut run = run;
-                    read(column, |position, path| {
-                        run = &run[run.iter().take_while(|(id, _)| id % block::PHOTOS < position).count()..];
-                        for &(_, index) in run.iter().take_while(|(id, _)| id % block::PHOTOS == position) {
-                            paths[index].reserve_exact(1);
-                            paths[index].push(from_bytes(path));
-                        }
-                    })
-                };
-                tables.with_columns(run[0].0 / block::PHOTOS, |columns| columns.read(COLUMN, &mut take))?;
-            }
-            Ok(())
-        })?;
-        Ok(paths)
     }
 }

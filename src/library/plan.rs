@@ -1,4 +1,6 @@
 //! Class expressions as operations on columns. A plan gives each node of a block a score, which is 0 where it fails.
+//!
+//! A whole query is about files. Its parts that are about pictures are each a [`Plan::OfPhoto`].
 
 use std::ops::{Range, RangeInclusive};
 
@@ -17,6 +19,8 @@ const SOME: RangeInclusive<u32> = 1..=u32::MAX;
 /// What to compute for each node.
 #[derive(Clone, Debug)]
 pub enum Plan {
+    /// The files whose photo is in a plan.
+    OfPhoto(Box<Plan>),
     /// The nodes in any of some columns.
     Listed(Vec<Key>),
     Not(Box<Plan>),
@@ -40,7 +44,7 @@ pub enum Plan {
     },
     /// The regions that look like a phrase, each scored by the share of it that does.
     Shown(String),
-    /// The photos whose number in a column lies within a range.
+    /// The photos, or files, whose number in a column lies within a range.
     Within(Key, Range<u32>),
     /// Every photo, scored by how much it looks like some words, or with `false` by how little.
     Leaning(String, bool),
@@ -205,7 +209,7 @@ impl Plan {
     pub fn keys(&self, keys: &mut Vec<Key>) {
         match self {
             Self::Listed(listed) => keys.extend(listed.iter().filter(|key| !matches!(key, Key::Entailed(_))).cloned()),
-            Self::Not(plan) | Self::Told { plan, .. } => plan.keys(keys),
+            Self::Not(plan) | Self::OfPhoto(plan) | Self::Told { plan, .. } => plan.keys(keys),
             Self::And(plans) | Self::Or(plans) => plans.iter().for_each(|plan| plan.keys(keys)),
             Self::Linked { links, filler, .. } => {
                 keys.extend(links.iter().cloned().chain([Key::Size]));
@@ -220,7 +224,7 @@ impl Plan {
         }
     }
 
-    /// The scores of the first `count` nodes: all of them, or only the photos.
+    /// The scores of the first `count` nodes: all of them, or only the photos. For a query, those of so many files.
     pub fn scores(&self, block: &Block, count: usize) -> Vec<f32> {
         let fold = |plans: &[Plan], empty: f32, join: &dyn Fn(&mut [f32], &[f32])| {
             let all = plans.iter().map(|plan| plan.scores(block, count));
@@ -231,6 +235,7 @@ impl Plan {
             joined.unwrap_or_else(|| vec![empty; count])
         };
         match self {
+            Self::OfPhoto(plan) => block.of_files(&plan.scores(block, block.photos())),
             Self::Listed(keys) => listed(block, keys, count),
             Self::Stored(key, _) => listed(block, std::slice::from_ref(key), count),
             Self::Told { plan, .. } => plan.scores(block, count),

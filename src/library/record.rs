@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::store::{Sql, Tables, space_name};
 use super::summary::{Labels, Summary};
-use super::{Edition, Error, PhotoId, Result, paths};
+use super::{Edition, Error, PhotoId, Result, Watch, paths};
 use crate::analysis::{self, Quality};
 use crate::annotate::Analysed;
 use crate::photo::{self, ContentId, FoundPhoto, Metadata, Photo};
@@ -17,7 +17,7 @@ use crate::words::Description;
 /// How the bytes of a record start. [`VERSION`] follows, then the [`Body`], then a checksum of it all.
 const MAGIC: &[u8] = b"ontopic record";
 /// Changes with the form of [`Body`].
-const VERSION: u8 = 2;
+const VERSION: u8 = 3;
 
 /// A file, as far as is known without opening it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub(super) struct File {
     pub size: i64,
     /// In nanoseconds from 1970.
     pub modified: i64,
-    /// Changes with its sidecars. `None` if they have not been looked at.
+    /// Changes with its sidecars, and when it is rewritten with its size and time kept. `None` if it must be read again.
     pub sidecars: Option<i64>,
 }
 
@@ -41,14 +41,15 @@ impl File {
     pub fn named(path: &Path, size: u64, modified: SystemTime) -> Self {
         let resolved = path.parent().zip(path.file_name()).filter(|_| !paths::is_uri(path));
         let resolved = resolved.map(|(folder, name)| paths::resolved(&Path::new(".").join(folder)).join(name));
-        let sidecars = Some(photo::sidecar_stamp(path) as i64);
+        let sidecars =
+            Some(photo::sidecar_stamp(path) as i64 ^ path.metadata().map_or(0, |data| photo::change_time(&data)));
         Self { sidecars, ..Self::new(resolved.unwrap_or_else(|| path.to_owned()), size, modified) }
     }
 }
 
 impl From<FoundPhoto> for File {
-    fn from(FoundPhoto { path, size, modified, sidecars, .. }: FoundPhoto) -> Self {
-        Self { sidecars: Some(sidecars as i64), ..Self::new(path, size, modified) }
+    fn from(FoundPhoto { path, size, modified, changed, sidecars, .. }: FoundPhoto) -> Self {
+        Self { sidecars: Some(sidecars as i64 ^ changed), ..Self::new(path, size, modified) }
     }
 }
 
@@ -98,6 +99,8 @@ pub(super) struct Body {
     /// The other ids that the photo has had.
     pub aliases: Vec<[u8; 32]>,
     pub metadata: Metadata,
+    /// Why sidecars could not be read. The metadata then lacks what they say.
+    pub broken_sidecars: Vec<String>,
     /// `None` if the library has it.
     pub analysis: Option<Part>,
     /// Likewise, or if words are left out.
@@ -127,7 +130,9 @@ impl Record {
         lacks: Lacks,
         edition: &Edition,
     ) -> Result<Self> {
-        let (annotator, path, metadata) = (edition.annotator()?, &file.path, Metadata::read(&file.path, bytes));
+        let (annotator, path) = (edition.annotator()?, &file.path);
+        let (metadata, broken_sidecars) = Metadata::read_checked(path, bytes);
+        let broken_sidecars = broken_sidecars.iter().map(ToString::to_string).collect();
         let analysed = match stored {
             None => annotator.analyse_known(path, id, bytes, lacks.description)?,
             Some(mut stored) => {
@@ -149,7 +154,15 @@ impl Record {
         });
         let labels = Summary::of(&analysed, edition).ok().map(|summary| summary.labels(edition));
         let aliases = analysed.aliases.iter().filter(|&&alias| alias != id).map(|alias| *alias.as_bytes()).collect();
-        Ok(Self(Body { file, id: *id.as_bytes(), aliases, metadata, analysis, description, labels }))
+        Ok(Self(Body { file, id: *id.as_bytes(), aliases, metadata, broken_sidecars, analysis, description, labels }))
+    }
+
+    /// Names the sidecars that could not be read, and tells how many they are.
+    pub(super) fn tell_of_sidecars(&self, watch: &Watch) -> usize {
+        for message in &self.0.broken_sidecars {
+            watch.skip(&Error::Sidecar(message.clone()));
+        }
+        self.0.broken_sidecars.len()
     }
 
     /// Its file.

@@ -2,6 +2,7 @@
 
 use rusqlite::params;
 
+use super::files::Occasion;
 use super::store::{Batch, Sql, Tables, space_name};
 use super::summary::Summary;
 use super::{Edition, Error, Library, PhotoId, Result, Stage, Watch};
@@ -148,24 +149,14 @@ impl Tables<'_> {
     }
 
     pub(super) fn analysis(&self, photo: PhotoId, space: Option<Space>) -> Sql<Option<Packed>> {
-        let sql = "SELECT content, taken, bytes FROM analyses JOIN photos ON photos.id = photo
+        let sql = "SELECT content, bytes FROM analyses JOIN photos ON photos.id = photo
                    JOIN spaces ON spaces.id = space WHERE photo = ? AND name = ? AND version >= ?";
         let id = |row: &rusqlite::Row| row.get(0).map(ContentId::from_bytes);
         let aliases = self.rows("SELECT alias FROM aliases WHERE photo = ?", [photo], id)?;
-        let placed = "SELECT metadata ->> 'latitude' AS latitude FROM files
-                      WHERE photo = ? AND json_valid(metadata) AND latitude NOT NULL ORDER BY path";
-        let latitude = self.value(placed, [photo])?;
+        let Occasion { taken, latitude } = self.occasion(photo)?;
         let description = if space.is_some() { self.description(photo)? } else { None };
         self.row(sql, params![photo, space_name(space), analysis::OLDEST_READ], |row| {
-            Ok(Packed {
-                content: id(row)?,
-                aliases,
-                taken: row.get(1)?,
-                latitude,
-                bytes: row.get(2)?,
-                space,
-                description,
-            })
+            Ok(Packed { content: id(row)?, aliases, taken, latitude, bytes: row.get(1)?, space, description })
         })
     }
 }

@@ -6,11 +6,13 @@ use rustc_hash::FxHashSet;
 
 use super::block::{Block, Key};
 use super::columns::Columns;
+use super::index::outdated_caveat;
+use super::matches::Matches;
 use super::notes::Field;
 use super::phrases::Phrases;
 use super::store::{Sql, Tables};
 use super::summary::Summary;
-use super::{Edition, Library, PhotoId, Query, Result, Stage, Watch};
+use super::{Edition, Library, PhotoId, Query, Result, Stage, Watch, paths};
 use crate::export::{Exported, Exporter, Format, Request, Source};
 
 /// How many blocks one transaction reads.
@@ -30,20 +32,30 @@ pub struct Hit {
 /// The answer to a search.
 #[derive(Clone, Debug, Default)]
 pub struct Results {
-    /// Every match, best first, and among equals in the order of indexing. A page is a slice of it.
+    /// Every photo of which a file matches, best first, and among equals by path. A page is a slice of it.
     pub hits: Vec<Hit>,
     /// How many photos of the library were judged by older labels, or have none. Relabel first, or tell the user.
     pub outdated: usize,
     /// How many have no description, if the query has a phrase. They match neither it nor its negation.
     pub undescribed: usize,
-    /// How many have no date, if the query asks for one.
+    /// How many files have no date, if the query asks for one.
     pub undated: usize,
+    files: Matches,
+    /// For each hit, the position of its best file.
+    firsts: Vec<usize>,
+}
+
+impl Results {
+    /// The best matching file of the hit at a position.
+    pub fn path(&self, position: usize) -> PathBuf {
+        self.files.path(self.firsts[position])
+    }
 }
 
 /// The files that a search found.
 #[derive(Clone, Debug, Default)]
 pub struct Found {
-    /// Each copy of each match, best first.
+    /// Each file that matches, best first.
     pub files: Vec<(Hit, PathBuf)>,
     /// How many photos were judged by older labels, for the library has no analysis of them that the edition can label.
     pub outdated: usize,
@@ -51,20 +63,28 @@ pub struct Found {
     pub undescribed: usize,
     /// As in [`Results`].
     pub undated: usize,
+    /// How many of the files cannot be reached now.
+    pub offline: usize,
     /// What was asked, which tells the regions that matched.
     query: Option<Query>,
 }
 
 impl Found {
-    /// What the user should know of the photos that could not be judged.
+    /// What the user should know of the photos that could not be judged, or cannot be reached.
     pub fn caveats(&self) -> Vec<String> {
         let told = [
             (self.undescribed, "left out ", " that cannot be searched in any words yet. Index their folders again"),
             (self.undated, "no date is known of ", ""),
+            (
+                self.offline,
+                "offline: ",
+                " of these results. Plug in their drive, or if they are deleted, index their folder",
+            ),
         ];
         told.iter()
             .filter(|own| own.0 > 0)
             .map(|(count, before, after)| format!("{before}{}{after}", crate::spelling::counted(*count, "photo")))
+            .chain(outdated_caveat(self.outdated))
             .collect()
     }
 }
@@ -73,12 +93,12 @@ impl Library {
     /// Brings the labels up to the query's edition, and gives the files of the `limit` best matches.
     pub fn search_files(&self, query: &Query, limit: usize, watch: &Watch) -> Result<Found> {
         let (_, skipped) = self.relabel_naming(&query.edition, watch)?;
-        let Results { hits, outdated, undescribed, undated } = self.search(query)?;
-        let hits = hits.iter().filter(|hit| skipped.binary_search(&hit.photo).is_err()).take(limit);
-        let copies = hits.clone().zip(self.paths_of(hits.map(|hit| hit.photo))?);
-        let files = copies.flat_map(|(&hit, paths)| paths.into_iter().map(move |path| (hit, path)));
+        let Results { files, outdated, undescribed, undated, .. } = self.matching_files(query)?;
+        let shown = (0..files.len()).filter(|&position| skipped.binary_search(&files.hit(position).photo).is_err());
+        let files: Vec<_> = shown.take(limit).map(|position| (files.hit(position), files.path(position))).collect();
         Ok(Found {
-            files: files.take(limit).collect(),
+            offline: self.count_offline(&files)?,
+            files,
             outdated: outdated.saturating_sub(skipped.len()),
             undescribed,
             undated,
@@ -103,8 +123,11 @@ impl Library {
         let label = |position: usize| -> Result<_> {
             let (hit, path) = &found.files[position];
             let mut reasoned = annotator.reason(&self.analysed_at(hit.photo, path, edition)?, None)?;
+            reasoned.annotation.taken =
+                self.read(|tables| tables.metadata_at(hit.photo, path))?.and_then(|own| own.taken);
             if let Some(query) = for_mattes {
-                reasoned.matched = Some(self.explain(hit.photo, query)?.regions.iter().map(|own| own.id).collect());
+                reasoned.matched =
+                    Some(self.explain_file(hit.photo, path, query)?.regions.iter().map(|own| own.id).collect());
             }
             Ok(vec![reasoned])
         };
@@ -114,45 +137,60 @@ impl Library {
 
     /// The photos that match a query, by the labels that they have now.
     pub fn search(&self, query: &Query) -> Result<Results> {
+        let mut results = self.matching_files(query)?;
+        results.firsts = results.files.firsts();
+        results.hits = results.firsts.iter().map(|&position| results.files.hit(position)).collect();
+        Ok(results)
+    }
+
+    /// The results, but for their hits.
+    fn matching_files(&self, query: &Query) -> Result<Results> {
         self.check(query)?;
         let (phrases, edition) = (Phrases::new(query, self)?, &query.edition);
         let stamp = Key::Stamp(edition.stamp.clone());
         let named = query.columns([phrases.keys(false), vec![stamp.clone()]].concat());
         let (blocks, outdated) = self.read(|tables| Ok((tables.blocks()?, tables.outdated(&edition.stamp)?)))?;
         let mut results = Results { outdated, ..Results::default() };
-        let lacking = |block: &Block, key, width| {
-            let is_asked = named.iter().any(|(_, own)| *own == key);
-            usize::from(is_asked) * (block.photos() - block.0.get(&key).map_or(0, Vec::len) / width)
-        };
+        let asks_for_dates = named.iter().any(|(_, key)| *key == Key::Days);
         for numbers in blocks.collect::<Vec<_>>().chunks(BLOCKS_AT_ONCE) {
             // Scoring happens outside the transactions, so that writers never wait long.
             let (loaded, all_current) = self.read(|tables| {
                 let all_current = outdated == 0 && tables.outdated(&edition.stamp)? == 0;
                 let load = |columns: &Columns| {
+                    let paths = columns.paths()?;
                     let mut block = columns.load(named.iter().filter(|(_, key)| !all_current || *key != stamp))?;
                     phrases.add(tables, columns, &mut block, false)?;
-                    Ok((open_photos(tables, &block)?, block))
+                    Ok((open_photos(tables, &block)?, block, paths))
                 };
                 Ok((
                     numbers.iter().map(|&number| tables.with_columns(number, load)).collect::<Sql<Vec<_>>>()?,
                     all_current,
                 ))
             })?;
-            for (open, mut block) in loaded {
+            for (open, mut block, paths) in loaded {
                 for (nodes, summary) in open {
                     query.oracle()?.entail(&mut block, &summary, nodes);
                 }
                 let mut current = vec![all_current; block.photos()];
                 block.rows(&stamp).iter().for_each(|&[photo]| current[photo as usize] = true);
-                let photos = block.rows(&Key::Ids).iter().zip(query.scores(&block)).zip(current);
-                let found = photos.filter(|((_, score), _)| *score > 0.0);
-                results.hits.extend(found.map(|((&[id], score), current)| Hit { photo: PhotoId(id), score, current }));
-                results.undated += lacking(&block, Key::Days, 2);
-                results.undescribed += usize::from(query.needs_words()) * lacking(&block, Key::Described, 1);
+                let scores = query.scores(&block);
+                let (ids, photo_of) = (block.rows::<1>(&Key::Ids), block.rows::<1>(&Key::Files));
+                paths::read(&paths, |file, path| {
+                    if scores[file] > 0.0 {
+                        let photo = photo_of[file][0] as usize;
+                        let hit = Hit { photo: PhotoId(ids[photo][0]), score: scores[file], current: current[photo] };
+                        results.files.push(hit, path);
+                    }
+                });
+                if asks_for_dates {
+                    results.undated += block.files() - block.rows::<2>(&Key::Days).len();
+                }
+                if query.needs_words() {
+                    results.undescribed += block.photos() - block.rows::<1>(&Key::Described).len();
+                }
             }
         }
-        // Positive floats are ordered as their bits are.
-        results.hits.sort_unstable_by_key(|hit| u64::from(!hit.score.to_bits()) << 32 | u64::from(hit.photo.0));
+        results.files.sort();
         Ok(results)
     }
 
@@ -161,7 +199,9 @@ impl Library {
         for (text, error) in query.unknown.iter().filter(|_| !query.edition.has_words()) {
             let key = Key::Noted(Field::Keyword, text.clone());
             let wanted = [(key.to_string(), key.clone())];
-            let has = |columns: &Columns| Ok(!columns.load(wanted.iter())?.rows::<1>(&key).is_empty());
+            let has = |columns: &Columns| {
+                Ok(!columns.paths()?.is_empty() && !columns.load(wanted.iter())?.rows::<1>(&key).is_empty())
+            };
             let found: Vec<bool> =
                 self.read(|tables| tables.blocks()?.map(|number| tables.with_columns(number, has)).collect())?;
             if !found.contains(&true) {
@@ -178,14 +218,20 @@ impl Query {
         self.plan.keys(&mut more);
         more.extend(self.needs_links().then_some(Key::Open));
         more.extend(self.like.iter().flat_map(|like| like.keys()));
-        let keys: FxHashSet<Key> = more.into_iter().chain([Key::Ids]).collect();
+        let keys: FxHashSet<Key> = more.into_iter().chain([Key::Ids, Key::Files]).collect();
         keys.into_iter().map(|key| (key.to_string(), key)).collect()
     }
 
+    /// The score of each file.
     fn scores(&self, block: &Block) -> Vec<f32> {
-        let scores = self.plan.scores(block, block.photos());
+        let scores = self.plan.scores(block, block.files());
         let Some(like) = &self.like else { return scores };
-        like.scores(block).into_iter().zip(scores).map(|(alike, score)| alike * f32::from(score > 0.0)).collect()
+        block
+            .of_files(&like.scores(block))
+            .into_iter()
+            .zip(scores)
+            .map(|(alike, score)| alike * f32::from(score > 0.0))
+            .collect()
     }
 }
 

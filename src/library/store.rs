@@ -24,7 +24,7 @@ static LIBRARY: Schema = Schema {
     application: u32::from_be_bytes(*b"oPic"),
     // A search reads most pages once, so a larger cache would only cost page faults.
     tuning: "PRAGMA page_size = 8192; PRAGMA cache_size = 48",
-    migrations: &[FORMAT_1, FORMAT_2],
+    migrations: &[FORMAT_1, FORMAT_2, FORMAT_3],
 };
 
 const FORMAT_1: &str = "
@@ -63,6 +63,20 @@ const FORMAT_2: &str = "
     INSERT INTO files (path, photo, size, modified, depth) SELECT path, photo, size, modified, volume FROM old_files;
     DROP TABLE old_files;
     CREATE INDEX files_by_photo ON files (photo);
+";
+
+/// Each file has its own date, and the marks of the folders above it. The column of paths is replaced when it is first
+/// missed.
+const FORMAT_3: &str = "
+    ALTER TABLE folders ADD COLUMN mark INTEGER;
+    ALTER TABLE files ADD COLUMN above BLOB NOT NULL DEFAULT x'';
+    ALTER TABLE files ADD COLUMN taken TEXT;
+    UPDATE files SET taken = iif(json_valid(metadata), metadata ->> 'taken', (SELECT taken FROM photos WHERE id = photo));
+    ALTER TABLE photos DROP COLUMN taken;
+    DROP INDEX files_by_photo;
+    CREATE INDEX files_by_photo ON files (photo, taken);
+    CREATE INDEX files_away ON files (away) WHERE away;
+    DELETE FROM columns WHERE name = 'paths';
 ";
 
 /// The name under which the analyses of a space are stored.

@@ -8,12 +8,12 @@ use super::{Edition, Result};
 use crate::annotate::Analysed;
 use crate::features::{Relation, Value};
 use crate::knowledge::vocabulary::{CORE, core};
-use crate::knowledge::{Basis, Knowledge};
+use crate::knowledge::{Basis, Domain, Knowledge};
 use crate::logic::{ABox, Assertion, ClassId, IndividualId, Reasoner};
 use crate::words::{self, Description, Part, Shares, Verdict};
 
 /// Changes with the form or the meaning of summaries and columns, so that they are made again.
-pub const VERSION: u32 = 6;
+pub const VERSION: u32 = 7;
 
 /// A merged region.
 #[derive(Serialize, Deserialize)]
@@ -40,8 +40,8 @@ impl Region {
 /// One labelled photo. Classes go by IRI, so it can be read beside summaries of another edition.
 #[derive(Serialize, Deserialize)]
 pub struct Summary {
-    /// The day it was taken, as the number `YYYYMMDD`.
-    pub day: Option<u32>,
+    /// The day for which it was labelled, as the number `YYYYMMDD`. Searches go by each file's own.
+    day: Option<u32>,
     pub regions: Vec<Region>,
     pub links: Vec<(u32, Relation, u32)>,
     /// Each class that has a region, with those regions.
@@ -104,12 +104,13 @@ impl Summary {
             taught: region.taught.is_some(),
             facts: region.facts.clone(),
         };
+        let measured = abox.types(whole).map(iri).filter(|class| class.starts_with(CORE));
         let mut summary = Self {
-            day: photo.taken.as_ref().and_then(|taken| taken.get(..10)?.replace('-', "").parse().ok()),
+            day: photo.taken.as_deref().and_then(super::notes::day_of),
             regions: annotation.regions.iter().map(region).collect(),
             links: annotation.links.iter().map(|link| (link.from as u32, link.relation, link.to as u32)).collect(),
             region_types: members.into_iter().map(|(class, regions)| (iri(class).to_owned(), regions)).collect(),
-            photo_types: BTreeMap::new(),
+            photo_types: measured.map(|class| (class.to_owned(), Vec::new())).collect(),
             open: false,
             more: More {
                 aspect: Some((1000 * u64::from(annotation.width) / u64::from(annotation.height)) as u32),
@@ -125,7 +126,7 @@ impl Summary {
                 denied_names: reasoned.denied_names().to_vec(),
             },
         };
-        summary.take_scenes(edition, knowledge, (abox, whole, parts), reasoned.verdicts());
+        summary.derive_scenes(edition, knowledge, reasoned.verdicts());
         Ok(summary)
     }
 
@@ -135,29 +136,47 @@ impl Summary {
         let knowledge = annotator.knowledge();
         let mut verdicts = annotator.verdicts(description)?;
         verdicts.retain(|&(class, _)| !knowledge.is_among_names(class, &self.more.denied_names));
-        let (mut abox, photo, regions) = self.abox(knowledge.reasoner());
+        Ok(self.derive_scenes(edition, knowledge, &verdicts).then_some(self))
+    }
+
+    /// Derives the scenes from what is stored of the regions, and tells whether that is consistent. New photos go this
+    /// way too, so that their proofs, and hence their scores, are the same as after an edit of the scenes.
+    fn derive_scenes(&mut self, edition: &Edition, knowledge: &Knowledge, verdicts: &[(ClassId, Verdict)]) -> bool {
+        let (mut abox, photo, regions) = self.abox(knowledge.reasoner(), knowledge.domain());
         let measured = self.photo_types.keys().filter(|class| class.starts_with(CORE));
         measured.filter_map(|class| knowledge.reasoner().class(class)).for_each(|class| abox.assert_type(photo, class));
         let part = |(region, &shares): (&Region, &Shares)| Part { shares, cover: region.cover, counts: region.counts };
         let parts: Vec<Part> = self.regions.iter().zip(&self.more.zones).map(part).collect();
-        words::assert_verdicts(&mut abox, &verdicts, photo, &regions, &parts);
+        words::assert_verdicts(&mut abox, verdicts, photo, &regions, &parts);
         abox.saturate();
-        self.take_scenes(edition, knowledge, (&abox, photo, &regions), &verdicts);
-        Ok(abox.prove_inconsistency().is_none().then_some(self))
+        self.take_scenes(edition, knowledge, (&abox, photo, &regions), verdicts);
+        abox.prove_inconsistency().is_none()
     }
 
     /// The photo and its regions as individuals, with all that is stored of the regions.
-    pub fn abox(&self, reasoner: &Reasoner) -> (ABox, IndividualId, Vec<IndividualId>) {
+    pub fn abox(&self, reasoner: &Reasoner, domain: &Domain) -> (ABox, IndividualId, Vec<IndividualId>) {
         let role = |name| reasoner.role(&core(name)).expect("the vocabulary has it");
         let class = |name| reasoner.class(&core(name)).expect("the vocabulary has it");
         let mut abox = reasoner.abox();
         let photo = abox.individual();
         abox.assert_type(photo, class("Photo"));
         let regions: Vec<_> = self.regions.iter().map(|_| abox.individual()).collect();
-        for (class, members) in self.region_types.iter().filter_map(|(iri, all)| Some((reasoner.class(iri)?, all))) {
-            members.iter().for_each(|&member| abox.assert_type(regions[member as usize], class));
-        }
+        let assert_types = |abox: &mut ABox, is_wanted: &dyn Fn(&str) -> bool| {
+            for (iri, members) in self.region_types.iter().filter(|(iri, _)| is_wanted(iri)) {
+                let Some(class) = reasoner.class(iri) else { continue };
+                for &member in members {
+                    if !abox.has_type(regions[member as usize], class) {
+                        abox.assert_type(regions[member as usize], class);
+                    }
+                }
+            }
+        };
+        assert_types(&mut abox, &|iri| iri.starts_with(CORE));
         for (region, &individual) in self.regions.iter().zip(&regions) {
+            let label = domain.find(&region.concept).and_then(|label| reasoner.class(&domain.concept(label).iri));
+            if let Some(label) = label {
+                abox.assert_type(individual, label);
+            }
             for value in &region.facts {
                 abox.assert_some(individual, role(value.feature().property()), class(value.name()));
             }
@@ -168,6 +187,9 @@ impl Summary {
         for &(from, relation, to) in &self.links {
             abox.assert_link(regions[from as usize], role(relation.property()), regions[to as usize]);
         }
+        // What follows from the labels is derived first, so that a proof of a beach reaches the sea beside it.
+        abox.saturate();
+        assert_types(&mut abox, &|_| true);
         (abox, photo, regions)
     }
 

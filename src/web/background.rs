@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
 
+use axum::extract::Query;
 use axum::{Extension, Json};
 use serde_json::{Value, json};
 
@@ -48,6 +49,8 @@ pub struct Report {
 pub struct Activity {
     report: Mutex<Report>,
     wake: Condvar,
+    /// Held while a job runs.
+    job: Mutex<()>,
 }
 
 impl Activity {
@@ -109,6 +112,7 @@ pub fn start(app: &Arc<App>, on_problem: fn(&dyn std::error::Error)) {
 fn keep_library_current(app: &App, on_problem: fn(&dyn std::error::Error)) {
     let activity = &app.activity;
     loop {
+        let job = lock(&activity.job);
         let watch = activity.begin(on_problem);
         let (snapshot, folders) = (app.snapshot(), activity.report().folders.clone());
         let outcome = if folders.is_empty() {
@@ -119,7 +123,7 @@ fn keep_library_current(app: &App, on_problem: fn(&dyn std::error::Error)) {
                 .index(&folders, &snapshot.edition, &watch)
                 .map(|indexed| activity.report().raw = indexed.unread.total())
         };
-        drop(snapshot);
+        drop((snapshot, job));
         let mut report = activity.report();
         report.jobs += 1;
         report.library_problem = outcome.as_ref().inspect_err(|error| on_problem(error)).err().map(ToString::to_string);
@@ -206,6 +210,26 @@ pub async fn scan(Extension(app): Shared, Json(Scan { path }): Json<Scan>) -> Re
         drop(report);
         app.activity.start_again();
         Ok(axum::http::StatusCode::NO_CONTENT)
+    })
+    .await
+}
+
+#[derive(serde::Deserialize)]
+pub struct Folder {
+    path: PathBuf,
+}
+
+pub async fn remove_folder(Extension(app): Shared, Query(Folder { path }): Query<Folder>) -> Result<Json<Value>> {
+    app.quick(move |app| {
+        // A scan that is under way would bring it back.
+        let mut report = app.activity.report();
+        report.folders.retain(|folder| !crate::photo::ledger::real(folder).starts_with(&path));
+        report.watch.stop();
+        drop(report);
+        let _job = lock(&app.activity.job);
+        let removed = app.library.remove(&[path]);
+        app.activity.start_again();
+        Ok(Json(json!({ "removed": removed? })))
     })
     .await
 }

@@ -140,7 +140,7 @@ fn routes(app: Arc<App>, token: Token) -> Router {
         .route("/api/photos/{id}/pieces", get(photos::pieces))
         .route("/api/photos/{id}/matches", get(search::matches))
         .route("/api/export", get(export::download).post(export::write_sidecars))
-        .route("/api/folders", get(background::folders).post(background::scan))
+        .route("/api/folders", get(background::folders).post(background::scan).delete(background::remove_folder))
         .route("/api/concepts", get(examples::concepts).post(examples::describe))
         .route("/api/edits", post(examples::edit))
         .route("/api/examples", get(examples::list).post(examples::teach))

@@ -40,9 +40,9 @@ impl App {
         Ok(query.like(&self.library.analysed(self.photo(id)?, edition)?)?)
     }
 
-    /// A photo's id and file name, and whether it is offline.
-    fn card(&self, photo: PhotoId) -> Result<Value> {
-        let name = self.library.paths(photo)?.first().map(|path| file_name(path)).unwrap_or_default();
+    /// A photo's id, the name of the file that matched, and whether it is offline.
+    fn card(&self, photo: PhotoId, path: &std::path::Path) -> Result<Value> {
+        let name = file_name(path);
         Ok(json!({ "id": self.library.content(photo)?.to_string(), "name": name, "offline": self.is_offline(photo)? }))
     }
 }
@@ -60,6 +60,7 @@ pub async fn search(
     app.quick(move |app| {
         let query = app.query(&wanted, &app.snapshot().edition)?;
         let results = app.library.search(&query)?;
+        let card = |position: usize| app.card(results.hits[position].photo, &results.path(position));
         Ok(Json(json!({
             "total": results.hits.len(),
             "outdated": results.outdated,
@@ -70,7 +71,7 @@ pub async fn search(
             "respelt": query.respelt(),
             "phrase": query.as_phrase(),
             "expressible": query.class_expression().is_some(),
-            "photos": window.of(&results.hits).iter().map(|hit| app.card(hit.photo)).collect::<Result<Value>>()?,
+            "photos": window.within(results.hits.len()).map(card).collect::<Result<Value>>()?,
         })))
     })
     .await

@@ -65,7 +65,12 @@ pub struct Window {
 
 impl Window {
     pub fn of<'l, T>(&self, list: &'l [T]) -> &'l [T] {
-        let rest = list.get(self.offset.unwrap_or(0)..).unwrap_or_default();
-        &rest[..rest.len().min(self.limit.unwrap_or(USUAL_LIMIT).min(GREATEST_LIMIT))]
+        &list[self.within(list.len())]
+    }
+
+    /// Its positions in a list of some length.
+    pub fn within(&self, length: usize) -> std::ops::Range<usize> {
+        let start = self.offset.unwrap_or(0).min(length);
+        start..length.min(start + self.limit.unwrap_or(USUAL_LIMIT).min(GREATEST_LIMIT))
     }
 }

@@ -133,3 +133,23 @@ pub fn found(sandbox: &Sandbox, query: &str) -> String {
     names.sort();
     names.join(" ")
 }
+
+impl Sandbox {
+    /// Tells the library that an indexed folder was a file system of its own, which a test may not mount.
+    pub fn as_if_mounted(&self, folder: &str) {
+        let folder = self.path(folder).canonicalize().unwrap();
+        let sql = "UPDATE files SET depth = ? WHERE instr(CAST(path AS TEXT), ?) = 1";
+        let parameters = (folder.components().count() as u32, folder.join("").to_str().unwrap().to_owned());
+        rusqlite::Connection::open(self.path("home/library.db")).unwrap().execute(sql, parameters).unwrap();
+    }
+}
+
+/// An XMP sidecar with a rating and a keyword.
+pub fn sidecar(stars: i8, keyword: &str) -> String {
+    format!(
+        r#"<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description rdf:about="" xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:dc="http://purl.org/dc/elements/1.1/"
+xmp:Rating="{stars}"><dc:subject><rdf:Bag><rdf:li>{keyword}</rdf:li></rdf:Bag></dc:subject></rdf:Description>
+</rdf:RDF></x:xmpmeta>"#
+    )
+}

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use ontopic::library::{Edition, Library, PhotoId, Stage, Watch};
+use ontopic::library::{Edition, Library, Stage, Watch};
 use ontopic::{KnowledgeBase, Setup};
 
 use crate::common::tiles::{self, found, picture};
@@ -70,6 +70,7 @@ fn a_folder_does_not_reach_into_one_whose_name_starts_alike() {
 #[test]
 fn an_unplugged_drive_keeps_its_photos_until_they_are_pruned() {
     let sandbox = indexed();
+    sandbox.as_if_mounted("photos");
     fs::rename(sandbox.path("photos"), sandbox.path("drive")).unwrap();
     assert!(sandbox.fail(&["index", "photos"]).contains("unplugged"));
     fs::create_dir(sandbox.path("photos")).unwrap();
@@ -83,9 +84,7 @@ fn an_unplugged_drive_keeps_its_photos_until_they_are_pruned() {
 #[test]
 fn a_drive_that_was_mounted_below_the_folder_keeps_its_photos() {
     let sandbox = indexed();
-    // As if `trip` had been a file system of its own, which a test may not mount.
-    let depth = sandbox.path("photos/trip").canonicalize().unwrap().components().count();
-    sql(&sandbox, &format!("UPDATE files SET depth = {depth} WHERE CAST(path AS TEXT) LIKE '%trip_alps.png'"));
+    sandbox.as_if_mounted("photos/trip");
     fs::remove_dir_all(sandbox.path("photos/trip")).unwrap();
     sandbox.run(&["index", "photos"]);
     assert_eq!(found(&sandbox, "photo"), "alps beach valley");
@@ -127,8 +126,6 @@ fn a_stopped_run_resumes_across_blocks() {
     let second = library.index(&[sandbox.path("photos")], &edition, &Watch::default()).unwrap();
     assert_eq!((second.unchanged, second.analysed + second.recognised), (first.analysed, 600 - first.analysed));
     assert_eq!(tiles::ranked(&sandbox, &["in 2024-03"]).len(), 50);
-    let ids = [600, 3, 9999, 512, 3, 511].map(PhotoId);
-    assert_eq!(library.paths_of(ids).unwrap(), ids.map(|id| library.paths(id).unwrap()));
     (0..599).for_each(|number| fs::remove_file(sandbox.path(format!("photos/{number}.png"))).unwrap());
     sandbox.run(&["index", "photos"]);
     assert_eq!(found(&sandbox, "photo"), "599");

@@ -49,16 +49,40 @@ fn a_second_card_at_the_same_path_leaves_the_first_one_searchable() {
 }
 
 #[test]
-fn a_folder_whose_photos_all_vanish_is_away_unless_they_turn_up() {
-    let sandbox = tiles::world(&[("home", "s/w/d"), ("card/a", "s/n/f"), ("card/deep/b", "f/r"), ("trip/c", "o/d")]);
+fn a_deleted_folder_leaves_the_results_where_the_system_does_not_tell_the_volume() {
+    // The second is what earlier formats have stored.
+    for unknown in ["volume = NULL", "volume = NULL, above = x''"] {
+        let sandbox = tiles::world(&[("home", "s/w/d"), ("old/a", "s/n/f"), ("old/deep/b", "f/r"), ("trip/c", "o/d")]);
+        sandbox.run(&["index", "photos"]);
+        sql(&sandbox, &format!("UPDATE files SET {unknown}"));
+        fs::remove_dir_all(sandbox.path("photos/old")).unwrap();
+        assert_eq!(states(&sandbox, "photo"), "a? b? c home", "a search tells before the next scan");
+        let told = sandbox.command(&["search", "photo"]).output().unwrap().stderr;
+        assert!(String::from_utf8_lossy(&told).contains("offline: 2 photos"));
+        fs::rename(sandbox.path("photos/trip"), sandbox.path("photos/tour")).unwrap();
+        sandbox.run(&["index", "photos"]);
+        assert_eq!(states(&sandbox, "photo"), "c home");
+    }
+}
+
+#[test]
+fn a_named_folder_that_was_emptied_or_deleted_leaves_too() {
+    for gone in ["photos/only", "photos"] {
+        let sandbox = tiles::world(&[("only/a", "s/w/d")]);
+        sandbox.run(&["index", "photos"]);
+        fs::remove_dir_all(sandbox.path(gone)).unwrap();
+        assert_eq!(sandbox.run(&["index", "photos"]), "1 removed. The library has 0 photos.\n");
+    }
+}
+
+#[test]
+fn a_drive_that_returns_under_another_name_is_listed_once() {
+    let sandbox = tiles::world(&[("DCIM/a", "s/w/d"), ("b", "f/r")]);
     sandbox.run(&["index", "photos"]);
-    // As where the system does not tell the volume.
-    sql(&sandbox, "UPDATE files SET volume = NULL");
-    fs::remove_dir_all(sandbox.path("photos/card")).unwrap();
-    assert_eq!(states(&sandbox, "photo"), "a? b? c home", "a search tells before the next scan");
-    fs::rename(sandbox.path("photos/trip"), sandbox.path("photos/tour")).unwrap();
-    sandbox.run(&["index", "photos"]);
-    assert_eq!(states(&sandbox, "photo"), "a? b? c home");
+    sandbox.as_if_mounted("photos");
+    fs::rename(sandbox.path("photos"), sandbox.path("photos 1")).unwrap();
+    sandbox.run(&["index", "photos 1"]);
+    assert_eq!(states(&sandbox, "photo"), "a b");
 }
 
 #[test]

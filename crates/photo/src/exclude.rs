@@ -74,7 +74,11 @@ pub struct BadGlob {
 
 /// Files and folders to pass over.
 #[derive(Clone, Debug, Default)]
-pub struct Exclusions(Vec<(PathBuf, Pattern)>);
+pub struct Exclusions {
+    /// Each with the folder below which it holds.
+    patterns: Vec<(PathBuf, Pattern)>,
+    ends_earlier: bool,
+}
 
 impl Exclusions {
     /// Each glob matches the end of a path, in any letter case. `*` stays within a name, and `**` spans folders.
@@ -85,29 +89,49 @@ impl Exclusions {
             let anywhere = if Path::new(plain).is_absolute() { plain.to_owned() } else { format!("**/{plain}") };
             patterns.push(Pattern::new(&anywhere).map_err(|error| BadGlob { glob: glob.clone(), cause: error.msg })?);
             // A path that the shell completed may hold `..`, links or brackets.
-            let paths = [std::path::absolute(glob), Path::new(glob).canonicalize()].into_iter().flatten();
+            let paths = [std::path::absolute(glob), dunce::canonicalize(glob)].into_iter().flatten();
             let paths = paths.map(|path| PathBuf::from_iter(path.components()));
             patterns.extend(paths.filter_map(|path| Pattern::new(&Pattern::escape(path.to_str()?)).ok()));
         }
-        Ok(Self(patterns.into_iter().map(|pattern| (PathBuf::new(), pattern)).collect()))
+        let patterns = patterns.into_iter().map(|pattern| (PathBuf::new(), pattern)).collect();
+        Ok(Self { patterns, ends_earlier: globs.iter().any(String::is_empty) })
+    }
+
+    /// Whether they take the place of earlier ones, and do not add to them. An empty glob says so.
+    pub fn ends_earlier(&self) -> bool {
+        self.ends_earlier || self.patterns.is_empty()
+    }
+
+    /// The pattern that matches one absolute path.
+    pub fn pattern_for(path: &Path) -> String {
+        Pattern::escape(&path.to_string_lossy())
+    }
+
+    /// A pattern for a folder that has moved. One that spells out the old path gets the new.
+    pub fn pattern_moved(pattern: &str, from: &Path, to: &Path) -> String {
+        match pattern.strip_prefix(&Self::pattern_for(&from.join(""))) {
+            Some(rest) => Self::pattern_for(&to.join("")) + rest,
+            None => pattern.to_owned(),
+        }
     }
 
     /// Its patterns, in a form that does not depend on the working folder.
     pub fn patterns(&self) -> Vec<&str> {
-        self.0.iter().map(|(_, pattern)| pattern.as_str()).collect()
+        self.patterns.iter().map(|(_, pattern)| pattern.as_str()).collect()
     }
 
     /// Adds [`Exclusions::patterns`] that hold only below a folder.
     pub fn add_below(&mut self, folder: &Path, patterns: &[String]) {
-        self.0.extend(patterns.iter().filter_map(|pattern| Some((folder.to_owned(), Pattern::new(pattern).ok()?))));
+        self.patterns
+            .extend(patterns.iter().filter_map(|pattern| Some((folder.to_owned(), Pattern::new(pattern).ok()?))));
     }
 
     pub(crate) fn matches(&self, path: &Path) -> bool {
         let options = MatchOptions { case_sensitive: false, require_literal_separator: true, ..MatchOptions::new() };
-        !self.0.is_empty()
+        !self.patterns.is_empty()
             && std::path::absolute(path).is_ok_and(|path| {
                 let path = PathBuf::from_iter(path.components());
-                let mut patterns = self.0.iter().filter(|(folder, _)| path.starts_with(folder));
+                let mut patterns = self.patterns.iter().filter(|(folder, _)| path.starts_with(folder));
                 patterns.any(|(_, pattern)| pattern.matches_with(&path.to_string_lossy(), options))
             })
     }

@@ -37,7 +37,7 @@ pub fn content_key(path: &Path) -> io::Result<u64> {
 
 /// A path without links, or as near to that as a missing file allows.
 pub fn real(path: &Path) -> PathBuf {
-    path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+    dunce::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
 }
 
 /// What earlier runs wrote into a folder.

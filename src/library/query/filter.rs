@@ -85,7 +85,7 @@ impl Plans<'_> {
         };
         let lean = |phrase: Phrase| {
             self.want(phrase.clone(), false);
-            Plan::Leaning(phrase.text, towards)
+            of_photo(Plan::Leaning(phrase.text, towards))
         };
         phrases.into_iter().map(lean).collect()
     }
@@ -116,11 +116,12 @@ impl Plans<'_> {
                 return Plan::Or(ways.into_iter().chain(looks).map(|way| self.deciding(&way)).collect());
             }
             Filter::Not(part) => (Plan::Not(Box::new(self.deciding(part))), None),
-            Filter::Class(class) => (self.planner.plan(class, false), Some(class)),
+            Filter::Class(class) => (of_photo(self.planner.plan(class, false)), Some(class)),
             Filter::Cover(class, range, _) => {
                 let (regions, in_part) = (Box::new(self.planner.plan(class, false)), is_phrase(class));
-                (Plan::Cover { regions, range: range.clone(), in_part }, Some(class))
+                (of_photo(Plan::Cover { regions, range: range.clone(), in_part }), Some(class))
             }
+            Filter::Within(Key::Aspects, range, _) => (of_photo(Plan::Within(Key::Aspects, range.clone())), None),
             Filter::Within(key, range, _) => (Plan::Within(key.clone(), range.clone()), None),
             Filter::Noted(field, words) => (Plan::Listed(vec![Key::Noted(*field, words.clone())]), None),
         };
@@ -128,10 +129,14 @@ impl Plans<'_> {
             self.want(phrase, !matches!(filter, Filter::Class(class) if is_phrase(class)));
         }
         // What is not known of a photo does not hold, and neither does its negation.
-        let is_known = Plan::Listed(vec![Key::Described]);
+        let is_known = of_photo(Plan::Listed(vec![Key::Described]));
         let plan = if self.edition.has_words() && filter.has_phrase() { Plan::And(vec![is_known, plan]) } else { plan };
         self.told(filter, about, plan)
     }
+}
+
+fn of_photo(plan: Plan) -> Plan {
+    Plan::OfPhoto(Box::new(plan))
 }
 
 fn is_phrase(expression: &Expression) -> bool {

@@ -71,6 +71,8 @@ export const uncertain = (concept) => call("uncertain", { concept });
 export const folders = () => call("folders");
 /** @type {(path?: string) => Promise<void>} */
 export const scan = (path) => post("folders", { path });
+/** @type {(path: string) => Promise<{ removed: number }>} */
+export const removeFolder = (path) => call("folders", { path }, { method: "DELETE" });
 /** @type {(search: { q?: string, like?: string }, format: string) => string} */
 export const exported = (search, format) => address("/api/export", { ...search, format });
 /** @type {(search: { q?: string, like?: string }) => Promise<{ photos: number, skipped: string[] }>} */
