@@ -44,7 +44,7 @@ fn axioms_get_the_date_of_the_earliest_file() {
     let sandbox = with_two_copies();
     sandbox.write(
         "home/kb/domain.ofn",
-        tiles::domain("SubClassOf(ObjectIntersectionOf(core:Photo core:TakenInJune) :Holiday)"),
+        tiles::domain("EquivalentClasses(:Holiday ObjectIntersectionOf(core:Photo core:TakenInJune))"),
     );
     assert_eq!(found(&sandbox, "Holiday"), "bad good");
     fs::remove_file(sandbox.path("photos/keep/good.png")).unwrap();

@@ -145,23 +145,27 @@ fn searching_works_while_two_runs_index() {
 #[test]
 fn killing_a_migration_loses_nothing() {
     let (mut random, lesson) = (fastrand::Rng::with_seed(3), ["teach", "Dune", "photos/beach.png", "--at", "60,55"]);
-    let released = || {
+    let released = |formats: &str| {
         let sandbox = Sandbox::new();
         let files =
             ["home/kb/knowledge.db", "home/kb/domain.ofn", "home/library.db", "photos/beach.png", "photos/alps.png"];
         for file in files {
-            let frozen = format!("tests/fixtures/formats/kb1-library1/{}", file.split_once('/').unwrap().1);
+            let frozen = format!("tests/fixtures/formats/{formats}/{}", file.split_once('/').unwrap().1);
             sandbox.write(file, std::fs::read(crate::common::repository(&frozen)).unwrap());
         }
         sandbox
     };
-    let (before, whole) = (examples(&released()), seconds(&released(), &lesson));
-    for database in ["home/kb/knowledge.db", "home/library.db"].repeat(5) {
-        let sandbox = released();
+    let whole = seconds(&released("kb1-library1"), &lesson);
+    for (round, database) in ["home/kb/knowledge.db", "home/library.db"].repeat(8).into_iter().enumerate() {
+        let formats = ["kb1-library1", "kb2-library2"][round / 2 % 2];
+        let before = examples(&released(formats));
+        let sandbox = released(formats);
         kill(&sandbox, &lesson, whole * random.f64().powi(3), random.bool().then_some(database));
         assert_sound(&sandbox, database);
         assert!(examples(&sandbox).is_superset(&before));
         let library = ontopic::Library::open(sandbox.path("home/library.db")).unwrap();
         assert_eq!((library.photos().unwrap(), library.saved_searches().unwrap().len()), (2, 1));
+        std::fs::remove_dir_all(sandbox.path("photos")).unwrap();
+        assert_eq!([found(&sandbox, "glacier above forest"), found(&sandbox, "in 2024-06")], ["alps", "beach"]);
     }
 }

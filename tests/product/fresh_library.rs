@@ -32,7 +32,8 @@ const AXIOMS: [&str; 5] = [
     "SubClassOf(ObjectIntersectionOf(:Sand ObjectSomeValuesFrom(core:touches :River)) :Beach)",
     "AnnotationAssertion(core:leastCover :Boat \"0.2\")",
 ];
-const SCENES: &str = "SubClassOf(ObjectIntersectionOf(core:Photo core:TakenInJune) :Holiday)
+const SCENES: &str = "EquivalentClasses(:Holiday ObjectIntersectionOf(core:Photo core:TakenInJune))
+    SubClassOf(:Wild core:Photo)
     SubClassOf(ObjectIntersectionOf(core:Photo
         ObjectSomeValuesFrom(core:hasRegion ObjectIntersectionOf(:Forest ObjectSomeValuesFrom(core:touches :Water)))) :Wild)";
 
