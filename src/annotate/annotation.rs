@@ -202,7 +202,7 @@ impl Annotation {
     /// Decodes the photo again, with a longer side of at most `side`.
     pub(crate) fn pixels(&self, side: u32) -> Result<RgbImage, photo::Error> {
         let photo = match &self.content {
-            Some(bytes) => Photo::decode(bytes, &self.path, side),
+            Some(bytes) => Photo::decode_at(bytes, &self.path, side),
             None => Photo::open(&self.path, side),
         };
         Ok(photo?.pixels)

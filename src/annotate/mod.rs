@@ -160,7 +160,7 @@ impl Annotator {
 
     /// Decodes and measures a photo's bytes. `name` stands for its file in results and messages.
     pub fn analyse_bytes(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<Analysed, Error> {
-        let analysed = self.analyse_known(name.as_ref(), ContentId::of(bytes), bytes, false)?;
+        let analysed = self.analyse_known(name.as_ref(), ContentId::at(name.as_ref(), bytes), bytes, false)?;
         Ok(Analysed { content: Some(bytes.into()), ..analysed })
     }
 
@@ -171,7 +171,7 @@ impl Annotator {
         bytes: &[u8],
         describe: bool,
     ) -> Result<Analysed, Error> {
-        let photo = self.setup.quality.decode(|side| Photo::decode(bytes, path, side), |photo| photo)?;
+        let photo = self.setup.quality.decode(|side| Photo::decode_at(bytes, path, side), |photo| photo)?;
         let aliases = self.recogniser.aliases(path, bytes, &photo)?;
         let Metadata { taken, latitude, .. } = Metadata::read(path, bytes);
         Ok(Analysed { aliases, taken, latitude, ..self.analyse_pixels(path, id, &photo, describe)? })
@@ -202,13 +202,13 @@ impl Annotator {
 
     /// What [`Analysed::aliases`] would be, without measuring the photo.
     pub fn aliases(&self, path: &Path, bytes: &[u8]) -> Result<Vec<ContentId>, Error> {
-        Ok(self.recogniser.aliases(path, bytes, &Photo::decode(bytes, path, crate::analysis::WORKING_SIDE)?)?)
+        Ok(self.recogniser.aliases(path, bytes, &Photo::decode_at(bytes, path, crate::analysis::WORKING_SIDE)?)?)
     }
 
     /// Reads and measures a photo.
     pub fn analyse_file(&self, path: impl AsRef<Path>) -> Result<Analysed, Error> {
         let bytes = photo::read(&path)?;
-        self.analyse_known(path.as_ref(), ContentId::of(&bytes), &bytes, false)
+        self.analyse_known(path.as_ref(), ContentId::at(path.as_ref(), &bytes), &bytes, false)
     }
 
     /// Labels a measured photo. With a `plot`, only the pixels that it marks count.

@@ -69,10 +69,11 @@ impl StoredPhoto {
     /// Reads a file. Also gives the photo as `annotate` sees it.
     pub fn read(path: &Path) -> Result<(Self, Photo)> {
         let bytes = photo::read(path)?;
-        let photo = Photo::decode(&bytes, path, WORKING_SIDE)?;
-        let stored = Self::new(ContentId::of(&bytes), path, &photo, || Ok(Photo::decode(&bytes, path, LARGE_SIDE)?))?;
+        let photo = Photo::decode_at(&bytes, path, WORKING_SIDE)?;
+        let enlarged = || Ok(Photo::decode_at(&bytes, path, LARGE_SIDE)?);
+        let stored = Self::new(ContentId::at(path, &bytes), path, &photo, enlarged)?;
         // A library of format 1 knows it by this.
-        Ok((Self { aliases: vec![ContentId::of_file(&bytes)], ..stored }, photo))
+        Ok((Self { aliases: Vec::from_iter(ContentId::former(path, &bytes)), ..stored }, photo))
     }
 
     /// The photo at the working size.
@@ -182,7 +183,9 @@ impl Recogniser {
 
     /// The other ids of a file, which was decoded to `photo` at any size.
     pub fn aliases(&self, path: &Path, bytes: &[u8], photo: &Photo) -> std::result::Result<Vec<ContentId>, Error> {
-        let (mut aliases, size) = (vec![ContentId::of_file(bytes)], (photo.width, photo.height));
+        let Some(own) = ContentId::former(path, bytes) else { return Ok(Vec::new()) };
+        let mut aliases = vec![own];
+        let size = (photo.width, photo.height);
         if !self.former.iter().any(|&(width, height, _)| (width, height) == size) {
             return Ok(aliases);
         }
@@ -194,7 +197,6 @@ impl Recogniser {
         if self.former.contains(&(size.0, size.1, jpeg.len() as u32))
             && let Some(store) = Store::read(&self.database)?
         {
-            let own = aliases[0];
             aliases.extend(store.former_like(size, &jpeg)?.into_iter().filter(|&id| id != own));
         }
         Ok(aliases)

@@ -1,6 +1,7 @@
 //! Looking photos up, counting them, finding the doubtful ones, and saved searches.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use rusqlite::params;
 
@@ -66,6 +67,14 @@ impl Library {
     pub(crate) fn find_file(&self, bytes: &[u8]) -> Result<Option<PhotoId>> {
         match self.find(ContentId::of(bytes))? {
             None => self.find(ContentId::of_file(bytes)),
+            found => Ok(found),
+        }
+    }
+
+    /// The photo that the file at `path` holds, as its sidecar turns it, if the library has a file of it.
+    pub(crate) fn find_at(&self, path: &Path, bytes: &[u8]) -> Result<Option<PhotoId>> {
+        match self.find(ContentId::at(path, bytes))? {
+            None if let Some(former) = ContentId::former(path, bytes) => self.find(former),
             found => Ok(found),
         }
     }

@@ -37,7 +37,7 @@ impl Library {
         let row = self.read(|tables| tables.files_at(path))?.into_iter().find(|row| row.photo == photo);
         if path.is_file()
             && !row.is_some_and(|row| row.now().is_some_and(|now| row.is(&now)))
-            && self.find_file(&photo::read(path)?)? != Some(photo)
+            && self.find_at(path, &photo::read(path)?)? != Some(photo)
         {
             return Err(Error::Edited(path.to_owned()));
         }
@@ -187,12 +187,14 @@ impl Indexer<'_> {
     /// Reads a file, and makes no more of it than the library lacks. Also tells whether it had this photo at this path.
     fn record(&self, file: &File) -> Result<(Record, bool)> {
         let (bytes, edition) = (photo::read(&file.path)?, self.edition);
-        let id = ContentId::of(&bytes);
+        let id = ContentId::at(&file.path, &bytes);
         let mut is_in_place = false;
         let (lacks, stored) = self.library.read(|tables| {
             let by = "SELECT id FROM photos WHERE content = ?";
             let known = match tables.value(by, [id.as_bytes()])? {
-                None => tables.value(by, [ContentId::of_file(&bytes).as_bytes()])?,
+                None if let Some(former) = ContentId::former(&file.path, &bytes) => {
+                    tables.value(by, [former.as_bytes()])?
+                }
                 known => known,
             };
             let Some(photo) = known else { return Ok((Lacks::everything(edition), None)) };

@@ -103,10 +103,10 @@ impl Library {
     /// The analysis of a file, which is made only if the library does not have its content.
     pub fn analysed_file(&self, path: &Path, edition: &Edition) -> Result<Analysed> {
         let bytes = photo::read(path)?;
-        match self.find_file(&bytes)?.map(|known| self.analysed(known, edition)) {
+        match self.find_at(path, &bytes)?.map(|known| self.analysed(known, edition)) {
             None | Some(Err(Error::Unanalysed { .. })) => {
                 let describe = edition.has_words() && self.read(|tables| tables.has_descriptions())?;
-                Ok(edition.annotator()?.analyse_known(path, ContentId::of(&bytes), &bytes, describe)?)
+                Ok(edition.annotator()?.analyse_known(path, ContentId::at(path, &bytes), &bytes, describe)?)
             }
             Some(stored) => stored,
         }

@@ -118,7 +118,7 @@ impl Record {
     /// Analyses the `bytes` of a file. `path`, which may be a URI, is what searches will give.
     pub fn of(path: impl AsRef<Path>, modified: SystemTime, bytes: &[u8], edition: &Edition) -> Result<Self> {
         let file = File::named(path.as_ref(), bytes.len() as u64, modified);
-        Self::make(file, bytes, ContentId::of(bytes), None, Lacks::everything(edition), edition)
+        Self::make(file, bytes, ContentId::at(path.as_ref(), bytes), None, Lacks::everything(edition), edition)
     }
 
     /// Makes what a photo `lacks`, and labels it. `stored` is its analysis, unless that is among them.
@@ -137,11 +137,12 @@ impl Record {
             None => annotator.analyse_known(path, id, bytes, lacks.description)?,
             Some(mut stored) => {
                 if lacks.description {
-                    let photo = edition.setup.quality.decode(|side| Photo::decode(bytes, path, side), |photo| photo)?;
+                    let photo =
+                        edition.setup.quality.decode(|side| Photo::decode_at(bytes, path, side), |photo| photo)?;
                     stored.description =
                         Some(Description::new(&*edition.setup.image_tower()?, &photo.pixels, &stored.analysis));
                 }
-                stored.aliases.extend([stored.id, ContentId::of_file(bytes)]);
+                stored.aliases.extend([stored.id].into_iter().chain(ContentId::former(path, bytes)));
                 Analysed { id, taken: metadata.taken.clone(), latitude: metadata.latitude, ..stored }
             }
         };

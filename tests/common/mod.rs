@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test set uses its own part of these helpers")]
 
 pub mod drinks;
+pub mod exif;
 pub mod gallery;
 pub mod mock_hub;
 pub mod owl;

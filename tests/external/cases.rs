@@ -8,7 +8,8 @@ use ontopic::photo::Photo;
 use crate::common::owl::peers::konclude_types;
 use crate::common::{Sandbox, shared};
 
-const KNOWN: [&str; 26] = [
+const KNOWN: [&str; 32] = [
+    "camera-adobe-rgb",
     "cover-is-not-mask",
     "damaged-example",
     "evaluate-snow",
@@ -17,6 +18,7 @@ const KNOWN: [&str; 26] = [
     "forget-same-name",
     "forget-shipped",
     "gain-map-heic",
+    "jxl-metadata",
     "keywords-return",
     "label-spellings",
     "label-studio-rotated",
@@ -24,13 +26,17 @@ const KNOWN: [&str; 26] = [
     "library-previews",
     "merge-keeps-no",
     "ontology-typo",
+    "raw-size",
     "read-only-classic",
+    "rejected-photos",
     "sepia-sunset",
+    "sidecar-rotation",
     "sidecar-stars",
     "silent-empty-kb",
     "stale-imagepath",
     "swapped-card",
     "tagging-detaches",
+    "takeout-long-names",
     "tiff-kinds",
     "unfamiliar-8",
     "waterfall-veto",

@@ -6,6 +6,7 @@ mod common;
 mod accuracy;
 mod appearance;
 mod browser;
+mod camera_files;
 mod cases;
 mod exported_owl;
 mod exports;

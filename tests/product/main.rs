@@ -4,6 +4,8 @@
 mod common;
 
 mod another_domain;
+mod beside_photos;
+mod camera_files;
 mod classes;
 mod command_line;
 mod constraints;

@@ -6,6 +6,7 @@ use std::path::Path;
 use image::ImageFormat;
 use ontopic::photo::{self, ContentId, Entry, Exclusions, Metadata};
 
+use crate::camera_files::{NOON, camera_jpeg, camera_raw};
 use crate::common::{Sandbox, drinks, exif_orientation};
 use crate::photo_files::{encode, jpeg, scene};
 
@@ -117,15 +118,15 @@ fn a_name_gives_a_date_only_if_it_is_one() {
 fn a_sidecar_speaks_before_its_photo_and_its_stamp_follows_it() {
     let sandbox = Sandbox::new();
     let packet = xmp("xmp:Rating='5' xmp:Label='Red' dc:description='Low tide'", &["Harbour"]);
-    let path = sandbox.write("in/a.jpg", with_xmp(&plain(), &packet));
+    let path = sandbox.write("in/a.jpg", with_xmp(&camera_jpeg(NOON), &packet));
     let stamp = || photo::find(&[sandbox.path("in")]).photos[0].sidecars;
     let (label, caption) = (Some("Red".into()), Some("Low tide".into()));
-    let own =
-        Metadata { taken: None, rating: Some(5), label, keywords: vec!["Harbour".into()], caption, latitude: None };
+    let taken = Some("2020-05-06T12:00:00".into());
+    let own = Metadata { taken, rating: Some(5), label, keywords: vec!["Harbour".into()], caption, latitude: None };
     assert_eq!((&read(&path), stamp()), (&own, 0));
     let mut stamps = vec![0];
     for (name, stars) in [("in/a.CR2.xmp", 2), ("in/a.XMP", -1), ("in/a.jpg.xmp", 3)] {
-        sandbox.write("in/a.CR2", "");
+        sandbox.write("in/a.CR2", camera_raw(NOON));
         let sidecar = sandbox.write(name, xmp(&format!("xmp:Rating='{stars}'"), &["Port"]));
         assert_eq!(read(&path), Metadata { rating: Some(stars), keywords: vec!["Port".into()], ..own.clone() });
         assert!(!stamps.contains(&stamp()) && stamp() == photo::sidecar_stamp(&path));
@@ -142,7 +143,7 @@ fn a_walk_pairs_twins_and_passes_over_what_is_private_or_excluded() {
                   @Recycle/a.jpg $Recycle.Bin/a.jpg CaptureOne/Cache/a.jpg cache/a.jpg cache/CACHEDIR.TAG \
                   trip/Drafts/a.jpg trip/c.TIF";
     for name in kept.into_iter().chain(passed.split(' ')) {
-        sandbox.write(format!("in/{name}"), plain());
+        sandbox.write(format!("in/{name}"), camera_jpeg(NOON));
     }
     let exclusions = Exclusions::new(&["drafts/".into(), "trip/*.tif".into()]).unwrap();
     let photos = photo::originals_except(&[sandbox.path("in")], &exclusions).photos;

@@ -74,10 +74,18 @@ impl Item {
         };
         let bytes = tools::embedded_photo(file).map_err(|fault| fault.at(file))?;
         let copy = Photo::decode(&bytes, file, COMPARED_SIDE)?;
-        let rate = |path| Some((difference(&copy, &Photo::open(path, COMPARED_SIDE).ok()?)?, path));
+        let rate = |path| {
+            // labelme knows no sidecars. Where one lays the photo on its side, the size tells that the shapes must turn.
+            let unturned = || Photo::decode(&photo::read(path).ok()?, path, COMPARED_SIDE).ok();
+            let as_shown = difference(&copy, &Photo::open(path, COMPARED_SIDE).ok()?);
+            Some((as_shown.or_else(|| difference(&copy, &unturned()?))?, path))
+        };
         match self.photos.iter().map(PathBuf::as_path).filter_map(rate).min_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((difference, path)) if difference <= SAME_WITHIN => open(path),
-            _ => Decoded::new(&bytes, file, side),
+            _ => {
+                let (photo, orientation) = Photo::decode_with_orientation(&bytes, file, side)?;
+                Ok(Decoded { path: file.to_owned(), id: ContentId::of(&bytes), photo, orientation })
+            }
         }
     }
 }
@@ -101,8 +109,8 @@ struct Decoded {
 
 impl Decoded {
     fn new(bytes: &[u8], path: &Path, side: u32) -> Result<Self, Error> {
-        let (photo, orientation) = Photo::decode_with_orientation(bytes, path, side)?;
-        Ok(Self { path: path.to_owned(), id: ContentId::of(bytes), photo, orientation })
+        let (photo, orientation) = Photo::decode_at_with_orientation(bytes, path, side)?;
+        Ok(Self { path: path.to_owned(), id: ContentId::at(path, bytes), photo, orientation })
     }
 }
 

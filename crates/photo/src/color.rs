@@ -1,10 +1,14 @@
-//! Colours under an ICC profile to sRGB.
+//! A file's colours to sRGB.
 //!
 //! A profile that cannot be parsed, or that is for another kind of pixel, is ignored, as browsers ignore it.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use moxcms::{ColorProfile, DataColorSpace, Layout, Transform8BitExecutor, TransformOptions};
+
+use super::container::Contents;
+use super::hdr::Signal;
+use super::raster::Raster;
 
 /// A conversion to sRGB, and the kind of pixel that it reads.
 type Transform = (DataColorSpace, Arc<Transform8BitExecutor>);
@@ -12,8 +16,32 @@ type Transform = (DataColorSpace, Arc<Transform8BitExecutor>);
 /// A folder seldom has more profiles than this, and preparing one costs more than decoding a small photo.
 const CACHED_PROFILES: usize = 8;
 
+/// Converts by the first that a file has: an HDR signal, a profile, or a camera's mark for Adobe RGB.
+pub(super) fn convert(raster: &mut Raster, contents: &Contents) {
+    static ADOBE_RGB: LazyLock<Vec<u8>> =
+        LazyLock::new(|| ColorProfile::new_adobe_rgb().encode().expect("a built-in profile can be written"));
+    let coded = || contents.color_codes.and_then(|[primaries, transfer]| Signal::of_codes(primaries, transfer));
+    let signal = raster.hdr.take().or_else(coded).or_else(|| Signal::of_profile(raster.profile.as_ref()?));
+    match (signal, &raster.profile) {
+        (Some(signal), _) => signal.to_srgb(&mut raster.pixels),
+        (None, Some(profile)) => to_srgb(&mut raster.pixels, profile),
+        (None, None) if !raster.is_srgb && contents.is_adobe_rgb() => to_srgb(&mut raster.pixels, &ADOBE_RGB),
+        (None, None) => {}
+    }
+}
+
+/// Whether samples under a profile are in proportion to light.
+pub(super) fn is_linear(profile: &[u8]) -> bool {
+    const HALF: u8 = 128;
+    /// Half the light is 188 in sRGB.
+    const HALF_IN_SRGB: std::ops::RangeInclusive<u8> = 185..=191;
+    let mut grey = [HALF; 3];
+    to_srgb(&mut grey, profile);
+    HALF_IN_SRGB.contains(&grey[1])
+}
+
 /// Converts RGB pixels, or grey ones whose three channels are equal.
-pub(super) fn to_srgb(pixels: &mut [u8], profile: &[u8]) {
+fn to_srgb(pixels: &mut [u8], profile: &[u8]) {
     let (source, transform) = match cached(profile) {
         Some((DataColorSpace::Rgb, transform)) => (pixels.to_vec(), transform),
         Some((DataColorSpace::Gray, transform)) if pixels.chunks_exact(3).all(|rgb| rgb[1..] == rgb[..2]) => {

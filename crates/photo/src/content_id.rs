@@ -2,8 +2,12 @@
 
 use std::fmt;
 use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use image::metadata::Orientation;
 
 use crate::container::Contents;
+use crate::turn;
 
 /// A BLAKE3 hash of the picture in a file. It displays as 64 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,12 +17,30 @@ impl ContentId {
     /// The identity of the picture in a file: its coded pixels, its colour profile and its orientation. No pixel is
     /// decoded. Where these cannot be told from the metadata, it is [`ContentId::of_file`].
     pub fn of(content: &[u8]) -> Self {
-        let contents = Contents::of(content);
+        Self::turned(content, None)
+    }
+
+    /// Like [`ContentId::of`], for the file at `path`. A turn in its sidecar counts as if it were in the file.
+    pub fn at(path: &Path, content: &[u8]) -> Self {
+        Self::turned(content, turn::in_sidecar(path, content))
+    }
+
+    /// The id by which format 1 knew the file at `path`. A photo that its sidecar turns has none, for what was stored
+    /// of it then does not fit it.
+    pub fn former(path: &Path, content: &[u8]) -> Option<Self> {
+        turn::in_sidecar(path, content).is_none().then(|| Self::of_file(content))
+    }
+
+    fn turned(content: &[u8], turn: Option<Orientation>) -> Self {
+        let mut contents = Contents::of(content);
         if contents.picture.is_empty() {
-            return Self::of_file(content);
+            if turn.is_none() {
+                return Self::of_file(content);
+            }
+            contents.picture.push(content.into());
         }
         let mut hasher = blake3::Hasher::new_derive_key("ontopic picture 2");
-        hasher.update(&[contents.orientation().to_exif()]);
+        hasher.update(&[turn.unwrap_or_else(|| contents.orientation()).to_exif()]);
         // BLAKE3 is fast only on long inputs, and PNG's chunks and TIFF's strips are short.
         let mut buffer = BufWriter::with_capacity(1 << 18, &mut hasher);
         contents.picture.iter().try_for_each(|part| buffer.write_all(part)).expect("hashing cannot fail");

@@ -115,14 +115,14 @@ fn collect(entries: &mut dyn Iterator<Item = Entry>) -> Found {
 ///
 /// A file that is an input itself is taken for a photo, unless it is the RAW twin of another input. In folders, hidden
 /// entries, other programs' private folders, symlink loops, ontopic's own exports and other kinds of file are passed
-/// over. A photo costs one `stat`, and only a file whose extension says nothing is opened, so a broken photo is still
-/// found, and decoding then names it.
+/// over. A photo costs one `stat`, so a broken photo is still found, and decoding then names it. Only the header is read
+/// of a file whose extension says nothing, and of a RAW file and a JPEG that share a name.
 pub fn walk<'a>(inputs: &'a [PathBuf], exclusions: &Exclusions) -> impl Iterator<Item = Entry> + Send + use<'a> {
     let named: HashSet<&PathBuf> = inputs.iter().filter(|input| !exclusions.matches(input)).collect();
     let is_twin = move |path: &PathBuf| {
         Claim::of(path) == Claim::Raw
             && named.contains(path)
-            && Folder::Unlisted.twin(path).is_some_and(|developed| named.contains(&developed))
+            && Folder::unlisted().twin(path).is_some_and(|developed| named.contains(&developed))
     };
     let entries = without_exports(inputs, exclusions.clone());
     entries.filter(move |entry| !matches!(entry, Entry::Photo(photo) if is_twin(&photo.path)))
@@ -148,7 +148,7 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn new(input: &'a Path, exclusions: Exclusions) -> Self {
         let entries = WalkDir::new(input).follow_links(true).sort_by_file_name().into_iter();
-        Self { input, exclusions, entries, folders: vec![Folder::Unlisted] }
+        Self { input, exclusions, entries, folders: vec![Folder::unlisted()] }
     }
 
     fn enter(&mut self, entry: &DirEntry) -> Option<Entry> {
@@ -195,7 +195,7 @@ impl<'a> Walk<'a> {
             modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
             changed: change_time(&metadata),
             sidecars: companions.stamp(),
-            twin: companions.twin.filter(|_| claim != Claim::Raw),
+            twin: companions.sidecars.twin.filter(|_| claim != Claim::Raw),
         }))
     }
 }

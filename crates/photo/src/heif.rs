@@ -10,7 +10,9 @@ use libloading::Library;
 use moxcms::ColorProfile;
 
 use super::Fault;
+use super::container::boxes;
 use super::container::items::Items;
+use super::hdr::Signal;
 use super::limits::{check_size, take_turn, zeroed};
 use super::raster::Raster;
 
@@ -58,6 +60,7 @@ impl Status {
 struct Nclx {
     version: u8,
     primaries: c_int,
+    transfer: c_int,
 }
 
 /// libheif's functions, without their `heif_` and `heif_image_handle_` prefixes.
@@ -149,22 +152,29 @@ impl<'a> Primary<'a> {
         }
     }
 
-    /// The ICC profile, or one for the wide primaries that the file names by their H.273 code.
+    /// The H.273 codes of its primaries and its transfer function.
+    fn color_codes(&self) -> Option<(u8, u8)> {
+        let mut nclx = null_mut();
+        // SAFETY: the handle is alive, and `nclx` is read only if it was set.
+        unsafe {
+            (self.api.nclx)(self.handle.0, &raw mut nclx).check().ok()?;
+            let codes = nclx.as_ref().map(|nclx| (nclx.primaries as u8, nclx.transfer as u8))?;
+            (self.api.nclx_free)(nclx);
+            Some(codes)
+        }
+    }
+
+    /// The ICC profile, or one for the wide primaries that the file names by their code.
     fn profile(&self) -> Option<Vec<u8>> {
         let (api, handle) = (self.api, self.handle.0);
-        // SAFETY: the buffer has the size that libheif asked for, and `nclx` is read only if it was set.
-        let primaries = unsafe {
+        // SAFETY: the buffer has the size that libheif asked for.
+        unsafe {
             let mut profile = vec![0; (api.profile_size)(handle)];
             if !profile.is_empty() {
                 return (api.profile)(handle, profile.as_mut_ptr()).check().ok().map(|()| profile);
             }
-            let mut nclx = null_mut();
-            (api.nclx)(handle, &raw mut nclx).check().ok()?;
-            let primaries = nclx.as_ref()?.primaries;
-            (api.nclx_free)(nclx);
-            primaries
-        };
-        match primaries {
+        }
+        match self.color_codes()?.0 {
             9 => ColorProfile::new_bt2020().encode().ok(),
             12 => ColorProfile::new_display_p3().encode().ok(),
             _ => None,
@@ -202,6 +212,9 @@ impl<'a> Primary<'a> {
 pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
     let plain;
     let primary = match Primary::open(bytes) {
+        Err(Fault::Damaged(_) | Fault::Truncated) if let Some(kind) = other_kind(bytes) => {
+            return Err(Fault::Unsupported(kind.into()));
+        }
         // Before 1.18, libheif takes what a gain map refers to for damage.
         Err(fault @ Fault::Damaged(_)) => {
             plain = Items::read(bytes).and_then(|items| items.without_extras(bytes)).ok_or(fault)?;
@@ -209,5 +222,18 @@ pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
         }
         opened => opened?,
     };
-    Ok(Raster { profile: primary.profile(), ..primary.pixels(side)? })
+    let hdr = primary.color_codes().and_then(|(primaries, transfer)| Signal::of_codes(primaries, transfer));
+    Ok(Raster { profile: primary.profile(), hdr, ..primary.pixels(side)? })
+}
+
+/// What a whole file holds in place of the usual items, whose absence libheif takes for damage.
+fn other_kind(bytes: &[u8]) -> Option<&'static str> {
+    let has = |kind| boxes::find(bytes, kind).is_some();
+    if !boxes::is_whole(bytes) || Items::read(bytes).is_some() {
+        None
+    } else if has(b"mini") {
+        Some("HEIF with the compact header, which needs a later libheif")
+    } else {
+        has(b"moov").then_some("a HEIF sequence without a still picture")
+    }
 }

@@ -85,8 +85,9 @@ impl Ledger {
     pub fn is_owner(&self, name: u64, photo: &Path) -> Option<bool> {
         let &(path, content) = self.owners.get(&name)?;
         // Version 0.1 recorded the hash of the whole file.
-        let ids =
-            |bytes: Vec<u8>| [ContentId::of(&bytes), ContentId::of_file(&bytes)].map(|id| shortened(id.as_bytes()));
+        let ids = |bytes: Vec<u8>| {
+            [ContentId::at(photo, &bytes), ContentId::of_file(&bytes)].map(|id| shortened(id.as_bytes()))
+        };
         Some(path == path_key(photo) || crate::read(photo).is_ok_and(|bytes| ids(bytes).contains(&content)))
     }
 }

@@ -9,8 +9,10 @@ mod container;
 mod content_id;
 mod error;
 mod exclude;
+mod exposure;
 mod find;
 mod format;
+mod hdr;
 mod heif;
 mod jpeg;
 pub mod ledger;
@@ -19,7 +21,9 @@ mod metadata;
 mod raster;
 mod raw;
 mod still;
+mod takeout;
 mod tiff;
+mod turn;
 pub mod xmp;
 
 use std::fs::File;
@@ -29,7 +33,7 @@ use std::path::Path;
 use image::metadata::Orientation;
 use image::{DynamicImage, GrayImage, RgbImage};
 
-pub use companions::{change_time, is_raw_shot, sidecar_stamp};
+pub use companions::{change_time, has_unrelated_raw, is_raw_shot, sidecar_stamp};
 pub use content_id::ContentId;
 pub use error::{Error, Fault};
 pub use exclude::{BadGlob, Exclusions, is_hidden, is_private};
@@ -60,18 +64,42 @@ pub struct Photo {
 }
 
 impl Photo {
-    /// Reads a photo, reduced until its longer side is at most `side`. It is never enlarged.
+    /// Reads a photo, reduced until its longer side is at most `side`. It is never enlarged. A turn in its sidecar counts.
     pub fn open(path: impl AsRef<Path>, side: u32) -> Result<Self, Error> {
-        Self::decode(&read(path.as_ref())?, path.as_ref(), side)
+        Self::decode_at(&read(path.as_ref())?, path.as_ref(), side)
     }
 
-    /// Like [`Photo::open`], from a file's content. `name` is for error messages.
+    /// Like [`Photo::open`], for a file whose content has been read.
+    pub fn decode_at(bytes: &[u8], path: &Path, side: u32) -> Result<Self, Error> {
+        Self::decode_at_with_orientation(bytes, path, side).map(|(photo, _)| photo)
+    }
+
+    /// Also tells how to turn a mask that was drawn on the photo as it lay on its side: on its stored pixels, or in a
+    /// tool that follows EXIF and knows no sidecars.
+    pub fn decode_at_with_orientation(bytes: &[u8], path: &Path, side: u32) -> Result<(Self, Orientation), Error> {
+        let turn = turn::in_sidecar(path, bytes);
+        let (photo, in_file) = Self::decode_turned(bytes, path, side, turn)?;
+        let for_mask = turn.map(|turn| if swaps_sides(turn) { turn } else { turn::between(in_file, turn) });
+        Ok((photo, for_mask.unwrap_or(in_file)))
+    }
+
+    /// A photo from its content alone, without a look at sidecars. `name` is for error messages.
     pub fn decode(bytes: &[u8], name: &Path, side: u32) -> Result<Self, Error> {
         Self::decode_with_orientation(bytes, name, side).map(|(photo, _)| photo)
     }
 
     /// Also tells how the stored pixels were turned, which a mask drawn on them needs.
     pub fn decode_with_orientation(bytes: &[u8], name: &Path, side: u32) -> Result<(Self, Orientation), Error> {
+        Self::decode_turned(bytes, name, side, None)
+    }
+
+    /// `turn` replaces the file's own orientation, which is returned.
+    fn decode_turned(
+        bytes: &[u8],
+        name: &Path,
+        side: u32,
+        turn: Option<Orientation>,
+    ) -> Result<(Self, Orientation), Error> {
         let raster = Format::of_file(bytes, name).and_then(|format| match format {
             Format::Jpeg => jpeg::decode(bytes, side),
             Format::Heif => heif::decode(bytes, side),
@@ -81,11 +109,10 @@ impl Photo {
             Format::Raw => raw::decode(bytes, side),
         });
         let mut raster = raster.map_err(|fault| fault.at(name))?;
-        if let Some(profile) = &raster.profile {
-            color::to_srgb(&mut raster.pixels, profile);
-        }
-        let contents = Contents::of(bytes);
-        let (orientation, Embedded { taken, digitised, .. }) = (contents.orientation(), Embedded::of(&contents));
+        let contents = Contents::metadata_of(bytes);
+        color::convert(&mut raster, &contents);
+        let Embedded { taken, digitised, .. } = Embedded::of(&contents);
+        let orientation = turn.unwrap_or_else(|| contents.orientation());
         let upright = |mut image: DynamicImage| {
             image.apply_orientation(orientation);
             image
@@ -94,7 +121,7 @@ impl Photo {
         let (width, height) = if swaps_sides(orientation) { (height, width) } else { (width, height) };
         let pixels = upright(raster.pixels.into()).into_rgb8();
         let transparent = raster.transparent.map(|mask| upright(mask.into()).into_luma8());
-        Ok((Self { pixels, width, height, taken: taken.or(digitised), transparent }, orientation))
+        Ok((Self { pixels, width, height, taken: taken.or(digitised), transparent }, contents.orientation()))
     }
 }
 

@@ -6,6 +6,7 @@ use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resize
 use image::metadata::Orientation;
 use image::{GrayImage, RgbImage};
 
+use super::hdr::Signal;
 use super::{Fault, zeroed};
 
 /// A pixel with less opacity than this shows too little of its colour to count as content.
@@ -18,11 +19,15 @@ pub(super) struct Raster {
     pub full_size: (u32, u32),
     /// The ICC profile of `pixels`.
     pub profile: Option<Vec<u8>>,
+    /// How `pixels` stand for light, if the decoder knows them to be HDR.
+    pub hdr: Option<Signal>,
+    /// Whether the decoder has converted `pixels`, so that the file's metadata no longer describes them.
+    pub is_srgb: bool,
 }
 
 impl Raster {
     pub fn opaque(pixels: RgbImage, full_size: (u32, u32)) -> Self {
-        Self { pixels, transparent: None, full_size, profile: None }
+        Self { pixels, transparent: None, full_size, profile: None, hdr: None, is_srgb: false }
     }
 
     /// Reduces 8-bit samples: grey, grey and alpha, RGB or RGBA for 1 to 4 `channels`.

@@ -2,9 +2,10 @@
 
 use std::io::Cursor;
 
-use image::{ImageDecoder, ImageFormat, ImageReader};
+use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
 
 use super::Fault;
+use super::hdr::Signal;
 use super::limits::{MAX_PIXELS, check_size, take_turn, zeroed};
 use super::raster::Raster;
 
@@ -24,8 +25,11 @@ fn read(mut decoder: impl ImageDecoder, side: u32) -> Result<Raster, Fault> {
     let profile = decoder.icc_profile().ok().flatten();
     let mut samples = zeroed(decoder.total_bytes())?;
     decoder.read_image(&mut samples)?;
+    let channels = usize::from(color.channel_count());
+    let is_float = matches!(color, ColorType::Rgb32F | ColorType::Rgba32F);
+    let hdr = is_float.then(|| Signal::of_floats(samples.as_chunks_mut().0, channels, profile.as_deref())).flatten();
     narrow(&mut samples, color.bytes_per_pixel() / color.channel_count());
-    Ok(Raster { profile, ..Raster::reduce(samples, color.channel_count().into(), size, side)? })
+    Ok(Raster { profile, hdr, ..Raster::reduce(samples, channels, size, side)? })
 }
 
 fn open(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, Fault> {

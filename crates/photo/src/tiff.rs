@@ -9,9 +9,9 @@ use std::io::Cursor;
 use image::ImageFormat;
 use palette::white_point::D50;
 use palette::{FromColor, Lab, Srgb, Xyz, chromatic_adaptation::AdaptIntoUnclamped};
-use tiff::ColorType;
 use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
+use tiff::{ColorType, TiffError};
 
 use super::container::ifd::{Tiff, tag};
 use super::limits::{check_size, take_turn, zeroed};
@@ -26,7 +26,31 @@ const PALETTE: u64 = 3;
 const CIE_LAB: u64 = 8;
 const ICC_LAB: u64 = 9;
 
-pub(super) fn decode(original: &[u8], side: u32) -> Result<Raster, Fault> {
+const LZW: u64 = 5;
+const OLD_JPEG: u64 = 6;
+const LOWEST_BIT_FIRST: u64 = 2;
+
+pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
+    decode_main(bytes, side).map_err(|fault| match fault {
+        Fault::Damaged(_) | Fault::Truncated if let Some(kind) = rare_coding(bytes) => Fault::Unsupported(kind.into()),
+        fault => fault,
+    })
+}
+
+/// A coding of a whole file that the decoder does not know, and takes for damage.
+fn rare_coding(bytes: &[u8]) -> Option<&'static str> {
+    let main = Tiff::new(bytes)?.main()?;
+    let chunks = main.chunks()?;
+    match (main.number(tag::COMPRESSION)?, chunks[0]) {
+        // The first code, which clears the table, is written from its lowest bit.
+        (LZW, [0, second, ..]) if second & 1 == 1 => Some("TIFF with the LZW of before version 5"),
+        (OLD_JPEG, _) => Some("TIFF with the JPEG of version 6"),
+        _ if main.number(tag::FILL_ORDER) == Some(LOWEST_BIT_FIRST) => Some("TIFF with its bits in reverse order"),
+        _ => None,
+    }
+}
+
+fn decode_main(original: &[u8], side: u32) -> Result<Raster, Fault> {
     let Some((file, main)) = Tiff::new(original).and_then(|file| Some((file, file.main()?))) else {
         return still::decode(original, ImageFormat::Tiff, side);
     };
@@ -62,7 +86,7 @@ pub(super) fn decode(original: &[u8], side: u32) -> Result<Raster, Fault> {
             }
             _ => return plainly(),
         };
-    let size = decoder.dimensions().map_err(Fault::damaged)?;
+    let size = decoder.dimensions()?;
     check_size(size.0, size.1)?;
     let row = (u64::from(size.0) * channels * u64::from(bits)).div_ceil(8);
     let _turn = take_turn(row * u64::from(size.1));
@@ -70,7 +94,7 @@ pub(super) fn decode(original: &[u8], side: u32) -> Result<Raster, Fault> {
     let (mut samples, mut limits) = (zeroed(row * u64::from(size.1))?, Limits::default());
     // One strip may be the whole photo.
     limits.intermediate_buffer_size = limits.intermediate_buffer_size.max(bytes.len());
-    decoder.with_limits(limits).read_image_bytes(&mut samples).map_err(Fault::damaged)?;
+    decoder.with_limits(limits).read_image_bytes(&mut samples)?;
     if kind == CIE_LAB {
         // Its a and b are signed, and those of ICC's form are offset.
         let width = usize::from(bits / 8);
@@ -98,6 +122,16 @@ pub(super) fn decode(original: &[u8], side: u32) -> Result<Raster, Fault> {
         raster.pixels.pixels_mut().for_each(|pixel| pixel.0 = lab_to_srgb(pixel.0));
     }
     Ok(Raster { profile, ..raster })
+}
+
+impl From<TiffError> for Fault {
+    fn from(error: TiffError) -> Self {
+        match error {
+            TiffError::UnsupportedError(feature) => Self::Unsupported(feature.to_string()),
+            TiffError::LimitsExceeded => Self::OutOfMemory,
+            error => Self::damaged(error),
+        }
+    }
 }
 
 /// The colours of packed indices. `map` has all reds, then greens, then blues; without one, they are greys.

@@ -103,8 +103,14 @@ fn existing(stem: &Path) -> Option<PathBuf> {
     ["xmp", "XMP"].into_iter().map(|extension| stem.with_added_extension(extension)).find(|path| path.exists())
 }
 
-/// Whether another photo differs from this one in its extension alone. A RAW file does not count: it is the same shot.
+/// Whether another photo has a claim to this one's `IMG.xmp`. Only another RAW file can contest that of a RAW file.
 fn has_namesake(path: &Path) -> bool {
+    if photo::has_unrelated_raw(path) {
+        return true;
+    }
+    if photo::is_raw_shot(path) {
+        return false;
+    }
     let others = photo::EXTENSIONS
         .split(' ')
         .filter(|other| path.extension().is_none_or(|own| !own.eq_ignore_ascii_case(other)));

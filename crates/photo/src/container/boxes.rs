@@ -2,8 +2,13 @@
 
 use std::borrow::Cow;
 
+use brotli_decompressor::Decompressor;
+
 use super::Contents;
+use super::chunks::unpack;
 use super::items::Items;
+
+const BROTLI_BUFFER_BYTES: usize = 4096;
 
 /// Reads big-endian numbers of any width.
 pub struct Numbers<'a>(pub &'a [u8]);
@@ -26,6 +31,11 @@ pub fn boxes(bytes: &[u8]) -> impl Iterator<Item = (&[u8; 4], &[u8])> {
         };
         Some((kind, rest.0.split_off(..usize::try_from(length).ok()?)?))
     })
+}
+
+/// Whether a file is boxes from its start to its end.
+pub fn is_whole(bytes: &[u8]) -> bool {
+    boxes(bytes).last().is_some_and(|(_, body)| body.as_ptr_range().end == bytes.as_ptr_range().end)
 }
 
 /// The body of the first box of a type.
@@ -78,6 +88,14 @@ impl<'a> Contents<'a> {
                     // A piece starts with its number, whose highest bit marks the last.
                     is_whole = kind == b"jxlc" || *body.first()? >= 0x80;
                     self.picture.push(body.get(if kind == b"jxlp" { 4 } else { 0 }..)?.into());
+                }
+                // The type of another box, and its body packed with Brotli.
+                b"brob" => {
+                    if let Some((kind @ (b"Exif" | b"xml "), packed)) = body.split_first_chunk()
+                        && let Some(body) = unpack(&mut Decompressor::new(packed, BROTLI_BUFFER_BYTES))
+                    {
+                        self.jxl_metadata(kind, body.into());
+                    }
                 }
                 _ => self.jxl_metadata(kind, body.into()),
             }

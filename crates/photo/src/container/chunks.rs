@@ -16,12 +16,16 @@ impl<'a> Contents<'a> {
             let (name, after) = after.split_first_chunk::<4>()?;
             let (data, after) = after.split_at_checked(u32::from_be_bytes(*length) as usize)?;
             match name {
+                b"cICP" => {
+                    self.color_codes = data.first_chunk().copied();
+                    self.part(name, data);
+                }
                 b"IEND" => return Some(()),
                 b"eXIf" => self.exif.insert(0, data.into()),
                 b"tEXt" | b"zTXt" | b"iTXt" => _ = self.png_text(name, data),
                 // Exiv2 renames a profile and packs it anew.
                 b"iCCP" => self.part(name, inflate(split_at_zero(data)?.1.get(1..)?)?),
-                [b'A'..=b'Z', ..] | b"tRNS" | b"gAMA" | b"cHRM" | b"cICP" | b"fcTL" | b"fdAT" => self.part(name, data),
+                [b'A'..=b'Z', ..] | b"tRNS" | b"gAMA" | b"cHRM" | b"fcTL" | b"fdAT" => self.part(name, data),
                 _ => {}
             }
             rest = after.get(4..)?;

@@ -13,12 +13,17 @@ pub mod tag {
     pub const SUBFILE_TYPE: u16 = 255;
     pub const WIDTH: u16 = 256;
     pub const LENGTH: u16 = 257;
+    pub const COMPRESSION: u16 = 259;
     pub const PHOTOMETRIC: u16 = 262;
+    pub const FILL_ORDER: u16 = 266;
     pub const DESCRIPTION: u16 = 270;
+    pub const MAKE: u16 = 271;
+    pub const MODEL: u16 = 272;
     pub const STRIP_OFFSETS: u16 = 273;
     pub const ORIENTATION: u16 = 274;
     pub const STRIP_BYTE_COUNTS: u16 = 279;
     pub const ARTIST: u16 = 315;
+    pub const PRIMARY_CHROMATICITIES: u16 = 319;
     pub const TILE_OFFSETS: u16 = 324;
     pub const TILE_BYTE_COUNTS: u16 = 325;
     pub const SUB_IFDS: u16 = 330;
@@ -34,7 +39,22 @@ pub mod tag {
     pub const GPS_LATITUDE: u16 = 2;
     pub const DATE_TIME_ORIGINAL: u16 = 36867;
     pub const DATE_TIME_DIGITIZED: u16 = 36868;
+    pub const MAKER_NOTE: u16 = 37500;
+    pub const SUBSECOND_ORIGINAL: u16 = 37521;
     pub const XP_KEYWORDS: u16 = 40094;
+    pub const COLOR_SPACE: u16 = 40961;
+    pub const PIXEL_WIDTH: u16 = 40962;
+    pub const PIXEL_HEIGHT: u16 = 40963;
+    pub const INTEROPERABILITY: u16 = 40965;
+    /// A field of the interoperability directory.
+    pub const INTEROPERABILITY_INDEX: u16 = 1;
+    pub const SERIAL_NUMBER: u16 = 42033;
+    pub const DNG_VERSION: u16 = 50706;
+    pub const DEFAULT_CROP_SIZE: u16 = 50720;
+    pub const PREVIEW_COLOR_SPACE: u16 = 50970;
+    pub const OPCODES_1: u16 = 51008;
+    pub const OPCODES_2: u16 = 51009;
+    pub const OPCODES_3: u16 = 51022;
 }
 
 #[derive(Clone, Copy)]
@@ -55,7 +75,7 @@ pub struct Directory<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
-    tiff: Tiff<'a>,
+    pub tiff: Tiff<'a>,
     /// The bytes of one number.
     width: usize,
     pub data: &'a [u8],
@@ -82,7 +102,7 @@ impl<'a> Tiff<'a> {
         self.bytes.get(offset.try_into().ok()?..)?.get(..length.try_into().ok()?)
     }
 
-    fn directory(self, offset: u64) -> Option<Directory<'a>> {
+    pub fn directory(self, offset: u64) -> Option<Directory<'a>> {
         let (word, head) = (self.word as u64, if self.word == 4 { 2 } else { 8 });
         let count = self.number(self.slice(offset, head).filter(|_| offset > 0)?).min(u16::MAX.into());
         let entries = self.slice(offset + head, count * (4 + 2 * word))?;
@@ -90,8 +110,12 @@ impl<'a> Tiff<'a> {
         Some(Directory { tiff: self, offset, entries, next })
     }
 
+    pub fn first_offset(self) -> Option<u64> {
+        Some(self.number(self.bytes.get(self.word..2 * self.word)?))
+    }
+
     pub fn first(self) -> Option<Directory<'a>> {
-        self.directory(self.number(self.bytes.get(self.word..2 * self.word)?))
+        self.directory(self.first_offset()?)
     }
 
     /// The chain of directories, each followed by its children.

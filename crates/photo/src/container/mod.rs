@@ -3,10 +3,13 @@
 //! The decoders' crates hide this structure, or copy the whole file to show it. Stored identities depend on what counts
 //! as the picture here, so that must not change.
 
-mod boxes;
+pub mod boxes;
 mod chunks;
+pub mod ciff;
+mod color_space;
 pub mod ifd;
 pub mod items;
+pub mod maker_note;
 pub mod raw;
 
 use std::borrow::Cow;
@@ -16,6 +19,7 @@ use image::metadata::Orientation;
 
 use crate::format::Format;
 use crate::jpeg::segments::{END_OF_IMAGE, START_OF_SCAN, Segment, segments};
+use ciff::Ciff;
 use ifd::{Field, Tiff, tag};
 
 /// The parts of a file. What is damaged is left out.
@@ -28,8 +32,11 @@ pub struct Contents<'a> {
     pub xmp: Vec<Cow<'a, [u8]>>,
     /// An IPTC-IIM record.
     pub iptc: Vec<u8>,
+    pub ciff: Ciff,
+    /// The H.273 codes of a PNG's primaries and transfer function.
+    pub color_codes: Option<[u8; 2]>,
     /// Whether the picture's own data says how to turn it, which EXIF then only repeats.
-    turns_itself: bool,
+    pub turns_itself: bool,
 }
 
 impl<'a> Contents<'a> {
@@ -53,6 +60,18 @@ impl<'a> Contents<'a> {
         contents
     }
 
+    /// Without the picture, which spares searching a RAW file for its preview.
+    pub fn metadata_of(bytes: &'a [u8]) -> Self {
+        let mut contents = Self::default();
+        match Format::of_content(bytes) {
+            Some(Format::Tiff) => _ = contents.tiff_metadata(bytes),
+            Some(Format::Raw) => _ = contents.raw_metadata(bytes),
+            _ => contents = Self::of(bytes),
+        }
+        contents.picture.clear();
+        contents
+    }
+
     /// A field of the first directory, or of its EXIF directory.
     pub fn exif_field(&self, tag: u16) -> Option<Field<'_>> {
         self.exif.iter().find_map(|block| {
@@ -61,10 +80,21 @@ impl<'a> Contents<'a> {
         })
     }
 
+    /// Such a field as text, unless that is blank.
+    pub fn exif_text(&self, tag: u16) -> Option<String> {
+        let text = self.exif_field(tag)?.data.split(|&byte| byte == 0).next()?.trim_ascii();
+        (!text.is_empty()).then(|| String::from_utf8_lossy(text).into_owned())
+    }
+
     /// How the decoded pixels must be turned.
     pub fn orientation(&self) -> Orientation {
-        let stated = self.exif.iter().filter(|_| !self.turns_itself).find_map(|block| Tiff::new(block)?.orientation());
-        stated.unwrap_or(Orientation::NoTransforms)
+        if self.turns_itself { Orientation::NoTransforms } else { self.stated_orientation() }
+    }
+
+    /// How the metadata says that the stored pixels must be turned.
+    pub fn stated_orientation(&self) -> Orientation {
+        let stated = self.exif.iter().find_map(|block| Tiff::new(block)?.orientation());
+        stated.or(self.ciff.orientation).unwrap_or(Orientation::NoTransforms)
     }
 
     /// Adds to the picture, with a name and a length so that no two lists of parts read alike.

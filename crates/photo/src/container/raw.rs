@@ -2,6 +2,7 @@
 
 use super::Contents;
 use super::boxes::{self, Numbers};
+use super::ciff::Ciff;
 use super::ifd::{Directory, Tiff};
 
 /// A preview with this longer side stands for the photo. Anything smaller is a thumbnail.
@@ -22,8 +23,8 @@ pub fn preview(bytes: &[u8]) -> Option<&[u8]> {
 }
 
 /// The size of a lossy colour JPEG. Its segments must follow each other without a gap, which noise does not.
-fn colour_size(jpeg: &[u8]) -> Option<(u32, u32)> {
-    let mut rest = &jpeg[2..];
+pub fn colour_size(jpeg: &[u8]) -> Option<(u32, u32)> {
+    let mut rest = jpeg.strip_prefix(&[0xFF, 0xD8])?;
     for _ in 0..64 {
         rest = match *rest {
             [0xFF, 0xC0..=0xC2, 0, 17, 8, y1, y0, x1, x0, 3, ..] => {
@@ -38,11 +39,37 @@ fn colour_size(jpeg: &[u8]) -> Option<(u32, u32)> {
     None
 }
 
+/// An MRW file starts with named blocks, of which one is a TIFF.
+fn minolta_exif(bytes: &[u8]) -> Option<&[u8]> {
+    let mut rest = Numbers(bytes.get(8..)?);
+    loop {
+        let name = rest.0.split_off(..4).filter(|name| name[1].is_ascii_uppercase())?;
+        let length = rest.read(4)? as usize;
+        let block = rest.0.split_off(..length)?;
+        if name == b"\0TTW" {
+            return Some(block);
+        }
+    }
+}
+
 impl<'a> Contents<'a> {
     /// The formats that are not plain TIFF. Only their preview can be told from their metadata.
     pub(super) fn raw(&mut self, bytes: &'a [u8]) -> Option<()> {
+        self.raw_metadata(bytes)?;
+        self.preview(bytes)
+    }
+
+    pub(super) fn raw_metadata(&mut self, bytes: &'a [u8]) -> Option<()> {
         /// Panasonic's field for a JPEG, which holds the XMP.
         const JPEG_FROM_RAW: u16 = 0x2E;
+        if let Some(ciff) = Ciff::read(bytes) {
+            self.ciff = ciff;
+            return Some(());
+        }
+        if bytes.starts_with(b"\0MRM") {
+            self.exif.extend(minolta_exif(bytes).map(Into::into));
+            return Some(());
+        }
         let jpeg = if bytes.starts_with(b"FUJIFILM") {
             bytes.get(Numbers(bytes.get(84..)?).read(4)? as usize..)
         } else {
@@ -60,7 +87,7 @@ impl<'a> Contents<'a> {
             self.exif.extend([b"CMT1", b"CMT2"].into_iter().filter_map(|kind| Some(boxes::find(canon, kind)?.into())));
             self.xmp.extend(private(bytes, [0xBE, 0x7A, 0xCF, 0xCB]).map(Into::into));
         }
-        self.preview(bytes)
+        Some(())
     }
 
     /// Adds the preview that would be shown to the picture.

@@ -14,6 +14,9 @@ use super::{Fault, color};
 pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
     let has_end = segments::has_end(bytes);
     let decoder = Decoder::new(bytes).map_err(|error| match error {
+        _ if has_end && segments::segments(bytes).any(|segment| segment.marker == segments::JPEG_LS_FRAME) => {
+            Fault::Unsupported("JPEG-LS".into())
+        }
         JpegError::CorruptData(_) if !has_end => Fault::Truncated,
         error => error.into(),
     })?;

@@ -2,6 +2,8 @@
 
 pub const START_OF_SCAN: u8 = 0xDA;
 pub const END_OF_IMAGE: u8 = 0xD9;
+/// The frame header of another codec, ITU-T T.87.
+pub const JPEG_LS_FRAME: u8 = 0xF7;
 
 pub struct Segment<'a> {
     pub marker: u8,

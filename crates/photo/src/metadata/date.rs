@@ -3,7 +3,7 @@
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 
-fn written(time: NaiveDateTime) -> Option<String> {
+pub fn written(time: NaiveDateTime) -> Option<String> {
     // A camera whose clock was never set writes zeros.
     (1..=9999).contains(&time.year()).then(|| format!("{}T{}", time.date(), time.time()))
 }
@@ -30,8 +30,12 @@ pub fn parse(text: &str) -> Option<String> {
 /// From the JSON file of Google Takeout, which knows only UTC.
 pub fn of_takeout(file: &serde_json::Value) -> Option<String> {
     let seconds = &file["photoTakenTime"]["timestamp"];
-    let seconds = seconds.as_i64().or_else(|| seconds.as_str()?.parse().ok()).filter(|&seconds| seconds != 0)?;
-    written(DateTime::from_timestamp(seconds, 0)?.naive_utc())
+    of_seconds(seconds.as_i64().or_else(|| seconds.as_str()?.parse().ok())?)
+}
+
+/// From seconds since 1970, of which 0 means that the date is unknown.
+pub fn of_seconds(seconds: i64) -> Option<String> {
+    written(DateTime::from_timestamp(seconds, 0).filter(|_| seconds != 0)?.naive_utc())
 }
 
 /// The first whole date in a file's name, year first, with the time that follows it.

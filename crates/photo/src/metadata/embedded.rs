@@ -1,6 +1,6 @@
 //! The XMP, IPTC and EXIF inside a file, in that order, as one set of XMP properties.
 
-use super::{date, latitude};
+use super::{date, latitude, maker_date};
 use crate::container::Contents;
 use crate::container::ifd::tag;
 use crate::xmp::{self, KEYWORDS, Values};
@@ -49,8 +49,10 @@ impl Embedded {
         // EXIF's plain DateTime is when an editor last saved the file.
         let exif_date = |tag| date::parse(exif(tag).first()?);
         let iptc_date = || date::parse(&[iptc(55), iptc(60)].concat().join(" "));
+        let ciff_date = || date::of_seconds(contents.ciff.seconds?.into());
+        let stated = taken(&values).or_else(|| exif_date(tag::DATE_TIME_ORIGINAL)).or_else(iptc_date);
         Self {
-            taken: taken(&values).or_else(|| exif_date(tag::DATE_TIME_ORIGINAL)).or_else(iptc_date),
+            taken: stated.or_else(ciff_date).or_else(|| maker_date::of(&contents.maker_note()?)),
             digitised: exif_date(tag::DATE_TIME_DIGITIZED).or_else(|| date::parse(values.text(xmp::CREATE_DATE)?)),
             latitude: values.text(xmp::LATITUDE).and_then(latitude::of_xmp).or_else(|| latitude::of_exif(contents)),
             values: values.without_ours(),

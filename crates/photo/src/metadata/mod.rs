@@ -1,9 +1,10 @@
 //! What people and cameras have written about a photo, in its file and beside it.
 
-mod beside;
-mod date;
+pub(crate) mod beside;
+pub(crate) mod date;
 mod embedded;
 mod latitude;
+mod maker_date;
 
 use std::fs::File;
 use std::io::Read;
@@ -22,6 +23,8 @@ pub(crate) use embedded::Embedded;
 const MAX_COMPANION_BYTES: u64 = 256 << 20;
 /// The other twins have their metadata at the start.
 const TWIN_HEAD_BYTES: u64 = 1 << 20;
+/// XMP's rating of a rejected photo.
+const REJECTED: i8 = -1;
 
 /// A photo's date, and what its owner has said of it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,8 +47,8 @@ pub struct Metadata {
 impl Metadata {
     /// Merges what the file at `path`, whose content is `bytes`, its RAW twin and their sidecars say.
     ///
-    /// The date is the first of: a sidecar's, the file's XMP, its EXIF and IPTC, a photo service's JSON file, when the
-    /// picture was digitised, and the file's name. Damaged metadata is passed over.
+    /// The date is the first of: a sidecar's, the file's XMP, its EXIF and IPTC, its maker note, a photo service's JSON
+    /// file, when the picture was digitised, and the file's name. Damaged metadata is passed over.
     pub fn read(path: &Path, bytes: &[u8]) -> Self {
         Self::read_checked(path, bytes).0
     }
@@ -54,12 +57,10 @@ impl Metadata {
     /// read. The metadata is then what the other sources say.
     pub fn read_checked(path: &Path, bytes: &[u8]) -> (Self, Vec<Error>) {
         let mut errors = Vec::new();
-        let companions = Folder::Unlisted.companions(path);
-        let photo = Embedded::of_pair(path, bytes, companions.twin.as_deref());
-        let mut files = companions.xmp;
-        files.sort_by_cached_key(|file| std::cmp::Reverse(modified(file)));
+        let companions = Folder::unlisted().companions(path);
+        let photo = Embedded::of_pair(path, bytes, companions.sidecars.twin.as_deref());
         let mut sidecars = Vec::new();
-        for file in &files {
+        for file in companions.sidecars.newest_first() {
             match beside::xmp(file) {
                 Ok(values) => sidecars.push((file, values)),
                 Err(error) => errors.push(error),
@@ -72,9 +73,9 @@ impl Metadata {
             sources.push(photo.values);
         }
         let mut service = serde_json::Value::Null;
-        for file in &companions.json {
-            match beside::json(file) {
-                Ok(json) if service.get("photoTakenTime").is_none() => service = json,
+        for candidate in &companions.json {
+            match beside::json(&candidate.path) {
+                Ok(json) if service.is_null() && candidate.is_its(&json) => service = json,
                 Ok(_) => {}
                 Err(error) => errors.push(error),
             }
@@ -87,12 +88,14 @@ impl Metadata {
         };
         let taken = sidecars.iter().find_map(corrected).or(photo.taken).or_else(|| date::of_takeout(&service));
         let text = |property: Property| sources.iter().find_map(|source| source.text(property));
-        let described = service["description"].as_str().filter(|_| service.get("photoTakenTime").is_some());
+        let described = service["description"].as_str();
         let caption = text(xmp::DESCRIPTION).or(text(xmp::TITLE)).or(described.map(str::trim));
         let stars = text(xmp::RATING).and_then(|stars| stars.parse::<f32>().ok());
+        let stars = stars.filter(|stars| (-1.0..=5.0).contains(stars)).map(|stars| stars.round() as i8);
+        let is_rejected = sources.iter().find_map(is_rejected).unwrap_or(false);
         let metadata = Self {
             taken: taken.or(photo.digitised).or_else(|| date::in_name(&path.file_stem()?.to_string_lossy())),
-            rating: stars.filter(|stars| (-1.0..=5.0).contains(stars)).map(|stars| stars.round() as i8),
+            rating: if is_rejected { Some(REJECTED) } else { stars },
             label: sources.iter().find_map(label).map(String::from),
             keywords: keywords(&sources),
             latitude: sidecars
@@ -107,7 +110,7 @@ impl Metadata {
 
 /// The owner's words inside a photo's file and its twin's, as XMP.
 pub fn embedded(path: &Path, bytes: &[u8]) -> Values {
-    Embedded::of_pair(path, bytes, Folder::Unlisted.twin(path).as_deref()).values
+    Embedded::of_pair(path, bytes, Folder::unlisted().twin(path).as_deref()).values
 }
 
 impl Embedded {
@@ -138,6 +141,13 @@ fn head(path: &Path, length: u64) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path).ok()?.take(length).read_to_end(&mut bytes).ok()?;
     Some(bytes)
+}
+
+/// What a source's flag says, if it has one. Lightroom and digiKam keep it apart from the stars.
+fn is_rejected(source: &Values) -> Option<bool> {
+    let flags = [(xmp::DIGIKAM_PICK, "1"), (xmp::PICK, "-1"), (xmp::GOOD, "false")];
+    let said = flags.iter().filter_map(|(flag, rejected)| Some(source.text(*flag)?.eq_ignore_ascii_case(rejected)));
+    said.reduce(|one, other| one || other)
 }
 
 fn label(source: &Values) -> Option<&str> {

@@ -1,5 +1,6 @@
 //! XMP: the properties that photo managers share, and packets whose text can be edited.
 
+mod darktable;
 mod packet;
 mod values;
 
@@ -32,6 +33,9 @@ const fn property(schema: (&'static str, &'static str), name: &'static str, form
 const DC: (&str, &str) = ("dc", "http://purl.org/dc/elements/1.1/");
 const XMP: (&str, &str) = ("xmp", "http://ns.adobe.com/xap/1.0/");
 const EXIF: (&str, &str) = ("exif", "http://ns.adobe.com/exif/1.0/");
+const TIFF: (&str, &str) = ("tiff", "http://ns.adobe.com/tiff/1.0/");
+const DYNAMIC_MEDIA: (&str, &str) = ("xmpDM", "http://ns.adobe.com/xmp/1.0/DynamicMedia/");
+const MEDIA_MANAGEMENT: (&str, &str) = ("xmpMM", "http://ns.adobe.com/xap/1.0/mm/");
 const PHOTOSHOP: (&str, &str) = ("photoshop", "http://ns.adobe.com/photoshop/1.0/");
 const LIGHTROOM: (&str, &str) = ("lr", "http://ns.adobe.com/lightroom/1.0/");
 const DIGIKAM: (&str, &str) = ("digiKam", "http://www.digikam.org/ns/1.0/");
@@ -43,6 +47,12 @@ pub(crate) const RATING: Property = property(XMP, "Rating", Form::Text);
 pub(crate) const LABEL: Property = property(XMP, "Label", Form::Text);
 pub(crate) const DARKTABLE_LABELS: Property = property(DARKTABLE, "colorlabels", Form::Seq);
 pub(crate) const DIGIKAM_LABEL: Property = property(DIGIKAM, "ColorLabel", Form::Text);
+pub(crate) const DIGIKAM_PICK: Property = property(DIGIKAM, "PickLabel", Form::Text);
+/// Lightroom writes its flag as both of these.
+pub(crate) const PICK: Property = property(DYNAMIC_MEDIA, "pick", Form::Text);
+pub(crate) const GOOD: Property = property(DYNAMIC_MEDIA, "good", Form::Text);
+const ORIENTATION: Property = property(TIFF, "Orientation", Form::Text);
+pub(crate) const DERIVED_FROM: Property = property(MEDIA_MANAGEMENT, "DerivedFrom", Form::Text);
 pub(crate) const DESCRIPTION: Property = property(DC, "description", Form::Alt);
 pub(crate) const TITLE: Property = property(DC, "title", Form::Alt);
 pub(crate) const CREATOR: Property = property(DC, "creator", Form::Seq);
@@ -60,17 +70,8 @@ const IN_PHOTO: Property = property(ONTOPIC, "inPhoto", Form::Bag);
 pub const DECLINED: Property = property(ONTOPIC, "declinedKeywords", Form::Bag);
 
 /// What a sidecar takes over from its photo besides keywords, since photo managers then read only the sidecar.
-const CARRIED: [Property; 9] = [
-    RATING,
-    LABEL,
-    DARKTABLE_LABELS,
-    DIGIKAM_LABEL,
-    property(DIGIKAM, "PickLabel", Form::Text),
-    DESCRIPTION,
-    TITLE,
-    CREATOR,
-    RIGHTS,
-];
+const CARRIED: [Property; 11] =
+    [RATING, LABEL, DARKTABLE_LABELS, DIGIKAM_LABEL, DIGIKAM_PICK, PICK, GOOD, DESCRIPTION, TITLE, CREATOR, RIGHTS];
 
 /// The top of our hierarchical keywords, which keeps them apart in a photo manager's tree.
 pub const ROOT: &str = "ontopic";

@@ -142,6 +142,9 @@ fn values(root: Node) -> Values {
             add(property.tag_name().namespace(), property.tag_name().name(), texts);
         }
     }
+    if let Some(orientation) = super::darktable::orientation(root) {
+        values.set_orientation(orientation);
+    }
     values
 }
 

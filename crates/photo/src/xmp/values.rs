@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{CARRIED, DARKTABLE_VERSION, DECLINED, IN_PHOTO, KEYWORDS, Packet, Property, ROOT, legal};
+use image::metadata::Orientation;
+
+use super::{CARRIED, DARKTABLE_VERSION, DECLINED, IN_PHOTO, KEYWORDS, ORIENTATION, Packet, Property, ROOT, legal};
 
 /// The texts of each property, by namespace and name.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,8 +37,17 @@ impl Values {
         self.get(property).first().map(|text| text.trim())
     }
 
+    /// How it says that the stored pixels must be turned.
+    pub(crate) fn orientation(&self) -> Option<Orientation> {
+        Orientation::from_exif(self.text(ORIENTATION)?.parse().ok()?)
+    }
+
+    pub(super) fn set_orientation(&mut self, orientation: Orientation) {
+        *self.list(ORIENTATION) = vec![orientation.to_exif().to_string()];
+    }
+
     /// Whether a property is there, even if it is empty.
-    fn has(&self, property: Property) -> bool {
+    pub(crate) fn has(&self, property: Property) -> bool {
         self.0.contains_key(&key(property))
     }
 

@@ -177,13 +177,14 @@ pub fn describe_all<'a>(
     let done = AtomicU64::new(0);
     let one = |&example: &&'a Example| {
         let (Example { path, roi, .. }, bytes) = (example, photo::read(&example.path)?);
-        // The hash of the whole file, as every gallery has it.
-        let identity = format!("{} {}", ContentId::of_file(&bytes), roi.map(|roi| roi.to_string()).unwrap_or_default());
+        // The hash of the whole file, as every gallery has it, unless a sidecar turns the photo.
+        let content = ContentId::former(path, &bytes).unwrap_or_else(|| ContentId::at(path, &bytes));
+        let identity = format!("{content} {}", roi.map(|roi| roi.to_string()).unwrap_or_default());
         let id = ContentId::of(identity.as_bytes()).to_string()[..32].to_owned();
         if let Some(&photo) = known.get(id.as_str()) {
             return Ok((example, photo.clone()));
         }
-        let photo = Photo::decode(&bytes, path, photo_side(*roi))?;
+        let photo = Photo::decode_at(&bytes, path, photo_side(*roi))?;
         let (cutout, descriptors) = describe(&photo, *roi, network).map_err(|error| error.in_photo(path))?;
         let area = cutout
             .roi
