@@ -42,6 +42,21 @@ pub struct Metadata {
     /// Where it was taken, in degrees north.
     #[serde(default)]
     pub latitude: Option<f64>,
+    /// Where it was taken, in degrees east.
+    #[serde(default)]
+    pub longitude: Option<f64>,
+    /// The names of where it was taken: those written in it, then the town, region and country of its position.
+    #[serde(default)]
+    pub places: Vec<String>,
+    /// The names of the people in it.
+    #[serde(default)]
+    pub people: Vec<String>,
+    /// The camera's make and model, such as `Canon EOS R5`.
+    #[serde(default)]
+    pub camera: Option<String>,
+    /// The lens, such as `RF24-105mm F4 L IS USM`.
+    #[serde(default)]
+    pub lens: Option<String>,
 }
 
 impl Metadata {
@@ -103,6 +118,7 @@ impl Metadata {
                 .find_map(|(_, own)| latitude::of_xmp(own.text(xmp::LATITUDE)?))
                 .or(photo.latitude),
             caption: caption.filter(|caption| !caption.is_empty()).map(String::from),
+            ..Self::default()
         };
         (metadata, errors)
     }
