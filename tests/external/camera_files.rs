@@ -64,6 +64,20 @@ fn each_kind_of_raw_file_pairs_with_a_jpeg_of_its_exposure_only() {
 }
 
 #[test]
+fn a_tiff_may_have_its_bits_in_reverse_order() {
+    let sandbox = Sandbox::new();
+    for compression in ["none", "lzw", "zip", "rle", "group4"] {
+        let [usual, reversed] = ["msb", "lsb"].map(|order| {
+            let path = sandbox.path(format!("{order}.tif"));
+            let options = ["rose:", "-define", &format!("tiff:fill-order={order}"), "-compress", compression];
+            assert!(Command::new("convert").args(options).arg(&path).status().unwrap().success());
+            Photo::open(path, 320).unwrap().pixels
+        });
+        assert!(usual == reversed, "{compression}");
+    }
+}
+
+#[test]
 fn jpeg_xl_has_its_metadata_in_packed_boxes() {
     let path = shared("cases/jxl-metadata/a.jxl");
     let metadata = Metadata::read(path.as_ref(), &photo::read(&path).unwrap());

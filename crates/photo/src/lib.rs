@@ -64,7 +64,8 @@ pub struct Photo {
 }
 
 impl Photo {
-    /// Reads a photo, reduced until its longer side is at most `side`. It is never enlarged. A turn in its sidecar counts.
+    /// Reads a photo, reduced until its longer side is at most `side`. It never exceeds its full size, up to which only
+    /// a RAW file's preview is enlarged. A turn in its sidecar counts.
     pub fn open(path: impl AsRef<Path>, side: u32) -> Result<Self, Error> {
         Self::decode_at(&read(path.as_ref())?, path.as_ref(), side)
     }

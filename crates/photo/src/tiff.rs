@@ -13,7 +13,7 @@ use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
-use super::container::ifd::{Tiff, tag};
+use super::container::ifd::{Directory, Tiff, tag};
 use super::limits::{check_size, take_turn, zeroed};
 use super::raster::Raster;
 use super::{Fault, color, still};
@@ -26,34 +26,29 @@ const PALETTE: u64 = 3;
 const CIE_LAB: u64 = 8;
 const ICC_LAB: u64 = 9;
 
+// Compressions.
 const LZW: u64 = 5;
 const OLD_JPEG: u64 = 6;
+const JPEG: u64 = 7;
 const LOWEST_BIT_FIRST: u64 = 2;
 
-pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
-    decode_main(bytes, side).map_err(|fault| match fault {
-        Fault::Damaged(_) | Fault::Truncated if let Some(kind) = rare_coding(bytes) => Fault::Unsupported(kind.into()),
-        fault => fault,
-    })
-}
-
-/// A coding of a whole file that the decoder does not know, and takes for damage.
-fn rare_coding(bytes: &[u8]) -> Option<&'static str> {
-    let main = Tiff::new(bytes)?.main()?;
-    let chunks = main.chunks()?;
-    match (main.number(tag::COMPRESSION)?, chunks[0]) {
+/// A coding that the decoder does not know, and would take for damage or turn into noise.
+fn rare_coding(image: &Directory) -> Option<&'static str> {
+    match (image.number(tag::COMPRESSION)?, *image.chunks()?.first()?) {
         // The first code, which clears the table, is written from its lowest bit.
         (LZW, [0, second, ..]) if second & 1 == 1 => Some("TIFF with the LZW of before version 5"),
         (OLD_JPEG, _) => Some("TIFF with the JPEG of version 6"),
-        _ if main.number(tag::FILL_ORDER) == Some(LOWEST_BIT_FIRST) => Some("TIFF with its bits in reverse order"),
         _ => None,
     }
 }
 
-fn decode_main(original: &[u8], side: u32) -> Result<Raster, Fault> {
+pub(super) fn decode(original: &[u8], side: u32) -> Result<Raster, Fault> {
     let Some((file, main)) = Tiff::new(original).and_then(|file| Some((file, file.main()?))) else {
         return still::decode(original, ImageFormat::Tiff, side);
     };
+    if let Some(coding) = rare_coding(&main) {
+        return Err(Fault::Unsupported(coding.into()));
+    }
     let (mut bytes, kind) = (Cow::Borrowed(original), main.number(tag::PHOTOMETRIC).unwrap_or(RGB));
     let mut put = |field: &[u8], number: u64| {
         let place = &mut bytes.to_mut()[field.as_ptr().addr() - original.as_ptr().addr()..][..field.len()];
@@ -67,6 +62,15 @@ fn decode_main(original: &[u8], side: u32) -> Result<Raster, Fault> {
     }
     if let (Some(field), PALETTE | CIE_LAB | ICC_LAB) = (main.get(tag::PHOTOMETRIC), kind) {
         put(field.data, if kind == PALETTE { GREY } else { RGB });
+    }
+    // The decoder ignores the order of bits. So does JPEG, in libtiff too.
+    if main.number(tag::FILL_ORDER) == Some(LOWEST_BIT_FIRST) && main.number(tag::COMPRESSION) != Some(JPEG) {
+        for chunk in main.chunks().unwrap_or_default() {
+            let copy = &mut bytes.to_mut()[chunk.as_ptr().addr() - original.as_ptr().addr()..];
+            for (byte, stored) in copy.iter_mut().zip(chunk) {
+                *byte = stored.reverse_bits();
+            }
+        }
     }
     let plainly = || still::decode(&bytes, ImageFormat::Tiff, side);
     let Ok(mut decoder) = Decoder::new(Cursor::new(&*bytes)) else { return plainly() };
