@@ -4,14 +4,18 @@ use std::path::Path;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use libjpeg_turbo_rs::{PixelFormat, Subsampling};
 use png::{BitDepth, ColorType};
 use serde_json::{Value, json};
 
 use super::shapes::{self, Shape};
 use super::{Error, Subject, masks};
+use crate::annotate::Annotation;
+use crate::photo::{self, ContentId, Fault};
 
 /// The first labelme that has mask shapes.
 const VERSION: &str = "5.4.0";
+const COPY_QUALITY: u8 = 90;
 
 /// The content of `file`, which lies in the folder of exports.
 pub(super) fn json(subject: &Subject, file: &Path) -> Result<Vec<u8>, Error> {
@@ -38,7 +42,7 @@ pub(super) fn json(subject: &Subject, file: &Path) -> Result<Vec<u8>, Error> {
         "flags": {},
         "shapes": shapes,
         "imagePath": subject.name_in_json(file)?,
-        "imageData": null,
+        "imageData": turned_copy(annotation)?,
         "imageHeight": annotation.height,
         "imageWidth": annotation.width,
     });
@@ -47,4 +51,18 @@ pub(super) fn json(subject: &Subject, file: &Path) -> Result<Vec<u8>, Error> {
         file["ontopicConcepts"] = names.into();
     }
     Ok(format!("{file:#}\n").into_bytes())
+}
+
+/// The upright photo as a JPEG in Base64, if a sidecar turns it. labelme knows no sidecars, and would show the file askew
+/// under its shapes.
+fn turned_copy(annotation: &Annotation) -> Result<Option<String>, Error> {
+    let path = &annotation.path;
+    if !photo::read(path).is_ok_and(|bytes| ContentId::former(path, &bytes).is_none()) {
+        return Ok(None);
+    }
+    let pixels = annotation.pixels(u32::MAX)?;
+    let width = pixels.width() as usize;
+    let height = pixels.height() as usize;
+    let jpeg = libjpeg_turbo_rs::compress(&pixels, width, height, PixelFormat::Rgb, COPY_QUALITY, Subsampling::S444);
+    Ok(Some(BASE64_STANDARD.encode(jpeg.map_err(|error| Fault::from(error).at(path))?)))
 }

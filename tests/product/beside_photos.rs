@@ -113,6 +113,18 @@ fn shapes_that_a_tool_drew_without_the_sidecar_turn_with_the_photo() {
 }
 
 #[test]
+fn labelme_gets_an_upright_copy_of_a_turned_photo_which_leads_back_to_the_file() {
+    let sandbox = drinks::sandbox();
+    let path = sandbox.write("trip/a.png", drinks::picture("flat"));
+    sandbox.write("trip/a.xmp", turning(3));
+    sandbox.run(&["annotate", "trip", "--export", "labelme", "--out", "shapes"]);
+    let file: serde_json::Value = serde_json::from_slice(&fs::read(sandbox.path("shapes/a.json")).unwrap()).unwrap();
+    assert!(file["imageData"].is_string());
+    let labelled = Dataset::open(sandbox.path("shapes")).unwrap().load(0, 64).unwrap();
+    assert_eq!(labelled.id, ContentId::at(&path, &fs::read(&path).unwrap()));
+}
+
+#[test]
 fn a_flag_rejects_a_photo_whatever_its_stars() {
     let sandbox = Sandbox::new();
     let flagged = |flag: &str| {
