@@ -16,6 +16,7 @@
 
 mod analysis;
 mod annotate;
+mod answers;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod evaluate;
@@ -44,8 +45,8 @@ pub use evaluate::Evaluation;
 pub use export::{Batch, Change, Error as ExportError, Exported, Format, Request};
 pub use knowledge::{
     Concept, ConceptId, Damaged, Domain, Edit, Error as KnowledgeError, Example, Forgotten, History, Inventory, Kind,
-    Knowledge, KnowledgeBase, Lesson, Progress, Repaired, Role, Sampling, Selection, Setup, Taught, Trained, Weighing,
-    class_names, home,
+    Knowledge, KnowledgeBase, Lesson, Loss, Progress, Repaired, Role, Sampling, Selection, Setup, Taught, Trained,
+    Weighing, class_names, home,
 };
 pub use library::{Edition, Library, Query, Record, Watch};
 pub use vit::{Error as ModelError, Space};

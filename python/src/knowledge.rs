@@ -28,11 +28,20 @@ pub struct KnowledgeBase {
 #[pymethods]
 impl KnowledgeBase {
     #[new]
-    fn new(folder: PathBuf, setup: &Setup, from_scratch: bool, ontology: Option<PathBuf>) -> Result<Self> {
-        let inner = match from_scratch {
-            true => ontopic::KnowledgeBase::from_scratch(folder, ontology.as_deref())?,
-            false => ontopic::KnowledgeBase::at(folder),
-        };
+    fn new(
+        py: Python,
+        folder: PathBuf,
+        setup: &Setup,
+        from_scratch: bool,
+        ontology: Option<PathBuf>,
+    ) -> PyResult<Self> {
+        let inner = setup.run(py, |job| {
+            ontopic::KnowledgeBase::at(&folder).catch_up(&job.setup);
+            Ok(match from_scratch {
+                true => ontopic::KnowledgeBase::from_scratch(folder, ontology.as_deref())?,
+                false => ontopic::KnowledgeBase::at(folder),
+            })
+        })?;
         Ok(Self { inner, setup: setup.clone() })
     }
 

@@ -19,7 +19,7 @@ pub struct Arguments {
 
 /// Rescue what is intact of a damaged knowledge base
 ///
-/// The old file is kept beside the new one.
+/// The old file is kept beside the new one. What cannot be rescued is named, and the exit status is then 2.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ontopic repair")]
 pub struct Repair {}
@@ -55,7 +55,10 @@ pub fn repair(options: &Options) -> anyhow::Result<Outcome> {
     for example in &repaired.lost {
         tell!("warning: {example} is lost. Teach it again");
     }
+    for loss in &repaired.losses {
+        tell!("warning: {loss}");
+    }
     let (examples, backup) = (counted(repaired.examples, "example"), repaired.backup.display());
     writeln!(io::stdout(), "Rescued {examples}. The file as it was is {backup}.")?;
-    Ok(Outcome::Done)
+    Ok(if repaired.is_complete() { Outcome::Done } else { Outcome::SkippedFiles })
 }

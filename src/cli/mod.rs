@@ -37,8 +37,8 @@ use std::io;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::Edit;
 use crate::spelling::counted;
+use crate::{Edit, KnowledgeBase};
 use options::Options;
 pub use progress::download as download_progress;
 
@@ -91,6 +91,25 @@ enum Command {
     Man(manual::Man),
 }
 
+impl Command {
+    /// Whether the answers that a server has left are learned first. `serve` learns them while it answers, `repair`
+    /// must come before them, and the others here never read the knowledge base.
+    fn catches_up(&self) -> bool {
+        !matches!(
+            self,
+            Self::Serve(_)
+                | Self::Repair(_)
+                | Self::Reason(_)
+                | Self::Gallery(_)
+                | Self::Rank(_)
+                | Self::Cutout(_)
+                | Self::Convert(_)
+                | Self::Completions(_)
+                | Self::Man(_)
+        )
+    }
+}
+
 /// How a command that ran to its end came out.
 #[derive(Clone, Copy)]
 enum Outcome {
@@ -103,6 +122,9 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
     let options = &arguments.options;
     if let Some(threads) = options.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    }
+    if arguments.command.catches_up() {
+        KnowledgeBase::at(options.kb()).catch_up(&options.setup());
     }
     match arguments.command {
         Command::Annotate(arguments) => annotate::run(&arguments, options),

@@ -11,7 +11,7 @@ use super::domain::Domain;
 use super::example::{self, Damaged, Example, Role};
 use super::learn::{self, Effort, Hints, Layer, Studied, Study};
 use super::store::{Settings, Store, space_name};
-use super::{Error, Result, Setup, Stamps, shipped};
+use super::{Error, Result, Setup, Stamps, shipped, upgrade};
 use crate::analysis::{self, Analysis, Quality};
 use crate::files;
 use crate::logic::Ontology;
@@ -43,6 +43,21 @@ struct Stage<'a> {
 }
 
 impl Sources {
+    /// From what is stored and written. A domain ontology that began as an earlier release's gains what is new.
+    pub fn new(
+        mut settings: Settings,
+        examples: Vec<Example>,
+        damaged: Vec<Damaged>,
+        mut ontologies: Vec<Ontology>,
+    ) -> Self {
+        let mut overruled = Vec::new();
+        if settings.scratch.is_none() {
+            settings.origin = upgrade::origin(&ontologies[0], settings.origin);
+            overruled = upgrade::to_shipped(&mut ontologies[0], settings.origin, &examples);
+        }
+        Self { settings, examples, damaged, ontologies, overruled, doing: None }
+    }
+
     /// The space of a run. It has none if it was asked to leave appearance out, or if training did.
     pub fn space(&self, setup: &Setup) -> Option<Space> {
         setup.space().filter(|_| !self.settings.classic)

@@ -29,12 +29,16 @@ pub enum Error {
     Network(#[from] vit::Error),
     #[error("cannot write {}: {source}. Check that the folder is writable and the disk is not full", path.display())]
     Write { path: PathBuf, source: io::Error },
+    #[error("cannot read {}: {source}. Check its permissions", path.display())]
+    Read { path: PathBuf, source: io::Error },
     #[error(transparent)]
     File(#[from] crate::sqlite::Error),
     #[error("{} is already a knowledge base, and nothing was changed. Leave out --from-scratch to add to it, or name another folder with --kb", .0.display())]
     Exists(PathBuf),
     #[error("there is no knowledge base in {}. Check the path, or create one there with `ontopic init --kb`", .0.display())]
     Missing(PathBuf),
+    #[error("{} is missing, and the ontology that this knowledge base began with stands in for it. Put it back, restore it from a backup with `ontopic train`, or run `ontopic init` to write that first one", .0.display())]
+    MissingDomain(PathBuf),
     #[error("{} and {} are both domain ontologies. Keep the one that you mean, and move the other away", .0.display(), .1.display())]
     TwoDomains(PathBuf, PathBuf),
     #[error(

@@ -55,6 +55,11 @@ const FORMAT_2: &str = "
         text TEXT, context BLOB, checksum INTEGER, UNIQUE (change, id));
 ";
 
-/// The tables stay. An example's `mask` may now be in runs, and its `context` has a version. Earlier ones are still read,
-/// and the new number keeps release 0.2 from taking the new ones for damaged.
-const FORMAT_3: &str = "DELETE FROM layers;";
+/// - An example's `mask` may now be in runs, and its `context` has a version. Earlier ones are still read.
+/// - `last_answer` has the number of the answer that was last learned from the inbox.
+/// - `promised_files` has the ontologies that a change has created, until they are written.
+const FORMAT_3: &str = "
+    DELETE FROM layers;
+    CREATE TABLE last_answer (ticket INTEGER NOT NULL);
+    CREATE TABLE promised_files (name TEXT PRIMARY KEY, bytes BLOB NOT NULL);
+";

@@ -129,7 +129,7 @@ impl Store {
     }
 
     /// Drops the changes up to one.
-    fn drop_changes(&self, last: i64) -> Result<()> {
+    pub(super) fn drop_changes(&self, last: i64) -> Result<()> {
         self.run("DELETE FROM versions WHERE change <= ?", [last])?;
         self.run("DELETE FROM changes WHERE id <= ?", [last]).map(drop)
     }

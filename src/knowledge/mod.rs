@@ -3,7 +3,7 @@
 //! Invariant: what people make (the ontology, the examples) is never changed by training, and all else can be made
 //! again from it. Each change is one transaction, and writers take turns.
 
-mod archive;
+mod backup;
 mod derive;
 mod domain;
 mod error;
@@ -12,8 +12,10 @@ mod forget;
 mod format;
 mod freeze;
 mod history;
+mod inbox;
 mod learn;
 mod names;
+mod ontology_files;
 mod photos;
 mod phrases;
 mod repair;
@@ -35,6 +37,9 @@ pub mod vocabulary;
 mod warnings;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ontopic_common::lock::Lock;
 
 pub use domain::{Concept, ConceptId, Domain, Kind, Term};
 pub use error::{Error, Result};
@@ -42,11 +47,15 @@ pub(crate) use example::marked;
 pub use example::{Damaged, Example, Role};
 pub use forget::Forgotten;
 pub use history::History;
+#[cfg(feature = "cli")]
+pub(crate) use inbox::Refusal;
+pub(crate) use inbox::{Answer, Ticket};
 pub(crate) use learn::LibraryPhoto;
 pub use learn::{GRADES, Weighing};
 pub use names::Edit;
+pub use ontology_files::SCENES_FILE;
 pub(crate) use photos::Recogniser;
-pub use repair::Repaired;
+pub use repair::{Loss, Repaired};
 pub use selection::Selection;
 pub use setup::{Progress, Setup, home};
 pub(crate) use stamps::Stamps;
@@ -60,15 +69,13 @@ use crate::photo::{ContentId, Photo};
 use crate::vit::Space;
 use crate::{files, parallel, sqlite};
 use derive::Sources;
+use inbox::Answering;
+use ontology_files::{DOMAIN_FILE, scenes_file};
 use store::{Settings, Store};
 
 const DATABASE: &str = "knowledge.db";
 /// A copy of what was learned, for people and their tools to read.
 const LEARNED_FILE: &str = "learned.ofn";
-/// The names that the domain ontology may have. Its syntax is recognised by content.
-const DOMAIN_FILES: [&str; 6] = ["domain.ofn", "domain.owl", "domain.owx", "domain.rdf", "domain.ttl", "domain.omn"];
-/// Further axioms beside the domain ontology: scenes that were saved from a search.
-pub const SCENES_FILE: &str = "scenes.ofn";
 
 /// A knowledge base's folder. Until something is stored there, it stands for the shipped knowledge base.
 #[derive(Clone, Debug)]
@@ -76,6 +83,8 @@ pub struct KnowledgeBase {
     folder: PathBuf,
     /// The domain ontology to begin with, if it is to be made from scratch.
     scratch: Option<String>,
+    /// The answer from the inbox that this handle is to be taught.
+    answering: Option<Arc<Answering>>,
 }
 
 /// The concepts of a knowledge base, and how many examples each has.
@@ -109,7 +118,7 @@ impl Inventory {
 impl KnowledgeBase {
     /// The knowledge base in a folder. The first change creates it, on top of the shipped one.
     pub fn at(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), scratch: None }
+        Self { folder: folder.into(), scratch: None, answering: None }
     }
 
     /// A knowledge base that knows nothing but `ontology`. The first change creates it. An existing one is refused.
@@ -138,7 +147,7 @@ impl KnowledgeBase {
 
     /// Creates it if need be, with a domain ontology to edit.
     pub fn init(&self, setup: &Setup) -> Result<()> {
-        self.change(setup, |_, _| Ok(()))
+        self.change(setup, |store, sources| self.provide_domain(store, &sources.settings))
     }
 
     /// Loads it for labelling. If what was learned is out of date, as after an upgrade, that is made again first,
@@ -209,14 +218,6 @@ impl KnowledgeBase {
         store.photo(id)?.decode()
     }
 
-    fn domain_file(&self) -> Result<Option<PathBuf>> {
-        let mut found = DOMAIN_FILES.iter().map(|name| self.folder.join(name)).filter(|path| path.exists());
-        match (found.next(), found.next()) {
-            (Some(one), Some(other)) => Err(Error::TwoDomains(one, other)),
-            (one, _) => Ok(one),
-        }
-    }
-
     /// A snapshot of the file, or `None` if nothing was ever stored.
     fn open(&self) -> Result<Option<Store>> {
         let path = self.folder.join(DATABASE);
@@ -244,21 +245,15 @@ impl KnowledgeBase {
     }
 
     fn sources(&self, store: Option<&Store>) -> Result<Sources> {
-        let mut settings = store.map_or_else(|| Ok(self.first_settings()), Store::settings)?;
+        let settings = store.map_or_else(|| Ok(self.first_settings()), Store::settings)?;
         let (examples, damaged) = store.map(Store::examples).transpose()?.unwrap_or_default();
-        let mut ontologies = vec![match self.domain_file()? {
-            Some(path) => Ontology::read(&path)?,
-            None => Ontology::parse(first_domain(&settings), DOMAIN_FILES[0])?,
-        }];
-        ontologies[0] = rules::unfolded(std::mem::take(&mut ontologies[0]));
-        let mut overruled = Vec::new();
-        if settings.scratch.is_none() {
-            settings.origin = upgrade::origin(&ontologies[0], settings.origin);
-            overruled = upgrade::to_shipped(&mut ontologies[0], settings.origin, &examples);
+        store.map(|store| self.write_promised(store)).transpose()?;
+        let domain = self.domain_file()?;
+        if domain.is_none() && store.is_some_and(|store| !store.is_new()) {
+            log::warn!("{}", self.missing_domain());
         }
-        let scenes = self.folder.join(SCENES_FILE);
-        ontologies.extend(scenes.exists().then(|| Ontology::read(&scenes)).transpose()?);
-        let sources = Sources { settings, examples, damaged, ontologies, overruled, doing: None };
+        let ontologies = ontology_files::read(domain.as_deref(), scenes_file(&self.folder).as_deref(), &settings)?;
+        let sources = Sources::new(settings, examples, damaged, ontologies);
         sources.warn_of_damage();
         Ok(sources)
     }
@@ -288,6 +283,12 @@ impl KnowledgeBase {
             }
             store.seal(&sources.examples)?;
             let result = edit(&store, &mut sources)?;
+            if store.is_new() {
+                self.provide_domain(&store, &sources.settings)?;
+            }
+            if let Some(answering) = &self.answering {
+                store.note_learned(answering)?;
+            }
             Ok((result, self.finish(store, sources, setup)?))
         })
     }
@@ -308,11 +309,11 @@ impl KnowledgeBase {
         (sources.examples, sources.damaged) = store.examples()?;
         let (space, usual) = (sources.space(setup), sources.space(&Setup::default()));
         let layer = sources.layer(&store, space, setup)?;
-        let domain = first_domain(&sources.settings).to_owned();
         let knowledge = sources.into_knowledge(layer, space)?;
         store.commit()?;
-        if self.domain_file()?.is_none() {
-            self.write(DOMAIN_FILES[0], &domain)?;
+        // The change is made, and a promise stays until it can be kept.
+        if let Err(error) = self.keep_promises() {
+            log::warn!("{error}");
         }
         // Copies for people and their tools to read. They can wait for the next change if the disk is full now.
         if space == usual {
@@ -322,15 +323,11 @@ impl KnowledgeBase {
         Ok(knowledge)
     }
 
-    /// Waits until no other command is changing the knowledge base. The turn ends when the file is dropped.
-    fn take_turn(&self) -> Result<std::fs::File> {
-        let path = self.folder.join(".lock");
-        let lock = || {
-            files::create_private_folder(&self.folder)?;
-            let file = std::fs::File::create(&path)?;
-            sqlite::lock(&file, self.folder.display()).map(|()| file)
-        };
-        lock().map_err(|source| Error::Write { path: self.folder.clone(), source })
+    /// Waits until no other command is changing the knowledge base.
+    fn take_turn(&self) -> Result<Lock> {
+        files::create_private_folder(&self.folder)
+            .and_then(|()| Lock::take(&self.folder.join(".lock"), self.folder.display()))
+            .map_err(|source| Error::Write { path: self.folder.clone(), source })
     }
 
     fn write(&self, name: &str, text: &str) -> Result<()> {
@@ -347,17 +344,13 @@ impl Sources {
     }
 }
 
-fn first_domain(settings: &Settings) -> &str {
-    settings.scratch.as_deref().unwrap_or(shipped::DOMAIN)
-}
-
 /// An ontology's own text, comments and all, if that is in functional syntax and imports nothing. Otherwise its axioms
 /// and those of its imports, in that syntax.
 fn self_contained(path: &Path) -> Result<String> {
     let ontology = Ontology::read(path)?;
     Domain::new(&[rules::unfolded(ontology.clone())], [], &Default::default())?;
     let own = std::fs::read_to_string(path).ok().filter(|text| {
-        path.extension().is_some_and(|extension| extension == "ofn") && Ontology::parse(text, DOMAIN_FILES[0]).is_ok()
+        path.extension().is_some_and(|extension| extension == "ofn") && Ontology::parse(text, DOMAIN_FILE).is_ok()
     });
     Ok(own.unwrap_or_else(|| ontology.to_functional()))
 }

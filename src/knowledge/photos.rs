@@ -68,12 +68,16 @@ impl StoredPhoto {
 
     /// Reads a file. Also gives the photo as `annotate` sees it.
     pub fn read(path: &Path) -> Result<(Self, Photo)> {
-        let bytes = photo::read(path)?;
-        let photo = Photo::decode_at(&bytes, path, WORKING_SIDE)?;
-        let enlarged = || Ok(Photo::decode_at(&bytes, path, LARGE_SIDE)?);
-        let stored = Self::new(ContentId::at(path, &bytes), path, &photo, enlarged)?;
+        Self::of_file(&photo::read(path)?, path)
+    }
+
+    /// Like [`StoredPhoto::read`], from the file's bytes.
+    pub fn of_file(bytes: &[u8], path: &Path) -> Result<(Self, Photo)> {
+        let photo = Photo::decode_at(bytes, path, WORKING_SIDE)?;
+        let enlarged = || Ok(Photo::decode_at(bytes, path, LARGE_SIDE)?);
+        let stored = Self::new(ContentId::at(path, bytes), path, &photo, enlarged)?;
         // A library of format 1 knows it by this.
-        Ok((Self { aliases: Vec::from_iter(ContentId::former(path, &bytes)), ..stored }, photo))
+        Ok((Self { aliases: Vec::from_iter(ContentId::former(path, bytes)), ..stored }, photo))
     }
 
     /// The photo at the working size.

@@ -117,6 +117,11 @@ impl Store {
         Ok(Self { database, writes: true, draft: Some((draft, path.to_owned())), spool: OnceCell::new() })
     }
 
+    /// Whether this transaction creates the file.
+    pub fn is_new(&self) -> bool {
+        self.draft.is_some()
+    }
+
     pub fn run(&self, sql: &str, parameters: impl Params) -> Result<usize> {
         Ok(self.database.checked(self.database.run(sql, parameters))?)
     }
@@ -155,8 +160,7 @@ impl Store {
         drop(self.database);
         let Some((draft, path)) = self.draft else { return Ok(()) };
         draft.persist(&path).map_err(|failed| Error::Write { path: path.clone(), source: failed.error })?;
-        // Where a folder can be synced, the new name then survives a power cut.
-        _ = path.parent().map(|folder| std::fs::File::open(folder)?.sync_all());
+        files::sync_folder(&path.with_file_name(""));
         Ok(())
     }
 
@@ -188,6 +192,13 @@ impl Store {
         let sql = "SELECT examples.*, name, photos.id NOT NULL FROM examples LEFT JOIN photos ON photos.id = photo
                    WHERE examples.id BETWEEN ? AND ? ORDER BY examples.id";
         self.all(sql, [first, last], read_example)
+    }
+
+    /// The examples as the history keeps them.
+    pub fn versions(&self) -> Result<Vec<std::result::Result<Example, Damaged>>> {
+        let sql = "SELECT versions.id, photo, role, terms, mask, text, context, checksum, name, photos.id NOT NULL
+                   FROM versions LEFT JOIN photos ON photos.id = photo WHERE role NOT NULL";
+        self.all(sql, [], read_example)
     }
 
     /// Every example that is whole, oldest first, and the others.

@@ -171,7 +171,8 @@ impl KnowledgeBase {
         by_name: bool,
         setup: &Setup,
     ) -> Result<Taught> {
-        let (stored, small) = StoredPhoto::read(&lesson.photo)?;
+        let file = self.photo_file(lesson)?;
+        let (stored, small) = StoredPhoto::of_file(&file, &lesson.photo)?;
         self.change(setup, |store, sources| {
             let space = sources.space(setup);
             let domain = sources.domain(&sources.base_concepts())?;
@@ -186,8 +187,9 @@ impl KnowledgeBase {
                 if let Some(analysis) = analysed.get() {
                     return Ok(analysis);
                 }
-                let decode =
-                    |side| if side == WORKING_SIDE { Ok(small.clone()) } else { Photo::open(&lesson.photo, side) };
+                let decode = |side| {
+                    if side == WORKING_SIDE { Ok(small.clone()) } else { Photo::decode(&file, &lesson.photo, side) }
+                };
                 let photo = Quality::Fast.decode(decode, |photo| photo)?;
                 let analyser = setup.analyser(space, Quality::Fast)?;
                 Ok(analysed.get_or_init(|| analyser.analyse(&photo)))

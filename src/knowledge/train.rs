@@ -6,12 +6,14 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::backup::Backup;
+use super::derive::Sources;
 use super::example::{self, Example, Role};
 use super::learn::Hints;
 use super::photos::{LARGE_SIDE, StoredPhoto};
 use super::spool::Spool;
 use super::store::Store;
-use super::{Error, KnowledgeBase, Result, Setup, Term, Weighing, archive, names};
+use super::{Error, KnowledgeBase, Result, Setup, Term, Weighing, names};
 use crate::analysis::{WORKING_SIDE, working_size};
 use crate::dataset::{Dataset, LabelMask, Runs, label_key};
 use crate::photo::Photo;
@@ -66,22 +68,31 @@ impl KnowledgeBase {
         if weighing == Some(Weighing::Fixed) && self.snapshot()?.1.settings.scratch.is_none() {
             return Err(Error::FixedOnShipped);
         }
-        let (mut report, (archives, datasets)): (_, (Vec<_>, Vec<_>)) =
-            (Trained::default(), datasets.iter().partition(|path| archive::folder_of(path).is_some()));
-        for folder in archives.into_iter().filter_map(|path| archive::folder_of(path)) {
-            self.read_examples(folder, setup, &mut report)?;
+        let mut report = Trained::default();
+        let mut backups = Vec::new();
+        let mut others = Vec::new();
+        for path in datasets {
+            match Backup::open(path)? {
+                Some(backup) => backups.push(backup),
+                None => others.push(path),
+            }
         }
+        let restore = |store: &Store, sources: &mut Sources, report: &mut Trained| {
+            backups.iter().try_for_each(|backup| backup.restore(self, store, sources, report))
+        };
         if datasets.is_empty() {
             return Ok(report);
+        } else if others.is_empty() {
+            return self.change(setup, |store, sources| restore(store, sources, &mut report).map(|()| report));
         }
-        let opened = datasets.iter().map(Dataset::open).collect::<std::result::Result<Vec<_>, _>>()?;
+        let opened = others.iter().map(Dataset::open).collect::<std::result::Result<Vec<_>, _>>()?;
         if !setup.classic {
             // Before the long part, so that a missing model is reported at once.
             setup.network()?;
         }
         let mut firsts = Vec::new();
         let (mut items, mut labels, spool) = (Vec::new(), Vec::new(), Spool::near(&self.folder)?);
-        for (dataset, path) in opened.iter().zip(datasets) {
+        for (dataset, path) in opened.iter().zip(others) {
             firsts.push(labels.len());
             let loaded = load(dataset, labels.len(), &spool, setup)?;
             if loaded.iter().all(|item| item.mask.labelled() == 0) {
@@ -91,6 +102,7 @@ impl KnowledgeBase {
             labels.extend_from_slice(dataset.labels());
         }
         self.change(setup, |store, sources| {
+            restore(store, sources, &mut report)?;
             sources.settings.classic = setup.classic;
             sources.settings.weighing = weighing.unwrap_or(sources.settings.weighing);
             let domain = sources.domain(&sources.base_concepts())?;

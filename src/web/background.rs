@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::extract::Query;
 use axum::{Extension, Json};
@@ -11,13 +11,15 @@ use serde_json::{Value, json};
 
 use super::failure::{Failure, Result};
 use super::state::{App, Shared, lock};
-use crate::knowledge::Setup;
+use crate::knowledge::{Refusal, Setup, Ticket};
 use crate::library::{self, Stage, Watch};
 
 /// How often the knowledge base is checked for changes from outside.
 const CHECK: Duration = Duration::from_secs(1);
 /// How long after a failure, such as of the model's download, the work is tried again.
 const RETRY: Duration = Duration::from_secs(60);
+/// How long after a failure the answers that wait are tried again.
+const ANSWER_RETRY: Duration = Duration::from_secs(10);
 /// How many skipped files the status names.
 const LISTED: usize = 200;
 
@@ -25,10 +27,14 @@ const LISTED: usize = 200;
 #[derive(Default)]
 pub struct Report {
     pub knowledge_problem: Option<String>,
-    /// Why a lesson that nobody waited for was not learned.
-    pub lost_lesson: Option<String>,
+    /// Why the answers in the inbox could not be learned, when that was last tried.
+    pub answer_problem: Option<String>,
+    /// The refused answers that the status has named.
+    pub shown_refusals: Vec<Ticket>,
     /// How many changes wait for their turn, or are being made.
-    pub pending: usize,
+    pub queued: usize,
+    /// Whether answers are being learned that no request has queued.
+    is_catching_up: bool,
     /// Those that are yet to be scanned.
     pub folders: Vec<PathBuf>,
     library_problem: Option<String>,
@@ -43,6 +49,24 @@ pub struct Report {
     raw: usize,
     /// Of the job at hand, which is stopped when its snapshot is old.
     watch: Watch,
+}
+
+impl Report {
+    /// How many changes are not made yet, while so many answers are in the inbox. Most of those are queued too.
+    fn pending(&self, waiting: usize) -> usize {
+        waiting.max(self.queued).max(self.is_catching_up.into())
+    }
+
+    /// The problem to show. If that is the refusals, they count as shown from now on.
+    fn problem(&mut self, waiting: usize, refusals: &[Refusal]) -> Option<String> {
+        let answer_problem = self.answer_problem.as_ref().filter(|_| waiting > 0);
+        let lasting = self.knowledge_problem.as_ref().or(answer_problem).or(self.library_problem.as_ref());
+        if lasting.is_some() || refusals.is_empty() {
+            return lasting.cloned();
+        }
+        self.shown_refusals = refusals.iter().map(|refusal| refusal.ticket).collect();
+        Some(refusals.iter().map(|refusal| refusal.message.as_str()).collect::<Vec<_>>().join("; "))
+    }
 }
 
 #[derive(Default)]
@@ -101,12 +125,32 @@ impl Activity {
 pub fn start(app: &Arc<App>, on_problem: fn(&dyn std::error::Error)) {
     let (worker, watcher) = (app.clone(), app.clone());
     std::thread::spawn(move || keep_library_current(&worker, on_problem));
-    std::thread::spawn(move || {
-        loop {
-            std::thread::sleep(CHECK);
-            watcher.follow_knowledge();
+    std::thread::spawn(move || keep_knowledge_current(&watcher));
+}
+
+/// Follows changes from outside, and learns the answers that an earlier run left, or that had to wait.
+fn keep_knowledge_current(app: &App) {
+    let mut next_try = Instant::now();
+    loop {
+        app.follow_knowledge();
+        // Listed before the queue is seen empty, so that none of them overtakes a change that was asked for earlier.
+        let waiting = app.base.inbox().waiting().unwrap_or_default();
+        let mut report = app.activity.report();
+        if report.knowledge_problem.is_some() {
+            next_try = Instant::now();
         }
-    });
+        let is_due = report.knowledge_problem.is_none() && report.queued == 0 && Instant::now() >= next_try;
+        report.is_catching_up = is_due && !waiting.is_empty();
+        let is_catching_up = report.is_catching_up;
+        drop(report);
+        if is_catching_up {
+            if app.learn_answers(&waiting).is_err() {
+                next_try = Instant::now() + ANSWER_RETRY;
+            }
+            app.activity.report().is_catching_up = false;
+        }
+        std::thread::sleep(CHECK);
+    }
 }
 
 fn keep_library_current(app: &App, on_problem: fn(&dyn std::error::Error)) {
@@ -143,12 +187,15 @@ fn keep_library_current(app: &App, on_problem: fn(&dyn std::error::Error)) {
 pub async fn status(Extension(app): Shared) -> Result<Json<Value>> {
     app.quick(|app| {
         // In this order, so that `settled` is never newer than the counts.
-        let pending = app.activity.report().pending;
+        let waiting = app.base.inbox().waiting()?.len();
+        let pending = app.activity.report().pending(waiting);
+        let refusals = app.base.inbox().refusals()?;
         let snapshot = app.snapshot();
         let settled = app.activity.report().settled && pending == 0;
         let (photos, outdated) = (app.library.photos()?, app.library.outdated(&snapshot.edition)?);
         let history = app.base.history().unwrap_or_default();
-        let report = app.activity.report();
+        let mut report = app.activity.report();
+        let problem = report.problem(waiting, &refusals);
         let skipped = report.unlabelled.iter().chain(&report.unreadable);
         Ok(Json(json!({
             "knowledge": snapshot.version(),
@@ -156,7 +203,7 @@ pub async fn status(Extension(app): Shared) -> Result<Json<Value>> {
             "photos": photos,
             "settled": settled && report.settled,
             "work": report.work.map(|(stage, done, total)| json!({ "stage": stage, "done": done, "total": total })),
-            "problem": report.knowledge_problem.as_ref().or(report.library_problem.as_ref()).or(report.lost_lesson.as_ref()),
+            "problem": problem,
             "pending": pending,
             "skipped_count": skipped.clone().count(),
             "skipped": skipped.take(LISTED).collect::<Vec<_>>(),

@@ -10,7 +10,7 @@ use super::failure::{Failure, Result};
 use super::state::{App, Shared, Snapshot};
 use super::wire::{self, Jpeg, Window};
 use crate::dataset::Runs;
-use crate::knowledge::{self, ConceptId, Domain, Edit, Example, Kind, Lesson, Selection};
+use crate::knowledge::{self, Answer, ConceptId, Domain, Edit, Example, Kind, Lesson, Selection};
 
 impl Snapshot {
     fn example(&self, id: i64) -> Result<&Example> {
@@ -111,22 +111,42 @@ pub struct NewLesson {
     #[serde(default)]
     rejected: bool,
     mask: Runs,
-    /// Whether to answer at once, and learn it in its turn.
+    /// Whether to answer as soon as it is on disk, and learn it in its turn.
     #[serde(default)]
     later: bool,
+}
+
+/// The command that learns an answer may run in another folder.
+fn absolute(path: &std::path::Path) -> std::ffi::OsString {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).into()
 }
 
 pub async fn teach(Extension(app): Shared, Json(new): Json<NewLesson>) -> Result<(StatusCode, Json<Value>)> {
     let NewLesson { photo, concept, parent, rejected, mask, later } = new;
     let selection = Selection::Mask(wire::mask(&mask)?);
+    if later {
+        let accept = move |app: &App| {
+            let path = app.file(&photo)?.path;
+            let answer = Answer {
+                concept,
+                parent,
+                rejected,
+                mask,
+                photo: absolute(&path),
+                library: absolute(app.library.path()),
+                classic: app.setup.classic,
+                no_words: app.setup.no_words,
+                model: app.setup.model.as_deref().map(absolute),
+            };
+            Ok(app.base.inbox().accept(&answer, &crate::photo::read(&path)?)?)
+        };
+        app.answer(accept).await?;
+        return Ok((StatusCode::ACCEPTED, Json(json!({}))));
+    }
     let learn = move |app: &App| {
         let lesson = Lesson { concept, parent, photo: app.file(&photo)?.path, selection, rejected };
         Ok(app.library.teach(&app.base, &lesson, &app.setup)?)
     };
-    if later {
-        app.edit_later(learn);
-        return Ok((StatusCode::ACCEPTED, Json(json!({}))));
-    }
     Ok((StatusCode::OK, Json(json!(app.edit(learn).await?))))
 }
 

@@ -24,10 +24,6 @@ impl Failure {
         Self { status, body: json!({ "error": message.to_string() }) }
     }
 
-    pub fn message(&self) -> String {
-        self.body["error"].as_str().unwrap_or_default().to_owned()
-    }
-
     pub fn missing(message: impl ToString) -> Self {
         Self::new(StatusCode::NOT_FOUND, message)
     }
@@ -70,7 +66,7 @@ impl From<knowledge::Error> for Failure {
     fn from(error: knowledge::Error) -> Self {
         use knowledge::Error::*;
         match error {
-            Write { .. } | File(_) | Network(_) => Self::internal(error),
+            Read { .. } | Write { .. } | File(_) | Network(_) => Self::internal(error),
             NoSuchExample(_) => Self::missing(error),
             NameTaken(_) | SceneStays { .. } => Self::new(StatusCode::CONFLICT, error),
             _ => Self::invalid(error),

@@ -5,6 +5,7 @@
 
 mod assets;
 mod background;
+mod changes;
 mod examples;
 mod export;
 mod failure;
@@ -88,7 +89,7 @@ impl Server {
         self.address
     }
 
-    /// Answers until Ctrl-C, and then stores the changes that still wait. `on_problem` is told what
+    /// Answers until Ctrl-C, and then makes the changes that still wait. `on_problem` is told what
     /// indexing skips, or fails at.
     pub fn run(self, token: Token, on_problem: fn(&dyn std::error::Error)) -> Result<(), Error> {
         self.app.activity.report().folders = self.folders;
@@ -100,7 +101,7 @@ impl Server {
                 served = axum::serve(listener, routes(self.app.clone(), token)) => served?,
                 signalled = stop_signal() => signalled?,
             }
-            // The page has shown these answers as given. A second signal does not wait for them.
+            // A second signal does not wait for them: the answers among them are on disk.
             tokio::select! {
                 () = self.app.finish_edits() => Ok(()),
                 signalled = stop_signal() => signalled,

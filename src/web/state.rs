@@ -40,9 +40,11 @@ pub struct App {
     pub activity: Arc<Activity>,
     snapshot: Mutex<Arc<Snapshot>>,
     /// Held for the whole of a change or a reload, so that an older snapshot never replaces a newer one.
-    turn: Mutex<()>,
+    pub turn: Mutex<()>,
+    /// Held while a request takes its place in the queue, which for an answer includes writing it.
+    pub intake: tokio::sync::Mutex<()>,
     /// Makes changes in the order of their requests.
-    queue: tokio::sync::Mutex<()>,
+    pub queue: tokio::sync::Mutex<()>,
     /// Bounds the photos that are in memory at once.
     decoders: Arc<Semaphore>,
 }
@@ -71,6 +73,7 @@ impl App {
             activity,
             snapshot,
             turn: Mutex::default(),
+            intake: Default::default(),
             queue: Default::default(),
             decoders,
         })
@@ -84,20 +87,25 @@ impl App {
     pub fn follow_knowledge(&self) {
         let _turn = lock(&self.turn);
         match self.base.version(&self.setup) {
-            Ok(version) if version == self.snapshot().version() => self.activity.report().knowledge_problem = None,
+            Ok(version) if version == self.snapshot().version() => self.report_knowledge(None),
             _ => self.reload(),
         }
     }
 
     /// While the knowledge base cannot be read, as in the middle of an edit, the last good state serves.
-    fn reload(&self) {
+    pub fn reload(&self) {
         let loaded = Snapshot::load(&self.base, &self.setup).map(|snapshot| {
             // Under the lock, so that nobody sees the new snapshot while the library still counts as settled.
             let mut current = lock(&self.snapshot);
             *current = Arc::new(snapshot);
             self.activity.start_again();
         });
-        self.activity.report().knowledge_problem = loaded.err().map(|error| error.to_string());
+        self.report_knowledge(loaded.err().map(|error| error.to_string()));
+    }
+
+    fn report_knowledge(&self, problem: Option<String>) {
+        let problem = problem.or_else(|| self.base.require_domain().err().map(|error| error.to_string()));
+        self.activity.report().knowledge_problem = problem;
     }
 
     /// Runs a request's work on a thread that may wait.
@@ -119,52 +127,5 @@ impl App {
             work(app)
         })
         .await
-    }
-
-    /// Like [`App::quick`], for work that changes the knowledge base. Later requests see the change.
-    pub async fn edit<T: Send + 'static>(
-        self: Arc<Self>,
-        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        self.enqueue(work).await.map_err(Failure::internal)?
-    }
-
-    /// Like [`App::edit`], without waiting. The status tells of a failure.
-    pub fn edit_later<T: Send + 'static>(self: Arc<Self>, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) {
-        self.enqueue(|app| {
-            work(app).inspect_err(|failure| app.activity.report().lost_lesson = Some(failure.message()))
-        });
-    }
-
-    /// Waits for the changes that were asked for.
-    pub async fn finish_edits(&self) {
-        while self.activity.report().pending > 0 {
-            log::warn!("storing the last changes first. Press Ctrl-C again to drop them");
-            tokio::task::yield_now().await;
-            drop(self.queue.lock().await);
-        }
-    }
-
-    /// The change is made even if the page is closed meanwhile.
-    fn enqueue<T: Send + 'static>(
-        self: Arc<Self>,
-        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
-    ) -> tokio::task::JoinHandle<Result<T>> {
-        let mut report = self.activity.report();
-        if report.pending == 0 {
-            report.lost_lesson = None;
-        }
-        report.pending += 1;
-        drop(report);
-        tokio::spawn(async move {
-            let _place = self.queue.lock().await;
-            let change = |app: &Self| {
-                let _turn = lock(&app.turn);
-                work(app).inspect(|_| app.reload())
-            };
-            let result = self.clone().quick(change).await;
-            self.activity.report().pending -= 1;
-            result
-        })
     }
 }

@@ -8,7 +8,7 @@ use ontopic::photo::Photo;
 use crate::common::owl::peers::konclude_types;
 use crate::common::{Sandbox, shared};
 
-const KNOWN: [&str; 32] = [
+const KNOWN: &[&str] = &[
     "camera-adobe-rgb",
     "cover-is-not-mask",
     "damaged-example",
@@ -29,6 +29,8 @@ const KNOWN: [&str; 32] = [
     "raw-size",
     "read-only-classic",
     "rejected-photos",
+    "repair-silent",
+    "review-answers-lost",
     "sepia-sunset",
     "sidecar-rotation",
     "sidecar-stars",

@@ -1,4 +1,4 @@
-//! What the user has made can be changed, written out, read back and rescued.
+//! What the user has made can be changed, written out and read back.
 
 use std::fs;
 
@@ -27,18 +27,6 @@ fn written_examples_give_the_same_labels_in_a_new_knowledge_base() {
     for (copy, own) in labels(&sandbox, &["--kb", "copy"]).iter().zip(before) {
         assert_eq!([&copy["cover"], &copy["scenes"]], [&own["cover"], &own["scenes"]]);
     }
-}
-
-#[test]
-fn repair_rescues_all_but_the_damaged_example() {
-    let sandbox = taught();
-    let database = rusqlite::Connection::open(sandbox.path("home/kb/knowledge.db")).unwrap();
-    database.execute("UPDATE examples SET mask = x'00' WHERE id = (SELECT max(id) FROM examples)", []).unwrap();
-    drop(database);
-    sandbox.command(&["repair"]).output().unwrap();
-    let after = labels(&sandbox, &[]);
-    assert!(after[0]["cover"].get("Firn").is_some() && after[1]["cover"].get("Sand").is_some());
-    assert!(sandbox.path("home/kb/knowledge.db.before-repair-1").exists());
 }
 
 #[test]

@@ -1,11 +1,14 @@
 //! Writing files so that a crash leaves the old content or the new.
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::Path;
+use std::time::Duration;
 
 /// How the name of a temporary file starts and ends.
 const DRAFT: (&str, &str) = (".ontopic-", ".part");
+/// Where there are no locks, a temporary file counts as left behind when it has not been written for so long.
+const DRAFT_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Replaces a file in one step, creating its folder if need be. An existing file keeps its permissions.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
@@ -22,7 +25,7 @@ pub fn beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
     // Opened plainly, so that the umask decides who may read it, as for any new file.
     let create = |path: &Path| {
         let file = File::create_new(path)?;
-        // Where there are no locks, nothing is swept. If a sweep came before the lock, this error asks for a new name.
+        // Where there are no locks, its age protects it. If a sweep came before the lock, this error asks for a new name.
         _ = file.lock();
         if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
     };
@@ -47,11 +50,35 @@ pub fn sweep(folder: &Path) {
         if entry.file_name().to_str().is_some_and(|name| name.starts_with(DRAFT.0) && name.ends_with(DRAFT.1))
             && entry.file_type().is_ok_and(|kind| kind.is_file())
             && let Ok(file) = File::open(entry.path())
-            && file.try_lock().is_ok()
+            && is_left_behind(&file)
         {
             _ = std::fs::remove_file(entry.path());
         }
     }
+}
+
+fn is_left_behind(draft: &File) -> bool {
+    match draft.try_lock() {
+        Ok(()) => true,
+        Err(TryLockError::WouldBlock) => false,
+        Err(TryLockError::Error(_)) => {
+            let written = draft.metadata().and_then(|metadata| metadata.modified());
+            written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > DRAFT_LIFE))
+        }
+    }
+}
+
+/// Removes a file, if it is there.
+pub fn remove(path: &Path) -> io::Result<()> {
+    match std::fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
+}
+
+/// Makes the names in a folder survive a power cut, where a folder can be synced.
+pub fn sync_folder(folder: &Path) {
+    _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
 /// The compact form in which analyses, masks and weights are stored.

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row};
 
-/// How long a wait for a lock goes unmentioned.
-const SILENCE: Duration = Duration::from_secs(1);
+use crate::lock::{SILENCE, tell_of_wait};
+
 /// How long another program may keep a file locked.
 const PATIENCE: Duration = Duration::from_secs(600);
 
@@ -57,23 +57,6 @@ impl Error {
             Some(ReadOnly | CannotOpen | PermissionDenied | DiskFull | SystemIoFailure)
         )
     }
-}
-
-fn tell_of_wait(what: impl std::fmt::Display) {
-    log::warn!("waiting for another program to finish with {what}");
-}
-
-/// Takes a file's lock, which guards `what`. If that takes a while, it says so.
-pub fn lock(file: &std::fs::File, what: impl std::fmt::Display) -> std::io::Result<()> {
-    let start = Instant::now();
-    while start.elapsed() < SILENCE {
-        match file.try_lock() {
-            Err(std::fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
-            taken => return Ok(taken?),
-        }
-    }
-    tell_of_wait(what);
-    file.lock()
 }
 
 /// What SQLite calls while a file is locked, with the number of earlier calls. It tells whether to try again.

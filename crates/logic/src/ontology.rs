@@ -1,7 +1,7 @@
 //! An ontology: axioms in the order of their files.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::model::Axiom;
@@ -29,6 +29,11 @@ impl Ontology {
     /// Reads a file in any of the five syntaxes, and the local files that it imports.
     pub fn read(path: &Path) -> Result<Self> {
         Self::collect(|sink| syntax::read_file(path, sink))
+    }
+
+    /// The other files that [`Ontology::read`] needs for a file: its imports, and the catalogs that locate them.
+    pub fn imported_files(path: &Path) -> Result<Vec<PathBuf>> {
+        syntax::imported_files(path)
     }
 
     /// Reads text in any of the five syntaxes. Errors call it `name`. It may not import anything.

@@ -1,5 +1,6 @@
 //! Recognises a document's syntax by its content, and follows its imports to local files.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -23,6 +24,13 @@ pub fn read_file(path: &Path, sink: &mut Sink) -> Result<Arc<Source>> {
     Loader::default().file(path, sink)
 }
 
+/// The other files that reading a file takes: its imports, theirs, and the catalogs that locate them.
+pub fn imported_files(path: &Path) -> Result<Vec<PathBuf>> {
+    let mut loader = Loader::default();
+    loader.file(path, &mut |_, _| Ok(()))?;
+    Ok(loader.imported.into_iter().collect())
+}
+
 /// Like [`read_file`], for text that has no folder to import from.
 pub fn read_text(text: &str, name: &str, sink: &mut Sink) -> Result<Arc<Source>> {
     Loader::default().text(text.trim_start_matches('\u{feff}'), name, None, sink)
@@ -31,6 +39,8 @@ pub fn read_text(text: &str, name: &str, sink: &mut Sink) -> Result<Arc<Source>>
 #[derive(Default)]
 struct Loader {
     files: FxHashSet<PathBuf>,
+    /// The files that imports have needed, by the paths that led to them.
+    imported: BTreeSet<PathBuf>,
     /// The IRIs of the ontologies that have been begun.
     ontologies: FxHashSet<String>,
     properties: rdf::Properties,
@@ -87,6 +97,8 @@ impl Loader {
         if self.depth == NESTING_LIMIT {
             return Err(Error::TooDeep { file: importer.name.clone() });
         }
+        self.imported.insert(path.clone());
+        self.imported.extend(folder.map(|folder| folder.join(CATALOG)).filter(|catalog| catalog.is_file()));
         self.depth += 1;
         let imported = self.file(&path, sink)?;
         self.depth -= 1;

@@ -15,7 +15,7 @@ mod xml;
 
 use std::sync::Arc;
 
-pub(super) use load::{read_file, read_text};
+pub(super) use load::{imported_files, read_file, read_text};
 pub use manchester::{ExpressionError, NameKind, Problem, parse_expression};
 pub use render::{local_name, render_axiom, render_expression};
 pub use writer::FunctionalWriter;
