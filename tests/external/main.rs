@@ -15,6 +15,7 @@ mod real_files;
 mod reasoners;
 mod released;
 mod retrieval;
+mod sharing;
 mod sia;
 mod siglip;
 mod words;

@@ -135,6 +135,45 @@ fn a_proxy_is_never_passed_by_unless_no_proxy_says_so() {
 }
 
 #[test]
+fn no_proxy_names_domains_ports_and_networks() {
+    for (list, url, is_exempt) in [
+        ("corp", "https://hub.corp/a", true),
+        ("corp", "https://corp/a", true),
+        ("corp", "https://notcorp/a", false),
+        ("corp", "https://corp.example/a", false),
+        ("other .CORP.", "https://eu.Hub.corp./a", true),
+        ("*.corp", "https://hub.corp/a", true),
+        ("corp:443", "https://hub.corp/a", true),
+        ("corp:8080", "https://hub.corp/a", false),
+        ("http://hub.corp", "https://hub.corp/a", false),
+        ("10.0.0.0/8", "http://10.1.2.3:81/a", true),
+        ("10.0.0.0/15", "http://10.2.0.1/a", false),
+        ("2.3", "http://10.1.2.3/a", false),
+        ("::1", "http://[::1]:81/a", true),
+        ("[::1]:82", "http://[::1]:81/a", false),
+        ("fd00::/8", "http://[fd12::1]/a", true),
+        ("*", "https://hub.corp/a", true),
+        (", .", "https://hub.corp/a", false),
+    ] {
+        let hub = hub(&[("HTTPS_PROXY", "http://proxy.example"), ("NO_PROXY", list)]);
+        assert_eq!(hub.proxy_for(url).is_none(), is_exempt, "{list} and {url}");
+    }
+}
+
+#[test]
+fn each_server_of_a_redirect_has_its_own_way_past_the_proxy() {
+    let [storage, proxy] = [(); 2].map(|()| MockHub::new(|stream| reply(stream, "403 Forbidden", 0, b"")));
+    let redirects = [
+        "307 Moved\r\nLocation: /cache?etag=%22a%22&b=~|".to_owned(),
+        format!("302 Found\r\nLocation: {}", storage.endpoint),
+    ];
+    let mock = MockHub::with_history(move |stream, requests| reply(stream, &redirects[requests.len() - 1], 0, b""));
+    download_failure(&mock, &[("HTTPS_PROXY", &proxy.endpoint), ("NO_PROXY", &mock.endpoint["http://".len()..])]);
+    assert!(mock.requests()[1].starts_with("get /cache?etag=%22a%22&b=~| "), "{:?}", mock.requests());
+    assert_eq!((proxy.requests().len(), storage.requests().len()), (1, 0));
+}
+
+#[test]
 fn the_token_goes_to_the_hub_and_not_to_where_it_redirects() {
     let storage = MockHub::new(|stream| reply(stream, "404 Not Found", 0, b""));
     let redirect = format!("302 Found\r\nLocation: {}/blob", storage.endpoint);

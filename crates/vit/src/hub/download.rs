@@ -9,10 +9,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use oxiri::Iri;
 use sha2::{Digest, Sha256};
+use ureq::http::Response;
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Proxy};
+use ureq::{Agent, Body, Proxy};
 
+use super::no_proxy;
 use crate::description::{ENDPOINT, Published, scan};
 
 /// The most specific first. ureq's own choice would prefer `ALL_PROXY`, and connect directly if it cannot read one.
@@ -21,6 +24,7 @@ const PROXIES: [&str; 6] = ["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROX
 const WAITS: [u64; 4] = [250, 1000, 2000, 4000];
 /// A server that asks for a longer wait is taken to refuse.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
+const MOST_REDIRECTS: usize = 10;
 
 pub struct Client {
     pub endpoint: String,
@@ -57,17 +61,16 @@ impl Client {
             token: variable("HF_TOKEN"),
             timeout: Duration::from_secs(seconds.unwrap_or(10).into()),
             proxy: PROXIES.into_iter().find_map(&variable),
-            no_proxy: variable("NO_PROXY").or_else(|| variable("no_proxy")).unwrap_or_default(),
+            no_proxy: variable("no_proxy").or_else(|| variable("NO_PROXY")).unwrap_or_default(),
         }
     }
 
     /// Makes `partial` a whole and checked copy of `file`. What has arrived stays there for the next call.
     pub fn download(&self, url: &str, file: &Published, partial: &Path, progress: &dyn Fn(u64)) -> Result<(), Failure> {
-        let agent = self.agent().map_err(|cause| remote(format!("the proxy variable is wrong: {cause}"), false))?;
         let mut output = append(partial)?;
         let inherited = output.stream_position()?;
         let (mut most, mut waits) = (inherited, WAITS.iter());
-        while let Err(failure) = self.receive(&agent, url, file.size, &mut output, most > inherited, progress) {
+        while let Err(failure) = self.receive(url, file.size, &mut output, most > inherited, progress) {
             if output.stream_position()? > most {
                 (most, waits) = (output.stream_position()?, WAITS.iter());
             }
@@ -93,7 +96,6 @@ impl Client {
     /// Asks for the rest of `output`. Unless the server was `reached` before, a failure to connect means being offline.
     fn receive(
         &self,
-        agent: &Agent,
         url: &str,
         size: u64,
         output: &mut File,
@@ -104,15 +106,7 @@ impl Client {
         if done >= size {
             return Ok(());
         }
-        let mut request = agent.get(url);
-        if done > 0 {
-            request = request.header("Range", format!("bytes={done}-"));
-        }
-        // ureq does not send the token on when it is redirected.
-        if let Some(token) = &self.token {
-            request = request.header("Authorization", format!("Bearer {token}"));
-        }
-        let response = request.call().map_err(|cause| remote(cause, reached))?;
+        let response = self.get(url, done, reached)?;
         match response.status().as_u16() {
             200 => done = 0,
             206 => {}
@@ -143,14 +137,45 @@ impl Client {
         Ok(())
     }
 
-    fn agent(&self) -> Result<Agent, ureq::Error> {
+    /// Asks for a file from byte `start` on. Redirects are followed here, for each server has its own way past the proxy.
+    fn get(&self, url: &str, start: u64, reached: bool) -> Result<Response<Body>, Failure> {
+        let mut url = url.to_owned();
+        // Only the hub itself gets the token.
+        let mut token = self.token.as_ref();
+        for _ in 0..=MOST_REDIRECTS {
+            let agent =
+                self.agent(&url).map_err(|cause| remote(format!("the proxy variable is wrong: {cause}"), false))?;
+            let mut request = agent.get(&url);
+            if start > 0 {
+                request = request.header("Range", format!("bytes={start}-"));
+            }
+            if let Some(token) = token.take() {
+                request = request.header("Authorization", format!("Bearer {token}"));
+            }
+            let response = request.call().map_err(|cause| remote(cause, reached))?;
+            let location = response.headers().get("Location").filter(|_| response.status().is_redirection());
+            let Some(location) = location else { return Ok(response) };
+            // Unchecked, for signed addresses have characters that an IRI may not. The next request checks it.
+            url =
+                Iri::parse_unchecked(url).resolve_unchecked(&String::from_utf8_lossy(location.as_bytes())).into_inner();
+        }
+        Err(remote("too many redirects", false))
+    }
+
+    pub fn proxy_for(&self, url: &str) -> Option<&str> {
+        let is_exempt = url.parse().is_ok_and(|url| no_proxy::exempts(&self.no_proxy, &url));
+        self.proxy.as_deref().filter(|_| !is_exempt)
+    }
+
+    fn agent(&self, url: &str) -> Result<Agent, ureq::Error> {
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far lighter to build than aws-lc")]
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
             .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
         let config = Agent::config_builder()
             .tls_config(tls.build())
-            .proxy(self.proxy.as_deref().map(|address| self.proxy(address)).transpose()?)
+            .proxy(self.proxy_for(url).map(Proxy::new).transpose()?)
+            .max_redirects(0)
             .http_status_as_error(false)
             .user_agent(concat!("ontopic/", env!("CARGO_PKG_VERSION")))
             .timeout_resolve(Some(self.timeout))
@@ -158,20 +183,10 @@ impl Client {
             .timeout_per_read(Some(self.timeout));
         Ok(config.build().new_agent())
     }
-
-    /// Only ureq's builder takes the hosts that bypass a proxy.
-    fn proxy(&self, address: &str) -> Result<Proxy, ureq::Error> {
-        let parsed = Proxy::new(address)?;
-        let mut proxy = Proxy::builder(parsed.protocol()).host(parsed.host()).port(parsed.port());
-        if let Some(name) = parsed.username() {
-            proxy = proxy.username(name).password(parsed.password().unwrap_or_default());
-        }
-        self.no_proxy.split(',').fold(proxy, |proxy, host| proxy.no_proxy(host.trim())).build()
-    }
 }
 
 /// Opens a file at its end, creating it and the folders above it if need be.
-pub fn append(path: &Path) -> io::Result<File> {
+fn append(path: &Path) -> io::Result<File> {
     fs::create_dir_all(path.with_file_name(""))?;
     let mut file = File::options().create(true).write(true).truncate(false).open(path)?;
     file.seek(SeekFrom::End(0))?;

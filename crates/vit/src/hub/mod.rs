@@ -2,16 +2,17 @@
 //!
 //! The layout, the lock and the variables are those of Python's `huggingface_hub`, so either uses the other's copy.
 
+mod cache;
 mod download;
+mod no_proxy;
 
 use std::ffi::OsString;
-use std::fs;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::description::{Model, Published};
 use crate::error::Error;
-use download::{Client, Failure, append};
+use cache::Repository;
+use download::{Client, Failure};
 
 /// Is told the bytes that are there and the bytes in all, first before any arrive. It is not called if none are needed.
 pub type Progress<'a> = &'a (dyn Fn(u64, u64) + Sync);
@@ -50,64 +51,64 @@ impl Hub {
         }
     }
 
-    /// Where a file is, once it has been downloaded.
-    pub(crate) fn path(&self, model: &Model, file: &Published) -> PathBuf {
-        self.cache.join(folder(model)).join("snapshots").join(model.revision).join(file.name)
+    /// The proxy through which `url` would be asked for, if any.
+    pub fn proxy_for(&self, url: &str) -> Option<&str> {
+        self.client.proxy_for(url)
     }
 
-    /// Calls `open`. If that fails, downloads whichever of the model's files are missing or damaged, and calls it again.
+    /// Where a file is, once it has been downloaded.
+    pub(crate) fn path(&self, model: &Model, file: &Published) -> PathBuf {
+        Repository::new(&self.cache, model).path(file)
+    }
+
+    /// Calls `open`. If that fails, gets whichever of the model's files are missing or damaged, and calls it again.
     pub(crate) fn fetch<T>(
         &self,
         model: &Model,
         progress: Progress,
         open: impl Fn() -> Result<T, Error>,
     ) -> Result<T, Error> {
-        open().or_else(|_| {
-            if self.offline {
-                return Err(Error::Offline { cache: self.cache.clone(), model: model.name, remedy: model.remedy });
-            }
-            self.download(model, progress)?;
-            open()
-        })
+        let opened = open().or_else(|_| self.complete(model, progress).and_then(|()| open()))?;
+        // A copy from Python or from an earlier release has no ref yet. A cache that cannot be written needs none.
+        _ = Repository::new(&self.cache, model).pin();
+        Ok(opened)
     }
 
-    fn download(&self, model: &Model, progress: Progress) -> Result<(), Error> {
-        let (remedy, megabytes) = (model.remedy, model.files.iter().map(|file| file.size.div_ceil(1_000_000)).sum());
+    /// Takes each missing file from another revision in the cache, or else downloads it.
+    fn complete(&self, model: &Model, progress: Progress) -> Result<(), Error> {
+        let remedy = model.remedy;
+        let megabytes = model.files.iter().map(|file| file.size.div_ceil(1_000_000)).sum();
         let cannot_store = |source| Error::Store { cache: self.cache.clone(), source, megabytes, remedy };
-        let lock = self.cache.join(".locks").join(folder(model)).join(format!("{}.lock", model.files[0].sha256));
-        let lock = append(&lock).map_err(cannot_store)?;
-        lock.lock().map_err(cannot_store)?;
-        // Whoever held the lock may have downloaded them meanwhile.
-        let wanted: Vec<_> = model.files.iter().filter(|file| file.check(&self.path(model, file)).is_err()).collect();
-        let (mut before, total) = (0, wanted.iter().map(|file| file.size).sum());
-        for file in wanted {
-            let url = model.url(&self.client.endpoint, file);
-            let blob = self.cache.join(folder(model)).join("blobs").join(file.sha256);
-            let partial = blob.with_extension("incomplete");
-            match self.client.download(&url, file, &partial, &|done| progress(before + done, total)) {
-                Ok(()) => install(&partial, &blob, &self.path(model, file)).map_err(cannot_store)?,
-                Err(Failure::Store(source)) => return Err(cannot_store(source)),
-                Err(Failure::Remote { cause, .. }) => return Err(Error::Download { url, cause, remedy }),
+        let repository = Repository::new(&self.cache, model);
+        let missing = model.files.iter().filter(|file| !repository.has(file));
+        let missing: Vec<_> = missing.map(|file| (file, repository.other_copy(file).is_none())).collect();
+        let total = missing.iter().filter(|(_, is_remote)| *is_remote).map(|(file, _)| file.size).sum();
+        let offline = || Error::Offline { cache: self.cache.clone(), model: model.name, remedy };
+        let mut before = 0;
+        for (file, is_remote) in missing {
+            if is_remote && self.offline {
+                return Err(offline());
             }
-            before += file.size;
+            let _lock = repository.lock(file).map_err(cannot_store)?;
+            if repository.has(file) {
+                // Whoever held the lock has fetched it.
+            } else if let Some(copy) = repository.other_copy(file) {
+                repository.install_copy(file, &copy).map_err(cannot_store)?;
+            } else if self.offline {
+                return Err(offline());
+            } else {
+                let url = model.url(&self.client.endpoint, file);
+                let tell = |done| progress(before + done, total);
+                match self.client.download(&url, file, &repository.partial(file), &tell) {
+                    Ok(()) => repository.install_download(file).map_err(cannot_store)?,
+                    Err(Failure::Store(source)) => return Err(cannot_store(source)),
+                    Err(Failure::Remote { cause, .. }) => return Err(Error::Download { url, cause, remedy }),
+                }
+            }
+            if is_remote {
+                before += file.size;
+            }
         }
         Ok(())
     }
-}
-
-fn folder(model: &Model) -> String {
-    format!("models--{}", model.repository.replace('/', "--"))
-}
-
-/// On Unix a snapshot is a link to its blob. Elsewhere links need privileges, so it is the file itself.
-fn install(partial: &Path, blob: &Path, snapshot: &Path) -> io::Result<()> {
-    fs::create_dir_all(snapshot.with_file_name(""))?;
-    fs::rename(partial, blob)?;
-    _ = fs::remove_file(snapshot);
-    #[cfg(unix)]
-    if std::os::unix::fs::symlink(Path::new("../../blobs").join(blob.file_name().unwrap_or_default()), snapshot).is_ok()
-    {
-        return Ok(());
-    }
-    fs::rename(blob, snapshot)
 }
