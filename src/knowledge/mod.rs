@@ -332,7 +332,9 @@ impl KnowledgeBase {
 
     fn write(&self, name: &str, text: &str) -> Result<()> {
         let path = self.folder.join(name);
-        files::write_atomically(&path, text).map_err(|source| Error::Write { path, source })
+        files::write_atomically(&path, text).map_err(|source| Error::Write { path, source })?;
+        files::sync_folder(&self.folder);
+        Ok(())
     }
 }
 

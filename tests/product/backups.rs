@@ -67,6 +67,16 @@ fn a_name_that_is_taken_and_a_move_in_a_circle_are_named_and_left_out() {
 }
 
 #[test]
+fn a_merge_is_named_where_the_concept_still_has_examples() {
+    let sandbox = backed_up();
+    run(&sandbox, "other", &["train", "backup"]);
+    run(&sandbox, "home/kb", &["merge", "Ling", "Grass"]);
+    sandbox.run(&["examples", "--out", "later"]);
+    let told = warnings(&sandbox, &["train", "later", "--kb", "other"]);
+    assert!(told.contains("\"Ling\" means Grass in the backup"), "{told}");
+}
+
+#[test]
 fn one_bad_backup_among_several_changes_nothing() {
     let sandbox = backed_up();
     sandbox.run(&["examples", "--out", "spoiled"]);

@@ -35,6 +35,17 @@ pub fn restore(sources: &mut Sources, saved: &Settings) -> Result<Vec<String>> {
             ));
         }
     }
+    for (name, iri) in saved.edits.synonyms.iter().filter(|(name, _)| !own.synonyms.contains_key(*name)) {
+        if let Some(meant) = domain.by_iri(iri)
+            && domain.find(name).is_some_and(|found| found != meant)
+        {
+            edits.synonyms.remove(name);
+            notes.push(format!(
+                "\"{name}\" means {} in the backup, and stays another concept here. `ontopic merge` joins the two",
+                domain.name(meant)
+            ));
+        }
+    }
     for (iri, parent) in &saved.edits.parents {
         if let Some(child) = domain.by_iri(iri)
             && let Some(parent) = parent.as_ref().and_then(|parent| domain.resolve(parent))
