@@ -6,11 +6,11 @@ use ontopic::photo::{self, Metadata, Photo};
 
 use crate::common::{Sandbox, repository, shared};
 
-fn raw(name: &str) -> String {
+pub fn raw(name: &str) -> String {
     shared(&format!("data/raw/{name}"))
 }
 
-fn exiftool(arguments: &[&str], file: &std::path::Path) {
+pub fn exiftool(arguments: &[&str], file: &std::path::Path) {
     let status = Command::new("exiftool").args(["-q", "-overwrite_original"]).args(arguments).arg(file).status();
     assert!(status.unwrap().success());
 }

@@ -11,6 +11,7 @@ mod cases;
 mod exported_owl;
 mod exports;
 mod outlines;
+mod places_and_people;
 mod real_files;
 mod reasoners;
 mod released;

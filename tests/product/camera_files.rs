@@ -19,7 +19,7 @@ fn shot(model: &str, time: &str, fraction: &str) -> Vec<(u16, Field)> {
     vec![(272, Field::text(model)), (34665, Field::Directory(exif))]
 }
 
-fn with_exif(file: &[u8], fields: &[(u16, Field)]) -> Vec<u8> {
+pub fn with_exif(file: &[u8], fields: &[(u16, Field)]) -> Vec<u8> {
     with_segment(file, 0xE1, &[b"Exif\0\0", &tiff(fields)])
 }
 

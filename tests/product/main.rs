@@ -30,6 +30,7 @@ mod names;
 mod ontologies;
 mod photo_files;
 mod photo_metadata;
+mod places_and_people;
 mod query_laws;
 mod reasoning;
 mod records;

@@ -122,7 +122,8 @@ fn a_sidecar_speaks_before_its_photo_and_its_stamp_follows_it() {
     let stamp = || photo::find(&[sandbox.path("in")]).photos[0].sidecars;
     let (label, caption) = (Some("Red".into()), Some("Low tide".into()));
     let taken = Some("2020-05-06T12:00:00".into());
-    let own = Metadata { taken, rating: Some(5), label, keywords: vec!["Harbour".into()], caption, latitude: None };
+    let (keywords, camera) = (vec!["Harbour".into()], Some("D1".into()));
+    let own = Metadata { taken, rating: Some(5), label, keywords, caption, camera, ..Metadata::default() };
     assert_eq!((&read(&path), stamp()), (&own, 0));
     let mut stamps = vec![0];
     for (name, stars) in [("in/a.CR2.xmp", 2), ("in/a.XMP", -1), ("in/a.jpg.xmp", 3)] {

@@ -4,18 +4,21 @@ use image::metadata::Orientation;
 
 // Types of record.
 const IMAGE_PROPERTIES: u16 = 0x300A;
+const CAMERA: u16 = 0x2807;
+const MAKE_AND_MODEL: u16 = 0x080A;
 const CAPTURED_TIME: u16 = 0x180E;
 const IMAGE_INFO: u16 = 0x1810;
 /// A type, a length and an offset.
 const ENTRY_BYTES: usize = 10;
 
 /// What a CRW file says in place of EXIF.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Ciff {
     /// The camera's clock, in seconds from 1970.
     pub seconds: Option<u32>,
     pub size: Option<(u32, u32)>,
     pub orientation: Option<Orientation>,
+    pub make_and_model: Vec<String>,
 }
 
 pub fn is_ciff(bytes: &[u8]) -> bool {
@@ -35,7 +38,10 @@ impl Ciff {
             _ => Orientation::NoTransforms,
         });
         let seconds = record(properties, CAPTURED_TIME).and_then(|time| number(time, 0));
-        Some(Self { seconds, size: info(0).zip(info(1)), orientation })
+        let camera = record(properties, CAMERA).and_then(|camera| record(camera, MAKE_AND_MODEL));
+        let camera = String::from_utf8_lossy(camera.unwrap_or_default());
+        let make_and_model = camera.split_terminator('\0').take(2).map(String::from).collect();
+        Some(Self { seconds, size: info(0).zip(info(1)), orientation, make_and_model })
     }
 }
 

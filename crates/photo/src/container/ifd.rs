@@ -34,9 +34,11 @@ pub mod tag {
     pub const PHOTOSHOP: u16 = 34377;
     pub const EXIF: u16 = 34665;
     pub const GPS: u16 = 34853;
-    /// These two are fields of the GPS directory.
+    /// These four are fields of the GPS directory.
     pub const GPS_LATITUDE_REF: u16 = 1;
     pub const GPS_LATITUDE: u16 = 2;
+    pub const GPS_LONGITUDE_REF: u16 = 3;
+    pub const GPS_LONGITUDE: u16 = 4;
     pub const DATE_TIME_ORIGINAL: u16 = 36867;
     pub const DATE_TIME_DIGITIZED: u16 = 36868;
     pub const MAKER_NOTE: u16 = 37500;
@@ -49,6 +51,8 @@ pub mod tag {
     /// A field of the interoperability directory.
     pub const INTEROPERABILITY_INDEX: u16 = 1;
     pub const SERIAL_NUMBER: u16 = 42033;
+    pub const LENS_SPECIFICATION: u16 = 42034;
+    pub const LENS_MODEL: u16 = 42036;
     pub const DNG_VERSION: u16 = 50706;
     pub const DEFAULT_CROP_SIZE: u16 = 50720;
     pub const PREVIEW_COLOR_SPACE: u16 = 50970;

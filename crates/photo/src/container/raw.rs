@@ -84,7 +84,8 @@ impl<'a> Contents<'a> {
                 boxes::boxes(bytes).find(|(kind, body)| *kind == b"uuid" && body.starts_with(&start))?.1.get(16..)
             };
             let canon = private(movie, [0x85, 0xC0, 0xB6, 0x87]).unwrap_or_default();
-            self.exif.extend([b"CMT1", b"CMT2"].into_iter().filter_map(|kind| Some(boxes::find(canon, kind)?.into())));
+            let kinds = [b"CMT1", b"CMT2", b"CMT4"];
+            self.exif.extend(kinds.into_iter().filter_map(|kind| Some(boxes::find(canon, kind)?.into())));
             self.xmp.extend(private(bytes, [0xBE, 0x7A, 0xCF, 0xCB]).map(Into::into));
         }
         Some(())

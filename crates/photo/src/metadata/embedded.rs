@@ -1,6 +1,7 @@
 //! The XMP, IPTC and EXIF inside a file, in that order, as one set of XMP properties.
 
-use super::{date, latitude, maker_date};
+use super::position::Position;
+use super::{date, equipment, maker_date, names};
 use crate::container::Contents;
 use crate::container::ifd::tag;
 use crate::xmp::{self, KEYWORDS, Values};
@@ -12,7 +13,7 @@ pub struct Embedded {
     pub taken: Option<String>,
     /// When the file was made: the same for a camera, and later for a scan.
     pub digitised: Option<String>,
-    pub latitude: Option<f64>,
+    pub position: Option<Position>,
 }
 
 impl Embedded {
@@ -46,6 +47,10 @@ impl Embedded {
         ] {
             values.fill(property, texts);
         }
+        for (dataset, property) in names::IPTC_PLACES {
+            values.fill(property, iptc(dataset));
+        }
+        equipment::fill(&mut values, contents);
         // EXIF's plain DateTime is when an editor last saved the file.
         let exif_date = |tag| date::parse(exif(tag).first()?);
         let iptc_date = || date::parse(&[iptc(55), iptc(60)].concat().join(" "));
@@ -54,7 +59,7 @@ impl Embedded {
         Self {
             taken: stated.or_else(ciff_date).or_else(|| maker_date::of(&contents.maker_note()?)),
             digitised: exif_date(tag::DATE_TIME_DIGITIZED).or_else(|| date::parse(values.text(xmp::CREATE_DATE)?)),
-            latitude: values.text(xmp::LATITUDE).and_then(latitude::of_xmp).or_else(|| latitude::of_exif(contents)),
+            position: Position::of_xmp(&values).or_else(|| Position::of_exif(contents)),
             values: values.without_ours(),
         }
     }
@@ -74,7 +79,7 @@ fn is_cameras(description: &str) -> bool {
 }
 
 /// Texts are Latin-1 or UTF-8, and many writers of UTF-8 do not declare it.
-fn text(bytes: &[u8]) -> Option<String> {
+pub fn text(bytes: &[u8]) -> Option<String> {
     let bytes = bytes.split(|&byte| byte == 0).next()?;
     let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
     Some(xmp::legal(encoding.decode(bytes).0.trim())).filter(|text| !text.trim().is_empty())

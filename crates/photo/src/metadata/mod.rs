@@ -3,8 +3,10 @@
 pub(crate) mod beside;
 pub(crate) mod date;
 mod embedded;
-mod latitude;
+mod equipment;
 mod maker_date;
+mod names;
+mod position;
 
 use std::fs::File;
 use std::io::Read;
@@ -18,6 +20,7 @@ use crate::container::Contents;
 use crate::format::Claim;
 use crate::xmp::{self, KEYWORDS, Property, Values};
 pub(crate) use embedded::Embedded;
+use position::Position;
 
 /// How much is read of a DNG twin.
 const MAX_COMPANION_BYTES: u64 = 256 << 20;
@@ -85,7 +88,7 @@ impl Metadata {
             sidecars.iter().map(|(_, sidecar)| sidecar.without_ours().following(&photo.values, true)).collect();
         // Another program's sidecar cannot have seen keywords that the photo got after it.
         if sidecars.iter().all(|(file, sidecar)| !sidecar.knows_photo() && modified(file) < modified(path)) {
-            sources.push(photo.values);
+            sources.push(photo.values.clone());
         }
         let mut service = serde_json::Value::Null;
         for candidate in &companions.json {
@@ -108,17 +111,21 @@ impl Metadata {
         let stars = text(xmp::RATING).and_then(|stars| stars.parse::<f32>().ok());
         let stars = stars.filter(|stars| (-1.0..=5.0).contains(stars)).map(|stars| stars.round() as i8);
         let is_rejected = sources.iter().find_map(is_rejected).unwrap_or(false);
+        let all: Vec<&Values> = sidecars.iter().map(|(_, sidecar)| sidecar).chain([&photo.values]).collect();
+        let position = sidecars.iter().find_map(|(_, sidecar)| Position::of_xmp(sidecar));
+        let position = position.or(photo.position).or_else(|| Position::of_takeout(&service));
         let metadata = Self {
             taken: taken.or(photo.digitised).or_else(|| date::in_name(&path.file_stem()?.to_string_lossy())),
             rating: if is_rejected { Some(REJECTED) } else { stars },
             label: sources.iter().find_map(label).map(String::from),
             keywords: keywords(&sources),
-            latitude: sidecars
-                .iter()
-                .find_map(|(_, own)| latitude::of_xmp(own.text(xmp::LATITUDE)?))
-                .or(photo.latitude),
+            latitude: position.map(|position| position.latitude),
+            longitude: position.and_then(|position| position.longitude),
+            places: names::places(&all, position),
+            people: names::people(&all, &service),
+            camera: equipment::camera(&all),
+            lens: equipment::lens(&all),
             caption: caption.filter(|caption| !caption.is_empty()).map(String::from),
-            ..Self::default()
         };
         (metadata, errors)
     }
@@ -148,7 +155,7 @@ impl Embedded {
             values,
             taken: first.taken.or(second.taken),
             digitised: first.digitised.or(second.digitised),
-            latitude: first.latitude.or(second.latitude),
+            position: first.position.or(second.position),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod darktable;
 mod packet;
+pub(crate) mod subjects;
 mod values;
 
 pub use packet::Packet;
@@ -33,6 +34,8 @@ const fn property(schema: (&'static str, &'static str), name: &'static str, form
 const DC: (&str, &str) = ("dc", "http://purl.org/dc/elements/1.1/");
 const XMP: (&str, &str) = ("xmp", "http://ns.adobe.com/xap/1.0/");
 const EXIF: (&str, &str) = ("exif", "http://ns.adobe.com/exif/1.0/");
+const EXIF_EX: (&str, &str) = ("exifEX", "http://cipa.jp/exif/1.0/");
+const AUX: (&str, &str) = ("aux", "http://ns.adobe.com/exif/1.0/aux/");
 const TIFF: (&str, &str) = ("tiff", "http://ns.adobe.com/tiff/1.0/");
 const DYNAMIC_MEDIA: (&str, &str) = ("xmpDM", "http://ns.adobe.com/xmp/1.0/DynamicMedia/");
 const MEDIA_MANAGEMENT: (&str, &str) = ("xmpMM", "http://ns.adobe.com/xap/1.0/mm/");
@@ -59,6 +62,11 @@ pub(crate) const CREATOR: Property = property(DC, "creator", Form::Seq);
 pub(crate) const RIGHTS: Property = property(DC, "rights", Form::Alt);
 pub(crate) const DATE_TIME_ORIGINAL: Property = property(EXIF, "DateTimeOriginal", Form::Text);
 pub(crate) const LATITUDE: Property = property(EXIF, "GPSLatitude", Form::Text);
+pub(crate) const LONGITUDE: Property = property(EXIF, "GPSLongitude", Form::Text);
+pub(crate) const MAKE: Property = property(TIFF, "Make", Form::Text);
+pub(crate) const MODEL: Property = property(TIFF, "Model", Form::Text);
+pub(crate) const LENS_MODEL: Property = property(EXIF_EX, "LensModel", Form::Text);
+pub(crate) const LENS: Property = property(AUX, "Lens", Form::Text);
 pub(crate) const DATE_CREATED: Property = property(PHOTOSHOP, "DateCreated", Form::Text);
 /// When the file was made, which for a scan is not when the photo was taken.
 pub(crate) const CREATE_DATE: Property = property(XMP, "CreateDate", Form::Text);

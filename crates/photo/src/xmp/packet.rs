@@ -8,7 +8,7 @@ use roxmltree::{Attribute, Document, Node};
 
 use super::{Form, Property, Values};
 
-const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
+pub(super) const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
 const EMPTY: &str = "<?xpacket begin=\"\u{feff}\" id=\"W5M0MpCehiHzreSzNTczkc9d\"?>
 <x:xmpmeta xmlns:x=\"adobe:ns:meta/\">
  <rdf:RDF xmlns:rdf=\"http://www.w3.org/1999/02/22-rdf-syntax-ns#\">
@@ -131,21 +131,25 @@ fn values(root: Node) -> Values {
             add(attribute.namespace(), attribute.name(), vec![attribute.value().to_owned()]);
         }
         for property in description.children().filter(Node::is_element) {
-            let texts = match container(property) {
+            add(property.tag_name().namespace(), property.tag_name().name(), texts(property));
+        }
+    }
+    if let Some(orientation) = super::darktable::orientation(root) {
+        values.set_orientation(orientation);
+    }
+    super::subjects::gather(root, &mut values);
+    values
+}
+
+pub(super) fn texts(property: Node) -> Vec<String> {
+            match container(property) {
                 Some(languages) if languages.has_tag_name((RDF, "Alt")) => {
                     let is_default = |item: &Node| item.attribute((roxmltree::NS_XML_URI, "lang")) == Some("x-default");
                     items(languages).find(is_default).or(items(languages).next()).map(value).into_iter().collect()
                 }
                 Some(list) => items(list).map(value).collect(),
                 None => vec![value(property)],
-            };
-            add(property.tag_name().namespace(), property.tag_name().name(), texts);
-        }
-    }
-    if let Some(orientation) = super::darktable::orientation(root) {
-        values.set_orientation(orientation);
-    }
-    values
+            }
 }
 
 fn properties<'a>(root: Node<'a, 'a>, list: Property) -> impl Iterator<Item = Node<'a, 'a>> {
