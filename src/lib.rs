@@ -42,7 +42,7 @@ pub use annotate::{
     RegionReport, Report, Share, Standing, Withdrawn,
 };
 pub use evaluate::Evaluation;
-pub use export::{Batch, Change, Error as ExportError, Exported, Format, Request};
+pub use export::{Batch, Change, Error as ExportError, Exported, Format, Request, read_keywords};
 pub use knowledge::{
     Concept, ConceptId, Damaged, Domain, Edit, Error as KnowledgeError, Example, Forgotten, History, Inventory, Kind,
     Knowledge, KnowledgeBase, Lesson, Loss, Progress, Repaired, Role, Sampling, Selection, Setup, Taught, Trained,

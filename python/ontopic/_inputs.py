@@ -65,6 +65,12 @@ def classes(given: Classes | None) -> list[str] | None:
     return [path(given)] if isinstance(given, os.PathLike) else names(given)
 
 
+def keywords(given: Path | Iterable[str] | None) -> str | list[str] | None:
+    if given is None:
+        return None
+    return path(given) if isinstance(given, str | os.PathLike) else list(given)
+
+
 def photo(given: Photo) -> tuple[str, bytes | None]:
     """Its name, and its content unless the name is its file."""
     if isinstance(given, str | os.PathLike):

@@ -60,7 +60,7 @@ class Library:
         wanted: tuple[str | None, str | None],
         limit: int | None,
         explain: bool,
-        exports: tuple[list[str], str | None],
+        exports: tuple[list[str], str | None, str | list[str] | None],
         classes: list[str] | None,
         /,
     ) -> list[tuple[str, float, bool, str | None]]: ...

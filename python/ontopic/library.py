@@ -76,9 +76,14 @@ class Library:
         export: str | Iterable[str] = (),
         out: Path | None = None,
         classes: _inputs.Classes | None = None,
+        keywords: Path | Iterable[str] | None = None,
     ) -> list[Hit]:
-        """The files that match, best first. With `classes`, exports and matched regions have only those."""
-        wanted, exports = (query, _inputs.optional(like)), (_inputs.names(export), _inputs.optional(out))
+        """The files that match, best first. With `classes`, exports and matched regions have only those.
+
+        `keywords` are your own subjects for `export="xmp"`: a list of phrases, or a file with one a line.
+        """
+        wanted = (query, _inputs.optional(like))
+        exports = (_inputs.names(export), _inputs.optional(out), _inputs.keywords(keywords))
         return [
             Hit(photo, score, parsed(why) | {"offline": offline} if why else None)
             for photo, score, offline, why in self._native.search(

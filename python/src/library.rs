@@ -15,6 +15,13 @@ use crate::knowledge::KnowledgeBase;
 /// A file, its score, whether it is offline, and why it matches.
 type Hit = (std::ffi::OsString, f32, bool, Option<String>);
 
+/// The user's own subjects for sidecars.
+#[derive(FromPyObject)]
+enum Keywords {
+    File(PathBuf),
+    Phrases(Vec<String>),
+}
+
 #[pyclass(frozen)]
 pub struct Library {
     pub inner: ontopic::Library,
@@ -73,14 +80,19 @@ impl Library {
         wanted: (Option<String>, Option<PathBuf>),
         limit: Option<usize>,
         explain: bool,
-        exports: (Vec<String>, Option<PathBuf>),
+        exports: (Vec<String>, Option<PathBuf>, Option<Keywords>),
         classes: Option<Vec<String>>,
     ) -> PyResult<Vec<Hit>> {
-        let (library, (text, like), (export, out)) = (&self.inner, wanted, exports);
+        let (library, (text, like), (export, out, keywords)) = (&self.inner, wanted, exports);
         self.base.setup.run(py, |job| {
             let mut edition = Edition::load(&self.base.inner, &library.setup(&job.setup)?)?;
             if let Some(classes) = &classes {
                 edition = edition.with_classes(&ontopic::class_names(classes)?)?;
+            }
+            match &keywords {
+                Some(Keywords::File(file)) => edition = edition.with_keywords(&ontopic::read_keywords(file)?),
+                Some(Keywords::Phrases(phrases)) => edition = edition.with_keywords(phrases),
+                None => {}
             }
             let mut query =
                 text.as_ref().map_or(Ok(Query::everything(&edition)), |text| Query::parse(text, &edition))?;

@@ -94,6 +94,16 @@ def test_a_library_is_searched_in_words_and_follows_lessons(photos):
     assert library.kb.undo() == "teaching Zorb" and "Zorb" not in ontopic.Annotator().labels
 
 
+def test_own_keywords_are_a_list_or_a_file(photos, tmp_path):
+    library = ontopic.Library()
+    library.index([photos])
+    (tmp_path / "list.txt").write_text("hiking TRAIL\ngiraffe\n", encoding="utf-16")
+    for name, keywords in (("list", ["hiking TRAIL", "giraffe"]), ("file", tmp_path / "list.txt")):
+        library.search(export="xmp", out=tmp_path / name, keywords=keywords)
+        written = "".join(sidecar.read_text() for sidecar in (tmp_path / name).rglob("*.xmp"))
+        assert "hiking TRAIL" in written and "giraffe" not in written
+
+
 def test_training_ranking_and_reasoning():
     drinks = ROOT / "examples/drinks"
     base = ontopic.KnowledgeBase("drinks", from_scratch=True, ontology=drinks / "drinks.ofn", classic=True)

@@ -113,11 +113,9 @@ impl Annotator {
         Ok(())
     }
 
-    /// Whether the ontology has a phrase. A name only adds to its concept, where a photo is described anyway.
+    /// Whether the ontology has a phrase. A name counts too: a scene saved from `desert` holds of what looks like one.
     fn needs_words(&self) -> bool {
-        !self.setup.no_words
-            && self.knowledge.space().is_some()
-            && self.knowledge.phrases.iter().any(|(phrase, _)| !phrase.is_name)
+        !self.setup.no_words && self.knowledge.space().is_some() && !self.knowledge.phrases.is_empty()
     }
 
     /// How a photo stands to each phrase of the ontology. Without a description, none holds.

@@ -23,6 +23,10 @@ pub struct Reasoned {
     whole: Option<Box<Annotation>>,
     /// The regions of the whole result that a search matched, if this is one of its photos.
     pub(crate) matched: Option<Vec<usize>>,
+    /// What the library adds to its keywords, if this is one of a search's photos.
+    pub(crate) findings: crate::export::Findings,
+    /// Whether the photo has a description, without which no phrase can be judged.
+    pub(crate) is_described: bool,
     pub(super) grounds: Vec<Grounds>,
     pub(super) segments: Segments,
     pub(super) state: Labelled,
@@ -156,7 +160,17 @@ pub(super) fn resolve(
         Some(chosen) => (segments.in_classes(&state, &whole, chosen), Some(Box::new(whole))),
         None => (whole, None),
     };
-    Ok(Reasoned { annotation, whole, matched: None, grounds: decision.grounds, segments, state, merged })
+    Ok(Reasoned {
+        annotation,
+        whole,
+        matched: None,
+        findings: Default::default(),
+        is_described: photo.description.is_some(),
+        grounds: decision.grounds,
+        segments,
+        state,
+        merged,
+    })
 }
 
 fn summarise(

@@ -10,6 +10,20 @@ use crate::logic::Assertion;
 const KEYWORD_COVER: f32 = 4.0;
 
 impl Reasoned {
+    /// Whether a search for a concept would find it in the photo's labels, however unsure.
+    pub(crate) fn shows(&self, concept: ConceptId) -> bool {
+        let whole = self.whole();
+        whole.scenes.iter().chain(&whole.conditions).any(|&scene| scene == concept)
+            || whole.regions.iter().any(|region| region.counts && region.types.contains(&concept))
+    }
+
+    /// Whether a concept may be in results. The user's classes leave out the other kinds of region, and no scene.
+    pub(crate) fn is_chosen(&self, concept: ConceptId) -> bool {
+        let knowledge = &self.segments.knowledge;
+        knowledge.chosen_classes().is_none_or(|chosen| chosen.contains(&concept))
+            || knowledge.domain().is_of_photos(concept)
+    }
+
     /// The photo's scenes and its regions' types, as far as they rest on regions of at least some degree that are no
     /// specks. What the user taught always does.
     pub fn sure_concepts(&self, least: f32) -> BTreeSet<ConceptId> {
@@ -53,7 +67,12 @@ impl Reasoned {
             })
         };
         let scenes = annotation.scenes.iter().chain(&annotation.conditions).copied().filter(is_sure);
-        let is_chosen = |class: &ConceptId| knowledge.chosen_classes().is_none_or(|chosen| chosen.contains(class));
-        covers.into_iter().filter(is_large).map(|own| own.0).filter(is_chosen).chain(scenes).collect()
+        covers
+            .into_iter()
+            .filter(is_large)
+            .map(|own| own.0)
+            .filter(|&class| self.is_chosen(class))
+            .chain(scenes)
+            .collect()
     }
 }

@@ -46,6 +46,9 @@ pub struct Arguments {
     classes: super::classes::Arguments,
     #[command(flatten)]
     export: export::Arguments,
+    /// Your own subjects for --export xmp, one phrase a line, in place of the shipped ones
+    #[arg(long, value_name = "FILE", requires = "export")]
+    keywords: Option<PathBuf>,
 }
 
 #[derive(serde::Serialize)]
@@ -60,7 +63,10 @@ struct Line<'a> {
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
     let library = Library::open(options.library())?;
     let edition = Edition::load(&options.knowledge_base()?, &library.setup(&options.setup())?)?;
-    let edition = arguments.classes.edition(edition)?;
+    let mut edition = arguments.classes.edition(edition)?;
+    if let Some(file) = &arguments.keywords {
+        edition = edition.with_keywords(&crate::read_keywords(file)?);
+    }
     let text = arguments.query.join(" ");
     let mut query =
         if arguments.query.is_empty() { Query::everything(&edition) } else { Query::parse(&text, &edition)? };

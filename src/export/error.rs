@@ -43,6 +43,12 @@ pub enum Error {
     NotUnicode(PathBuf),
     #[error("{}: its XMP cannot be read ({cause}), so no keywords were written. Repair it with ExifTool", path.display())]
     Xmp { path: PathBuf, cause: String },
+    #[error("{}: cannot read the list of keywords: {source}. Name a text file with one a line", path.display())]
+    KeywordsUnread { path: PathBuf, source: io::Error },
+    #[error("{}: the list of keywords is not plain text in a known encoding. Save it as UTF-8", .0.display())]
+    KeywordsNotText(PathBuf),
+    #[error("{}: it lists no keyword. Write one a line", .0.display())]
+    NoKeywords(PathBuf),
 }
 
 impl Error {

@@ -29,7 +29,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use batch::Batch;
 pub use error::Error;
-pub use xmp::Change;
+pub use xmp::{Change, Findings, Ground, read_keywords};
 
 use crate::annotate::{Annotation, Reasoned};
 use crate::knowledge::{ConceptId, Knowledge};
@@ -154,6 +154,8 @@ pub struct Exporter<'k> {
     masks: Option<Masks>,
     /// The classes that get a matte, each with the word in its file's name.
     mattes: Vec<(ConceptId, String)>,
+    /// The concepts that sidecars keep where a photo has no description.
+    resting_on_words: Vec<ConceptId>,
     sheets: Vec<Box<dyn Sheet + 'k>>,
     streams: Mutex<Streams>,
 }
@@ -238,6 +240,8 @@ impl<'k> Exporter<'k> {
         let uploaded = wanted(Format::Coco).map_or_else(Vec::new, |_| names::uploaded(photos));
         let relative = photos.iter().map(|photo| photo.relative.clone()).collect();
         let positions = photos.iter().map(|photo| folder::path_key(&photo.path)).zip(0..).collect();
+        let has_sidecars = request.formats.contains(&Format::Xmp);
+        let resting_on_words = if has_sidecars { xmp::resting_on_words(knowledge.domain()) } else { Vec::new() };
         Ok(Self {
             knowledge,
             request,
@@ -249,6 +253,7 @@ impl<'k> Exporter<'k> {
             folder,
             masks,
             mattes,
+            resting_on_words,
             sheets,
             streams: Mutex::new(streams),
         })
@@ -330,8 +335,8 @@ impl<'k> Exporter<'k> {
             }
         }
         if wants(Format::Xmp) {
-            prepared.changes =
-                prepared.attempt(xmp::write(reasoned, subject.domain, out, &self.request)).unwrap_or_default();
+            let changes = xmp::write(reasoned, subject.domain, &self.resting_on_words, out, &self.request);
+            prepared.changes = prepared.attempt(changes).unwrap_or_default();
         }
         if wants(Format::Coco) {
             prepared.coco = prepared.attempt(coco::Entry::new(&subject, &self.uploaded[position]));

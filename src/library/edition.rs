@@ -20,6 +20,8 @@ pub struct Edition {
     parts: Arc<Parts>,
     /// What gives exports and explanations in the user's own classes. The library keeps all the labels.
     pub(super) in_classes: Option<Annotator>,
+    /// The subjects that sidecars may get, in place of the shipped ones.
+    pub(super) keywords: Option<Arc<[String]>>,
 }
 
 struct Parts {
@@ -55,12 +57,21 @@ impl Edition {
 
     fn new(source: Source, stamps: &Stamps, space: Option<Space>, setup: &Setup) -> Self {
         let parts = Arc::new(Parts { source, lexicon: OnceLock::new(), obligations: OnceLock::new() });
-        Self { stamp: stamp(stamps), space, setup: setup.clone(), parts, in_classes: None }
+        Self { stamp: stamp(stamps), space, setup: setup.clone(), parts, in_classes: None, keywords: None }
     }
 
     /// The same, but a search's exports and matched regions have only these classes: see [`Annotator::with_classes`].
     pub fn with_classes(&self, names: &[String]) -> Result<Self> {
         Ok(Self { in_classes: Some(self.annotator()?.with_classes(names)?), ..self.clone() })
+    }
+
+    /// The same, but a search's sidecars get their subjects from these phrases, and not from the shipped ones.
+    /// [`read_keywords`](crate::read_keywords) reads them from a file.
+    pub fn with_keywords(&self, keywords: &[String]) -> Self {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let is_new = |keyword: &&str| !keyword.is_empty() && seen.insert(crate::dataset::label_key(keyword));
+        let keywords = keywords.iter().map(|keyword| keyword.trim()).filter(is_new).map(String::from).collect();
+        Self { keywords: Some(keywords), ..self.clone() }
     }
 
     /// Its concepts.

@@ -42,6 +42,13 @@ pub enum Error {
     Sidecar(String),
     #[error("{}: it has changed since it was indexed. Run `ontopic index` on its folder", .0.display())]
     Edited(PathBuf),
+    #[error("a list of keywords is for sidecars. Add --export xmp")]
+    KeywordsWithoutSidecars,
+    #[error(
+        "a list of keywords needs search in any words. Index the photos and search them without --classic and \
+         --no-words"
+    )]
+    KeywordsWithoutWords,
     #[error("the knowledge base changed just now. Try again")]
     Changed,
     #[error("the library has no photo number {}", .0.0)]

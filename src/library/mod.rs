@@ -11,17 +11,20 @@
 //!
 //! `examples/search.rs` shows its use.
 
+mod asked;
 mod block;
 mod browse;
 mod columns;
 mod edition;
 mod error;
 mod explain;
+mod export;
 mod files;
 mod folders;
 mod index;
 mod indexer;
 mod intake;
+mod keywords;
 mod like;
 mod matches;
 mod notes;

@@ -1,6 +1,6 @@
 //! Runs a query over every block, and ranks the photos.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
@@ -12,8 +12,7 @@ use super::notes::Field;
 use super::phrases::Phrases;
 use super::store::{Sql, Tables};
 use super::summary::Summary;
-use super::{Edition, Library, PhotoId, Query, Result, Stage, Watch, paths};
-use crate::export::{Exported, Exporter, Format, Request, Source};
+use super::{Library, PhotoId, Query, Result, Watch, paths};
 
 /// How many blocks one transaction reads.
 const BLOCKS_AT_ONCE: usize = 8;
@@ -66,7 +65,7 @@ pub struct Found {
     /// How many of the files cannot be reached now.
     pub offline: usize,
     /// What was asked, which tells the regions that matched.
-    query: Option<Query>,
+    pub(super) query: Option<Query>,
 }
 
 impl Found {
@@ -104,35 +103,6 @@ impl Library {
             undated,
             query: Some(query.clone()),
         })
-    }
-
-    /// Exports what a search found, as if the indexed folders had been annotated.
-    pub fn export(&self, found: &Found, request: Request, edition: &Edition, watch: &Watch) -> Result<Exported> {
-        if request.formats.is_empty() {
-            return Ok(Exported::default());
-        }
-        let annotator = edition.in_classes.as_ref().map_or_else(|| edition.annotator(), Ok)?;
-        let folders = self.folders()?;
-        let for_mattes = found.query.as_ref().filter(|_| request.formats.contains(&Format::Mattes));
-        let source = |path: &Path| {
-            let mut starts = folders.iter().map(PathBuf::as_path).chain(path.parent());
-            let relative = starts.find_map(|start| path.strip_prefix(start).ok()).unwrap_or(path);
-            Source { path: path.to_owned(), relative: relative.to_owned() }
-        };
-        let sources: Vec<Source> = found.files.iter().map(|(_, path)| source(path)).collect();
-        let label = |position: usize| -> Result<_> {
-            let (hit, path) = &found.files[position];
-            let mut reasoned = annotator.reason(&self.analysed_at(hit.photo, path, edition)?, None)?;
-            reasoned.annotation.taken =
-                self.read(|tables| tables.metadata_at(hit.photo, path))?.and_then(|own| own.taken);
-            if let Some(query) = for_mattes {
-                reasoned.matched =
-                    Some(self.explain_file(hit.photo, path, query)?.regions.iter().map(|own| own.id).collect());
-            }
-            Ok(vec![reasoned])
-        };
-        let exporter = Exporter::new(annotator.knowledge(), request, &sources)?;
-        Ok(exporter.run(sources.len(), label, Stage::Exporting, watch, drop)?)
     }
 
     /// The photos that match a query, by the labels that they have now.

@@ -7,10 +7,12 @@ mod description;
 mod phrase;
 mod shipped;
 mod sight;
+mod subjects;
 mod zones;
 
 pub use description::{Description, Part, Shares, Verdict, assert_verdicts};
 pub use phrase::{NAMESPACE, Phrase, spoken};
 pub use shipped::{background, freeze, of_vocabulary, shipped, vocabulary};
 pub use sight::{MARGIN_STEP, Meaning, Sight};
+pub use subjects::{shipped_subjects, sure_subjects};
 pub use zones::Zone;

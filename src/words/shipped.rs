@@ -1,12 +1,12 @@
-//! The phrases whose vectors are built into the binary, so that they need no model: the background words, and the
-//! shipped vocabulary. `training/` makes the file.
+//! The phrases whose vectors are built into the binary, so that they need no model: the background words, the
+//! shipped vocabulary and the shipped subjects. `training/` makes the file.
 
 use std::sync::{LazyLock, OnceLock};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Meaning, Phrase};
+use super::{Meaning, Phrase, shipped_subjects};
 use crate::vit::TextTower;
 
 #[derive(Serialize, Deserialize)]
@@ -58,7 +58,8 @@ pub fn of_vocabulary(typed: &str) -> Option<Phrase> {
 
 /// The file's content.
 pub fn freeze(background: &[String], vocabulary: &[String], tower: &TextTower) -> Vec<u8> {
-    let texts: std::collections::BTreeSet<&String> = background.iter().chain(vocabulary).collect();
+    let subjects: Vec<String> = shipped_subjects().map(|keyword| Phrase::new(keyword).text).collect();
+    let texts: std::collections::BTreeSet<&String> = background.iter().chain(vocabulary).chain(&subjects).collect();
     let bytes = |text: &&String| Meaning::of(&tower.embed(text)).0.into_iter().flat_map(i16::to_le_bytes).collect();
     let vectors: Vec<Vec<u8>> = texts.par_iter().map(bytes).collect();
     let entries = texts.iter().zip(&vectors).map(|(&text, vector)| Entry {

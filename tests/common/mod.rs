@@ -7,6 +7,7 @@ pub mod gallery;
 pub mod mock_hub;
 pub mod owl;
 pub mod server;
+pub mod sidecar;
 pub mod tiles;
 
 pub mod bands;

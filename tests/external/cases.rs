@@ -31,6 +31,7 @@ const KNOWN: &[&str] = &[
     "rejected-photos",
     "repair-silent",
     "review-answers-lost",
+    "saved-scene-annotate",
     "sepia-sunset",
     "sidecar-rotation",
     "sidecar-stars",

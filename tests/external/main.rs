@@ -10,6 +10,7 @@ mod camera_files;
 mod cases;
 mod exported_owl;
 mod exports;
+mod keywords;
 mod outlines;
 mod places_and_people;
 mod real_files;

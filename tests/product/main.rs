@@ -24,6 +24,7 @@ mod frozen_formats;
 mod gallery;
 mod indexing;
 mod keeping;
+mod keywords;
 mod mask_folders;
 mod model;
 mod names;

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::wanted::Wanted;
+use crate::dataset::{label_forms, label_key};
 use crate::knowledge::{ConceptId, Domain};
 use crate::photo::xmp::{KEYWORDS, Packet, ROOT, Values, legal};
 
@@ -13,13 +15,14 @@ const HIERARCHIES: [(usize, &str, &str); 2] = [(1, "|", "¦"), (2, "/", "∕")];
 pub struct Keywords([Vec<String>; 3]);
 
 impl Keywords {
-    /// The keywords of some concepts, but for those that were `declined`.
-    pub fn of(concepts: &BTreeSet<ConceptId>, domain: &Domain, declined: &[String]) -> Self {
+    /// The wanted keywords, but for those that were `declined`.
+    pub fn of(wanted: &Wanted, domain: &Domain, declined: &[String]) -> Self {
         let name = |concept| {
             let keyword = domain.concept(concept).keyword.as_ref()?;
-            Some(legal(&keyword.replace(char::is_control, " "))).filter(|keyword| !declined.contains(keyword))
+            Some(written(keyword)).filter(|keyword| !declined.contains(keyword))
         };
-        let concepts: Vec<ConceptId> = concepts.iter().copied().filter(|&concept| name(concept).is_some()).collect();
+        let concepts: Vec<ConceptId> =
+            wanted.concepts.iter().copied().filter(|&concept| name(concept).is_some()).collect();
         let is_leaf = |&&concept: &&ConceptId| {
             !concepts.iter().any(|&other| domain.is_a(other, concept) && !domain.is_a(concept, other))
         };
@@ -30,9 +33,16 @@ impl Keywords {
             path.dedup();
             path
         };
-        let paths: Vec<Vec<String>> = concepts.iter().filter(is_leaf).map(path).collect();
+        let phrases = wanted.phrases.iter().filter(|phrase| !declined.iter().any(|other| are_alike(phrase, other)));
+        let mut paths: Vec<Vec<String>> = concepts.iter().filter(is_leaf).map(path).collect();
+        paths.extend(phrases.clone().map(|phrase| vec![ROOT.to_owned(), phrase.clone()]));
         let [lightroom, digikam] = HIERARCHIES.map(|hierarchy| joined(&paths, hierarchy));
-        Self([concepts.iter().copied().filter_map(name).collect(), lightroom, digikam])
+        Self([concepts.iter().copied().filter_map(name).chain(phrases.cloned()).collect(), lightroom, digikam])
+    }
+
+    /// Whether it has a keyword in another case or number: `lighthouses` for `Lighthouse`.
+    pub fn has_other_spelling(&self, keyword: &str) -> bool {
+        self.0[0].iter().any(|other| other != keyword && are_alike(keyword, other))
     }
 
     /// Adds the keywords of a packet that are not ours.
@@ -50,9 +60,8 @@ impl Keywords {
         HIERARCHIES.iter().flat_map(split).collect()
     }
 
-    /// Makes these the keywords of ours in a sidecar. `theirs` are the user's from elsewhere, which are added.
+    /// Makes these the keywords of ours in a sidecar. `theirs` are the user's, from it and from elsewhere.
     pub fn write(&self, sidecar: &mut Packet, mut theirs: Self) {
-        theirs.carry(sidecar.values());
         let mut paths = theirs.paths();
         let levels: BTreeSet<String> = paths.iter().flatten().cloned().collect();
         // Photo managers read only the richest field that is there, so one that we start must hold the user's too.
@@ -71,6 +80,16 @@ impl Keywords {
             sidecar.set(list.items, &[filed, theirs.clone(), wanted.clone()].concat());
         }
     }
+}
+
+/// A keyword as a sidecar holds it.
+pub fn written(keyword: &str) -> String {
+    legal(&keyword.replace(char::is_control, " "))
+}
+
+fn are_alike(one: &str, other: &str) -> bool {
+    let other = label_key(other);
+    label_forms(one).any(|form| form == other)
 }
 
 fn joined(paths: &[Vec<String>], (_, separator, stand_in): (usize, &str, &str)) -> Vec<String> {

@@ -1,6 +1,9 @@
 //! XMP sidecars. Unlike other exports they are the user's files too, so they are edited and never replaced.
 
+mod described;
 mod keywords;
+mod list;
+mod wanted;
 
 use std::fs;
 use std::io::ErrorKind;
@@ -10,13 +13,24 @@ use super::folder::{self, Folder};
 use super::names::Name;
 use super::{Error, Request};
 use crate::annotate::Reasoned;
-use crate::knowledge::Domain;
+use crate::knowledge::{ConceptId, Domain};
 use crate::{files, photo};
+pub(super) use described::resting_on_words;
 use keywords::Keywords;
+pub use list::read_keywords;
 use photo::xmp::{DECLINED, KEYWORDS, Packet};
+use wanted::Judge;
+pub use wanted::{Findings, Ground};
 
 /// The degree from which a label becomes a keyword, unless another is asked for.
 const LEAST_DEGREE: f32 = 0.8;
+
+impl Request {
+    /// The degree from which a label is sure, and the grade from which a phrase is.
+    pub(crate) fn least_degree(&self) -> f32 {
+        self.least_degree.unwrap_or(LEAST_DEGREE)
+    }
+}
 
 /// What an export would do to the keywords of a sidecar.
 #[derive(Clone, Debug)]
@@ -33,6 +47,7 @@ pub struct Change {
 pub(super) fn write(
     reasoned: &Reasoned,
     domain: &Domain,
+    resting_on_words: &[ConceptId],
     out: Option<(&Folder, &Name)>,
     request: &Request,
 ) -> Result<Vec<Change>, Error> {
@@ -40,7 +55,8 @@ pub(super) fn write(
     if out.is_none() && photo::is_private(path) {
         return Err(Error::Private(path.clone()));
     }
-    let concepts = reasoned.sure_concepts(request.least_degree.unwrap_or(LEAST_DEGREE));
+    let unjudged = if reasoned.is_described { &[] } else { resting_on_words };
+    let judge = Judge { reasoned, domain, sure: reasoned.sure_concepts(request.least_degree()), unjudged };
     // Lightroom reads only `IMG.xmp`, and only for RAW files.
     let short = request.short_sidecars || photo::is_raw_shot(path);
     let in_photo = photo::embedded(path, &photo::read(path)?);
@@ -82,7 +98,11 @@ pub(super) fn write(
         let declined = sidecar.values().declined();
         sidecar.follow(&in_photo);
         sidecar.set(DECLINED, &declined);
-        Keywords::of(&concepts, domain, &declined).write(&mut sidecar, theirs);
+        theirs.carry(sidecar.values());
+        let mut ours = judge.wanted(sidecar.values());
+        ours.phrases.retain(|phrase| !theirs.has_other_spelling(phrase));
+        Keywords::of(&ours, domain, &declined).write(&mut sidecar, theirs);
+        ours.record(&mut sidecar);
         let [old, new] = [before.as_ref(), Some(&sidecar)]
             .map(|packet| packet.map_or(&[][..], |own| own.values().get(KEYWORDS[0].items)));
         let beyond =

@@ -1,0 +1,132 @@
+//! Which keywords of ours a sidecar should have: those that this export finds, and earlier ones that it cannot refute.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::keywords::written;
+use crate::annotate::Reasoned;
+use crate::dataset::{label_forms, label_key};
+use crate::knowledge::{ConceptId, Domain};
+use crate::photo::xmp::{GROUNDS, KEYWORDS, Packet, Values};
+
+/// Why a keyword was written that is no sure label. A later export judges it on the same ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ground {
+    /// It was asked for, and the photo's labels have it at some degree.
+    Labels,
+    /// The photo looks like its words.
+    Words,
+}
+
+impl Ground {
+    const ALL: [Self; 2] = [Self::Labels, Self::Words];
+
+    /// What stands before a keyword in the sidecar's record.
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Labels => "labels=",
+            Self::Words => "words=",
+        }
+    }
+}
+
+/// What the library knows of a photo's keywords, beyond its sure labels.
+#[derive(Default)]
+pub struct Findings {
+    /// Its subjects, and what a search asked for and found in it.
+    pub keywords: Vec<(String, Ground)>,
+    /// Whether it looks like a keyword, by the [`label_key`] of each that could be judged.
+    pub looks: FxHashMap<String, bool>,
+}
+
+/// Our keywords for one sidecar.
+pub(super) struct Wanted {
+    pub concepts: BTreeSet<ConceptId>,
+    /// Those that are no concept's.
+    pub phrases: Vec<String>,
+    grounds: Vec<(String, Ground)>,
+}
+
+/// Decides on the keywords of one photo.
+pub(super) struct Judge<'a> {
+    pub reasoned: &'a Reasoned,
+    pub domain: &'a Domain,
+    pub sure: BTreeSet<ConceptId>,
+    /// The concepts that the photo may show for all that is known, since it has no description.
+    pub unjudged: &'a [ConceptId],
+}
+
+impl Judge<'_> {
+    /// The keywords for a sidecar that has these values.
+    pub fn wanted(&self, sidecar: &Values) -> Wanted {
+        let earlier = sidecar.get(KEYWORDS[0].added);
+        let mut wanted = Wanted { concepts: self.sure.clone(), phrases: Vec::new(), grounds: Vec::new() };
+        for &concept in self.unjudged {
+            let keyword = self.domain.concept(concept).keyword.as_deref().map(written);
+            wanted.concepts.extend(keyword.is_some_and(|keyword| earlier.contains(&keyword)).then_some(concept));
+        }
+        let kept =
+            recorded(sidecar).filter(|(keyword, ground)| earlier.contains(keyword) && self.stays(keyword, *ground));
+        let found = self.reasoned.findings.keywords.iter().map(|(keyword, ground)| (written(keyword), *ground));
+        // Earlier ones come first, so that their spelling stays.
+        for (keyword, ground) in kept.chain(found.filter(|(keyword, _)| !self.is_denied(keyword))) {
+            let key = label_key(&keyword);
+            match wanted.grounds.iter_mut().find(|(known, _)| label_key(known) == key) {
+                // Only an export with words can tell that a keyword has lost both grounds.
+                Some((_, known)) if ground == Ground::Words => *known = ground,
+                Some(_) => {}
+                None => wanted.grounds.push((keyword, ground)),
+            }
+        }
+        for (keyword, _) in &mut wanted.grounds {
+            let concepts = self.concepts_called(keyword);
+            let likeliest = concepts.iter().min_by_key(|concept| !wanted.concepts.contains(concept));
+            match likeliest.and_then(|&concept| Some((concept, self.domain.concept(concept).keyword.as_ref()?))) {
+                Some((concept, spelling)) => {
+                    wanted.concepts.insert(concept);
+                    *keyword = written(spelling);
+                }
+                None => wanted.phrases.push(keyword.clone()),
+            }
+        }
+        wanted
+    }
+
+    /// Whether a keyword that was written earlier holds, or cannot be judged.
+    fn stays(&self, keyword: &str, ground: Ground) -> bool {
+        let may_show = |concept: &ConceptId| self.reasoned.shows(*concept) || self.unjudged.contains(concept);
+        let looks = self.reasoned.findings.looks.get(&label_key(keyword)).copied();
+        self.concepts_called(keyword).iter().any(may_show)
+            || !self.is_denied(keyword) && looks.unwrap_or(ground == Ground::Words)
+    }
+
+    /// Whether the user's corrections say that the photo only looks like this.
+    fn is_denied(&self, keyword: &str) -> bool {
+        let denied: Vec<String> = self.reasoned.denied_names().iter().map(|name| label_key(name)).collect();
+        label_forms(keyword).any(|form| denied.contains(&form))
+    }
+
+    /// A scene may share its keyword with a kind of region.
+    fn concepts_called(&self, keyword: &str) -> Vec<ConceptId> {
+        let key = label_key(keyword);
+        let is_called = |own: &String| label_key(own) == key;
+        self.domain.ids().filter(|&id| self.domain.concept(id).keyword.as_ref().is_some_and(is_called)).collect()
+    }
+}
+
+impl Wanted {
+    /// Records the grounds of those keywords that the sidecar has as ours.
+    pub fn record(&self, sidecar: &mut Packet) {
+        let ours = self.grounds.iter().filter(|(keyword, _)| sidecar.values().get(KEYWORDS[0].added).contains(keyword));
+        let entries: Vec<String> = ours.map(|(keyword, ground)| [ground.prefix(), keyword].concat()).collect();
+        sidecar.set(GROUNDS, &entries);
+    }
+}
+
+fn recorded(sidecar: &Values) -> impl Iterator<Item = (String, Ground)> {
+    let read = |entry: &String| {
+        Ground::ALL.into_iter().find_map(|ground| Some((entry.strip_prefix(ground.prefix())?.to_owned(), ground)))
+    };
+    sidecar.get(GROUNDS).iter().filter_map(read)
+}
