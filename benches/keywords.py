@@ -39,7 +39,7 @@ SYNONYMS = {
     "tennis court": ["tennis"],
 }
 SAMPLE = 50
-SEED = 0
+SEED = 1
 COLUMNS = 5
 ROWS = 2
 TILE = 390

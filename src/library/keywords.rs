@@ -11,6 +11,9 @@ use crate::knowledge::Domain;
 use crate::vector;
 use crate::words::{self, Meaning, Phrase};
 
+/// Below this margin, the look of the whole photo speaks against a scene or a logical concept.
+const UNLIKE_MARGIN: f32 = -1.0;
+
 /// A keyword, and the vector of its words.
 struct Candidate {
     keyword: String,
@@ -26,6 +29,8 @@ pub struct Keyworder<'a> {
     shipped: Vec<Candidate>,
     /// The user's own subjects.
     listed: Vec<Candidate>,
+    /// The concepts whose names say what a photo looks like.
+    named: Vec<Candidate>,
     asked: Vec<Asked>,
     /// The grade from which a phrase that was asked for is sure.
     least_grade: f32,
@@ -52,12 +57,19 @@ impl<'a> Keyworder<'a> {
             .filter(|_| has_words)
             .filter_map(|text| Some(candidate(text, in_ontology(text, edition.domain())?)));
         let listed = edition.keywords.as_deref().unwrap_or_default().iter();
+        // With a least degree of 0, the user wants every label.
+        let named = edition.domain().concepts().iter().filter(|_| has_words && request.least_degree() > 0.0);
+        let named = named.filter_map(|concept| {
+            let name = words::of_vocabulary(edition.domain().without_ending(&words::spoken(&concept.name)))?;
+            Some(candidate(&name.text, concept.keyword.clone()?))
+        });
         Ok(Self {
             library,
             edition,
             query,
             shipped: shipped.collect::<Result<_>>()?,
             listed: listed.map(|keyword| candidate(keyword, keyword.clone())).collect::<Result<_>>()?,
+            named: named.collect::<Result<_>>()?,
             asked: query.map_or_else(Vec::new, |query| asked::all(&query.plan, edition.domain())),
             least_grade: request.least_degree(),
             demanded_grade: request.least_degree.unwrap_or(0.0),
@@ -77,6 +89,8 @@ impl<'a> Keyworder<'a> {
             for Candidate { keyword, meaning } in self.shipped.iter().chain(&self.listed) {
                 findings.looks.insert(label_key(keyword), sight.margin(meaning) >= 0.0);
             }
+            let unlike = self.named.iter().filter(|name| sight.margin(&name.meaning) < UNLIKE_MARGIN);
+            findings.unlike = Some(unlike.map(|name| name.keyword.clone()).collect());
             let margins: Vec<f32> = self.offered().iter().map(|subject| sight.margin(&subject.meaning)).collect();
             for position in words::sure_subjects(&margins) {
                 if vector::sigmoid(margins[position]) >= self.demanded_grade {

@@ -1,6 +1,8 @@
 //! Which phrases of a list name what a photo is of, surely enough to be its keywords.
 
-/// The margin from which a subject is written: a grade of 0.7.
+/// The margin from which the best subject is written: a grade of 0.6.
+const LEAST_BEST_MARGIN: f32 = 0.4;
+/// The same for any other: a grade of 0.7.
 const LEAST_MARGIN: f32 = 0.85;
 /// A subject may fall so far behind the best one. Further behind are its near twins: the fortress beside a castle.
 const NEAR_BEST: f32 = 2.0;
@@ -18,6 +20,7 @@ pub fn shipped_subjects() -> impl Iterator<Item = &'static str> {
 pub fn sure_subjects(margins: &[f32]) -> Vec<usize> {
     let best = margins.iter().copied().fold(f32::MIN, f32::max);
     let least = (best - NEAR_BEST).clamp(LEAST_MARGIN, CERTAIN_MARGIN);
+    let least = if best >= LEAST_BEST_MARGIN { least.min(best) } else { least };
     let mut sure: Vec<usize> = (0..margins.len()).filter(|&position| margins[position] >= least).collect();
     sure.sort_by(|&a, &b| margins[b].total_cmp(&margins[a]));
     sure.truncate(MOST_SUBJECTS);

@@ -74,3 +74,21 @@ fn an_export_without_words_leaves_a_scene_that_rests_on_them() {
     sandbox.run(&["annotate", PIER, "--export", "xmp", "--no-words"]);
     assert!(has(&sandbox, PIER, "Mooring"));
 }
+
+#[test]
+fn a_scene_that_the_photo_does_not_look_like_is_withheld_unless_it_is_asked_for() {
+    let sandbox = indexed();
+    sandbox.run(&["init"]);
+    sandbox.add_axioms(
+        "SubClassOf(ObjectIntersectionOf(core:Photo ObjectSomeValuesFrom(core:hasRegion :Water)) :CityScene)",
+    );
+    let annotate = || sandbox.run(&["annotate", PIER, "--export", "xmp"]);
+    annotate();
+    assert!(has(&sandbox, PIER, "City"));
+    export(&sandbox, "photo");
+    annotate();
+    assert!(!has(&sandbox, PIER, "City"));
+    export(&sandbox, "city scene");
+    export(&sandbox, "photo");
+    assert!(has(&sandbox, PIER, "City"));
+}

@@ -150,7 +150,7 @@ fn exports_are_those_of_annotate_and_never_describe_a_replaced_file() {
     sandbox.run(&["index", "photos"]);
     let photos = sandbox.path("photos").canonicalize().unwrap();
     sandbox.run(&["annotate", photos.to_str().unwrap(), "--export", "csv,masks,xmp", "--out", "one"]);
-    sandbox.run(&["search", "beach scene", "--export", "csv,masks,xmp", "--out", "two"]);
+    sandbox.run(&["search", "photo", "--export", "csv,masks,xmp", "--out", "two"]);
     let files = |folder: &str| -> Vec<_> {
         let entries = walkdir::WalkDir::new(sandbox.path(folder)).sort_by_file_name().into_iter().flatten();
         let shown =

@@ -7,8 +7,11 @@ use rustc_hash::FxHashMap;
 use super::keywords::written;
 use crate::annotate::Reasoned;
 use crate::dataset::{label_forms, label_key};
-use crate::knowledge::{ConceptId, Domain};
+use crate::knowledge::{ConceptId, Domain, Kind};
 use crate::photo::xmp::{GROUNDS, KEYWORDS, Packet, Values};
+
+/// What stands before a keyword in the record if it was withheld, because the photo does not look like it.
+const UNLIKE: &str = "unlike=";
 
 /// Why a keyword was written that is no sure label. A later export judges it on the same ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,14 +41,18 @@ pub struct Findings {
     pub keywords: Vec<(String, Ground)>,
     /// Whether it looks like a keyword, by the [`label_key`] of each that could be judged.
     pub looks: FxHashMap<String, bool>,
+    /// The keywords of the concepts that it does not look like at all. `None` if that cannot be judged.
+    pub unlike: Option<Vec<String>>,
 }
 
 /// Our keywords for one sidecar.
+#[derive(Default)]
 pub(super) struct Wanted {
     pub concepts: BTreeSet<ConceptId>,
     /// Those that are no concept's.
     pub phrases: Vec<String>,
     grounds: Vec<(String, Ground)>,
+    withheld: Vec<String>,
 }
 
 /// Decides on the keywords of one photo.
@@ -61,7 +68,14 @@ impl Judge<'_> {
     /// The keywords for a sidecar that has these values.
     pub fn wanted(&self, sidecar: &Values) -> Wanted {
         let earlier = sidecar.get(KEYWORDS[0].added);
-        let mut wanted = Wanted { concepts: self.sure.clone(), phrases: Vec::new(), grounds: Vec::new() };
+        let mut wanted = Wanted { concepts: self.sure.clone(), ..Wanted::default() };
+        for keyword in self.unlike(sidecar) {
+            for concept in self.concepts_called(&keyword) {
+                if self.is_conjecture(concept) && wanted.concepts.remove(&concept) {
+                    wanted.withheld.push(keyword.clone());
+                }
+            }
+        }
         for &concept in self.unjudged {
             let keyword = self.domain.concept(concept).keyword.as_deref().map(written);
             wanted.concepts.extend(keyword.is_some_and(|keyword| earlier.contains(&keyword)).then_some(concept));
@@ -93,6 +107,22 @@ impl Judge<'_> {
         wanted
     }
 
+    /// The keywords that the photo does not look like, by this export or else by the last that could tell.
+    fn unlike(&self, sidecar: &Values) -> Vec<String> {
+        let earlier = sidecar.get(GROUNDS).iter().filter_map(|entry| entry.strip_prefix(UNLIKE)).map(String::from);
+        self.reasoned.findings.unlike.clone().unwrap_or_else(|| earlier.collect())
+    }
+
+    /// Whether a concept only follows from a rule of thumb, as a city does from a huge building. What the user saved
+    /// or taught is their word.
+    fn is_conjecture(&self, concept: ConceptId) -> bool {
+        let concept = self.domain.concept(concept);
+        matches!(concept.kind, Kind::Scene | Kind::Logical)
+            && !concept.is_condition
+            && !concept.is_saved_scene()
+            && self.reasoned.whole().regions.iter().all(|region| region.taught.is_none())
+    }
+
     /// Whether a keyword that was written earlier holds, or cannot be judged.
     fn stays(&self, keyword: &str, ground: Ground) -> bool {
         let may_show = |concept: &ConceptId| self.reasoned.shows(*concept) || self.unjudged.contains(concept);
@@ -116,10 +146,11 @@ impl Judge<'_> {
 }
 
 impl Wanted {
-    /// Records the grounds of those keywords that the sidecar has as ours.
+    /// Records the grounds of those keywords that the sidecar has as ours, and which were withheld.
     pub fn record(&self, sidecar: &mut Packet) {
         let ours = self.grounds.iter().filter(|(keyword, _)| sidecar.values().get(KEYWORDS[0].added).contains(keyword));
-        let entries: Vec<String> = ours.map(|(keyword, ground)| [ground.prefix(), keyword].concat()).collect();
+        let mut entries: Vec<String> = ours.map(|(keyword, ground)| [ground.prefix(), keyword].concat()).collect();
+        entries.extend(self.withheld.iter().map(|keyword| [UNLIKE, keyword].concat()));
         sidecar.set(GROUNDS, &entries);
     }
 }

@@ -77,7 +77,7 @@ const IN_PHOTO: Property = property(ONTOPIC, "inPhoto", Form::Bag);
 /// Our keywords that the user took out, which are not written again.
 pub const DECLINED: Property = property(ONTOPIC, "declinedKeywords", Form::Bag);
 
-/// Why we added those of our keywords that are not simply sure labels, as `ground=keyword`.
+/// Why we added a keyword that is no sure label, or withheld one that is, as `ground=keyword`.
 pub const GROUNDS: Property = property(ONTOPIC, "keywordGrounds", Form::Bag);
 
 /// What a sidecar takes over from its photo besides keywords, since photo managers then read only the sidecar.
