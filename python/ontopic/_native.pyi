@@ -57,7 +57,7 @@ class Library:
     def has(self, files: list[tuple[str, int, int]]) -> list[bool]: ...
     def search(
         self,
-        wanted: tuple[str | None, str | None],
+        wanted: tuple[str | None, str | None, bool, bool],
         limit: int | None,
         explain: bool,
         exports: tuple[list[str], str | None, str | list[str] | None],

@@ -72,6 +72,8 @@ class Library:
         *,
         like: Path | None = None,
         limit: int | None = None,
+        nearest: bool = False,
+        stacks: bool = False,
         explain: bool = False,
         export: str | Iterable[str] = (),
         out: Path | None = None,
@@ -82,7 +84,7 @@ class Library:
 
         `keywords` are your own subjects for `export="xmp"`: a list of phrases, or a file with one a line.
         """
-        wanted = (query, _inputs.optional(like))
+        wanted = (query, _inputs.optional(like), nearest, stacks)
         exports = (_inputs.names(export), _inputs.optional(out), _inputs.keywords(keywords))
         return [
             Hit(photo, score, parsed(why) | {"offline": offline} if why else None)

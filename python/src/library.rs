@@ -77,13 +77,13 @@ impl Library {
     fn search(
         &self,
         py: Python,
-        wanted: (Option<String>, Option<PathBuf>),
+        wanted: (Option<String>, Option<PathBuf>, bool, bool),
         limit: Option<usize>,
         explain: bool,
         exports: (Vec<String>, Option<PathBuf>, Option<Keywords>),
         classes: Option<Vec<String>>,
     ) -> PyResult<Vec<Hit>> {
-        let (library, (text, like), (export, out, keywords)) = (&self.inner, wanted, exports);
+        let (library, (text, like, nearest, stacks), (export, out, keywords)) = (&self.inner, wanted, exports);
         self.base.setup.run(py, |job| {
             let mut edition = Edition::load(&self.base.inner, &library.setup(&job.setup)?)?;
             if let Some(classes) = &classes {
@@ -95,7 +95,13 @@ impl Library {
                 None => {}
             }
             let mut query =
-                text.as_ref().map_or(Ok(Query::everything(&edition)), |text| Query::parse(text, &edition))?;
+                text.as_ref().map_or(Ok(Query::everything(&edition)), |text| library.query(text, &edition))?;
+            if nearest {
+                query = query.nearest();
+            }
+            if stacks {
+                query = query.stacked();
+            }
             if let Some(photo) = &like {
                 query = query.like(&library.analysed_file(photo, &edition)?)?;
             }

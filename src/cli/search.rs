@@ -22,7 +22,8 @@ const EXAMPLES: &str = r#"Examples:
 ///
 /// Prints one path a line, best first. A query has any words, scenes and concepts (`ontopic concepts` lists them),
 /// colours, relations (above, below, beneath, on, beside), covers (sky > 40%), dates (after, since, before, until, in),
-/// your own metadata (rating >= 4, keyword:, caption:, folder:, orientation:), `and`, `or`, `not` and brackets, or a
+/// your own metadata (rating >= 4, keyword:, caption:, folder:, name:, place:, person:, camera:, lens:, label:,
+/// orientation:), `and`, `or`, `not` and brackets, or a
 /// class expression in Manchester syntax.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -33,6 +34,12 @@ pub struct Arguments {
     /// Put the photos first that are most like this one
     #[arg(long, value_name = "PHOTO")]
     like: Option<PathBuf>,
+    /// Go on past the matches with the photos that come nearest. Negations and filters still hold
+    #[arg(long)]
+    nearest: bool,
+    /// Print only the best photo of each burst, or set of near copies
+    #[arg(long)]
+    stacks: bool,
     /// Print a line of JSON for each photo, with the regions that matched and why
     #[arg(long)]
     json: bool,
@@ -69,7 +76,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     }
     let text = arguments.query.join(" ");
     let mut query =
-        if arguments.query.is_empty() { Query::everything(&edition) } else { Query::parse(&text, &edition)? };
+        if arguments.query.is_empty() { Query::everything(&edition) } else { library.query(&text, &edition)? };
     library.check(&query)?;
     if !arguments.query.is_empty() {
         tell!("Read as: {}", query.reading());
@@ -79,6 +86,12 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     }
     if let Some(photo) = &arguments.like {
         query = query.like(&library.analysed_file(photo, &edition)?)?;
+    }
+    if arguments.nearest {
+        query = query.nearest();
+    }
+    if arguments.stacks {
+        query = query.stacked();
     }
     let watcher = Watcher::new("Searching", |_| false);
     let found = library.search_files(&query, arguments.limit.map_or(usize::MAX, NonZeroUsize::get), &watcher.watch)?;
@@ -104,6 +117,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     if found.files.is_empty() && matches!(outcome, Outcome::Done) {
         let wanted = if arguments.like.is_some() { "is like that one".to_owned() } else { format!("matches: {query}") };
         tell!("Of {}, none {wanted}", counted(library.photos()?, "photo"));
+        if let Some(cause) = library.emptied_by(&query)? {
+            tell!("{cause}.");
+        }
         outcome = Outcome::NothingFound;
     }
     // The process ends next, and to free it would take 3 % of a search.

@@ -3,10 +3,11 @@
 //! A line is added to its [`Ledger`] before a file appears, so an interrupted run leaves nothing unaccounted for. Runs
 //! take turns only to choose their names and to finish, so none waits for another's photos.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use ontopic_common::lock::Lock;
 use rustc_hash::FxHashSet;
 use tempfile::NamedTempFile;
 
@@ -27,7 +28,7 @@ pub(super) struct Folder {
 impl Folder {
     /// Creates the folder if need be. `inputs` are real paths that must never be written. Other runs wait until the
     /// second value is dropped.
-    pub fn open(path: &Path, inputs: impl Iterator<Item = impl AsRef<Path>>) -> Result<(Self, File), Error> {
+    pub fn open(path: &Path, inputs: impl Iterator<Item = impl AsRef<Path>>) -> Result<(Self, Option<Lock>), Error> {
         fs::create_dir_all(path).map_err(Error::io(path))?;
         let (turn, list) = (take_turn(path)?, path.join(LEDGER));
         let earlier = Ledger::read(path).map_err(Error::io(&list))?.ok_or_else(|| Error::Version(list.clone()))?;
@@ -125,15 +126,12 @@ impl Folder {
     }
 }
 
-/// Waits until no other run is choosing names in a folder. The turn ends when the file is dropped.
-fn take_turn(folder: &Path) -> Result<File, Error> {
-    let ledger = File::options().create(true).append(true).open(folder.join(LEDGER)).map_err(Error::io(folder))?;
-    // Some network drives have no locks, and Windows' would keep us from reading the ledger.
-    if cfg!(unix) && matches!(ledger.try_lock(), Err(TryLockError::WouldBlock)) {
-        log::warn!("waiting for another export to {}", folder.display());
-        ledger.lock().map_err(Error::io(folder))?;
-    }
-    Ok(ledger)
+/// Waits until no other run is choosing names in a folder.
+fn take_turn(folder: &Path) -> Result<Option<Lock>, Error> {
+    let ledger = folder.join(LEDGER);
+    File::options().create(true).append(true).open(&ledger).map_err(Error::io(folder))?;
+    // Windows' locks would keep us from reading the ledger.
+    cfg!(unix).then(|| Lock::take(&ledger, folder.display())).transpose().map_err(Error::io(folder))
 }
 
 /// A file that is being written. Dropping it leaves what was there.

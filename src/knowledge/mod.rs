@@ -50,8 +50,8 @@ pub use history::History;
 #[cfg(feature = "cli")]
 pub(crate) use inbox::Refusal;
 pub(crate) use inbox::{Answer, Ticket};
-pub(crate) use learn::LibraryPhoto;
 pub use learn::{GRADES, Weighing};
+pub(crate) use learn::{LibraryPhoto, definitions};
 pub use names::Edit;
 pub use ontology_files::SCENES_FILE;
 pub(crate) use photos::Recogniser;

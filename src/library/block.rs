@@ -29,6 +29,10 @@ pub enum Key {
     Files,
     /// File, day.
     Days,
+    /// File, its day as `MMDD`.
+    DaysOfYear,
+    /// File, its season from 0 for winter. A file without a position lies in the north.
+    Seasons,
     /// File, its stars plus 1.
     Ratings,
     /// Photo, its width over its height in thousandths.
@@ -80,6 +84,8 @@ impl fmt::Display for Key {
             Self::Stamp(stamp) => write!(out, "stamp {stamp}"),
             Self::Files => out.write_str("files"),
             Self::Days => out.write_str("days"),
+            Self::DaysOfYear => out.write_str("days of year"),
+            Self::Seasons => out.write_str("seasons"),
             Self::Ratings => out.write_str("ratings"),
             Self::Aspects => out.write_str("aspects"),
             Self::Described => out.write_str("described"),

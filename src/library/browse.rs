@@ -1,4 +1,4 @@
-//! Looking photos up, counting them, finding the doubtful ones, and saved searches.
+//! Looking photos up, counting them, and finding the doubtful ones.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -21,27 +21,6 @@ pub struct Doubt {
     pub photo: PhotoId,
     /// The region.
     pub region: RegionReport,
-}
-
-/// A query that the user has named.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-pub struct SavedSearch {
-    /// Its name.
-    pub name: String,
-    /// Its text.
-    pub query: String,
-    /// The version of the query language in which it was written, and by which it keeps its meaning.
-    pub grammar: u32,
-}
-
-impl SavedSearch {
-    /// The version of the query language in which searches are saved now.
-    pub const GRAMMAR: u32 = 2;
-
-    /// Its text in today's query language.
-    pub fn current(&self, edition: &Edition) -> String {
-        if self.grammar < Self::GRAMMAR { super::query::upgraded(&self.query, edition) } else { self.query.clone() }
-    }
 }
 
 impl Library {
@@ -141,23 +120,5 @@ impl Library {
         doubts.sort_by(|a, b| a.region.degree.total_cmp(&b.region.degree));
         let step = (doubts.len() / 2 / limit.max(1) as usize).max(1);
         Ok(doubts.into_iter().step_by(step).take(limit as usize).collect())
-    }
-
-    /// The saved searches, by name.
-    pub fn saved_searches(&self) -> Result<Vec<SavedSearch>> {
-        let read =
-            |row: &rusqlite::Row| Ok(SavedSearch { name: row.get(0)?, query: row.get(1)?, grammar: row.get(2)? });
-        self.read(|tables| tables.rows("SELECT name, query, grammar FROM searches ORDER BY name", [], read))
-    }
-
-    /// Saves a search. Returns `false`, and changes nothing, if another query has that name.
-    pub fn save_search(&self, name: &str, query: &str) -> Result<bool> {
-        let sql = "INSERT INTO searches VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET grammar = ?3 WHERE query = ?2";
-        self.write(|tables| Ok(tables.run(sql, params![name, query, SavedSearch::GRAMMAR])? > 0))
-    }
-
-    /// Removes a saved search, and tells whether there was one.
-    pub fn remove_search(&self, name: &str) -> Result<bool> {
-        self.write(|tables| Ok(tables.run("DELETE FROM searches WHERE name = ?", [name])? > 0))
     }
 }

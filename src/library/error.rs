@@ -49,6 +49,10 @@ pub enum Error {
          --no-words"
     )]
     KeywordsWithoutWords,
+    #[error("there is already a search \"{0}\". Choose another name")]
+    SearchExists(String),
+    #[error("give it a name of 1 to {0} characters")]
+    SearchName(usize),
     #[error("the knowledge base changed just now. Try again")]
     Changed,
     #[error("the library has no photo number {}", .0.0)]

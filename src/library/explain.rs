@@ -139,6 +139,11 @@ impl Tracer<'_> {
         match plan {
             _ if plan.scores(self.block, 1)[0] == 0.0 => {}
             Plan::And(parts) | Plan::Or(parts) => parts.iter().for_each(|part| self.reasons(part, reasons)),
+            Plan::Tiers(tiers) => {
+                if let Some(tier) = tiers.iter().find(|tier| tier.scores(self.block, 1)[0] > 0.0) {
+                    self.reasons(tier, reasons);
+                }
+            }
             Plan::Told { condition, axioms, phrases, plan } => {
                 let mut nodes = BTreeSet::new();
                 self.witnesses(plan, &BTreeSet::from([0]), &mut nodes);
@@ -157,7 +162,7 @@ impl Tracer<'_> {
     /// Adds the nodes through which `plan` holds of `nodes`.
     fn witnesses(&self, plan: &Plan, nodes: &BTreeSet<usize>, found: &mut BTreeSet<usize>) {
         let (inner, next) = match plan {
-            Plan::And(parts) | Plan::Or(parts) => {
+            Plan::And(parts) | Plan::Or(parts) | Plan::Tiers(parts) => {
                 return parts.iter().for_each(|part| self.witnesses(part, &(nodes & &self.members(part)), found));
             }
             Plan::Stored(_, plan) | Plan::OfPhoto(plan) => return self.witnesses(plan, nodes, found),

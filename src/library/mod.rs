@@ -36,12 +36,14 @@ mod plan;
 mod query;
 mod record;
 mod relabel;
+mod saved;
 mod search;
+mod stacks;
 mod store;
 mod summary;
 mod teaching;
 
-pub use browse::{Doubt, SavedSearch};
+pub use browse::Doubt;
 pub use edition::Edition;
 pub use error::{Error, Result};
 pub use explain::{Match, Reason};
@@ -49,6 +51,7 @@ pub use index::Indexed;
 pub use query::{LENGTH_LIMIT, Query, QueryError, Word, WordKind};
 pub use record::Record;
 pub use relabel::Relabelled;
+pub use saved::SavedSearch;
 pub use search::{Found, Hit, Results};
 pub use store::Library;
 

@@ -1,9 +1,9 @@
-//! What each file says of itself, as columns: its path, date, rating, keywords and caption.
+//! What each file says of itself, as columns: its path, date, rating, keywords, places and so on.
 //!
 //! A column of texts has each distinct one once, with its files as little-endian 32-bit numbers.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -18,26 +18,89 @@ use crate::photo::Metadata;
 /// Where an owner's words stand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Field {
+    /// A whole keyword.
     Keyword,
+    /// Some words of a keyword.
+    InKeyword,
     Caption,
+    /// Some words of the folder's path.
     Folder,
+    /// A folder, with all below it.
+    Path,
+    Name,
+    Place,
+    Person,
+    Camera,
+    Lens,
+    Label,
 }
 
-/// A text's words in small letters, each between spaces.
+impl Field {
+    /// Where a bare word is looked for that is no concept's name.
+    pub const OF_BARE_WORDS: [Self; 5] = [Self::Keyword, Self::InKeyword, Self::Place, Self::Person, Self::Name];
+
+    /// What it is called in a query.
+    pub fn name(self) -> String {
+        match self {
+            Self::InKeyword => "keyword".to_owned(),
+            Self::Path => "folder".to_owned(),
+            _ => format!("{self:?}").to_lowercase(),
+        }
+    }
+}
+
+/// A text in small letters and without accents.
+pub fn folded(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let mut plain = String::new();
+    for letter in text.nfkd().flat_map(char::to_lowercase) {
+        match letter {
+            '\u{300}'..='\u{36F}' => {}
+            // Unicode does not take these apart.
+            'ø' => plain.push('o'),
+            'ł' => plain.push('l'),
+            'đ' | 'ð' => plain.push('d'),
+            'ı' => plain.push('i'),
+            'æ' => plain.push_str("ae"),
+            'œ' => plain.push_str("oe"),
+            'ß' => plain.push_str("ss"),
+            '’' => plain.push('\''),
+            _ => plain.push(letter),
+        }
+    }
+    plain.nfc().collect()
+}
+
+/// A text's folded words, each between spaces.
 fn spaced(text: &str) -> String {
-    let plain: String = text.nfkc().flat_map(char::to_lowercase).collect();
+    let plain = folded(text);
     let words = plain.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     words.fold(" ".to_owned(), |all, word| all + word + " ")
 }
 
-/// The files of a column of texts that have some words: as a whole keyword, or else in a row.
+/// A folder's path, with a slash after each name.
+fn slashed(folder: &Path) -> String {
+    folder
+        .components()
+        .map(|name| name.as_os_str().to_string_lossy().trim_end_matches('/').nfc().collect::<String>() + "/")
+        .collect()
+}
+
+/// The files of a column of texts that have some words: as a whole keyword, as their folder, or else in a row.
 pub fn matching(column: &[u8], field: Field, words: &str) -> Option<Vec<u32>> {
-    let (forms, spaced): (Vec<String>, _) = (label_forms(words).collect(), spaced(words));
+    let forms: Vec<String> = label_forms(&folded(words)).collect();
+    let spaced = spaced(words);
     // From Thai on, scripts may put no spaces between words.
     let wanted = if spaced.chars().any(|letter| letter >= '\u{E00}') { spaced.trim() } else { &spaced };
+    let folder = slashed(Path::new(words));
+    let within_path = format!("/{folder}");
     let fits = |text: &str| match field {
         Field::Keyword => forms.iter().any(|form| form == text),
-        Field::Caption | Field::Folder => text.contains(wanted),
+        Field::Path if Path::new(words).is_absolute() => text.starts_with(&folder),
+        Field::Path => text.contains(&within_path),
+        _ => !wanted.trim().is_empty() && text.contains(wanted),
     };
     let texts: Vec<(&str, &[u8])> = postcard::from_bytes(column).ok()?;
     let files = texts.into_iter().filter(|(text, _)| fits(text)).flat_map(|(_, files)| files.as_chunks().0);
@@ -76,6 +139,30 @@ pub fn day_of(taken: &str) -> Option<u32> {
     taken.get(..10)?.replace('-', "").parse().ok()
 }
 
+/// A file's texts, as their columns have them.
+fn texts_of(path: &Path, metadata: &Metadata) -> Vec<(Field, String)> {
+    let Metadata { keywords, caption, places, people, camera, lens, label, .. } = metadata;
+    let folder = path.parent().unwrap_or(path);
+    let mut texts = vec![
+        (Field::Folder, spaced(&folder.to_string_lossy())),
+        (Field::Path, slashed(folder)),
+        (Field::Name, spaced(&path.file_name().unwrap_or_default().to_string_lossy())),
+    ];
+    texts.extend(keywords.iter().map(|keyword| (Field::Keyword, label_key(&folded(keyword)))));
+    for (field, all) in [
+        (Field::InKeyword, &keywords[..]),
+        (Field::Place, places),
+        (Field::Person, people),
+        (Field::Caption, caption.as_slice()),
+        (Field::Camera, camera.as_slice()),
+        (Field::Lens, lens.as_slice()),
+        (Field::Label, label.as_slice()),
+    ] {
+        texts.extend(all.iter().map(|text| (field, spaced(text))));
+    }
+    texts
+}
+
 /// The columns of a block's files.
 pub fn columns(files: &[Noted]) -> Made {
     let mut texts = BTreeMap::<Field, BTreeMap<String, Vec<u8>>>::new();
@@ -85,11 +172,11 @@ pub fn columns(files: &[Noted]) -> Made {
         numbers.push(Key::Ratings, [file, (metadata.rating.unwrap_or(0) + 1) as u32]);
         if let Some(day) = metadata.taken.as_deref().and_then(day_of) {
             numbers.push(Key::Days, [file, day]);
+            numbers.push(Key::DaysOfYear, [file, day % 10_000]);
+            let month = day / 100 % 100 + if metadata.latitude.is_some_and(|degrees| degrees < 0.0) { 6 } else { 0 };
+            numbers.push(Key::Seasons, [file, month % 12 / 3]);
         }
-        let keywords = metadata.keywords.iter().map(|keyword| (Field::Keyword, label_key(keyword)));
-        let caption = metadata.caption.as_ref().map(|caption| (Field::Caption, spaced(caption)));
-        let folder = path.parent().map(|folder| (Field::Folder, spaced(&folder.to_string_lossy())));
-        for (field, text) in keywords.chain(caption).chain(folder) {
+        for (field, text) in texts_of(path, metadata) {
             texts.entry(field).or_default().entry(text).or_default().extend(file.to_le_bytes());
         }
     }

@@ -15,6 +15,7 @@ use crate::knowledge::Domain;
 use crate::knowledge::vocabulary;
 use crate::logic::model::*;
 use crate::logic::{ClassId, Reasoner};
+use crate::words::Phrase;
 
 /// The axioms that a stored graph may fail to satisfy.
 #[derive(Default)]
@@ -107,6 +108,8 @@ pub struct Oracle {
     edition: Edition,
     reasoner: Reasoner,
     classes: Vec<ClassId>,
+    /// The phrases of its expressions, by IRI.
+    phrases: Vec<(String, ClassId)>,
 }
 
 impl Oracle {
@@ -117,7 +120,9 @@ impl Oracle {
         let ontologies: Vec<_> = edition.annotator()?.knowledge().ontologies().chain([&names]).collect();
         let reasoner = Reasoner::new(&ontologies)?;
         let classes = (0..expressions.len()).filter_map(|index| reasoner.class(&name(index))).collect();
-        Ok(Self { edition: edition.clone(), reasoner, classes })
+        let phrases = expressions.iter().flat_map(Phrase::all_in).map(|phrase| phrase.iri());
+        let phrases = phrases.filter_map(|iri| reasoner.class(&iri).map(|class| (iri, class))).collect();
+        Ok(Self { edition: edition.clone(), reasoner, classes, phrases })
     }
 
     /// Adds to a block what is entailed of one photo, given its node and that of its first region.
@@ -125,6 +130,16 @@ impl Oracle {
         let (mut abox, photo, regions) = summary.abox(&self.reasoner, self.edition.domain());
         for class in summary.photo_types.keys().filter_map(|class| self.reasoner.class(class)) {
             abox.assert_type(photo, class);
+        }
+        // The query's phrases are facts like any other, so chains and existentials reach them.
+        for (iri, class) in &self.phrases {
+            let own = first..first + regions.len() as u32;
+            for &[node] in block.rows(&Key::Regions(iri.clone())).iter().filter(|[node]| own.contains(node)) {
+                abox.assert_type(regions[(node - first) as usize], *class);
+            }
+            if block.rows::<2>(&Key::Photos(iri.clone())).iter().any(|row| row[0] == photo_node) {
+                abox.assert_type(photo, *class);
+            }
         }
         abox.saturate();
         for (index, &class) in self.classes.iter().enumerate() {

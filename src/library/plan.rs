@@ -13,6 +13,8 @@ use crate::logic::model::*;
 
 /// The least score of a match, so that none rounds to 0.
 const FLOOR: f32 = 1e-18;
+/// Around this margin, a thing goes from perhaps there, at the edge of a photo, to surely absent.
+const SURELY_ABSENT: f32 = -5.0;
 /// How many links `some` asks for.
 const SOME: RangeInclusive<u32> = 1..=u32::MAX;
 
@@ -28,6 +30,8 @@ pub enum Plan {
     And(Vec<Plan>),
     /// The best of the scores.
     Or(Vec<Plan>),
+    /// The nodes of the first plan, then those of the second, and so on.
+    Tiers(Vec<Plan>),
     /// So many different nodes in `filler` are linked. The score sums theirs, each times its weight.
     Linked {
         links: Vec<Key>,
@@ -48,6 +52,8 @@ pub enum Plan {
     Within(Key, Range<u32>),
     /// Every photo, scored by how much it looks like some words, or with `false` by how little.
     Leaning(String, bool),
+    /// The photos whose margin for some words is at least this.
+    Passes(String, f32),
     /// A column that holds the result of a plan.
     Stored(Key, Box<Plan>),
     /// A part of a query, with the words that explain a match.
@@ -210,7 +216,7 @@ impl Plan {
         match self {
             Self::Listed(listed) => keys.extend(listed.iter().filter(|key| !matches!(key, Key::Entailed(_))).cloned()),
             Self::Not(plan) | Self::OfPhoto(plan) | Self::Told { plan, .. } => plan.keys(keys),
-            Self::And(plans) | Self::Or(plans) => plans.iter().for_each(|plan| plan.keys(keys)),
+            Self::And(plans) | Self::Or(plans) | Self::Tiers(plans) => plans.iter().for_each(|plan| plan.keys(keys)),
             Self::Linked { links, filler, .. } => {
                 keys.extend(links.iter().cloned().chain([Key::Size]));
                 filler.keys(keys);
@@ -220,7 +226,7 @@ impl Plan {
                 plan.keys(keys);
             }
             Self::Stored(key, _) | Self::Within(key, _) => keys.push(key.clone()),
-            Self::Leaning(..) | Self::Shown(_) => {}
+            Self::Leaning(..) | Self::Passes(..) | Self::Shown(_) => {}
         }
     }
 
@@ -247,6 +253,23 @@ impl Plan {
             Self::Or(plans) => fold(plans, 0.0, &|scores, others| {
                 scores.iter_mut().zip(others).for_each(|(score, &other)| *score = score.max(other));
             }),
+            Self::Tiers(plans) => {
+                let mut scores = vec![0.0; count];
+                for (rank, plan) in plans.iter().rev().enumerate() {
+                    for (score, own) in scores.iter_mut().zip(plan.scores(block, count)).filter(|(_, own)| *own > 0.0) {
+                        // The root keeps small scores apart once the rank is added.
+                        *score = (rank as f32 + own.min(1.0).sqrt().sqrt()) / plans.len() as f32;
+                    }
+                }
+                scores
+            }
+            Self::Passes(text, least) => {
+                let mut scores = vec![0.0; count];
+                for &[photo, margin] in block.rows(&Key::Margins(text.clone())) {
+                    scores[photo as usize] = (f32::from_bits(margin) >= *least).into();
+                }
+                scores
+            }
             Self::Linked { links, inverse, number, filler } => {
                 let fillers = filler.scores(block, block.size());
                 linked(pairs(block, links, *inverse).filter(|&(from, ..)| from < count), &fillers, number, count)
@@ -263,7 +286,9 @@ impl Plan {
                 scores
             }
             Self::Leaning(text, towards) => {
-                let lean = |margin: f32| crate::vector::sigmoid(if *towards { margin } else { -margin } / 2.0).powi(3);
+                let lean = |margin: f32| {
+                    crate::vector::sigmoid(if *towards { margin } else { SURELY_ABSENT - margin } / 2.0).powi(3)
+                };
                 let margins = block.rows(&Key::Margins(text.clone()));
                 let mut scores = vec![if margins.is_empty() { 1.0 } else { lean(0.0) }; count];
                 for &[photo, margin] in margins {

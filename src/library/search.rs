@@ -10,6 +10,7 @@ use super::index::outdated_caveat;
 use super::matches::Matches;
 use super::notes::Field;
 use super::phrases::Phrases;
+use super::stacks::Stacks;
 use super::store::{Sql, Tables};
 use super::summary::Summary;
 use super::{Library, PhotoId, Query, Result, Watch, paths};
@@ -94,7 +95,17 @@ impl Library {
         let (_, skipped) = self.relabel_naming(&query.edition, watch)?;
         let Results { files, outdated, undescribed, undated, .. } = self.matching_files(query)?;
         let shown = (0..files.len()).filter(|&position| skipped.binary_search(&files.hit(position).photo).is_err());
-        let files: Vec<_> = shown.take(limit).map(|position| (files.hit(position), files.path(position))).collect();
+        let mut stacks = Stacks::default();
+        let mut kept = Vec::new();
+        for position in shown {
+            let hit = files.hit(position);
+            if kept.len() == limit {
+                break;
+            } else if !query.is_stacked || stacks.is_first(self, hit.photo, &query.edition)? {
+                kept.push((hit, files.path(position)));
+            }
+        }
+        let files = kept;
         Ok(Found {
             offline: self.count_offline(&files)?,
             files,
@@ -164,17 +175,28 @@ impl Library {
         Ok(results)
     }
 
-    /// Refuses a query with a word that can mean nothing here: it is no name and no keyword, and phrases are off.
+    /// For a query that finds nothing, a sentence that says which of its conditions left no photo, if it has several.
+    pub fn emptied_by(&self, query: &Query) -> Result<Option<String>> {
+        let mut before = None;
+        for (condition, so_far) in query.steps() {
+            match (self.search(&so_far)?.hits.len(), before) {
+                (0, None) => return Ok(Some(format!("No photo meets the condition `{condition}`"))),
+                (0, Some(count)) => {
+                    let photos = crate::spelling::counted(count, "photo");
+                    return Ok(Some(format!(
+                        "The condition `{condition}` leaves none of the {photos} that got so far"
+                    )));
+                }
+                (count, _) => before = Some(count),
+            }
+        }
+        Ok(None)
+    }
+
+    /// Refuses a query with a word that can mean nothing here: it is no name, no file has it, and phrases are off.
     pub fn check(&self, query: &Query) -> Result<()> {
         for (text, error) in query.unknown.iter().filter(|_| !query.edition.has_words()) {
-            let key = Key::Noted(Field::Keyword, text.clone());
-            let wanted = [(key.to_string(), key.clone())];
-            let has = |columns: &Columns| {
-                Ok(!columns.paths()?.is_empty() && !columns.load(wanted.iter())?.rows::<1>(&key).is_empty())
-            };
-            let found: Vec<bool> =
-                self.read(|tables| tables.blocks()?.map(|number| tables.with_columns(number, has)).collect())?;
-            if !found.contains(&true) {
+            if !self.is_noted(&Field::OF_BARE_WORDS, text)? {
                 return Err(error.clone().into());
             }
         }
@@ -186,6 +208,9 @@ impl Query {
     /// The columns that it reads and some `more`, each with its name.
     pub(super) fn columns(&self, mut more: Vec<Key>) -> Vec<(String, Key)> {
         self.plan.keys(&mut more);
+        if more.contains(&Key::DaysOfYear) || more.contains(&Key::Seasons) {
+            more.push(Key::Days);
+        }
         more.extend(self.needs_links().then_some(Key::Open));
         more.extend(self.like.iter().flat_map(|like| like.keys()));
         let keys: FxHashSet<Key> = more.into_iter().chain([Key::Ids, Key::Files]).collect();

@@ -92,7 +92,10 @@ impl From<library::Error> for Failure {
             library::Error::Query(error) => error.into(),
             library::Error::Knowledge(error) => error.into(),
             library::Error::NoSuchPhoto(_) => Self::missing(error),
-            library::Error::Unanalysed { .. } => Self::new(StatusCode::CONFLICT, error),
+            library::Error::SearchName(_) => Self::invalid(error),
+            library::Error::Unanalysed { .. } | library::Error::SearchExists(_) => {
+                Self::new(StatusCode::CONFLICT, error)
+            }
             _ => Self::internal(error),
         }
     }

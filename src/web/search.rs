@@ -13,29 +13,29 @@ use super::photos::file_name;
 use super::state::{App, Shared};
 use super::wire::{self, Window};
 use crate::annotate::{Annotation, RegionReport};
-use crate::dataset::label_key;
-use crate::knowledge::{self, Domain};
+use crate::knowledge::Domain;
 use crate::library::{Edition, PhotoId, Query, SavedSearch, Word};
 
 /// How many uncertain regions are offered at a time.
 const QUEUE: u32 = 24;
-/// The longest name of a saved search, in characters.
-const LONGEST_NAME: usize = 200;
 
 #[derive(Deserialize)]
 pub struct Wanted {
     #[serde(default)]
     q: String,
     like: Option<String>,
-}
-
-fn read(text: &str, edition: &Edition) -> Result<Query> {
-    Ok(if text.trim().is_empty() { Query::everything(edition) } else { Query::parse(text, edition)? })
+    #[serde(default)]
+    nearest: bool,
 }
 
 impl App {
+    fn read(&self, text: &str, edition: &Edition) -> Result<Query> {
+        Ok(if text.trim().is_empty() { Query::everything(edition) } else { self.library.query(text, edition)? })
+    }
+
     pub fn query(&self, wanted: &Wanted, edition: &Edition) -> Result<Query> {
-        let query = read(&wanted.q, edition)?;
+        let query = self.read(&wanted.q, edition)?;
+        let query = if wanted.nearest { query.nearest() } else { query };
         let Some(id) = &wanted.like else { return Ok(query) };
         Ok(query.like(&self.library.analysed(self.photo(id)?, edition)?)?)
     }
@@ -66,6 +66,7 @@ pub async fn search(
             "outdated": results.outdated,
             "undescribed": results.undescribed,
             "undated": results.undated,
+            "emptied": if results.hits.is_empty() { app.library.emptied_by(&query)? } else { None },
             "reading": query.to_string(),
             "plain": query.reading(),
             "respelt": query.respelt(),
@@ -84,7 +85,7 @@ pub async fn matches(
 ) -> Result<Json<Value>> {
     app.quick(move |app| {
         let (snapshot, photo) = (app.snapshot(), app.photo(&id)?);
-        let found = app.library.explain(photo, &read(&wanted.q, &snapshot.edition)?)?;
+        let found = app.library.explain(photo, &app.read(&wanted.q, &snapshot.edition)?)?;
         let (annotation, domain) = (app.reason(photo, &snapshot)?.annotation, snapshot.edition.domain());
         let regions: Vec<_> = found.regions.iter().map(|stored| same_region(&annotation, domain, stored)).collect();
         let label = |region| regions.iter().position(|&own| own == Some(region)).map_or(0, |place| place as u16 + 1);
@@ -104,7 +105,8 @@ pub async fn overview(Extension(app): Shared) -> Result<Json<Value>> {
         let counts = app.library.counts(edition)?.into_iter();
         let counts: BTreeMap<_, _> = counts.map(|(concept, count)| (edition.domain().name(concept), count)).collect();
         let current = |search: &SavedSearch| json!({ "name": search.name, "query": search.current(edition) });
-        let searches: Value = app.library.saved_searches()?.iter().map(current).collect();
+        let searches: Value =
+            app.library.saved_searches()?.iter().filter(|search| !search.is_scene(edition)).map(current).collect();
         Ok(Json(json!({ "counts": counts, "searches": searches })))
     })
     .await
@@ -152,28 +154,8 @@ pub struct Saved {
 
 pub async fn save(Extension(app): Shared, Json(Saved { name, query }): Json<Saved>) -> Result<Json<Value>> {
     app.edit(move |app| {
-        let (snapshot, name) = (app.snapshot(), name.trim());
-        let taken = |name: &str| {
-            Failure::new(StatusCode::CONFLICT, format!("there is already a search \"{name}\". Choose another name"))
-        };
-        let read = Query::parse(&query, &snapshot.edition)?;
-        app.library.check(&read)?;
-        if let Some(definition) = read.class_expression() {
-            let searches = app.library.saved_searches()?;
-            if let Some(search) = searches.iter().find(|search| label_key(&search.name) == label_key(name)) {
-                return Err(taken(&search.name));
-            }
-            app.base.save_scene(name, definition)?;
-            Ok(Json(json!({ "kind": "scene" })))
-        } else if !(1..=LONGEST_NAME).contains(&name.chars().count()) {
-            Err(Failure::invalid(format!("give it a name of 1 to {LONGEST_NAME} characters")))
-        } else if snapshot.edition.domain().find_any_form(name).is_some() {
-            Err(knowledge::Error::NameTaken(name.to_owned()).into())
-        } else if app.library.save_search(name, &query)? {
-            Ok(Json(json!({ "kind": "search" })))
-        } else {
-            Err(taken(name))
-        }
+        let is_scene = app.library.save(&app.base, &name, &query, &app.snapshot().edition)?;
+        Ok(Json(json!({ "kind": if is_scene { "scene" } else { "search" } })))
     })
     .await
 }
@@ -184,12 +166,18 @@ pub struct Named {
 }
 
 pub async fn remove_scene(Extension(app): Shared, Parameters(named): Parameters<Named>) -> Result<StatusCode> {
-    app.edit(move |app| Ok(app.base.remove_scene(&named.name).map(|()| StatusCode::NO_CONTENT)?)).await
+    app.edit(move |app| {
+        Ok(app
+            .library
+            .remove_scene(&app.base, &named.name, &app.snapshot().edition)
+            .map(|()| StatusCode::NO_CONTENT)?)
+    })
+    .await
 }
 
 pub async fn remove_search(Extension(app): Shared, Parameters(named): Parameters<Named>) -> Result<StatusCode> {
     app.quick(move |app| {
-        let removed = app.library.remove_search(&named.name)?.then_some(StatusCode::NO_CONTENT);
+        let removed = app.library.remove_name(&named.name, &app.snapshot().edition)?.then_some(StatusCode::NO_CONTENT);
         removed.ok_or_else(|| Failure::missing("there is no such saved search"))
     })
     .await

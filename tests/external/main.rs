@@ -17,6 +17,7 @@ mod real_files;
 mod reasoners;
 mod released;
 mod retrieval;
+mod sentences;
 mod sharing;
 mod sia;
 mod siglip;

@@ -35,7 +35,8 @@ fn each_field_for_a_place_is_read() {
 
 #[test]
 fn each_field_for_a_person_is_read() {
-    let tags = ["-XMP-mwg-rs:RegionName=Ada", "-RegionPersonDisplayName=Ben", "-PersonInImage=Cy", "-PersonInImageName=Di"];
+    let tags =
+        ["-XMP-mwg-rs:RegionName=Ada", "-RegionPersonDisplayName=Ben", "-PersonInImage=Cy", "-PersonInImageName=Di"];
     assert_eq!(tagged(&tags).people, ["Ada", "Ben", "Cy", "Di"]);
 }
 

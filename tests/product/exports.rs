@@ -354,7 +354,7 @@ fn a_run_that_waits_for_its_turn_says_so() {
     let command = command.current_dir(sandbox.path("")).stdout(Stdio::null()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
     let mut messages = std::io::BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(messages.next().unwrap().unwrap().contains("waiting for another export to out"));
+    assert!(messages.next().unwrap().unwrap().contains("waiting for another program to finish with out"));
     ledger.unlock().unwrap();
     assert!(child.wait().unwrap().success() && sandbox.path("out/flat.png").exists());
 }

@@ -4,10 +4,10 @@
 mod common;
 
 mod another_domain;
-mod beside_photos;
-mod camera_files;
 mod answers;
 mod backups;
+mod beside_photos;
+mod camera_files;
 mod classes;
 mod command_line;
 mod constraints;
@@ -16,6 +16,7 @@ mod cover;
 mod crashes;
 mod descriptors;
 mod drawn_masks;
+mod everyday_queries;
 mod exports;
 mod facade;
 mod folders;

@@ -114,7 +114,7 @@ fn takeout_gives_people_and_a_position_unless_that_is_zero() {
     let path = sandbox.write("a.jpg", plain());
     let read = |latitude: f64, longitude: f64| {
         let position = serde_json::json!({"latitude": latitude, "longitude": longitude});
-        let json = serde_json::json!({"title": "a.jpg", "geoData": position, "people": [{"name": "Ada Example"}]});
+        let json = serde_json::json!({"title": "a.jpg", "photoTakenTime": {}, "geoData": position, "people": [{"name": "Ada Example"}]});
         sandbox.write("a.jpg.json", json.to_string());
         Metadata::read(&path, &plain())
     };

@@ -185,8 +185,9 @@ fn a_query_becomes_a_scene_if_el_can_express_it_and_otherwise_a_saved_search() {
     assert!(sandbox.run(&["concepts"]).contains("Moor"));
     assert_eq!(server.get("/api/overview")["searches"], json!([{ "name": "No moor", "query": "not moor" }]));
 
-    assert_eq!([remove("scene", "Moor"), remove("scene", "BeachScene")], [409, 409]);
-    assert_eq!([remove("scene", odd), remove("scene", "Moor"), remove("search", "No moor")], [204; 3]);
+    assert_eq!([remove("scene", "Moor"), remove("scene", "BeachScene")], [204, 409]);
+    assert_eq!(server.get("/api/overview")["searches"][0]["query"], "not (bruyère cendrée below sky)");
+    assert_eq!([remove("scene", odd), remove("search", "No moor")], [204; 2]);
     assert!(!std::fs::read_to_string(sandbox.path("home/kb/scenes.ofn")).unwrap().contains("Declaration"));
     assert_eq!(std::fs::read(sandbox.path("home/kb/domain.ofn")).unwrap(), domain);
 }

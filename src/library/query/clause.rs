@@ -29,6 +29,8 @@ pub enum Clause {
     },
     /// Describes a photo, or in a relation or a cover a region.
     Phrase(Phrase),
+    /// Everyday words: their logic, and the phrase that they are as a whole, less what they deny.
+    Sentence(Box<Clause>, Phrase),
     /// Describes the photo, at these bytes of the query.
     Photo(Filter, Range<usize>),
 }
@@ -46,6 +48,8 @@ pub enum Filter {
     Within(Key, Range<u32>, String),
     /// Its owner has written some words in a field.
     Noted(Field, String),
+    /// The photos that satisfy a sentence's logic, and then those that resemble its phrase.
+    Sentence(Box<Filter>, Phrase),
     /// A bare word: what it names, or else the owner's keyword, or else what looks like it.
     Word {
         named: Expression,
@@ -87,7 +91,7 @@ impl Clause {
 
     fn any(&self, test: fn(&Self) -> bool) -> bool {
         match self {
-            Self::Not(part) => part.any(test),
+            Self::Not(part) | Self::Sentence(part, _) => part.any(test),
             Self::And(parts) | Self::Or(parts) => parts.iter().any(|part| part.any(test)),
             _ => test(self),
         }
@@ -103,7 +107,7 @@ impl Clause {
             Self::Region(expression) | Self::Restriction(expression) | Self::Either(expression) => {
                 Ok(expression.clone())
             }
-            Self::Named { clause, .. } => clause.of_region(),
+            Self::Named { clause, .. } | Self::Sentence(clause, _) => clause.of_region(),
             Self::Phrase(phrase) => Ok(class(&phrase.iri())),
             Self::Photo(_, span) => Err(span.clone()),
         }
@@ -133,6 +137,7 @@ impl Clause {
                 other => other,
             },
             Self::Phrase(phrase) => Filter::Word { named: class(&phrase.iri()), typed: phrase.text, gain: None },
+            Self::Sentence(logic, phrase) => Filter::Sentence(Box::new(logic.of_photo()), phrase),
             Self::Photo(filter, _) => filter,
         }
     }

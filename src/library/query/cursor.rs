@@ -3,21 +3,44 @@
 use std::ops::Range;
 
 use super::QueryError;
-use super::english::is_keyword;
+use super::english::{COMPARED, is_keyword};
+use super::measures::COMPARISONS;
 use super::tokens::{Kind, Token};
-use crate::library::Edition;
+use crate::dataset::label_key;
+use crate::library::notes::Field;
+use crate::library::{Edition, SavedSearch};
 use crate::logic::NameKind;
+use crate::logic::model::Iri;
 
 /// The most words that a name has without quotes.
 const NAME_WORDS: usize = 6;
 
 pub type Parsed<T> = Result<T, QueryError>;
 
+/// What a library knows that bears on a query's meaning.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// The saved searches, oldest first.
+    pub saved: &'a [SavedSearch],
+    /// How many of them the query may name. The others, and their scenes, were saved after it.
+    pub known: usize,
+    /// Whether any file has some words in one of some fields.
+    pub is_noted: &'a dyn Fn(&[Field], &str) -> bool,
+}
+
+impl Context<'_> {
+    /// That of no library.
+    pub const NONE: Context<'static> = Context { saved: &[], known: 0, is_noted: &|_, _| false };
+}
+
 pub struct Parser<'a> {
     pub text: &'a str,
     pub tokens: Vec<Token<'a>>,
     pub at: usize,
     pub edition: &'a Edition,
+    pub context: Context<'a>,
+    /// Whether the list at hand has everyday words around its terms, and so is a sentence and no formula.
+    pub is_sentence: bool,
     /// The words before this token are known to be names.
     pub names_end: usize,
     /// For each phrase, the error that it is in a library without words.
@@ -56,13 +79,38 @@ impl<'a> Parser<'a> {
         let words = (0..NAME_WORDS).take_while(|&ahead| self.peek(ahead).kind == Kind::Word).count();
         (1..=words).rev().find_map(|length| {
             let name = &self.text[self.peek(0).start..self.peek(length - 1).end];
-            find(name).filter(|_| !is_keyword(name)).map(|found| (found, length))
+            let translated =
+                || self.peek(0).meaning.filter(|meaning| length == 1 && !is_keyword(meaning)).and_then(&find);
+            find(name).filter(|_| !is_keyword(name)).or_else(translated).map(|found| (found, length))
         })
     }
 
-    /// The number of words of the concept or scene that is named here.
+    /// The class of the concept or scene that is named here, and its number of words.
+    pub fn noun(&self) -> Option<(Iri, usize)> {
+        let later = &self.context.saved[self.context.known..];
+        let is_later = |class: &Iri| {
+            later
+                .iter()
+                .any(|search| search.is_scene(self.edition) && self.edition.noun(&search.name).as_ref() == Some(class))
+        };
+        self.longest(|name| self.edition.noun(name).filter(|class| !is_later(class)))
+    }
+
+    /// The position of the saved search that is named here, and its number of words.
+    pub fn saved_search(&self) -> Option<(usize, usize)> {
+        let known = &self.context.saved[..self.context.known];
+        self.longest(|name| known.iter().position(|search| label_key(&search.name) == label_key(name)))
+    }
+
+    /// The number of words of the concept, scene or saved search that is named here.
     pub fn sees_noun(&self) -> Option<usize> {
-        self.longest(|name| self.edition.noun(name)).map(|noun| noun.1)
+        self.noun().map(|noun| noun.1).max(self.saved_search().map(|search| search.1))
+    }
+
+    /// The comparison that stands here, as its sign, and its number of words.
+    pub fn sees_comparison(&self) -> Option<(&'static str, usize)> {
+        let signs = COMPARISONS.iter().map(|&sign| (sign, sign));
+        signs.chain(COMPARED).find_map(|(words, sign)| Some((sign, self.sees(&[words])?)))
     }
 
     /// The bytes from a token to the last one that was read.

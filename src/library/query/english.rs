@@ -8,8 +8,27 @@ pub const WITH: &[&str] = &["with"];
 pub const OR: &[&str] = &["or"];
 pub const NOT: &[&str] = &["not", "-", "–", "−", "!"];
 /// Like `not`, for all of a list: "without snow or trees".
-pub const WITHOUT: &[&str] =
-    &["no", "without", "neither", "nor", "except for", "except", "excluding", "other than", "apart from"];
+#[rustfmt::skip]
+pub const WITHOUT: &[&str] = &[
+    "no", "without", "w/o", "neither", "nor", "except for", "except", "excluding", "exclude", "other than", "apart from",
+    "free of", "free from", "lacking", "minus", "avoid", "leave out", "never", "none of", "none", "nothing", "do not", "does not",
+    "must not", "should not", "don't", "don’t", "dont", "doesn't", "doesn’t", "doesnt", "isn't", "isn’t", "aren't", "aren’t",
+    "haven't", "haven’t", "hasn't", "hasn’t", "shouldn't", "shouldn’t", "can't", "can’t", "cannot",
+];
+/// Comparisons in words, with their signs.
+pub const COMPARED: [(&str, &str); 9] = [
+    ("more than", ">"),
+    ("over", ">"),
+    ("at least", ">="),
+    ("less than", "<"),
+    ("fewer than", "<"),
+    ("under", "<"),
+    ("at most", "<="),
+    ("up to", "<="),
+    ("exactly", "="),
+];
+/// From 1 on.
+pub const NUMBERS: [&str; 10] = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
 pub const COUNTS: &[&str] = &["min", "max", "exactly"];
 pub const QUANTIFIERS: &[&str] = &["some", "only", "value", "self", "min", "max", "exactly"];
 
@@ -60,13 +79,14 @@ pub const OPENERS: &[&str] = &[
     "please", "can you", "could you", "show me", "show us", "show", "shows", "showing", "find me", "find", "give me", "get me",
     "search for", "look for", "looking for", "i am", "i'm", "i’m", "i want", "i need", "i would like", "i'd like", "i’d like",
     "to see", "let me see", "do i have", "where", "which", "there", "is", "are", "has", "have", "contain", "contains",
-    "containing", "taken", "i took", "anything", "everything",
+    "containing", "taken", "i took", "anything", "everything", "i", "want", "need", "include", "includes", "see",
+    "you", "that", "those", "ones",
 ];
 /// The same, after a term.
 #[rustfmt::skip]
 pub const CLOSERS: &[&str] = &[
     "please", "only", "taken", "i took", "visible", "in it", "in them", "in sight", "in the background", "in the foreground",
-    "in the distance", "in the frame", "in the picture", "in the photo",
+    "in the distance", "in the frame", "in the picture", "in the photo", "at all",
 ];
 /// Phrases that would fall apart at a connective.
 pub const IDIOMS: &[&str] = &["black and white", "black & white", "b & w"];

@@ -1,17 +1,23 @@
 //! A query's conditions as a plan, and as a class.
 
-use super::clause::Filter;
+use super::clause::{Clause, Filter};
 use super::reading::name;
-use crate::knowledge::Domain;
 use crate::knowledge::vocabulary::class;
+use crate::knowledge::{Domain, Kind};
 use crate::library::Edition;
 use crate::library::block::Key;
 use crate::library::notes::Field;
 use crate::library::phrases::Wanted;
-use crate::library::plan::{Plan, Planner};
+use crate::library::plan::{Plan, Planner, is_el};
 use crate::logic::model::*;
 use crate::logic::render_axiom;
 use crate::words::{Phrase, spoken};
+
+/// The margin from which a photo does not speak against a word. Words that say nothing, such as "nice", have more on most
+/// photos, and things that are absent have less.
+const UNCONTRADICTED: f32 = -5.0;
+/// The margin that such a photo must have for the whole sentence.
+const PLAUSIBLE: f32 = -2.0;
 
 /// The named classes that an expression asks for.
 fn classes<'a>(expression: &'a Expression, found: &mut Vec<&'a Expression>) {
@@ -68,6 +74,7 @@ impl Plans<'_> {
     fn leanings(&mut self, filter: &Filter, towards: bool) -> Vec<Plan> {
         let phrases = match filter {
             Filter::Or(parts) if !towards => return parts.iter().flat_map(|part| self.leanings(part, false)).collect(),
+            Filter::Sentence(logic, _) if !towards => return self.leanings(logic, false),
             Filter::Word { gain: Some(phrase), .. } => vec![phrase.clone()],
             Filter::Word { named: expression, .. } | Filter::Class(expression) => {
                 let (mut named, domain) = (Vec::new(), self.edition.domain());
@@ -106,14 +113,68 @@ impl Plans<'_> {
         Plan::And([self.deciding(filter)].into_iter().chain(ranking).collect())
     }
 
+    /// First the photos that satisfy a sentence's logic. Then those that show all that it names, and do not speak against
+    /// its other words, which may be mere chatter. Last those that only resemble it. All pass what is strict in it.
+    fn sentence(&mut self, logic: &Filter, phrase: &Phrase) -> Plan {
+        self.want(phrase.clone(), false);
+        let resembles = Plan::Told {
+            condition: format!("resembles {phrase}"),
+            axioms: Vec::new(),
+            phrases: vec![phrase.text.clone()],
+            plan: Box::new(of_photo(Plan::Listed(vec![Key::Photos(phrase.iri())]))),
+        };
+        let lenient = self.relaxed(logic, &|plans, part| match part {
+            Filter::Word { named, .. } if is_phrase(named) => {
+                let words = Phrase::all_in(named).remove(0).text;
+                let edition = plans.edition;
+                let shown = |class| plans.deciding(&Clause::class(class, 0..0, edition.domain()).of_photo());
+                let named = Vec::from_iter(edition.nouns_in(&words).into_iter().map(shown));
+                Plan::And(vec![Plan::And(named), of_photo(Plan::Passes(words, UNCONTRADICTED))])
+            }
+            _ => plans.of(part),
+        });
+        let is_plausible = of_photo(Plan::Passes(phrase.text.clone(), PLAUSIBLE));
+        let strict = self.relaxed(logic, &|_, _| Plan::And(Vec::new()));
+        let ranked = |plan| Plan::And(vec![plan, of_photo(Plan::Leaning(phrase.text.clone(), true))]);
+        // How large the named things are says nothing of the other words, so the sentence alone ranks these.
+        let lenient = Plan::Not(Box::new(Plan::Not(Box::new(lenient))));
+        let tiers = [self.of(logic), Plan::And(vec![lenient, is_plausible]), Plan::And(vec![strict, resembles])];
+        Plan::Tiers(tiers.map(ranked).into())
+    }
+
+    /// The files that pass what is strict in a filter, ranked by how near they come to the rest of it.
+    pub fn nearest(&mut self, filter: &Filter) -> Plan {
+        self.relaxed(filter, &|plans, part| {
+            let is_met = Plan::Tiers(vec![plans.of(part), Plan::And(Vec::new())]);
+            Plan::And([is_met].into_iter().chain(plans.leanings(part, true)).collect())
+        })
+    }
+
+    /// A filter's plan, with another in place of each part that is about looks. What is negated, measured or filtered
+    /// stays strict.
+    fn relaxed(&mut self, filter: &Filter, instead: &dyn Fn(&mut Self, &Filter) -> Plan) -> Plan {
+        match filter {
+            Filter::And(parts) => Plan::And(parts.iter().map(|part| self.relaxed(part, instead)).collect()),
+            Filter::Or(parts) if filter.is_about_looks() => {
+                Plan::Or(parts.iter().map(|part| self.relaxed(part, instead)).collect())
+            }
+            Filter::Sentence(logic, _) => self.relaxed(logic, instead),
+            _ if filter.is_about_looks() => instead(self, filter),
+            _ => self.of(filter),
+        }
+    }
+
     fn deciding(&mut self, filter: &Filter) -> Plan {
         let (plan, about) = match filter {
             Filter::And(parts) => return Plan::And(parts.iter().map(|part| self.of(part)).collect()),
             Filter::Or(parts) => return Plan::Or(parts.iter().map(|part| self.of(part)).collect()),
+            Filter::Sentence(logic, phrase) => return self.sentence(logic, phrase),
             Filter::Word { named, typed, gain } => {
                 let looks = gain.iter().map(|phrase| Filter::Class(class(&phrase.iri())));
-                let ways = [Filter::Class(named.clone()), Filter::Noted(Field::Keyword, typed.clone())];
-                return Plan::Or(ways.into_iter().chain(looks).map(|way| self.deciding(&way)).collect());
+                let fields = if is_phrase(named) { &Field::OF_BARE_WORDS[..] } else { &[Field::Keyword] };
+                let noted = fields.iter().map(|&field| Filter::Noted(field, typed.clone()));
+                let ways = [Filter::Class(named.clone())].into_iter().chain(noted).chain(looks);
+                return Plan::Or(ways.map(|way| self.deciding(&way)).collect());
             }
             Filter::Not(part) => (Plan::Not(Box::new(self.deciding(part))), None),
             Filter::Class(class) => (of_photo(self.planner.plan(class, false)), Some(class)),
@@ -130,9 +191,32 @@ impl Plans<'_> {
         }
         // What is not known of a photo does not hold, and neither does its negation.
         let is_known = of_photo(Plan::Listed(vec![Key::Described]));
-        let plan = if self.edition.has_words() && filter.has_phrase() { Plan::And(vec![is_known, plan]) } else { plan };
+        let plan = if self.edition.has_words() && filter.needs_description(self.edition.domain()) {
+            Plan::And(vec![is_known, plan])
+        } else {
+            plan
+        };
         self.told(filter, about, plan)
     }
+}
+
+/// Whether an expression names a phrase, a described class, or a saved scene with a phrase.
+fn rests_on_phrase(expression: &Expression, domain: &Domain) -> bool {
+    let mut named = Vec::new();
+    classes(expression, &mut named);
+    let rests = |class: &Expression| {
+        let Expression::Class(Class(iri)) = class else { return false };
+        domain.by_iri(iri).is_some_and(|id| {
+            let concept = domain.concept(id);
+            let is_defined_so = || {
+                let definitions = crate::knowledge::definitions(domain, id);
+                definitions.into_iter().any(|own| Phrase::all_in(own).iter().any(|phrase| !phrase.is_name))
+            };
+            !concept.descriptions.is_empty() && concept.kind != Kind::Base
+                || concept.is_saved_scene() && is_defined_so()
+        })
+    };
+    Phrase::all_in(expression).iter().any(|phrase| !phrase.is_name) || named.into_iter().any(rests)
 }
 
 fn of_photo(plan: Plan) -> Plan {
@@ -144,10 +228,35 @@ fn is_phrase(expression: &Expression) -> bool {
 }
 
 impl Filter {
-    /// Whether it cannot be judged without a photo's description.
+    /// Whether it asks for something to be seen, and is no negation, measure or filter.
+    pub fn is_about_looks(&self) -> bool {
+        match self {
+            Self::Word { .. } | Self::Sentence(..) => true,
+            Self::Class(class) => is_el(class),
+            Self::And(parts) => parts.iter().any(Self::is_about_looks),
+            Self::Or(parts) => {
+                parts.iter().all(Self::is_about_looks) || parts.iter().any(|part| matches!(part, Self::Word { .. }))
+            }
+            Self::Not(_) | Self::Cover(..) | Self::Within(..) | Self::Noted(..) => false,
+        }
+    }
+
+    /// Whether it cannot be judged without a photo's description: it has a phrase, or a class that rests on one.
+    pub fn needs_description(&self, domain: &Domain) -> bool {
+        match self {
+            Self::Not(part) | Self::Sentence(part, _) => part.needs_description(domain),
+            Self::And(parts) | Self::Or(parts) => parts.iter().any(|part| part.needs_description(domain)),
+            Self::Class(class) | Self::Cover(class, ..) | Self::Word { named: class, .. } => {
+                rests_on_phrase(class, domain)
+            }
+            Self::Within(..) | Self::Noted(..) => false,
+        }
+    }
+
+    /// Whether it has a phrase of its own.
     pub fn has_phrase(&self) -> bool {
         match self {
-            Self::Not(part) => part.has_phrase(),
+            Self::Not(part) | Self::Sentence(part, _) => part.has_phrase(),
             Self::And(parts) | Self::Or(parts) => parts.iter().any(Self::has_phrase),
             Self::Class(class) | Self::Cover(class, ..) | Self::Word { named: class, .. } => {
                 Phrase::all_in(class).iter().any(|phrase| !phrase.is_name)

@@ -1,9 +1,12 @@
 //! The words of a query: concepts with their synonyms and plurals, values of features, relations and properties.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::english::{RELATIONS, is_keyword};
+use super::languages::Languages;
 use super::measures::DATE_WORDS;
 use crate::dataset::{label_forms, label_key};
 use crate::features::{Feature, Value};
@@ -47,6 +50,7 @@ pub struct Lexicon {
     values: FxHashMap<String, Value>,
     properties: FxHashMap<String, Iri>,
     individuals: FxHashMap<String, Iri>,
+    languages: OnceLock<Languages>,
 }
 
 impl Lexicon {
@@ -63,11 +67,15 @@ impl Lexicon {
                 names.entry(label_key(local_name(iri))).or_insert_with(|| iri.clone());
             }
         }
-        Self { values, properties, individuals }
+        Self { values, properties, individuals, languages: OnceLock::new() }
     }
 }
 
 impl Edition {
+    pub(super) fn languages(&self) -> &Languages {
+        self.lexicon().languages.get_or_init(Languages::load)
+    }
+
     /// The class of a concept or scene, in the singular or the plural.
     pub(super) fn noun(&self, name: &str) -> Option<Iri> {
         let domain = self.domain();
@@ -77,6 +85,12 @@ impl Edition {
                 ["Photo", "Region"].iter().find(|word| word.eq_ignore_ascii_case(&form)).map(|word| iri(&core(word)))
             }
         })
+    }
+
+    /// The concepts and scenes that single words of a phrase name.
+    pub(super) fn nouns_in(&self, phrase: &str) -> Vec<Iri> {
+        let is_ours = |class: &Iri| self.domain().by_iri(class).is_some();
+        phrase.split_whitespace().filter_map(|word| self.noun(word)).filter(is_ours).collect()
     }
 
     /// A non-concept marks a contradiction, which labelling resolves, so no photo is found by it.

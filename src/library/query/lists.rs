@@ -1,5 +1,7 @@
 //! How a row of terms falls into lists, as people mean them. The rest is logic: `and` binds tighter than `or`.
 
+use std::ops::Range;
+
 use super::clause::{Clause, joined};
 
 /// What stands between a term and the one before it.
@@ -28,7 +30,11 @@ pub struct Item {
     pub denial: Denial,
     /// Whether it names a thing with no word such as "just" or "not" before it, so that a list can go on with it.
     pub is_bare: bool,
+    /// Whether it asks for something to be seen, and is no negation, measure or filter.
+    pub is_thing: bool,
     pub clause: Clause,
+    /// Its bytes in the query.
+    pub span: Range<usize>,
 }
 
 /// How many of `rest` belong to the list that `head` begins.
@@ -52,17 +58,28 @@ fn reach(head: &Item, rest: &[Item]) -> usize {
     }
 }
 
-pub fn group(items: Vec<Item>) -> Clause {
-    let (mut alternatives, mut items) = (Vec::<Vec<Clause>>::new(), items.into_iter());
+/// The items as one clause, and the bytes of those that ask for something to be seen.
+pub fn group(items: Vec<Item>) -> (Clause, Vec<Range<usize>>) {
+    let mut alternatives = Vec::<Vec<Clause>>::new();
+    // "Sea or lake without boats": what is denied after a plain list is denied of all of it.
+    let mut of_all = Vec::new();
+    let mut wanted = Vec::new();
+    let mut items = items.into_iter();
     while let Some(head) = items.next() {
         let length = reach(&head, items.as_slice());
-        let members = [head.clause].into_iter().chain(items.by_ref().take(length).map(|item| item.clause));
-        let list = joined(members.collect(), Clause::Or);
-        let list = if head.denial == Denial::None { list } else { Clause::Not(Box::new(list)) };
-        match alternatives.last_mut().filter(|_| head.link != Link::Or) {
+        let (link, is_denied) = (head.link, head.denial != Denial::None);
+        let members: Vec<Item> = [head].into_iter().chain(items.by_ref().take(length)).collect();
+        wanted.extend(members.iter().filter(|item| !is_denied && item.is_thing).map(|item| item.span.clone()));
+        let list = joined(members.into_iter().map(|item| item.clause).collect(), Clause::Or);
+        let list = if is_denied { Clause::Not(Box::new(list)) } else { list };
+        let is_plain_list = alternatives.len() > 1 && alternatives.iter().all(|terms| terms.len() == 1);
+        let is_last = items.as_slice().iter().all(|item| item.link != Link::Or);
+        match alternatives.last_mut().filter(|_| link != Link::Or) {
+            Some(_) if is_denied && is_plain_list && is_last && link != Link::And => of_all.push(list),
             Some(terms) => terms.push(list),
             None => alternatives.push(vec![list]),
         }
     }
-    joined(alternatives.into_iter().map(|terms| joined(terms, Clause::And)).collect(), Clause::Or)
+    let any = joined(alternatives.into_iter().map(|terms| joined(terms, Clause::And)).collect(), Clause::Or);
+    (joined([any].into_iter().chain(of_all).collect(), Clause::And), wanted)
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::english::NUMBERS;
+
 /// The words that a date follows.
 pub const DATE_WORDS: [&str; 8] = ["after", "before", "since", "from", "until", "in", "during", "on"];
 /// The signs that a share follows.
@@ -19,13 +21,24 @@ pub fn days(word: &str, date: &str) -> Option<Range<u32>> {
         }
         _ => return None,
     };
-    Some(match word.to_ascii_lowercase().as_str() {
-        "after" => first + length..u32::MAX,
-        "since" | "from" => first..u32::MAX,
-        "before" => 0..first,
-        "until" => 0..first + length,
-        _ => first..first + length,
-    })
+    Some(around(word, first..first + length))
+}
+
+/// The days that a word makes of a period.
+pub fn around(word: &str, period: Range<u32>) -> Range<u32> {
+    match word.to_ascii_lowercase().as_str() {
+        "after" => period.end..u32::MAX,
+        "since" | "from" => period.start..u32::MAX,
+        "before" => 0..period.start,
+        "until" => 0..period.end,
+        _ => period,
+    }
+}
+
+/// A small number, in digits or as a word.
+pub fn count(word: &str) -> Option<u32> {
+    let named = || NUMBERS.iter().position(|name| name.eq_ignore_ascii_case(word)).map(|at| at as u32 + 1);
+    word.parse().ok().or_else(named).filter(|count| *count < 100)
 }
 
 fn month_length(year: u32, month: u32) -> u32 {

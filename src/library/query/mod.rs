@@ -2,8 +2,11 @@
 
 mod clause;
 mod cursor;
+mod dates;
 mod english;
+mod fields;
 mod filter;
+mod languages;
 mod lexicon;
 mod lists;
 mod measures;
@@ -16,9 +19,10 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+pub(super) use cursor::Context;
 pub(super) use lexicon::Lexicon;
 pub use lexicon::{Word, WordKind};
-pub(super) use parse::upgraded;
+pub(super) use parse::{inlined, upgraded};
 
 use super::like::Likeness;
 use super::openness::Oracle;
@@ -77,6 +81,7 @@ pub struct Query {
     pub(super) phrases: Vec<Wanted>,
     /// Its words that are no names, each with the error that it is where there are no phrases.
     pub(super) unknown: Vec<(String, QueryError)>,
+    pub(super) is_stacked: bool,
     filter: Filter,
     entailed: Vec<Expression>,
     oracle: OnceLock<Oracle>,
@@ -89,10 +94,14 @@ impl std::fmt::Debug for Query {
 }
 
 impl Query {
-    /// Reads a query.
+    /// Reads a query. [`Library::query`](super::Library::query) also knows a library's saved searches and places.
     pub fn parse(text: &str, edition: &Edition) -> std::result::Result<Self, QueryError> {
+        Self::read(text, edition, Context::NONE)
+    }
+
+    pub(super) fn read(text: &str, edition: &Edition, context: Context) -> std::result::Result<Self, QueryError> {
         let (filter, unknown) =
-            parse::parse(text, edition).map_err(|error| parse::with_remedy(error, usize::MAX, edition))?;
+            parse::parse(text, edition, context).map_err(|error| parse::with_remedy(error, usize::MAX, edition))?;
         let count = unknown.len();
         // Each remedy costs reading the query again.
         let unknown =
@@ -105,12 +114,40 @@ impl Query {
         Self::new(Filter::And(Vec::new()), edition)
     }
 
+    /// The same with no cut-off: all that passes its negations, measures and filters, the nearest first.
+    pub fn nearest(self) -> Self {
+        let nearest = Self::planned(self.filter.clone(), &self.edition, |plans, filter| {
+            Plan::Tiers(vec![plans.of(filter), plans.nearest(filter)])
+        });
+        Self { like: self.like, unknown: self.unknown, is_stacked: self.is_stacked, ..nearest }
+    }
+
+    /// The same, but [`Library::search_files`](super::Library::search_files) gives only the best file of each burst or
+    /// set of near copies.
+    pub fn stacked(self) -> Self {
+        Self { is_stacked: true, ..self }
+    }
+
+    /// For each of the conditions that it joins, that one in plain words, and the query up to and with it.
+    pub(super) fn steps(&self) -> Vec<(String, Self)> {
+        let whole = if let Filter::Sentence(logic, _) = &self.filter { logic } else { &self.filter };
+        let Filter::And(parts) = whole else { return Vec::new() };
+        let step = |(index, part): (usize, &Filter)| {
+            (part.plainly(self.edition.domain()), Self::new(Filter::And(parts[..=index].to_vec()), &self.edition))
+        };
+        parts.iter().enumerate().map(step).collect()
+    }
+
     fn new(filter: Filter, edition: &Edition) -> Self {
+        Self::planned(filter, edition, |plans, filter| plans.of(filter))
+    }
+
+    fn planned(filter: Filter, edition: &Edition, plan: impl Fn(&mut Plans, &Filter) -> Plan) -> Self {
         let mut plans = Plans { edition, planner: Planner::new(edition.domain()), phrases: Vec::new() };
-        let (plan, Plans { planner: Planner { entailed, .. }, mut phrases, .. }) = (plans.of(&filter), plans);
+        let (plan, Plans { planner: Planner { entailed, .. }, mut phrases, .. }) = (plan(&mut plans, &filter), plans);
         phrases.retain(|_| edition.has_words());
         let (like, unknown, oracle) = Default::default();
-        Self { edition: edition.clone(), like, plan, phrases, unknown, filter, entailed, oracle }
+        Self { edition: edition.clone(), like, plan, phrases, unknown, filter, entailed, oracle, is_stacked: false }
     }
 
     /// How it was read, in plain words: "mountain and neither snow nor tree".
@@ -131,7 +168,8 @@ impl Query {
     /// Its words, if it is nothing but a phrase.
     pub fn as_phrase(&self) -> Option<&str> {
         if let Filter::Word { typed, .. } = &self.filter
-            && self.needs_words()
+            && self.edition.has_words()
+            && self.filter.has_phrase()
         {
             Some(typed)
         } else {
@@ -141,7 +179,7 @@ impl Query {
 
     /// Whether it has a phrase, which photos without a description cannot be judged by.
     pub(super) fn needs_words(&self) -> bool {
-        self.edition.has_words() && self.filter.has_phrase()
+        self.edition.has_words() && self.filter.needs_description(self.edition.domain())
     }
 
     /// The class of the photos that match, if OWL 2 EL can express it: with no `or`, `not`, count, cover or date.

@@ -2,52 +2,71 @@
 //!
 //! ```text
 //! query     = [denial] term { [link] [denial] term }
-//! term      = "not" term | date | field | related [comparison number "%"]
+//! term      = "not" term | date | field | count described | share related | related [share]
+//! share     = [comparison] number "%"
 //! related   = described [["not"] relation related]
 //! described = { value } (name | "(" query ")" | restriction) | value { value } | phrase
 //! ```
 //!
 //! Words that ask for nothing, such as "show me", may stand around a term. A run of words up to the next connective is
-//! a phrase, unless all of it is names and values.
+//! a phrase, unless all of it is names and values. A query with such everyday words is a *sentence*: beside its logic,
+//! it is also a phrase as a whole.
+
+use std::ops::{Range, RangeInclusive};
 
 use super::clause::{Clause, Filter, joined};
-use super::cursor::{Parsed, Parser};
+use super::cursor::{Context, Parsed, Parser};
 use super::english::*;
 use super::lists::{self, Denial, Item, Link};
-use super::measures::{self, COMPARISONS, DATE_WORDS};
-use super::tokens::{FIELDS, Kind, tokens};
+use super::measures::{self, COMPARISONS};
+use super::tokens::{FIELDS, Kind, Token, tokens};
 use super::{LENGTH_LIMIT, QueryError};
 use crate::knowledge::vocabulary::{class, core, some};
 use crate::library::Edition;
-use crate::library::block::Key;
 use crate::library::notes::Field;
 use crate::logic::model::*;
 use crate::logic::{NESTING_LIMIT, Problem};
 use crate::words::Phrase;
 
+/// A query's filter, and its phrases with the error that each is where there are no phrases.
+type Reading = (Filter, Vec<(String, QueryError)>);
+
 impl<'a> Parser<'a> {
-    fn new(text: &'a str, edition: &'a Edition) -> Self {
-        Self { text, tokens: tokens(text), at: 0, edition, names_end: 0, unknown: Vec::new() }
+    fn new(text: &'a str, edition: &'a Edition, context: Context<'a>) -> Self {
+        let tokens = tokens(text);
+        Self { text, tokens, at: 0, edition, context, is_sentence: false, names_end: 0, unknown: Vec::new() }
+    }
+
+    fn whole(mut self) -> Parsed<Reading> {
+        let clause = self.query(0)?;
+        match self.peek(0).kind {
+            Kind::End => Ok((clause.of_photo(), self.unknown)),
+            _ => Err(self.fail("this bracket was never opened")),
+        }
     }
 }
 
-/// A query's filter, and its phrases with the error that each is where there are no phrases.
-pub fn parse(text: &str, edition: &Edition) -> Parsed<(Filter, Vec<(String, QueryError)>)> {
+/// Reads a query in English, unless that leaves words over which another language knows.
+pub fn parse(text: &str, edition: &Edition, context: Context) -> Parsed<Reading> {
     if text.len() > LENGTH_LIMIT {
         let message = format!("the query is over the limit of {LENGTH_LIMIT} bytes");
         return Err(QueryError { message, query: text.chars().take(60).collect(), span: 0..0, suggestion: None });
     }
-    let mut parser = Parser::new(text, edition);
-    let clause = parser.query(0)?;
-    match parser.peek(0).kind {
-        Kind::End => Ok((clause.of_photo(), parser.unknown)),
-        _ => Err(parser.fail("this bracket was never opened")),
+    let english = Parser::new(text, edition, context).whole();
+    if english.as_ref().is_ok_and(|(_, unknown)| unknown.is_empty()) {
+        return english;
+    }
+    let parser = Parser::new(text, edition, context);
+    match edition.languages().translate(text, &parser.tokens, edition) {
+        Some(tokens) => Parser { tokens, ..parser }.whole().or(english),
+        None => english,
     }
 }
 
 /// A query of grammar 1, which knew no lists and no idioms, with the same meaning.
 pub fn upgraded(text: &str, edition: &Edition) -> String {
-    let (mut parser, mut upgraded, mut copied, mut braces) = (Parser::new(text, edition), String::new(), 0, 0);
+    let (mut parser, mut upgraded, mut copied, mut braces) =
+        (Parser::new(text, edition, Context::NONE), String::new(), 0, 0);
     while parser.peek(0).kind != Kind::End {
         let (token, is_idiom) = (parser.peek(0), parser.sees(IDIOMS).is_some());
         braces += i32::from(token.is_any(&["{"])) - i32::from(token.is_any(&["}"]));
@@ -70,26 +89,56 @@ pub fn upgraded(text: &str, edition: &Edition) -> String {
     upgraded + &text[copied..]
 }
 
+/// A query with the text of a saved search in place of its name.
+pub fn inlined(text: &str, edition: &Edition, context: Context, position: usize) -> String {
+    let mut parser = Parser::new(text, edition, context);
+    let mut inlined = String::new();
+    let mut copied = 0;
+    while parser.peek(0).kind != Kind::End {
+        let is_value = parser.at > 0 && parser.tokens[parser.at - 1].text.ends_with(':');
+        let length = parser.sees_noun().unwrap_or(1);
+        if !is_value && parser.saved_search() == Some((position, length)) {
+            inlined += &text[copied..parser.peek(0).start];
+            inlined += &format!("({})", context.saved[position].current(edition));
+            copied = parser.peek(length - 1).end;
+        }
+        parser.at += length;
+    }
+    inlined + &text[copied..]
+}
+
 impl Parser<'_> {
     fn query(&mut self, depth: usize) -> Parsed<Clause> {
         let (mut items, mut link) = (Vec::new(), Link::But);
+        let is_within_sentence = std::mem::take(&mut self.is_sentence);
         loop {
             let is_stressed = self.peek(0).is_any(&["just", "only", "also"]);
-            if self.skip_fillers() && link != Link::Or {
-                link = if self.accept(WITH) { Link::With } else { Link::But };
+            if self.skip_fillers() && self.accept(WITH) && link != Link::Or {
+                link = Link::With;
             }
-            let is_short = self.peek(0).is_any(&["no", "neither", "nor"]);
+            let is_short = self.peek(0).is_any(&["no", "neither", "nor", "none", "nothing"]);
             let denial = match self.sees_noun().is_none() && self.accept(WITHOUT) {
                 true if is_short => Denial::No,
                 true => Denial::Without,
                 false => Denial::None,
             };
+            // "Nothing with boats", or "except the ones with boats".
+            self.skip_fillers();
+            if denial != Denial::None && self.accept(WITH) {
+                self.skip_fillers();
+            }
+            let start = self.at;
             let clause = self.term(depth)?;
-            let is_thing = !matches!(clause, Clause::Not(_) | Clause::Photo(Filter::Cover(..) | Filter::Within(..), _));
-            items.push(Item { link, denial, is_bare: is_thing && !is_stressed, clause });
+            let is_listed =
+                !matches!(clause, Clause::Not(_) | Clause::Photo(Filter::Cover(..) | Filter::Within(..), _));
+            let is_thing = !matches!(&clause, Clause::Not(_) | Clause::Restriction(_) | Clause::Either(_))
+                && !matches!(&clause, Clause::Photo(filter, _) if !filter.is_about_looks());
+            let span = self.span_from(start);
+            items.push(Item { link, denial, is_bare: is_listed && !is_stressed, is_thing, clause, span });
             while self.accept_closer() {}
             if self.peek(0).is_any(&[")", ""]) {
-                return Ok(lists::group(items));
+                let is_sentence = std::mem::replace(&mut self.is_sentence, is_within_sentence);
+                return Ok(self.grouped(items, is_sentence));
             }
             link = if self.accept(&[","]) { Link::Comma } else { Link::But };
             for (words, own) in [(AND, Link::And), (BUT, Link::But), (OR, Link::Or), (WITH, Link::With)] {
@@ -97,7 +146,41 @@ impl Parser<'_> {
                     link = own;
                 }
             }
+            // Nothing but `and`, `or`, `not` and commas join the terms of a formula.
+            let is_denied = self.sees(NOT).or(self.sees(WITHOUT)).is_some();
+            self.is_sentence |= link == Link::With || link == Link::But && !is_denied;
         }
+    }
+
+    /// The clause for a list. If that is a sentence of several things, their words together are a phrase too.
+    fn grouped(&self, items: Vec<Item>, is_sentence: bool) -> Clause {
+        let spans: Vec<Range<usize>> = items.iter().map(|item| item.span.clone()).collect();
+        let is_one_word = |item: &&Item| match &item.clause {
+            // "A peaceful beach" names a concept too.
+            Clause::Phrase(phrase) => {
+                self.text[item.span.clone()].contains(['"', '“']) || self.edition.nouns_in(&phrase.text).is_empty()
+            }
+            clause => matches!(clause, Clause::Named { .. } | Clause::Sentence(..)),
+        };
+        let single_words: Vec<Range<usize>> = items.iter().filter(is_one_word).map(|item| item.span.clone()).collect();
+        let (logic, wanted) = lists::group(items);
+        if !is_sentence
+            || !self.edition.has_words()
+            || wanted.is_empty()
+            || wanted.len() == 1 && single_words.contains(&wanted[0])
+        {
+            return logic;
+        }
+        let mut words = String::new();
+        for (index, span) in wanted.iter().enumerate() {
+            // Neighbours keep the words between them.
+            let before = index.checked_sub(1).map(|before| &wanted[before]);
+            let neighbour =
+                before.filter(|&before| spans.windows(2).any(|pair| pair[0] == *before && pair[1] == *span));
+            words += neighbour.map_or(" ", |before| &self.text[before.end..span.start]);
+            words += &self.text[span.clone()];
+        }
+        Clause::Sentence(Box::new(logic), Phrase::new(&words))
     }
 
     /// The length of the words here that ask for nothing, if a term can follow them.
@@ -105,18 +188,20 @@ impl Parser<'_> {
         let length = self.sees(OPENERS).or_else(|| self.sees(PICTURES))?;
         let (next, is_picture) = (self.peek(length), self.peek(0).is_any(PICTURES));
         let is_name = self.sees_noun().is_some_and(|name| name > length || !is_picture);
-        let is_last = next.is_any(&["", ")", ",", "and", "or", "that", "but"]) || next.is_any(&COMPARISONS);
+        let is_last = next.is_any(&["", ")", ",", "and", "or", "but"])
+            || next.is_any(&COMPARISONS)
+            || is_picture && next.is_any(&["that"]);
         (!is_name && !is_last).then_some(length)
     }
 
-    /// Tells whether a word for "photos" was among them, which a link may follow.
+    /// Tells whether there were any.
     fn skip_fillers(&mut self) -> bool {
-        let mut has_pictures = false;
+        let start = self.at;
         while let Some(length) = self.sees_filler() {
-            has_pictures |= self.peek(0).is_any(PICTURES);
             self.at += length;
+            self.is_sentence = true;
         }
-        has_pictures
+        self.at > start
     }
 
     fn accept_closer(&mut self) -> bool {
@@ -132,32 +217,22 @@ impl Parser<'_> {
         closes
     }
 
-    /// Whether a date begins here, and its number of words.
-    fn sees_date(&self) -> Option<usize> {
-        let is_number = |ahead| self.peek(ahead).text.starts_with(|next: char| next.is_ascii_digit());
-        let length = if self.peek(1).is_any(&MONTHS) { 3 } else { 2 };
-        (self.peek(0).is_any(&DATE_WORDS) && is_number(length - 1)).then_some(length)
-    }
-
-    fn sees_field(&self) -> bool {
-        let is_compared = self.peek(1).is_any(&COMPARISONS) || self.peek(1).is_any(&["="]);
-        self.peek(0).is_any(&FIELDS) || self.peek(0).is_any(&["rating"]) && is_compared && !self.peek(3).is_any(&["%"])
-    }
-
     /// The relation that stands here before its object, or `None` for a loose one, and its number of words.
     fn sees_relation(&self) -> Option<(Option<Iri>, usize)> {
         let strict =
             self.longest(|name| self.edition.relation(name)).map(|(relation, length)| (Some(relation), length));
         let (relation, length) = strict.or_else(|| Some((None, self.sees(LOOSE)?)))?;
         let has_object = !self.peek(length).is_any(&["", ")", ",", "and", "or"]);
-        (has_object && self.sees_date().is_none() && !self.is_restriction()).then_some((relation, length))
+        (has_object && !self.sees_date() && !self.sees_share() && !self.sees_field() && !self.is_restriction())
+            .then_some((relation, length))
     }
 
     /// Whether a phrase cannot go on here.
     fn ends_phrase(&mut self) -> bool {
         self.peek(0).kind != Kind::Word
             || [AND, BUT, WITH, OR, NOT, WITHOUT].iter().any(|words| self.sees(words).is_some())
-            || self.sees_date().is_some()
+            || self.sees_date()
+            || self.sees_share()
             || self.sees_field()
             || self.sees_relation().is_some()
             || self.is_restriction()
@@ -171,74 +246,118 @@ impl Parser<'_> {
             return Err(self.fail(Problem::TooDeep));
         } else if !is_name && (self.accept(NOT) || self.accept(WITHOUT)) {
             return Ok(Clause::Not(Box::new(self.term(depth + 1)?)));
-        } else if !is_name && let Some(length) = self.sees_date() {
-            return self.date(length);
+        } else if !is_name && self.sees_date() {
+            return self.date();
         } else if self.sees_field() {
             return self.field();
+        } else if !is_name && let Some((numbers, length)) = self.sees_count() {
+            return self.counted(numbers, length, depth);
         } else if !is_name && let Some((_, length)) = self.sees_relation() {
             // "Except at sunset".
             self.at += length;
+            self.is_sentence = true;
+        } else if !is_name && first.is_any(&["from"]) && self.peek(1).is_word() {
+            // "Photos from Norway".
+            self.at += 1;
         }
+        let share_before = if !is_name && self.sees_share() { self.share()? } else { None };
         let related = self.related(depth)?;
-        let (sign, number, end) = (self.peek(0), self.peek(1), self.peek(2).end);
-        if sign.is_any(&["="]) {
+        if self.peek(0).is_any(&["="]) {
             return Err(self.fail("a cover is hardly ever exact; use >, >=, < or <="));
-        } else if !self.accept(&COMPARISONS) {
+        }
+        let is_compared = self.peek(0).is_any(&COMPARISONS) || self.sees_share() && self.ahead(0, Self::is_share_last);
+        if share_before.is_none() && !is_compared {
             return Ok(related);
         }
         let regions = self.of_region(&related)?;
-        let shares = measures::shares(sign.text, number.text).filter(|_| self.peek(1).is_any(&["%"]));
+        let share = if share_before.is_some() { share_before } else { self.share()? };
+        let (shares, written) = share.expect("a comparison stands here");
+        Ok(Clause::Photo(Filter::Cover(regions, shares, written), first.start..self.tokens[self.at - 1].end))
+    }
+
+    /// Whether the percentage here belongs to the words before it, as in "sky over 40%", for no name follows it.
+    fn is_share_last(&mut self) -> bool {
+        self.share().is_ok() && self.ends_phrase()
+    }
+
+    /// Whether "40%" or "40 percent" stands so many words ahead.
+    fn sees_percentage(&self, ahead: usize) -> bool {
+        self.peek(ahead + 1).is_any(&["%", "percent"])
+    }
+
+    /// Reads a comparison and its percentage, if the words here are that. A bare percentage is a least one.
+    fn share(&mut self) -> Parsed<Option<(Range<f32>, String)>> {
+        let is_sign = self.peek(0).is_any(&COMPARISONS);
+        let (sign, length) = self.sees_comparison().filter(|(sign, _)| *sign != "=").unwrap_or((">=", 0));
+        if !is_sign && !self.sees_percentage(length) {
+            return Ok(None);
+        }
+        self.at += length;
+        let number = self.peek(0).text;
+        let shares = measures::shares(sign, number).filter(|_| self.sees_percentage(0));
         let shares = shares.ok_or_else(|| self.fail("expected a percentage from 0% to 100%, such as 40%"))?;
         self.at += 2;
-        Ok(Clause::Photo(Filter::Cover(regions, shares, format!("{} {}%", sign.text, number.text)), first.start..end))
+        Ok(Some((shares, format!("{sign} {number}%"))))
     }
 
-    fn date(&mut self, length: usize) -> Parsed<Clause> {
-        let (start, word) = (self.at, self.peek(0).text.to_ascii_lowercase());
-        let date = match MONTHS.iter().position(|month| self.peek(1).is_any(&[month])) {
-            Some(month) => format!("{}-{:02}", self.peek(2).text, month + 1),
-            None => self.peek(1).text.to_owned(),
-        };
-        self.at += length - 1;
-        // "Photos from 2023" were taken in that year, unless an end is named.
-        let is_period =
-            word == "from" && start > 0 && self.tokens[start - 1].is_any(PICTURES) && !self.peek(1).is_any(&["until"]);
-        let word = if is_period { "in" } else { &word };
-        let days = measures::days(word, &date)
-            .ok_or_else(|| self.fail("expected a date such as 2024, 2024-06 or 2024-06-30"))?;
-        self.at += 1;
-        Ok(Clause::Photo(Filter::Within(Key::Days, days, format!("{word} {date}")), self.span_from(start)))
+    /// Whether a percentage begins here, with or without a comparison.
+    fn sees_share(&self) -> bool {
+        self.sees_percentage(self.sees_comparison().map_or(0, |(_, length)| length))
     }
 
-    fn field(&mut self) -> Parsed<Clause> {
-        let (start, name) = (self.at, self.peek(0).text.trim_end_matches(':').to_ascii_lowercase());
-        self.at += 1;
-        let filter = if name == "rating" {
-            let sign =
-                Some(self.peek(0).text).filter(|_| self.accept(&COMPARISONS) || self.accept(&["="])).unwrap_or("=");
-            let factor = if self.accept(&["-", "−"]) { -1 } else { 1 };
-            let stars = self.peek(0).text.parse().ok().map(|stars: i8| factor * stars);
-            let rated = stars.and_then(|stars| Some((measures::ratings(sign, stars)?, stars)));
-            let (range, stars) = rated.ok_or_else(|| self.fail("expected 0 to 5 stars, or -1 for rejected"))?;
-            Filter::Within(Key::Ratings, range, format!("rating {sign} {stars}"))
-        } else if matches!(self.peek(0).kind, Kind::Symbol | Kind::End) || self.peek(0).text.trim().is_empty() {
-            return Err(self.fail("expected a word, or several in quotes"));
-        } else {
-            let text = self.peek(0).text;
-            match name.as_str() {
-                "keyword" => Filter::Noted(Field::Keyword, text.to_owned()),
-                "caption" => Filter::Noted(Field::Caption, text.to_owned()),
-                "folder" => Filter::Noted(Field::Folder, text.to_owned()),
-                _ => {
-                    let shape = text.to_ascii_lowercase();
-                    let aspects = measures::aspects(&shape)
-                        .ok_or_else(|| self.fail("expected landscape, portrait, square or panorama"))?;
-                    Filter::Within(Key::Aspects, aspects, format!("orientation:{shape}"))
-                }
-            }
+    /// "Three boats" or "more than 2 people": how many regions there may be, and the number of words before their name.
+    fn sees_count(&mut self) -> Option<(RangeInclusive<u32>, usize)> {
+        let (sign, length) = self.sees_comparison().unwrap_or((">=", 0));
+        let count = measures::count(self.peek(length).word()).filter(|_| self.peek(length).is_word())?;
+        self.ahead(length + 1, |next| next.noun())?;
+        let numbers = match sign {
+            ">" => count + 1..=u32::MAX,
+            "<" => 0..=count.checked_sub(1)?,
+            "<=" | "≤" => 0..=count,
+            "=" => count..=count,
+            _ => count..=u32::MAX,
         };
-        self.at += 1;
+        Some((numbers, length + 1))
+    }
+
+    fn counted(&mut self, numbers: RangeInclusive<u32>, length: usize, depth: usize) -> Parsed<Clause> {
+        let start = self.at;
+        self.at += length;
+        let things = self.described(depth)?;
+        // "Two sunsets" cannot be counted.
+        let Ok(region) = things.of_region() else { return Ok(things) };
+        let (ope, bce) = (iri(&core("hasRegion")).into(), Box::new(region));
+        let class = match numbers.into_inner() {
+            (n, u32::MAX) => Expression::ObjectMinCardinality { n, ope, bce },
+            (0, n) => Expression::ObjectMaxCardinality { n, ope, bce },
+            (n, _) => Expression::ObjectExactCardinality { n, ope, bce },
+        };
+        Ok(Clause::Photo(Filter::Class(class), self.span_from(start)))
+    }
+
+    /// The filter of a saved search, whose own words mean what they did when it was saved.
+    fn saved(&mut self, position: usize, length: usize) -> Parsed<Clause> {
+        let start = self.at;
+        self.at += length;
+        let search = &self.context.saved[position];
+        let read = parse(&search.current(self.edition), self.edition, Context { known: position, ..self.context });
+        let cannot = |error: QueryError| format!("this saved search cannot be read any more: {}", error.message);
+        let (filter, _) = read.map_err(|error| self.fail_at(self.span_from(start), cannot(error)))?;
         Ok(Clause::Photo(filter, self.span_from(start)))
+    }
+
+    /// What the words of a phrase ask for if they name a place or a person. That shows by a capital or by a word such
+    /// as "in" before them, for a photo from Nice is not every nice photo.
+    fn proper_name(&self, text: &str, start: usize) -> Option<Filter> {
+        let leads = |token: &Token| token.is_any(&["in", "at", "near", "from", "of", "on", "around"]);
+        let is_led = self.tokens[..start].iter().rev().find(|token| !token.is_any(&["the"])).is_some_and(leads);
+        let has_capital = text.starts_with(char::is_uppercase);
+        let is_first_word = start == 0 && self.peek(0).is_any(PICTURES);
+        let is_noted = |fields: &[Field]| (self.context.is_noted)(fields, text);
+        let fields = [Field::Place, Field::Person, Field::InKeyword, Field::Caption, Field::Folder, Field::Name];
+        let is_name = (is_led || has_capital && !is_first_word) && is_noted(&fields[..2])
+            || is_led && (crate::photo::is_country(text) || has_capital && is_noted(&fields));
+        is_name.then(|| Filter::Or(fields.map(|field| Filter::Noted(field, text.to_owned())).into()))
     }
 
     fn related(&mut self, depth: usize) -> Parsed<Clause> {
@@ -253,6 +372,7 @@ impl Parser<'_> {
         };
         let is_vague = relation.is_none() || self.peek(0).is_any(&["on"]);
         self.at += length;
+        self.is_sentence |= is_vague;
         let object = self.related(depth + 1)?;
         let is_phrase = |clause: &Clause| matches!(clause, Clause::Phrase(_));
         if is_vague && !is_denied && is_phrase(&subject) && is_phrase(&object) {
@@ -287,7 +407,7 @@ impl Parser<'_> {
         {
             self.at += length;
         }
-        let is_misplaced = self.peek(0).kind == Kind::Word && is_keyword(self.peek(0).text) && self.at == start;
+        let is_misplaced = self.peek(0).kind == Kind::Word && is_keyword(self.peek(0).word()) && self.at == start;
         if idiom.is_none()
             && (self.at > start && self.ends_phrase()
                 || is_misplaced
@@ -302,11 +422,25 @@ impl Parser<'_> {
             self.at += 1;
         }
         let text = if is_quoted { self.tokens[start].text } else { &self.text[self.span_from(start)] };
-        if let Some(denial) = self.edition.denial(text) {
+        let names_field = |token: &&Token| {
+            token.is_word()
+                && token
+                    .text
+                    .split_once(':')
+                    .is_some_and(|(name, _)| name.chars().all(|letter| letter.is_ascii_alphabetic()))
+        };
+        if let Some(token) = self.tokens[start..self.at].iter().find(names_field) {
+            let message =
+                format!("there is no such field. Use one of {}, or put the words in quotes", FIELDS.join(" "));
+            return Err(self.fail_at(token.span(), message));
+        } else if let Some(denial) = self.edition.denial(text) {
             (error.span, error.suggestion) = (self.span_from(start), Some(denial));
             return Err(error);
         } else if text.trim().is_empty() {
             return Err(self.fail_at(self.span_from(start), "expected some words between the quotes"));
+        }
+        if !is_quoted && let Some(filter) = self.proper_name(text, start) {
+            return Ok(Some(Clause::Photo(filter, self.span_from(start))));
         }
         self.unknown.push((text.to_owned(), error));
         Ok(Some(Clause::Phrase(Phrase::new(text))))
@@ -322,10 +456,12 @@ impl Parser<'_> {
             return Ok(Clause::class(iri(&core("Photo")), self.span_from(self.at - 1), self.edition.domain()));
         } else if let Some(phrase) = self.phrase()? {
             return Ok(phrase);
+        } else if let Some((position, length)) = self.saved_search().filter(|saved| Some(saved.1) == self.sees_noun()) {
+            return self.saved(position, length);
         }
         let mut features = Vec::new();
         let head = loop {
-            let (start, noun) = (self.at, self.longest(|name| self.edition.noun(name)));
+            let (start, noun) = (self.at, self.noun());
             if let Some((value, length)) = self.longest(|name| self.edition.adjective(name)) {
                 self.at += length;
                 // A word that is both, like "orange", is a noun unless another follows.
@@ -340,7 +476,8 @@ impl Parser<'_> {
                 self.at += length;
                 let typed = if length == 1 { self.tokens[start].text } else { &self.text[self.span_from(start)] };
                 let clause = Box::new(Clause::class(class, self.span_from(start), self.edition.domain()));
-                break Some(Clause::Named { clause, typed: typed.to_owned(), gain: self.edition.gain(typed) });
+                let gain = self.edition.gain(if length == 1 { self.tokens[start].word() } else { typed });
+                break Some(Clause::Named { clause, typed: typed.to_owned(), gain });
             } else if self.accept(&["("]) {
                 let inner = self.query(depth + 1)?;
                 if !self.accept(&[")"]) {
@@ -375,7 +512,9 @@ impl Parser<'_> {
 /// Offers an error's other spelling only if the query can then be read, with fewer unknown words.
 pub fn with_remedy(mut error: QueryError, unknown: usize, edition: &Edition) -> QueryError {
     let parses = |_: &String| {
-        error.respelt().is_some_and(|text| parse(&text, edition).is_ok_and(|(_, left)| left.len() < unknown))
+        error
+            .respelt()
+            .is_some_and(|text| parse(&text, edition, Context::NONE).is_ok_and(|(_, left)| left.len() < unknown))
     };
     error.suggestion = error.suggestion.clone().filter(parses);
     if let Some(name) = &error.suggestion {

@@ -4,6 +4,7 @@ use super::clause::Filter;
 use super::english::RELATIONS;
 use crate::knowledge::Domain;
 use crate::library::block::Key;
+use crate::library::notes::Field;
 use crate::library::plan::property;
 use crate::logic::model::*;
 use crate::logic::{local_name, render_expression};
@@ -59,7 +60,8 @@ impl Filter {
             Self::Cover(regions @ Expression::Class(_), _, share) => format!("{} {share}", class(regions)),
             Self::Cover(regions, _, share) => format!("({}) {share}", class(regions)),
             Self::Within(_, _, written) => written.clone(),
-            Self::Noted(field, words) => format!("{}:“{words}”", format!("{field:?}").to_lowercase()),
+            Self::Sentence(logic, _) => logic.render(domain),
+            Self::Noted(field, words) => format!("{}:“{words}”", field.name()),
         }
     }
 
@@ -73,7 +75,13 @@ impl Filter {
         match self {
             Self::And(parts) if parts.is_empty() => "every photo".to_owned(),
             Self::And(parts) => all(parts, " and "),
+            Self::Or(parts)
+                if let [Self::Noted(Field::Place, name), Self::Noted(Field::Person, _), ..] = &parts[..] =>
+            {
+                format!("named “{name}”")
+            }
             Self::Or(parts) => all(parts, " or "),
+            Self::Sentence(logic, phrase) => format!("{}, and then what looks like {phrase}", logic.plainly(domain)),
             Self::Not(part) => match &**part {
                 Self::Or(parts) => format!("neither {}", all(parts, " nor ")),
                 Self::Word { .. } | Self::Class(_) if !part.has_phrase() => format!("no {}", operand(part)),
@@ -82,7 +90,7 @@ impl Filter {
             Self::Word { named, .. } if self.has_phrase() => format!("looking like {}", plainly(named, domain)),
             Self::Class(expression) | Self::Word { named: expression, .. } => plainly(expression, domain),
             Self::Cover(regions, _, share) => format!("{} covering {share}", plainly(regions, domain)),
-            Self::Within(Key::Days, _, written) => format!("taken {written}"),
+            Self::Within(Key::Days | Key::DaysOfYear | Key::Seasons, _, written) => format!("taken {written}"),
             Self::Within(..) | Self::Noted(..) => self.render(domain).replacen(':', " ", 1),
         }
     }

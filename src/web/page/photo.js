@@ -42,7 +42,7 @@ function file({ photo: path, metadata: { rating, keywords, caption } }) {
     q: `${field}:"${text.replaceAll('"', " ")}"`,
   });
   const stars = rating && (rating < 0 ? "Rejected" : "★".repeat(rating));
-  const folder = path.split(/[\\/]/).at(-2) ?? "";
+  const folder = path.replace(/[^\\/]*$/, "");
   return section(
     "File",
     h("p", {}, h("small", {}, path)),

@@ -7,8 +7,20 @@ use crate::xmp::{self, Values};
 
 /// A make's brand ends before the first of these, as in `OLYMPUS IMAGING CORP.`.
 const COMPANY_WORDS: [&str; 14] = [
-    "ag", "camera", "co", "company", "computer", "corp", "corporation", "electric", "electronics", "imaging", "inc",
-    "ltd", "optical", "techwin",
+    "ag",
+    "camera",
+    "co",
+    "company",
+    "computer",
+    "corp",
+    "corporation",
+    "electric",
+    "electronics",
+    "imaging",
+    "inc",
+    "ltd",
+    "optical",
+    "techwin",
 ];
 
 // Fields of maker notes, for cameras that are older than EXIF's own.
@@ -39,7 +51,8 @@ pub fn camera(sources: &[&Values]) -> Option<String> {
     let make = text(xmp::MAKE).split_whitespace().enumerate();
     let brand: Vec<&str> = make.take_while(|(at, word)| *at == 0 || !is_company(word)).map(|(_, word)| word).collect();
     let model = text(xmp::MODEL);
-    let is_repeated = bare_words(model).next().is_some_and(|first| bare_words(&brand.join(" ")).any(|word| word == first));
+    let is_repeated =
+        bare_words(model).next().is_some_and(|first| bare_words(&brand.join(" ")).any(|word| word == first));
     let words: Vec<&str> = brand.into_iter().filter(|_| !is_repeated).chain(model.split_whitespace()).collect();
     (!words.is_empty()).then(|| words.join(" "))
 }

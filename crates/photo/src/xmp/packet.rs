@@ -142,14 +142,14 @@ fn values(root: Node) -> Values {
 }
 
 pub(super) fn texts(property: Node) -> Vec<String> {
-            match container(property) {
-                Some(languages) if languages.has_tag_name((RDF, "Alt")) => {
-                    let is_default = |item: &Node| item.attribute((roxmltree::NS_XML_URI, "lang")) == Some("x-default");
-                    items(languages).find(is_default).or(items(languages).next()).map(value).into_iter().collect()
-                }
-                Some(list) => items(list).map(value).collect(),
-                None => vec![value(property)],
-            }
+    match container(property) {
+        Some(languages) if languages.has_tag_name((RDF, "Alt")) => {
+            let is_default = |item: &Node| item.attribute((roxmltree::NS_XML_URI, "lang")) == Some("x-default");
+            items(languages).find(is_default).or(items(languages).next()).map(value).into_iter().collect()
+        }
+        Some(list) => items(list).map(value).collect(),
+        None => vec![value(property)],
+    }
 }
 
 fn properties<'a>(root: Node<'a, 'a>, list: Property) -> impl Iterator<Item = Node<'a, 'a>> {

@@ -95,5 +95,7 @@ fn field(item: Node, namespace: &str, name: &str) -> Vec<String> {
 
 /// Microsoft's documentation gives its namespaces with `https`, and its programs write `http`.
 fn is_same(found: Option<&str>, namespace: &str) -> bool {
-    found.is_some_and(|found| found.strip_prefix("https").or(found.strip_prefix("http")) == namespace.strip_prefix("http"))
+    found.is_some_and(|found| {
+        found.strip_prefix("https").or(found.strip_prefix("http")) == namespace.strip_prefix("http")
+    })
 }

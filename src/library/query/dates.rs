@@ -1,0 +1,167 @@
+//! Dates as people say them: `after 2024-06`, `2021`, `in July`, `December 25`, `last summer`.
+
+use std::ops::Range;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use chrono::{DateTime, Datelike};
+
+use super::clause::{Clause, Filter};
+use super::cursor::{Parsed, Parser};
+use super::english::{MONTHS, PICTURES};
+use super::measures::{self, DATE_WORDS};
+use crate::library::block::Key;
+use crate::library::notes::Field;
+
+/// With their numbers in [`Key::Seasons`].
+const SEASONS: [(&str, u32); 5] = [("winter", 0), ("spring", 1), ("summer", 2), ("autumn", 3), ("fall", 3)];
+/// A bare number is a year within these.
+const YEARS: Range<u32> = 1900..2100;
+const WRONG_DATE: &str = "expected a date such as 2024, 2024-06 or 2024-06-30";
+
+/// A date as it was said.
+enum Said {
+    /// A year, month or day, as `2024`, `2024-06` or `2024-06-30`.
+    Whole(String),
+    /// A month, or one of its days, in any year.
+    Yearly {
+        month: u32,
+        day: Option<u32>,
+    },
+    Season {
+        season: u32,
+        year: Option<u32>,
+    },
+    /// "Last" or "this" season, month or year: the days that it can lie in.
+    Recent {
+        season: Option<u32>,
+        days: Range<u32>,
+    },
+}
+
+/// Months are counted from the year 0 here.
+fn present_month() -> u32 {
+    let seconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+    let today = DateTime::from_timestamp(seconds as i64, 0).unwrap_or_default();
+    12 * today.year() as u32 + today.month0()
+}
+
+fn days_of(months: Range<u32>) -> Range<u32> {
+    let start = |month: u32| month / 12 * 10_000 + (month % 12 + 1) * 100;
+    start(months.start)..start(months.end)
+}
+
+impl Parser<'_> {
+    /// Whether a date begins here.
+    pub fn sees_date(&self) -> bool {
+        self.said_date().is_some()
+    }
+
+    /// The date that begins here, and its number of words, with the one that leads to it.
+    fn said_date(&self) -> Option<(Said, usize)> {
+        let lead = usize::from(self.peek(0).is_any(&DATE_WORDS));
+        let token = |at: usize| self.peek(lead + at);
+        let number = |at: usize| {
+            let digits = token(at).text.trim_end_matches(|letter| "stndrh.".contains(letter));
+            digits.parse::<u32>().ok().filter(|_| token(at).is_word() && !token(at + 1).is_any(&["%"]))
+        };
+        let year = |at| number(at).filter(|year| YEARS.contains(year));
+        let day = |at| number(at).filter(|day| (1..=31).contains(day));
+        let month = |at| MONTHS.iter().position(|month| token(at).is_any(&[month])).map(|month| month as u32 + 1);
+        let season = |at| SEASONS.iter().find(|(name, _)| token(at).is_any(&[name])).map(|&(_, season)| season);
+
+        let (said, length) = if token(0).is_any(&["last", "this"]) {
+            let back = u32::from(token(0).is_any(&["last"]));
+            let now = present_month();
+            let months = if season(1).is_some() {
+                // Seasons start in December. The year up to the start or the end of the present one has each once.
+                let end = (now + 1) / 3 * 3 - 1 + 3 * (1 - back);
+                end - 12..end
+            } else if token(1).is_any(&["year"]) {
+                12 * (now / 12 - back)..12 * (now / 12 - back + 1)
+            } else if token(1).is_any(&["month"]) {
+                now - back..now - back + 1
+            } else {
+                return None;
+            };
+            (Said::Recent { season: season(1), days: days_of(months) }, 2)
+        } else if let Some(season) = season(0) {
+            // By itself, or before a noun, "winter" is what a photo looks like.
+            let is_last = !token(1).is_word() || token(1).is_any(&["and", "or", "with", "without", "but", "in"]);
+            (year(1).is_some() || lead == 1 && is_last).then_some(())?;
+            (Said::Season { season, year: year(1) }, 1 + usize::from(year(1).is_some()))
+        } else if let Some(month) = month(0).or(day(0).and(month(1))) {
+            let day = day(0).or(day(1));
+            let mut length = 1 + usize::from(day.is_some());
+            length += usize::from(token(length).is_any(&[","]) && year(length + 1).is_some());
+            let is_verb = lead == 0 && day.is_none() && year(length).is_none() && token(0).is_any(&["may", "march"]);
+            match (year(length), day) {
+                _ if is_verb => return None,
+                (Some(year), Some(day)) => (Said::Whole(format!("{year}-{month:02}-{day:02}")), length + 1),
+                (Some(year), None) => (Said::Whole(format!("{year}-{month:02}")), length + 1),
+                (None, day) => (Said::Yearly { month, day }, length),
+            }
+        } else {
+            let text = token(0).text;
+            let is_led = lead == 1 && text.starts_with(|first: char| first.is_ascii_digit());
+            let has_year = text.get(..4).and_then(|year| year.parse().ok()).is_some_and(|year| YEARS.contains(&year));
+            let is_bare = token(0).is_word() && has_year && measures::days("in", text).is_some();
+            (is_led || is_bare).then(|| (Said::Whole(text.to_owned()), 1))?
+        };
+        Some((said, lead + length))
+    }
+
+    /// Reads the date that begins here.
+    pub fn date(&mut self) -> Parsed<Clause> {
+        let start = self.at;
+        let (said, length) = self.said_date().ok_or_else(|| self.fail(WRONG_DATE))?;
+        let has_lead = self.peek(0).is_any(&DATE_WORDS);
+        let lead = self.peek(0).word().to_ascii_lowercase();
+        // "Photos from 2023" were taken in that year, unless an end is named.
+        let follows_pictures = start > 0 && self.tokens[start - 1].is_any(PICTURES);
+        let is_period = lead == "from"
+            && (follows_pictures || !matches!(said, Said::Whole(_)))
+            && !self.peek(length).is_any(&["until"]);
+        let word = if has_lead && !is_period { &lead } else { "in" };
+        let typed = &self.text[self.peek(usize::from(has_lead)).start..self.peek(length - 1).end];
+        let written = format!("{word} {typed}");
+        let within = |key, range| Filter::Within(key, range, written.clone());
+        self.at += length - 1;
+        let filter = match said {
+            Said::Whole(date) => {
+                let days = measures::days(word, &date).ok_or_else(|| self.fail(WRONG_DATE))?;
+                let dated = Filter::Within(Key::Days, days, format!("{word} {date}"));
+                if has_lead { dated } else { Filter::Or(vec![dated, Filter::Noted(Field::Keyword, typed.to_owned())]) }
+            }
+            Said::Yearly { month, day } => {
+                let first = 100 * month + day.unwrap_or(0);
+                within(Key::DaysOfYear, measures::around(word, first..first + if day.is_some() { 1 } else { 100 }))
+            }
+            Said::Recent { season: None, days } => within(Key::Days, measures::around(word, days)),
+            _ if !["in", "during", "on"].contains(&word) => return Err(self.fail(WRONG_DATE)),
+            Said::Recent { season: Some(season), days } => Filter::And(vec![
+                within(Key::Seasons, season..season + 1),
+                Filter::Within(Key::Days, days, "within a year".into()),
+            ]),
+            Said::Season { season, year: Some(year) } => {
+                let days = days_of(12 * year..12 * (year + 1));
+                Filter::And(vec![
+                    within(Key::Seasons, season..season + 1),
+                    Filter::Within(Key::Days, days, format!("in {year}")),
+                ])
+            }
+            Said::Season { season, year: None } => {
+                // A photo without a date may still look it.
+                let undated = Filter::Not(Box::new(Filter::Within(Key::Days, 0..u32::MAX, "on a known day".into())));
+                let looks =
+                    self.edition.has_words().then(|| Clause::Phrase(crate::words::Phrase::new(typed)).of_photo());
+                let by_looks = looks.map(|looks| Filter::And(vec![undated, looks]));
+                super::clause::joined(
+                    [within(Key::Seasons, season..season + 1)].into_iter().chain(by_looks).collect(),
+                    Filter::Or,
+                )
+            }
+        };
+        self.at += 1;
+        Ok(Clause::Photo(filter, self.span_from(start)))
+    }
+}

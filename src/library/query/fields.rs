@@ -1,0 +1,98 @@
+//! The terms of a query that ask what a file says of itself: `rating >= 4`, `5 stars`, `place:Skagen`.
+
+use std::path::{MAIN_SEPARATOR, Path};
+
+use super::clause::{Clause, Filter};
+use super::cursor::{Parsed, Parser};
+use super::measures::{self, COMPARISONS};
+use super::tokens::{FIELDS, Kind};
+use crate::library::block::Key;
+use crate::library::notes::Field;
+use crate::library::paths;
+
+const STARS: &[&str] = &["stars", "star"];
+
+impl Parser<'_> {
+    pub fn sees_field(&self) -> bool {
+        let is_compared = self.peek(1).is_any(&COMPARISONS) || self.peek(1).is_any(&["="]);
+        self.peek(0).is_any(&FIELDS)
+            || self.peek(0).is_any(&["rating"]) && is_compared && !self.peek(3).is_any(&["%"])
+            || self.sees_stars().is_some()
+    }
+
+    /// "5 stars" or "at least 4 stars": the sign, and how many words come before the number.
+    fn sees_stars(&self) -> Option<(&'static str, usize)> {
+        let (sign, length) = self.sees_comparison().unwrap_or(("=", 0));
+        let is_number = measures::count(self.peek(length).word()).is_some_and(|stars| stars <= 5);
+        (is_number && self.peek(length + 1).is_any(STARS)).then_some((sign, length))
+    }
+
+    pub fn field(&mut self) -> Parsed<Clause> {
+        let start = self.at;
+        let filter = if let Some((sign, length)) = self.sees_stars() {
+            self.at += length;
+            let rated = self.rated(sign, measures::count(self.peek(0).word()).map(|stars| stars as i8))?;
+            self.at += 1;
+            rated
+        } else {
+            let name = self.peek(0).text.trim_end_matches(':').to_ascii_lowercase();
+            self.at += 1;
+            if name == "rating" { self.rating()? } else { self.noted(&name)? }
+        };
+        self.at += 1;
+        Ok(Clause::Photo(filter, self.span_from(start)))
+    }
+
+    fn rating(&mut self) -> Parsed<Filter> {
+        let sign = Some(self.peek(0).text).filter(|_| self.accept(&COMPARISONS) || self.accept(&["="])).unwrap_or("=");
+        let factor = if self.accept(&["-", "−"]) { -1 } else { 1 };
+        self.rated(sign, self.peek(0).text.parse().ok().map(|stars: i8| factor * stars))
+    }
+
+    fn rated(&self, sign: &str, stars: Option<i8>) -> Parsed<Filter> {
+        let rated = stars.and_then(|stars| Some((measures::ratings(sign, stars)?, stars)));
+        let (range, stars) = rated.ok_or_else(|| self.fail("expected 0 to 5 stars, or -1 for rejected"))?;
+        Ok(Filter::Within(Key::Ratings, range, format!("rating {sign} {stars}")))
+    }
+
+    /// The condition that the token here puts on a field of text, or on the orientation.
+    fn noted(&self, name: &str) -> Parsed<Filter> {
+        let text = self.peek(0).text;
+        if matches!(self.peek(0).kind, Kind::Symbol | Kind::End) || text.trim().is_empty() {
+            return Err(self.fail("expected a word, or several in quotes"));
+        }
+        let field = match name {
+            "keyword" => Field::Keyword,
+            "caption" => Field::Caption,
+            "folder" if text.contains(['/', MAIN_SEPARATOR]) => {
+                return Ok(Filter::Noted(Field::Path, folder_path(text)));
+            }
+            "folder" => Field::Folder,
+            "place" => Field::Place,
+            "person" => Field::Person,
+            "camera" => Field::Camera,
+            "lens" => Field::Lens,
+            "label" => Field::Label,
+            "name" => Field::Name,
+            _ => {
+                let shape = text.to_ascii_lowercase();
+                let aspects = measures::aspects(&shape)
+                    .ok_or_else(|| self.fail("expected landscape, portrait, square or panorama"))?;
+                return Ok(Filter::Within(Key::Aspects, aspects, format!("orientation:{shape}")));
+            }
+        };
+        Ok(Filter::Noted(field, text.to_owned()))
+    }
+}
+
+/// A folder as the library spells it. A relative path that starts with neither `.` nor `~` may lie anywhere.
+fn folder_path(typed: &str) -> String {
+    let path = Path::new(typed);
+    let path = match path.strip_prefix("~").ok().zip(std::env::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None => path.to_owned(),
+    };
+    let is_anchored = path.is_absolute() || path.starts_with(".") || path.starts_with("..");
+    let path = if is_anchored { paths::resolved(&path) } else { path };
+    path.to_string_lossy().into_owned()
+}
