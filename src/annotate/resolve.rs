@@ -193,10 +193,8 @@ fn summarise(
     regions.iter_mut().for_each(|region| region.types.retain(is_result));
     let domain = segments.knowledge.domain();
     let classes = merge::concepts_of(&segments.knowledge, &merged.abox, merged.photo).into_iter();
-    // Such a class, as Landscape is, only gathers scenes for searching.
-    let is_heading = |id| domain.concept(id).kind == Kind::General && domain.concept(id).keyword.is_none();
     let (conditions, scenes) = classes
-        .filter(|&id| !is_heading(id))
+        .filter(|&id| !domain.concept(id).is_heading())
         // A phrase may hold of the whole photo, which does not make its class of regions a scene.
         .filter(|&id| is_result(&id) && (domain.is_of_photos(id) || !domain.is_described(id)))
         .partition(|&id| domain.concept(id).is_condition);

@@ -119,7 +119,8 @@ impl Library {
             }
         }
         regions.sort_by(|a, b| b.cover.total_cmp(&a.cover));
-        Ok(Match { taken, scenes: names(domain, summary.photo_types.keys()), regions, why })
+        let is_listed = |iri: &&String| domain.by_iri(iri).is_some_and(|class| !domain.concept(class).is_heading());
+        Ok(Match { taken, scenes: names(domain, summary.photo_types.keys().filter(is_listed)), regions, why })
     }
 }
 

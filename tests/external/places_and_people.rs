@@ -42,7 +42,7 @@ fn each_field_for_a_person_is_read() {
 
 #[test]
 fn a_position_is_read_from_a_jpeg_and_from_raw_files() {
-    let tags = ["-GPSLatitude=54.81", "-GPSLatitudeRef=S", "-GPSLongitude=68.31", "-GPSLongitudeRef=W"];
+    let tags = ["-GPSLatitude*=-54.81", "-GPSLongitude*=-68.31"];
     let mut all = vec![tagged(&tags)];
     let sandbox = Sandbox::new();
     for name in ["CanonRaw.cr3", "CanonRaw.cr2", "Nikon.nef", "FujiFilm.raf", "Panasonic.rw2"] {

@@ -62,6 +62,11 @@ pub struct Concept {
 }
 
 impl Concept {
+    /// Whether it only gathers other classes for searching, as Landscape does, and is not listed among a photo's scenes.
+    pub(crate) fn is_heading(&self) -> bool {
+        self.kind == Kind::General && self.keyword.is_none()
+    }
+
     /// Its name for people: "Beach scene" for `BeachScene`. A name that someone typed stays as it is.
     pub fn title(&self) -> String {
         title(&self.name, &self.iri)
