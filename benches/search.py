@@ -17,11 +17,9 @@ import subprocess
 import sys
 import tempfile
 import time
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import import_module
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -123,22 +121,6 @@ def memory(ontopic: Path, home: Path) -> None:
         print(f"{result.megabytes:.0f} MB for {count} tiny photos", flush=True)
 
 
-def numbers(values: list[int]) -> bytes:
-    """A column of numbers."""
-    return struct.pack(f"<{len(values)}I", *values)
-
-
-def paths(library: sqlite3.Connection, block: int) -> bytes:
-    """The column of a block's paths."""
-    column, before = [], b""
-    files = "SELECT photo, path FROM files WHERE photo BETWEEN ? AND ? ORDER BY photo"
-    for photo, path in library.execute(files, (block * BLOCK, block * BLOCK + BLOCK - 1)):
-        shared = len(os.path.commonprefix([before, path]))
-        column.append(struct.pack("<3H", photo % BLOCK, shared, len(path) - shared) + path[shared:])
-        before = path
-    return b"".join(column)
-
-
 def rows(column: bytes, layout: str) -> list[tuple[int, ...]]:
     """The rows of a stored column, in a layout of `struct`."""
     return list(struct.iter_unpack(f"<{layout}", column[:-4]))
@@ -147,26 +129,24 @@ def rows(column: bytes, layout: str) -> list[tuple[int, ...]]:
 def multiply(library: sqlite3.Connection, size: int, whole: bool) -> None:
     """Repeats every record, and gives each photo a day in 2020 to 2025. Only a `whole` one has its analysis."""
     count, last = library.execute("SELECT count(*), max(id) FROM photos").fetchone()
-    blocks = last // BLOCK + 1
-    for copy in range(1, -(-size // count)):
-        values = {"step": copy * blocks * BLOCK, "blocks": blocks, "last": last, "copy": copy, "whole": whole}
-        for statement in [
-            "photos SELECT id + :step, randomblob(32), taken, lost FROM photos WHERE id <= :last",
-            "labels SELECT photo + :step, stamp, doubt, summary FROM labels WHERE photo <= :last",
-            """files SELECT CAST('/' || :copy || path AS BLOB), photo + :step, size, modified, depth, volume, mark,
-               away, sidecars, metadata
-               FROM files WHERE photo <= :last""",
-            "columns SELECT block + :copy * :blocks, name, bytes FROM columns WHERE block < :blocks",
-            "analyses SELECT photo + :step, space, version, best, bytes FROM analyses WHERE photo <= :last AND :whole",
-            "descriptions SELECT photo + :step, space, version, bytes FROM descriptions WHERE photo <= :last AND :whole",
-        ]:
-            library.execute(f"INSERT INTO {statement}", values)
-    for block, column in library.execute("SELECT block, bytes FROM columns WHERE name = 'ids'").fetchall():
-        ids = [block * BLOCK + photo % BLOCK for (photo,) in rows(column, "I")]
-        days = [(node, 20200101 + photo % 6 * 10000 + photo // 6 % 12 * 100) for node, photo in enumerate(ids)]
-        columns = {"ids": numbers(ids), "days": numbers([*chain(*days)]), "paths": paths(library, block)}
-        for name, data in columns.items():
-            library.execute("REPLACE INTO columns VALUES (?, ?, ?)", (block, name, data + numbers([zlib.crc32(data)])))
+    changed = {
+        "id": "id + :step",
+        "photo": "photo + :step",
+        "content": "randomblob(32)",
+        "path": "CAST('/' || :copy || path AS BLOB)",
+    }
+    for table in ["photos", "labels", "files", "descriptions", *["analyses"] * whole]:
+        names = [column[1] for column in library.execute(f"PRAGMA table_info({table})")]
+        values = ", ".join(changed.get(name, name) for name in names)
+        key = "id" if table == "photos" else "photo"
+        for copy in range(1, -(-size // count)):
+            statement = f"INSERT INTO {table} SELECT {values} FROM {table} WHERE {key} <= :last"
+            library.execute(statement, {"step": copy * BLOCK, "last": last, "copy": copy})
+    taken = "printf('%d-%02d-01T12:00:00', 2020 + photo % 6, 1 + photo / 6 % 12)"
+    library.execute(f"UPDATE files SET taken = {taken}, metadata = json_set(metadata, '$.taken', {taken})")
+    # The next search takes the columns for damaged, and makes them again.
+    library.execute("DELETE FROM columns")
+    library.execute("INSERT INTO columns SELECT DISTINCT id / ?, 'ids', x'00' FROM photos", (BLOCK,))
     library.commit()
 
 
@@ -179,9 +159,8 @@ def triples(library: sqlite3.Connection, block: int) -> Iterator[str]:
 
     at, ids = f":n{block}_", read("ids", "I")
     for node, (photo,) in enumerate(ids):
-        for (path,) in library.execute("SELECT path FROM files WHERE photo = ?", (photo,)):
-            yield f"{at}{node} :path {pyoxigraph.Literal(path.decode())} ."
-    yield from (f"{at}{node} :day {day} ." for node, day in read("days", "II"))
+        for path, taken in library.execute("SELECT path, taken FROM files WHERE photo = ?", (photo,)):
+            yield f"{at}{node} :path {pyoxigraph.Literal(path.decode())} ; :day {taken[:10].replace('-', '')} ."
     yield from (f"{at}{node} :BeachScene {score:e} ." for node, score in read(f"photos of {DOMAIN}BeachScene", "If"))
     for photo, node, weight in read("parts", "IIf"):
         yield f"{at}{photo} :hasRegion {at}{node} . {at}{node} :weight {weight:e} ."
@@ -266,6 +245,7 @@ def main() -> None:
             memory(arguments.ontopic, home)
         library = sqlite3.connect(home / "library.db")
         multiply(library, arguments.size, arguments.lessons)
+        run(arguments.ontopic, "search", "photo")
         search(arguments.ontopic, library, home / "library.db", arguments.runs)
         words(arguments.ontopic, home / "library.db", arguments.size, arguments.runs)
         if arguments.lessons:

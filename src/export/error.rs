@@ -41,7 +41,7 @@ pub enum Error {
     Version(PathBuf),
     #[error("{}: its path is not Unicode, so a JSON file cannot name it. Rename it", .0.display())]
     NotUnicode(PathBuf),
-    #[error("{}: its XMP cannot be read ({cause}), so no keywords were written. Repair it with ExifTool", path.display())]
+    #[error("{}: its XMP cannot be read ({cause}), so no keywords were written. Repair it with ExifTool, or delete it", path.display())]
     Xmp { path: PathBuf, cause: String },
     #[error("{}: cannot read the list of keywords: {source}. Name a text file with one a line", path.display())]
     KeywordsUnread { path: PathBuf, source: io::Error },
@@ -49,6 +49,8 @@ pub enum Error {
     KeywordsNotText(PathBuf),
     #[error("{}: it lists no keyword. Write one a line", .0.display())]
     NoKeywords(PathBuf),
+    #[error("{}: `{line}` has several values. Write one keyword a line, in quotes if it has a comma", path.display())]
+    SeveralKeywords { path: PathBuf, line: String },
 }
 
 impl Error {

@@ -5,8 +5,6 @@ use super::plan::Plan;
 use crate::knowledge::{ConceptId, Domain};
 use crate::words::Phrase;
 
-/// How the condition of a part starts that holds where a photo resembles a whole sentence.
-const RESEMBLANCE: &str = "resembles ";
 /// A phrase of more words is a sentence, and no keyword.
 const MOST_WORDS: usize = 3;
 /// The same for the letters of scripts that put no spaces between words.
@@ -31,7 +29,8 @@ pub struct Asked {
 pub fn all(plan: &Plan, domain: &Domain) -> Vec<Asked> {
     match plan {
         Plan::And(parts) | Plan::Or(parts) => parts.iter().flat_map(|part| all(part, domain)).collect(),
-        Plan::Told { condition, plan, .. } if !condition.starts_with(RESEMBLANCE) => {
+        Plan::Tiers(tiers) => all(&tiers[0], domain),
+        Plan::Told { condition, plan, .. } => {
             let thing = |iri: &str| match Phrase::of_iri(iri) {
                 Some(phrase) => is_short(&phrase.text).then_some(Thing::Phrase(phrase)),
                 None => domain.by_iri(iri).map(Thing::Concept),

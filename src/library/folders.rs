@@ -18,6 +18,15 @@ struct Folder {
     patterns: Vec<String>,
 }
 
+/// The pattern of a folder that the user took out of another.
+const EVERYTHING: &str = "**";
+
+impl Folder {
+    fn is_removed(&self) -> bool {
+        self.patterns == [EVERYTHING]
+    }
+}
+
 impl Tables<'_> {
     fn folders(&self) -> Sql<Vec<Folder>> {
         let read = |row: &rusqlite::Row| {
@@ -29,10 +38,18 @@ impl Tables<'_> {
     }
 
     /// Notes a folder that is there now.
-    pub(super) fn add_folder(&self, path: &Path) -> Sql<()> {
+    fn add_folder(&self, path: &Path) -> Sql<()> {
         let sql =
             "INSERT INTO folders (path, mark) VALUES (?, ?2) ON CONFLICT DO UPDATE SET mark = ?2 WHERE mark IS NOT ?2";
         self.run(sql, params![paths::to_bytes(path), mark_of(path)]).map(drop)
+    }
+
+    /// Notes a folder that the user has named. If they had removed it, that ends.
+    pub(super) fn admit_folder(&self, path: &Path) -> Sql<()> {
+        if self.folders()?.iter().any(|folder| folder.path == path && folder.is_removed()) {
+            self.remove_folder(path)?;
+        }
+        self.add_folder(path)
     }
 
     /// Adds to the patterns of a folder.
@@ -65,7 +82,7 @@ impl Library {
         // One that is gone with all its photos stays in the table only for its exclusions.
         self.read(|tables| {
             let mut folders = Vec::new();
-            for Folder { path, .. } in tables.folders()? {
+            for Folder { path, .. } in tables.folders()?.into_iter().filter(|folder| !folder.is_removed()) {
                 if path.exists() || tables.has_files_below(&path)? {
                     folders.push(path);
                 }
@@ -83,8 +100,13 @@ impl Library {
         self.follow_renamed(&folders)?;
         self.write(|tables| {
             for folder in &folders {
+                tables.admit_folder(folder)?;
                 if exclusions.ends_earlier() {
-                    tables.remove_folder(folder)?;
+                    let is_ended =
+                        |own: &Folder| own.path == *folder || own.is_removed() && own.path.starts_with(folder);
+                    for ended in tables.folders()?.into_iter().filter(is_ended) {
+                        tables.remove_folder(&ended.path)?;
+                    }
                 }
                 tables.add_patterns(folder, &patterns)?;
             }
@@ -110,14 +132,14 @@ impl Library {
         let mut removed = 0;
         for root in &roots {
             self.write(|tables| {
-                for folder in tables.folders()? {
-                    if folder.path.starts_with(root) {
-                        tables.remove_folder(&folder.path)?;
-                    } else if root.starts_with(&folder.path) {
-                        tables.add_patterns(&folder.path, &[Exclusions::pattern_for(root)])?;
-                    }
+                let (within, others): (Vec<_>, Vec<_>) =
+                    tables.folders()?.into_iter().partition(|folder| folder.path.starts_with(root));
+                within.iter().try_for_each(|folder| tables.remove_folder(&folder.path))?;
+                match others.iter().find(|folder| root.starts_with(&folder.path)) {
+                    Some(_) if root.is_dir() => tables.add_patterns(root, &[EVERYTHING.to_owned()]),
+                    Some(outer) => tables.add_patterns(&outer.path, &[Exclusions::pattern_for(root)]),
+                    None => Ok(()),
                 }
-                Ok(())
             })?;
             removed += self.change_below(root, |_, _| Ok(true), |tables, row| tables.remove_file(row))?;
         }

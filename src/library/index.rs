@@ -83,7 +83,7 @@ impl Library {
         }
         library.follow_renamed(&roots)?;
         library
-            .write(|tables| roots.iter().filter(|root| root.is_dir()).try_for_each(|root| tables.add_folder(root)))?;
+            .write(|tables| roots.iter().filter(|root| root.is_dir()).try_for_each(|root| tables.admit_folder(root)))?;
         let indexer = Indexer { library, edition, exclusions: library.exclusions()? };
         let pending = indexer.scan(&roots, watch, &mut report)?;
         if watch.is_stopped() {

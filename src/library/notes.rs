@@ -80,6 +80,13 @@ fn spaced(text: &str) -> String {
     words.fold(" ".to_owned(), |all, word| all + word + " ")
 }
 
+/// A spaced text in which numbers are words of their own, so that `RF24-70mm` has `24-70`.
+fn numbers_apart(text: &str) -> String {
+    let letters: Vec<char> = text.chars().collect();
+    let is_one_word = |a: &char, b: &char| a.is_numeric() == b.is_numeric() || *a == ' ' || *b == ' ';
+    letters.chunk_by(is_one_word).map(String::from_iter).collect::<Vec<_>>().join(" ")
+}
+
 /// A folder's path, with a slash after each name.
 fn slashed(folder: &Path) -> String {
     folder
@@ -100,6 +107,9 @@ pub fn matching(column: &[u8], field: Field, words: &str) -> Option<Vec<u32>> {
         Field::Keyword => forms.iter().any(|form| form == text),
         Field::Path if Path::new(words).is_absolute() => text.starts_with(&folder),
         Field::Path => text.contains(&within_path),
+        Field::Camera | Field::Lens => {
+            !wanted.trim().is_empty() && numbers_apart(text).contains(&numbers_apart(wanted))
+        }
         _ => !wanted.trim().is_empty() && text.contains(wanted),
     };
     let texts: Vec<(&str, &[u8])> = postcard::from_bytes(column).ok()?;

@@ -44,6 +44,9 @@ impl Library {
         let saved = self.saved_in_order("rowid")?;
         // A saved query keeps its meaning, whatever names were saved after it.
         let known = saved.iter().position(|search| search.current(edition) == text).unwrap_or(saved.len());
+        // A name such as "Trip (2024)" needs its quotes only among other terms.
+        let is_name = saved[..known].iter().any(|search| search.name.eq_ignore_ascii_case(text.trim()));
+        let text = &if is_name && !text.contains('"') { format!("\"{}\"", text.trim()) } else { text.to_owned() };
         let is_noted = |fields: &[Field], words: &str| self.is_noted(fields, words).unwrap_or(false);
         Ok(Query::read(text, edition, Context { saved: &saved, known, is_noted: &is_noted })?)
     }
@@ -104,7 +107,7 @@ impl Library {
             let context = Context { saved: &saved, known, ..Context::NONE };
             let text = super::query::inlined(&later.current(edition), edition, context, position);
             let sql = "UPDATE searches SET query = ?, grammar = ? WHERE name = ?";
-            self.write(|tables| Ok(tables.run(sql, params![text, SavedSearch::GRAMMAR, later.name])?))?;
+            self.write(|tables| tables.run(sql, params![text, SavedSearch::GRAMMAR, later.name]))?;
         }
         self.remove_search(name)
     }

@@ -95,13 +95,13 @@ impl Library {
         let (_, skipped) = self.relabel_naming(&query.edition, watch)?;
         let Results { files, outdated, undescribed, undated, .. } = self.matching_files(query)?;
         let shown = (0..files.len()).filter(|&position| skipped.binary_search(&files.hit(position).photo).is_err());
-        let mut stacks = Stacks::default();
+        let mut stacks = query.is_stacked.then(|| Stacks::new(self, &query.edition)).transpose()?;
         let mut kept = Vec::new();
         for position in shown {
             let hit = files.hit(position);
             if kept.len() == limit {
                 break;
-            } else if !query.is_stacked || stacks.is_first(self, hit.photo, &query.edition)? {
+            } else if stacks.as_mut().map_or(Ok(true), |stacks| stacks.is_first(hit.photo))? {
                 kept.push((hit, files.path(position)));
             }
         }

@@ -50,8 +50,7 @@ impl Signature {
             }
         }
         vector::normalise(&mut appearance);
-        let time = photo.taken.as_ref().and_then(|taken| taken.parse::<NaiveDateTime>().ok());
-        Self { seconds: time.map(|time| time.and_utc().timestamp()), colours, appearance }
+        Self { seconds: photo.taken.as_deref().and_then(second_of), colours, appearance }
     }
 
     fn brightness(&self) -> i64 {
@@ -65,39 +64,66 @@ impl Signature {
     }
 }
 
-/// The photos that a search has passed so far.
-#[derive(Default)]
-pub(super) struct Stacks {
-    photos: FxHashSet<PhotoId>,
-    seen: Vec<Signature>,
-    by_time: BTreeMap<i64, Vec<usize>>,
-    by_brightness: BTreeMap<i64, Vec<usize>>,
+/// The stacks of the photos that a search has passed so far.
+pub(super) struct Stacks<'a> {
+    library: &'a Library,
+    edition: &'a Edition,
+    /// All the library's dated photos, by their second.
+    by_time: BTreeMap<i64, Vec<PhotoId>>,
+    stacked: FxHashSet<PhotoId>,
+    /// Those of the stacked photos.
+    by_brightness: BTreeMap<i64, Vec<Signature>>,
 }
 
-impl Stacks {
-    /// Notes a photo, and tells whether it is the first of its stack. One without an analysis always is.
-    pub fn is_first(&mut self, library: &Library, photo: PhotoId, edition: &Edition) -> Result<bool> {
-        if !self.photos.insert(photo) {
+impl<'a> Stacks<'a> {
+    pub fn new(library: &'a Library, edition: &'a Edition) -> Result<Self> {
+        let sql = "SELECT photo, min(taken) FROM files WHERE taken IS NOT NULL GROUP BY photo";
+        let dated: Vec<(PhotoId, String)> =
+            library.read(|tables| tables.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?))))?;
+        let mut by_time: BTreeMap<i64, Vec<PhotoId>> = BTreeMap::new();
+        for (photo, second) in dated.iter().filter_map(|(photo, taken)| Some((*photo, second_of(taken)?))) {
+            by_time.entry(second).or_default().push(photo);
+        }
+        Ok(Self { library, edition, by_time, stacked: FxHashSet::default(), by_brightness: BTreeMap::new() })
+    }
+
+    fn signature(&self, photo: PhotoId) -> Result<Option<Signature>> {
+        match self.library.analysed(photo, self.edition) {
+            Err(Error::Unanalysed { .. }) => Ok(None),
+            analysed => Ok(Some(Signature::of(&analysed?))),
+        }
+    }
+
+    /// Notes a photo with its whole burst, and tells whether it is the first of its stack.
+    pub fn is_first(&mut self, photo: PhotoId) -> Result<bool> {
+        if !self.stacked.insert(photo) {
             return Ok(false);
         }
-        let own = match library.analysed(photo, edition) {
-            Err(Error::Unanalysed { .. }) => return Ok(true),
-            analysed => Signature::of(&analysed?),
-        };
-        let around = |index: &BTreeMap<i64, Vec<usize>>, centre: i64, reach: i64| -> Vec<&Signature> {
-            index.range(centre - reach..=centre + reach).flat_map(|(_, all)| all).map(|&at| &self.seen[at]).collect()
-        };
-        let burst = own.seconds.map(|seconds| around(&self.by_time, seconds, BURST_SECONDS)).unwrap_or_default();
+        let Some(own) = self.signature(photo)? else { return Ok(true) };
+        let reach = COPY.colour as i64;
+        let mut as_bright = self.by_brightness.range(own.brightness() - reach..=own.brightness() + reach);
         // A fixed camera's frames of different days are no copies.
         let is_copy =
             |other: &Signature| (own.seconds.is_none() || other.seconds.is_none()) && own.is_within(other, &COPY);
-        let is_first = !burst.into_iter().any(|other| own.is_within(other, &BURST))
-            && !around(&self.by_brightness, own.brightness(), COPY.colour as i64).into_iter().any(is_copy);
-        if let Some(seconds) = own.seconds {
-            self.by_time.entry(seconds).or_default().push(self.seen.len());
+        let is_first = !as_bright.any(|(_, others)| others.iter().any(is_copy));
+
+        let mut frames = vec![own];
+        while let Some(frame) = frames.pop() {
+            let near = frame.seconds.map(|second| self.by_time.range(second - BURST_SECONDS..=second + BURST_SECONDS));
+            for &other in near.into_iter().flatten().flat_map(|(_, photos)| photos) {
+                if !self.stacked.contains(&other)
+                    && let Some(next) = self.signature(other)?.filter(|next| frame.is_within(next, &BURST))
+                {
+                    self.stacked.insert(other);
+                    frames.push(next);
+                }
+            }
+            self.by_brightness.entry(frame.brightness()).or_default().push(frame);
         }
-        self.by_brightness.entry(own.brightness()).or_default().push(self.seen.len());
-        self.seen.push(own);
         Ok(is_first)
     }
+}
+
+fn second_of(taken: &str) -> Option<i64> {
+    Some(taken.parse::<NaiveDateTime>().ok()?.and_utc().timestamp())
 }

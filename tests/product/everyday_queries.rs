@@ -33,6 +33,14 @@ fn negation_is_understood_in_twelve_languages() {
         "the sea, but nothing with boats",
         "everything with sea except the ones with boats",
         "pas de bateaux, seulement la mer",
+        "sea - no boats",
+        "sea that is not covered with boats",
+        "sea, and anything but boats",
+        "sea without boats in summer",
+        "sea, but I'd rather not have boats",
+        "Meer, aber ich will keine Boote",
+        "la mer où il n'y a pas de bateaux",
+        "mar, mas não quero barcos",
         "Meer ohne Boote",
         "la mer sans bateaux",
         "el mar sin barcos",
@@ -63,6 +71,9 @@ fn numbers_count_and_measure() {
             ("more than 40% sky", "Café_07 beach"),
             ("sea and sky under 40 percent", "harbour"),
             ("5 stars", "alps"),
+            ("5-star photos", "alps"),
+            ("4+ stars", "alps"),
+            ("4 stars or more", "alps"),
             ("forest with fewer than four stars", "wood"),
         ],
     );
@@ -79,7 +90,10 @@ fn months_seasons_and_years_are_dates() {
             ("on 25th December 2020", "alps"),
             ("2021", "beach"),
             ("sky in summer", "beach harbour"),
-            ("summer 2023", "harbour"),
+            ("in the summer of 2023", "harbour"),
+            ("between 2021 and 2023", "beach harbour"),
+            ("from November to February", "alps"),
+            ("25th of Dec 2020", "alps"),
             ("last summer", ""),
             ("before last year", "alps beach harbour"),
         ],
@@ -101,6 +115,38 @@ fn a_file_s_own_words_are_found_whatever_their_accents() {
         ],
     );
     assert!(sandbox.fail(&["search", "sky and colour:red"]).contains("there is no such field"));
+}
+
+#[test]
+fn places_are_names_wherever_they_stand() {
+    let sandbox = world();
+    for (name, country) in [("alps", "Germany"), ("beach", "Norway"), ("harbour", "Portugal")] {
+        let xmp = format!(
+            r#"<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description
+            xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/" photoshop:Country="{country}"/></rdf:RDF>"#
+        );
+        sandbox.write(format!("photos/{name}.png.xmp"), xmp);
+    }
+    sandbox.run(&["index", "photos"]);
+    let queries =
+        ["Norway sea", "sea Norway 2021", "sea in Norway or Germany", "Meer in Norwegen", "sky without snow in Norway"];
+    assert_finds(&sandbox, &queries.map(|query| (query, "beach")));
+}
+
+#[test]
+fn a_removed_folder_can_be_named_again() {
+    let sandbox = world();
+    sandbox.run(&["index", "--remove", "photos/camera 2"]);
+    assert!(sandbox.run(&["index", "photos"]).ends_with("4 photos.\n"));
+    assert!(sandbox.run(&["index", "photos/camera 2"]).ends_with("5 photos.\n"));
+}
+
+#[test]
+fn an_export_leaves_a_sidecar_that_a_crash_has_wiped() {
+    let sandbox = world();
+    let sidecar = sandbox.write("photos/alps.png.xmp", [0; 500]);
+    assert!(sandbox.fail(&["search", "snow", "--export", "xmp"]).contains("alps.png.xmp"));
+    assert_eq!(std::fs::read(sidecar).unwrap(), [0; 500]);
 }
 
 #[test]

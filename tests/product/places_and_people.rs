@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ontopic::photo::{Metadata, is_country};
+use ontopic::photo::{Metadata, country_name};
 
 use crate::camera_files::with_exif;
 use crate::common::Sandbox;
@@ -151,9 +151,9 @@ fn a_placeholder_is_no_lens() {
 #[test]
 fn countries_are_known_by_name_and_not_by_code() {
     for name in ["Norway", "new zealand", "USA", "uk", "the U.K.", "Scotland", "TÜRKIYE", "Trinidad & Tobago"] {
-        assert!(is_country(name), "{name}");
+        assert!(country_name(name).is_some(), "{name}");
     }
     for name in ["", "the", "no", "in", "and", "can", "Paris", "lake"] {
-        assert!(!is_country(name), "{name}");
+        assert!(country_name(name).is_none(), "{name}");
     }
 }

@@ -101,7 +101,6 @@ fn a_list_may_have_any_form() {
     let listed = |inner: &str| packet(&format!("><dc:subject>{inner}</dc:subject></r:Description>"));
     let plain = listed("<r:Bag><r:li>mine</r:li></r:Bag>");
     for (content, mine) in [
-        (String::new(), None),
         (packet("/>"), None),
         (listed("<r:Bag/>"), None),
         (listed("mine"), Some("mine")),

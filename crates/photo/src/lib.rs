@@ -40,7 +40,7 @@ pub use error::{Error, Fault};
 pub use exclude::{BadGlob, Exclusions, is_hidden, is_private};
 pub use find::{Entry, Found, FoundPhoto, Unread, find, is_photo_path, originals, originals_except, walk};
 pub use format::PHOTO as EXTENSIONS;
-pub use geography::countries::is_country;
+pub use geography::countries::country_name;
 pub use limits::{MAX_FILE_BYTES, MAX_PIXELS, check_size, zeroed};
 pub use metadata::{Metadata, embedded};
 pub use raster::{fit, resize, swaps_sides};

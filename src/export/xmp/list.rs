@@ -8,7 +8,16 @@ use crate::export::Error;
 pub fn read_keywords(path: &Path) -> Result<Vec<String>, Error> {
     let bytes = std::fs::read(path).map_err(|source| Error::KeywordsUnread { path: path.to_owned(), source })?;
     let text = decoded(&bytes).ok_or_else(|| Error::KeywordsNotText(path.to_owned()))?;
-    let keywords: Vec<String> = text.split(['\n', '\r']).filter_map(keyword).collect();
+    let entries = Vec::from_iter(text.split(['\n', '\r']).filter_map(entry));
+    let unquoted = |entry: &str| match entry.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(quoted) => Ok(quoted.replace("\"\"", "\"").trim().to_owned()),
+        None if entry.contains([',', ';', '|', '\t']) => {
+            Err(Error::SeveralKeywords { path: path.to_owned(), line: entry.to_owned() })
+        }
+        None => Ok(entry.to_owned()),
+    };
+    let mut keywords = entries.into_iter().map(unquoted).collect::<Result<Vec<_>, _>>()?;
+    keywords.retain(|keyword| !keyword.is_empty());
     if keywords.is_empty() {
         return Err(Error::NoKeywords(path.to_owned()));
     }
@@ -30,14 +39,10 @@ fn decoded(bytes: &[u8]) -> Option<String> {
     (!is_binary).then(|| text.into_owned())
 }
 
-fn keyword(line: &str) -> Option<String> {
+fn entry(line: &str) -> Option<&str> {
     // A spreadsheet pads a row with empty cells.
     let line = line.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, ',' | ';' | '\u{feff}'));
     let within = |open, close| line.strip_prefix(open)?.strip_suffix(close);
     // Lightroom puts a heading in square brackets, and a synonym in curly ones.
-    if line.starts_with('#') || within('[', ']').or(within('{', '}')).is_some() {
-        return None;
-    }
-    let keyword = within('"', '"').map_or_else(|| line.to_owned(), |quoted| quoted.replace("\"\"", "\""));
-    Some(keyword.trim().to_owned()).filter(|keyword| !keyword.is_empty())
+    (!line.starts_with('#') && within('[', ']').or(within('{', '}')).is_none()).then_some(line)
 }

@@ -140,6 +140,10 @@ fn has_namesake(path: &Path) -> bool {
 fn read(path: &Path) -> Result<Option<Packet>, Error> {
     match fs::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        // A crash leaves such files, and the library still has what they said.
+        Ok(bytes) if bytes.iter().all(|&byte| byte == 0) => {
+            Err(Error::Xmp { path: path.to_owned(), cause: "it is empty".into() })
+        }
         bytes => parse(&bytes.map_err(Error::io(path))?, path).map(Some),
     }
 }

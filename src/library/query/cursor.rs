@@ -41,6 +41,8 @@ pub struct Parser<'a> {
     pub context: Context<'a>,
     /// Whether the list at hand has everyday words around its terms, and so is a sentence and no formula.
     pub is_sentence: bool,
+    /// Whether the term at hand is denied.
+    pub is_denying: bool,
     /// The words before this token are known to be names.
     pub names_end: usize,
     /// For each phrase, the error that it is in a library without words.

@@ -16,6 +16,8 @@ use crate::library::notes::Field;
 const SEASONS: [(&str, u32); 5] = [("winter", 0), ("spring", 1), ("summer", 2), ("autumn", 3), ("fall", 3)];
 /// A bare number is a year within these.
 const YEARS: Range<u32> = 1900..2100;
+/// The most words of a date, as in "on December 25, 2020", and one after them.
+const LONGEST_DATE: usize = 6;
 const WRONG_DATE: &str = "expected a date such as 2024, 2024-06 or 2024-06-30";
 
 /// A date as it was said.
@@ -58,15 +60,23 @@ impl Parser<'_> {
 
     /// The date that begins here, and its number of words, with the one that leads to it.
     fn said_date(&self) -> Option<(Said, usize)> {
-        let lead = usize::from(self.peek(0).is_any(&DATE_WORDS));
-        let token = |at: usize| self.peek(lead + at);
+        // The places of the next words, but for those that a date can do without.
+        let is_idle = |ahead: &usize| *ahead > 0 && self.peek(*ahead).is_any(&["the", "of"]);
+        let places: Vec<usize> = (0..2 * LONGEST_DATE).filter(|ahead| !is_idle(ahead)).collect();
+        let lead = usize::from(self.has_date_lead());
+        let token = |at: usize| self.peek(places.get(lead + at).copied().unwrap_or(self.tokens.len()));
         let number = |at: usize| {
             let digits = token(at).text.trim_end_matches(|letter| "stndrh.".contains(letter));
             digits.parse::<u32>().ok().filter(|_| token(at).is_word() && !token(at + 1).is_any(&["%"]))
         };
         let year = |at| number(at).filter(|year| YEARS.contains(year));
         let day = |at| number(at).filter(|day| (1..=31).contains(day));
-        let month = |at| MONTHS.iter().position(|month| token(at).is_any(&[month])).map(|month| month as u32 + 1);
+        let month = |at: usize| {
+            let is_beside_number = number(at + 1).is_some() || at > 0;
+            let is_it =
+                |month: &&str| token(at).is_any(&[month]) || is_beside_number && token(at).is_any(&[&month[..3]]);
+            MONTHS.iter().position(is_it).map(|month| month as u32 + 1)
+        };
         let season = |at| SEASONS.iter().find(|(name, _)| token(at).is_any(&[name])).map(|&(_, season)| season);
 
         let (said, length) = if token(0).is_any(&["last", "this"]) {
@@ -94,8 +104,12 @@ impl Parser<'_> {
             let mut length = 1 + usize::from(day.is_some());
             length += usize::from(token(length).is_any(&[","]) && year(length + 1).is_some());
             let is_verb = lead == 0 && day.is_none() && year(length).is_none() && token(0).is_any(&["may", "march"]);
+            let is_person = || {
+                let has_surname = token(1).is_word() && token(1).text.starts_with(char::is_uppercase);
+                has_surname && (self.context.is_noted)(&[Field::Person], &self.text[token(0).start..token(1).end])
+            };
             match (year(length), day) {
-                _ if is_verb => return None,
+                _ if is_verb || is_person() => return None,
                 (Some(year), Some(day)) => (Said::Whole(format!("{year}-{month:02}-{day:02}")), length + 1),
                 (Some(year), None) => (Said::Whole(format!("{year}-{month:02}")), length + 1),
                 (None, day) => (Said::Yearly { month, day }, length),
@@ -107,21 +121,46 @@ impl Parser<'_> {
             let is_bare = token(0).is_word() && has_year && measures::days("in", text).is_some();
             (is_led || is_bare).then(|| (Said::Whole(text.to_owned()), 1))?
         };
-        Some((said, lead + length))
+        Some((said, places[lead + length - 1] + 1))
     }
 
-    /// Reads the date that begins here.
+    fn has_date_lead(&self) -> bool {
+        self.peek(0).is_any(&DATE_WORDS) || self.peek(0).is_any(&["between"])
+    }
+
+    /// Reads the date that begins here, or the span from it to another.
     pub fn date(&mut self) -> Parsed<Clause> {
         let start = self.at;
+        let length = self.said_date().map_or(0, |(_, length)| length);
+        let links: &[&str] = if self.peek(0).is_any(&["between"]) { &["and"] } else { &["to", "through", "-", "–"] };
+        let is_span =
+            self.peek(length).is_any(links) && self.ahead(length + 1, |next| next.sees_date() && !next.has_date_lead());
+        if !is_span {
+            return Ok(Clause::Photo(self.period(None)?, self.span_from(start)));
+        }
+        let first = self.period(Some("since"))?;
+        self.at += 1;
+        let last = self.period(Some("until"))?;
+        let filter = match (&first, &last) {
+            // "From November to February".
+            (Filter::Within(Key::DaysOfYear, from, _), Filter::Within(_, to, _)) if to.end <= from.start => Filter::Or,
+            _ => Filter::And,
+        };
+        Ok(Clause::Photo(filter(vec![first, last]), self.span_from(start)))
+    }
+
+    /// Reads one date. `end` is the word that takes the place of its own, if it is an end of a span.
+    fn period(&mut self, end: Option<&str>) -> Parsed<Filter> {
+        let start = self.at;
         let (said, length) = self.said_date().ok_or_else(|| self.fail(WRONG_DATE))?;
-        let has_lead = self.peek(0).is_any(&DATE_WORDS);
+        let has_lead = self.has_date_lead();
         let lead = self.peek(0).word().to_ascii_lowercase();
         // "Photos from 2023" were taken in that year, unless an end is named.
         let follows_pictures = start > 0 && self.tokens[start - 1].is_any(PICTURES);
         let is_period = lead == "from"
             && (follows_pictures || !matches!(said, Said::Whole(_)))
             && !self.peek(length).is_any(&["until"]);
-        let word = if has_lead && !is_period { &lead } else { "in" };
+        let word = end.unwrap_or(if has_lead && !is_period { &lead } else { "in" });
         let typed = &self.text[self.peek(usize::from(has_lead)).start..self.peek(length - 1).end];
         let written = format!("{word} {typed}");
         let within = |key, range| Filter::Within(key, range, written.clone());
@@ -130,7 +169,11 @@ impl Parser<'_> {
             Said::Whole(date) => {
                 let days = measures::days(word, &date).ok_or_else(|| self.fail(WRONG_DATE))?;
                 let dated = Filter::Within(Key::Days, days, format!("{word} {date}"));
-                if has_lead { dated } else { Filter::Or(vec![dated, Filter::Noted(Field::Keyword, typed.to_owned())]) }
+                if has_lead || end.is_some() {
+                    dated
+                } else {
+                    Filter::Or(vec![dated, Filter::Noted(Field::Keyword, typed.to_owned())])
+                }
             }
             Said::Yearly { month, day } => {
                 let first = 100 * month + day.unwrap_or(0);
@@ -152,8 +195,10 @@ impl Parser<'_> {
             Said::Season { season, year: None } => {
                 // A photo without a date may still look it.
                 let undated = Filter::Not(Box::new(Filter::Within(Key::Days, 0..u32::MAX, "on a known day".into())));
-                let looks =
-                    self.edition.has_words().then(|| Clause::Phrase(crate::words::Phrase::new(typed)).of_photo());
+                let looks = self
+                    .edition
+                    .has_words()
+                    .then(|| Clause::Phrase(crate::words::Phrase::new(typed.trim_start_matches("the "))).of_photo());
                 let by_looks = looks.map(|looks| Filter::And(vec![undated, looks]));
                 super::clause::joined(
                     [within(Key::Seasons, season..season + 1)].into_iter().chain(by_looks).collect(),
@@ -162,6 +207,6 @@ impl Parser<'_> {
             }
         };
         self.at += 1;
-        Ok(Clause::Photo(filter, self.span_from(start)))
+        Ok(filter)
     }
 }

@@ -11,7 +11,8 @@ pub const NOT: &[&str] = &["not", "-", "–", "−", "!"];
 #[rustfmt::skip]
 pub const WITHOUT: &[&str] = &[
     "no", "without", "w/o", "neither", "nor", "except for", "except", "excluding", "exclude", "other than", "apart from",
-    "free of", "free from", "lacking", "minus", "avoid", "leave out", "never", "none of", "none", "nothing", "do not", "does not",
+    "free of", "free from", "lacking", "minus", "avoid", "leave out", "never", "none of", "none", "nothing", "anything but",
+    "everything but", "all but", "did not", "didn't", "didn’t", "won't", "won’t", "wouldn't", "wouldn’t", "do not", "does not",
     "must not", "should not", "don't", "don’t", "dont", "doesn't", "doesn’t", "doesnt", "isn't", "isn’t", "aren't", "aren’t",
     "haven't", "haven’t", "hasn't", "hasn’t", "shouldn't", "shouldn’t", "can't", "can’t", "cannot",
 ];
@@ -75,6 +76,7 @@ pub const PICTURES: &[&str] = &[
 /// What asks for nothing, before a term.
 #[rustfmt::skip]
 pub const OPENERS: &[&str] = &[
+    "nothing but", "can't find", "can’t find", "cannot find", "don't you have", "don’t you have", "don't i have",
     "a", "an", "the", "some", "any", "all", "my", "our", "of", "just", "only", "also", "either", "both", "lots of", "a lot of",
     "please", "can you", "could you", "show me", "show us", "show", "shows", "showing", "find me", "find", "give me", "get me",
     "search for", "look for", "looking for", "i am", "i'm", "i’m", "i want", "i need", "i would like", "i'd like", "i’d like",
@@ -88,6 +90,8 @@ pub const CLOSERS: &[&str] = &[
     "please", "only", "taken", "i took", "visible", "in it", "in them", "in sight", "in the background", "in the foreground",
     "in the distance", "in the frame", "in the picture", "in the photo", "at all",
 ];
+/// Who speaks. From there to a denial, the words only say that something is not wanted.
+pub const SPEAKERS: &[&str] = &["i", "i'd", "i’d", "i'm", "i’m", "we", "we'd", "we’d"];
 /// Phrases that would fall apart at a connective.
 pub const IDIOMS: &[&str] = &["black and white", "black & white", "b & w"];
 

@@ -11,6 +11,9 @@ use crate::library::notes::Field;
 use crate::library::paths;
 
 const STARS: &[&str] = &["stars", "star"];
+/// What ends "4 stars or more", with its sign.
+const OPEN_ENDS: [(&[&str], &str); 2] =
+    [(&["more", "better", "higher", "up"], ">="), (&["less", "fewer", "lower"], "<=")];
 
 impl Parser<'_> {
     pub fn sees_field(&self) -> bool {
@@ -20,20 +23,29 @@ impl Parser<'_> {
             || self.sees_stars().is_some()
     }
 
-    /// "5 stars" or "at least 4 stars": the sign, and how many words come before the number.
-    fn sees_stars(&self) -> Option<(&'static str, usize)> {
-        let (sign, length) = self.sees_comparison().unwrap_or(("=", 0));
-        let is_number = measures::count(self.peek(length).word()).is_some_and(|stars| stars <= 5);
-        (is_number && self.peek(length + 1).is_any(STARS)).then_some((sign, length))
+    /// "5 stars", "at least 4 stars", "4+ stars" or "5-star": the sign, the stars, and the number of words.
+    fn sees_stars(&self) -> Option<(&'static str, i8, usize)> {
+        let (mut sign, before) = self.sees_comparison().unwrap_or(("=", 0));
+        let word = self.peek(before).word().to_ascii_lowercase();
+        let (number, mut length) = match word.strip_suffix("-star") {
+            Some(number) => (number, before + 1),
+            None => (word.as_str(), self.peek(before + 1).is_any(STARS).then_some(before + 2)?),
+        };
+        if number.ends_with('+') {
+            sign = ">=";
+        } else if self.peek(length).is_any(&["or", "and"]) {
+            let open_end = OPEN_ENDS.iter().find(|(words, _)| self.peek(length + 1).is_any(words));
+            (sign, length) = open_end.map_or((sign, length), |(_, sign)| (sign, length + 2));
+        }
+        let stars = measures::count(number.trim_end_matches('+')).filter(|stars| *stars <= 5)?;
+        Some((sign, stars as i8, length))
     }
 
     pub fn field(&mut self) -> Parsed<Clause> {
         let start = self.at;
-        let filter = if let Some((sign, length)) = self.sees_stars() {
-            self.at += length;
-            let rated = self.rated(sign, measures::count(self.peek(0).word()).map(|stars| stars as i8))?;
-            self.at += 1;
-            rated
+        let filter = if let Some((sign, stars, length)) = self.sees_stars() {
+            self.at += length - 1;
+            self.rated(sign, Some(stars))?
         } else {
             let name = self.peek(0).text.trim_end_matches(':').to_ascii_lowercase();
             self.at += 1;

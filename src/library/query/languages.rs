@@ -18,6 +18,7 @@ const POSTPOSED_DENIAL: &str = "-less";
 /// The most characters that an entry can match.
 const LONGEST_ENTRY: usize = 24;
 
+#[derive(Clone)]
 struct Entry {
     meaning: String,
     /// Whether the word alone tells nothing of its language.
@@ -37,27 +38,39 @@ fn is_unspaced(letter: char) -> bool {
 }
 
 impl Languages {
-    pub fn load() -> Self {
+    pub fn load(edition: &Edition) -> Self {
         let mut languages = Self::default();
-        languages.add(SHIPPED, FILE);
+        // The shipped words may name concepts that this ontology lacks.
+        languages.add(SHIPPED, FILE, &|_| true);
+        let shipped = languages.0.clone();
+        let is_meaning = |word: &str| {
+            let has_it = |words: &Words| words.values().any(|entry| entry.meaning == word);
+            is_keyword(word)
+                || edition.noun(word).is_some()
+                || edition.relation(word).is_some()
+                || edition.adjective(word).is_some()
+                || shipped.values().any(has_it)
+        };
         let path = crate::home().join(FILE);
         match path.exists().then(|| crate::dataset::read_text(&path)) {
-            Some(Ok(list)) => languages.add(&list, &path.display().to_string()),
+            Some(Ok(list)) => languages.add(&list, &path.display().to_string(), &is_meaning),
             Some(Err(error)) => log::warn!("going on without your own words. {error}"),
             None => {}
         }
         languages
     }
 
-    fn add(&mut self, list: &str, name: &str) {
+    fn add(&mut self, list: &str, name: &str, is_meaning: &dyn Fn(&str) -> bool) {
         let mut language = String::new();
         for (number, line) in (1..).zip(list.replace("\r\n", "\n").split(['\n', '\r'])) {
-            let line = line.trim();
+            let line = line.split('#').next().unwrap_or_default().trim();
             if let Some(heading) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
                 language = heading.trim().to_lowercase();
-            } else if line.is_empty() || line.starts_with('#') {
+            } else if line.is_empty() {
                 continue;
-            } else if let Some((meaning, words)) = line.split_once('=') {
+            } else if let Some((meaning, words)) = line.split_once('=')
+                && is_meaning(&meaning.trim().to_lowercase())
+            {
                 let entries = self.0.entry(language.clone()).or_default();
                 for word in words.split([',', ';', '，', '、']).map(str::trim).filter(|word| !word.is_empty()) {
                     let is_ambiguous = word.starts_with('?');
@@ -69,7 +82,9 @@ impl Languages {
                     }
                 }
             } else {
-                log::warn!("{name}, line {number}, is left out. Write it as `mountain = berg, berge`");
+                log::warn!(
+                    "{name}, line {number}, is left out. Start with a concept or an English connective: `mountain = berg, berge`"
+                );
             }
         }
     }

@@ -73,7 +73,7 @@ impl Lexicon {
 
 impl Edition {
     pub(super) fn languages(&self) -> &Languages {
-        self.lexicon().languages.get_or_init(Languages::load)
+        self.lexicon().languages.get_or_init(|| Languages::load(self))
     }
 
     /// The class of a concept or scene, in the singular or the plural.

@@ -11,6 +11,7 @@ mod lexicon;
 mod lists;
 mod measures;
 mod parse;
+mod proper_names;
 mod reading;
 mod restriction;
 mod tokens;

@@ -23,10 +23,12 @@ use super::tokens::{FIELDS, Kind, Token, tokens};
 use super::{LENGTH_LIMIT, QueryError};
 use crate::knowledge::vocabulary::{class, core, some};
 use crate::library::Edition;
-use crate::library::notes::Field;
 use crate::logic::model::*;
 use crate::logic::{NESTING_LIMIT, Problem};
 use crate::words::Phrase;
+
+/// The most words between the speaker and a denial, with the speaker.
+const LONGEST_WISH: usize = 4;
 
 /// A query's filter, and its phrases with the error that each is where there are no phrases.
 type Reading = (Filter, Vec<(String, QueryError)>);
@@ -34,7 +36,17 @@ type Reading = (Filter, Vec<(String, QueryError)>);
 impl<'a> Parser<'a> {
     fn new(text: &'a str, edition: &'a Edition, context: Context<'a>) -> Self {
         let tokens = tokens(text);
-        Self { text, tokens, at: 0, edition, context, is_sentence: false, names_end: 0, unknown: Vec::new() }
+        Self {
+            text,
+            tokens,
+            at: 0,
+            edition,
+            context,
+            is_sentence: false,
+            is_denying: false,
+            names_end: 0,
+            unknown: Vec::new(),
+        }
     }
 
     fn whole(mut self) -> Parsed<Reading> {
@@ -111,24 +123,27 @@ impl Parser<'_> {
     fn query(&mut self, depth: usize) -> Parsed<Clause> {
         let (mut items, mut link) = (Vec::new(), Link::But);
         let is_within_sentence = std::mem::take(&mut self.is_sentence);
+        let is_within_denial = self.is_denying;
         loop {
             let is_stressed = self.peek(0).is_any(&["just", "only", "also"]);
             if self.skip_fillers() && self.accept(WITH) && link != Link::Or {
                 link = Link::With;
             }
+            let is_verbal = !self.peek(0).is_any(&["no", "without"]);
             let is_short = self.peek(0).is_any(&["no", "neither", "nor", "none", "nothing"]);
             let denial = match self.sees_noun().is_none() && self.accept(WITHOUT) {
                 true if is_short => Denial::No,
                 true => Denial::Without,
                 false => Denial::None,
             };
-            // "Nothing with boats", or "except the ones with boats".
-            self.skip_fillers();
-            if denial != Denial::None && self.accept(WITH) {
-                self.skip_fillers();
+            self.is_denying = denial != Denial::None;
+            if self.is_denying {
+                self.skip_to_denied(is_verbal);
             }
+            self.skip_fillers();
             let start = self.at;
             let clause = self.term(depth)?;
+            self.is_denying = is_within_denial;
             let is_listed =
                 !matches!(clause, Clause::Not(_) | Clause::Photo(Filter::Cover(..) | Filter::Within(..), _));
             let is_thing = !matches!(&clause, Clause::Not(_) | Clause::Restriction(_) | Clause::Either(_))
@@ -145,6 +160,10 @@ impl Parser<'_> {
                 if self.accept(words) && link != Link::Or {
                     link = own;
                 }
+            }
+            // In "mountains - no snow", the dash denies nothing.
+            if self.peek(0).is_any(&["-", "–"]) && self.ahead(1, |next| next.sees(WITHOUT).is_some()) {
+                self.at += 1;
             }
             // Nothing but `and`, `or`, `not` and commas join the terms of a formula.
             let is_denied = self.sees(NOT).or(self.sees(WITHOUT)).is_some();
@@ -185,13 +204,47 @@ impl Parser<'_> {
 
     /// The length of the words here that ask for nothing, if a term can follow them.
     pub fn sees_filler(&self) -> Option<usize> {
-        let length = self.sees(OPENERS).or_else(|| self.sees(PICTURES))?;
+        let length = self.sees_wish().or_else(|| self.sees(OPENERS)).or_else(|| self.sees(PICTURES))?;
         let (next, is_picture) = (self.peek(length), self.peek(0).is_any(PICTURES));
         let is_name = self.sees_noun().is_some_and(|name| name > length || !is_picture);
         let is_last = next.is_any(&["", ")", ",", "and", "or", "but"])
             || next.is_any(&COMPARISONS)
             || is_picture && next.is_any(&["that"]);
         (!is_name && !is_last).then_some(length)
+    }
+
+    /// The length of words such as "I would rather" before a denial.
+    fn sees_wish(&self) -> Option<usize> {
+        let is_unknown = |ahead: usize| {
+            let token = self.peek(ahead);
+            token.is_word() && !is_keyword(token.word()) && self.edition.noun(token.word()).is_none()
+        };
+        let length = (0..LONGEST_WISH).take_while(|&ahead| is_unknown(ahead)).count();
+        let next = self.peek(length);
+        (self.peek(0).is_any(SPEAKERS) && length > 0 && (next.is_any(NOT) || next.is_any(WITHOUT))).then_some(length)
+    }
+
+    /// Passes from a denial to the thing that it denies, as in "nothing with boats" and "not covered in snow".
+    fn skip_to_denied(&mut self, may_have_verb: bool) {
+        let is_before_more = |own: &Self| !own.peek(1).is_any(&["", ")", ",", "and", "or", "but"]);
+        let word = self.peek(0).word().to_ascii_lowercase();
+        let is_participle =
+            self.peek(0).is_word() && word.len() > "ring".len() && (word.ends_with("ed") || word.ends_with("ing"));
+        let is_known =
+            self.sees_noun().is_some() || self.edition.adjective(&word).is_some() || self.sees_relation().is_some();
+        if may_have_verb
+            && is_participle
+            && !is_known
+            && is_before_more(self)
+            && !self.is_restriction()
+            && !self.sees_date()
+        {
+            self.at += 1;
+        }
+        self.skip_fillers();
+        if is_before_more(self) && self.accept(WITH) {
+            self.skip_fillers();
+        }
     }
 
     /// Tells whether there were any.
@@ -228,7 +281,7 @@ impl Parser<'_> {
     }
 
     /// Whether a phrase cannot go on here.
-    fn ends_phrase(&mut self) -> bool {
+    pub fn ends_phrase(&mut self) -> bool {
         self.peek(0).kind != Kind::Word
             || [AND, BUT, WITH, OR, NOT, WITHOUT].iter().any(|words| self.sees(words).is_some())
             || self.sees_date()
@@ -245,6 +298,8 @@ impl Parser<'_> {
         if depth > NESTING_LIMIT {
             return Err(self.fail(Problem::TooDeep));
         } else if !is_name && (self.accept(NOT) || self.accept(WITHOUT)) {
+            self.is_denying = true;
+            self.skip_to_denied(!first.is_any(&["no", "without"]));
             return Ok(Clause::Not(Box::new(self.term(depth + 1)?)));
         } else if !is_name && self.sees_date() {
             return self.date();
@@ -346,20 +401,6 @@ impl Parser<'_> {
         Ok(Clause::Photo(filter, self.span_from(start)))
     }
 
-    /// What the words of a phrase ask for if they name a place or a person. That shows by a capital or by a word such
-    /// as "in" before them, for a photo from Nice is not every nice photo.
-    fn proper_name(&self, text: &str, start: usize) -> Option<Filter> {
-        let leads = |token: &Token| token.is_any(&["in", "at", "near", "from", "of", "on", "around"]);
-        let is_led = self.tokens[..start].iter().rev().find(|token| !token.is_any(&["the"])).is_some_and(leads);
-        let has_capital = text.starts_with(char::is_uppercase);
-        let is_first_word = start == 0 && self.peek(0).is_any(PICTURES);
-        let is_noted = |fields: &[Field]| (self.context.is_noted)(fields, text);
-        let fields = [Field::Place, Field::Person, Field::InKeyword, Field::Caption, Field::Folder, Field::Name];
-        let is_name = (is_led || has_capital && !is_first_word) && is_noted(&fields[..2])
-            || is_led && (crate::photo::is_country(text) || has_capital && is_noted(&fields));
-        is_name.then(|| Filter::Or(fields.map(|field| Filter::Noted(field, text.to_owned())).into()))
-    }
-
     fn related(&mut self, depth: usize) -> Parsed<Clause> {
         self.skip_fillers();
         let (start, known) = (self.at, self.unknown.len());
@@ -373,8 +414,18 @@ impl Parser<'_> {
         let is_vague = relation.is_none() || self.peek(0).is_any(&["on"]);
         self.at += length;
         self.is_sentence |= is_vague;
+        let known_before_object = self.unknown.len();
+        let is_denying = std::mem::take(&mut self.is_denying);
         let object = self.related(depth + 1)?;
         let is_phrase = |clause: &Clause| matches!(clause, Clause::Phrase(_));
+        let is_filter = matches!(&object, Clause::Photo(filter, _) if !filter.is_about_looks());
+        let is_undenied = is_denying && !is_phrase(&subject) && (is_phrase(&object) || object.of_region().is_err());
+        if is_vague && (is_filter || is_undenied) {
+            // "In Norway" is a term of its own, and "without snow at sunset" denies the snow alone.
+            self.unknown.truncate(known_before_object);
+            (self.at, self.names_end) = (after, 0);
+            return Ok(subject);
+        }
         if is_vague && !is_denied && is_phrase(&subject) && is_phrase(&object) {
             // "Cat on a sofa": no label may tell the two apart, and the model reads it whole.
             let phrase = Phrase::new(&self.text[self.span_from(start)]);
@@ -409,12 +460,18 @@ impl Parser<'_> {
         }
         let is_misplaced = self.peek(0).kind == Kind::Word && is_keyword(self.peek(0).word()) && self.at == start;
         if idiom.is_none()
-            && (self.at > start && self.ends_phrase()
+            && (self.at > start && (self.ends_phrase() || self.ahead(0, Self::proper_names).is_some())
                 || is_misplaced
                 || matches!(self.peek(0).kind, Kind::Symbol | Kind::End))
         {
             (self.names_end, self.at) = (self.at, start);
             return Ok(None);
+        }
+        if self.at == start
+            && !is_quoted
+            && let Some(filter) = self.proper_names()
+        {
+            return Ok(Some(Clause::Photo(filter, self.span_from(start))));
         }
         let mut error = self.unknown();
         self.at += idiom.unwrap_or(1);
@@ -438,9 +495,6 @@ impl Parser<'_> {
             return Err(error);
         } else if text.trim().is_empty() {
             return Err(self.fail_at(self.span_from(start), "expected some words between the quotes"));
-        }
-        if !is_quoted && let Some(filter) = self.proper_name(text, start) {
-            return Ok(Some(Clause::Photo(filter, self.span_from(start))));
         }
         self.unknown.push((text.to_owned(), error));
         Ok(Some(Clause::Phrase(Phrase::new(text))))

@@ -1,9 +1,11 @@
-//! The English names of countries and territories.
+//! The names of countries and territories.
 
 use std::sync::LazyLock;
 
 /// A line has ISO 3166's codes of two and three letters, the name, and its other forms.
 const TABLE: &str = include_str!("../../data/countries.tsv");
+/// A line has the code of two letters, and the names that Unicode's CLDR has in the other languages of queries.
+const TRANSLATIONS: &str = include_str!("../../data/country-names.tsv");
 
 static COUNTRIES: LazyLock<Vec<Country>> = LazyLock::new(|| TABLE.lines().filter_map(Country::parse).collect());
 
@@ -16,9 +18,9 @@ pub struct Country {
     keys: Vec<String>,
 }
 
-/// Whether this is the English name of a country or territory, or a common form of one such as `USA`, in any letter case.
-pub fn is_country(name: &str) -> bool {
-    Country::named(name).is_some()
+/// The English name of a country or territory, from a form such as `USA` or `Norwegen` in any letter case.
+pub fn country_name(name: &str) -> Option<&'static str> {
+    Country::named(name).map(|country| country.names[0])
 }
 
 impl Country {
@@ -32,7 +34,11 @@ impl Country {
 
     pub fn named(name: &str) -> Option<&'static Self> {
         let key = key(name);
-        COUNTRIES.iter().find(|country| country.keys.contains(&key))
+        let translated = || {
+            let has_it = |line: &&str| line.split('\t').skip(1).any(|own| own.to_lowercase() == name.to_lowercase());
+            Self::with_code(TRANSLATIONS.lines().find(has_it)?.split('\t').next()?)
+        };
+        COUNTRIES.iter().find(|country| country.keys.contains(&key)).or_else(translated)
     }
 
     /// By a code of either length.
