@@ -14,8 +14,9 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
-from common import DATA, ontopic
 from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from common import DATA, ontopic
 
 SETS = ["sun", "places"]
 # Other words for the same thing, or for a kind of it. A wider word, such as Water for a river, does not count.

@@ -44,7 +44,13 @@ class Annotator:
     def summary(self) -> str: ...
     def annotate(self, name: str, content: bytes | None, within: _Mask | None) -> Reasoned: ...
     def annotate_all(
-        self, inputs: list[str], within: list[str], exclude: list[str], export: list[str], out: str | None
+        self,
+        inputs: list[str],
+        within: list[str],
+        tile: int | None,
+        exclude: list[str],
+        export: list[str],
+        out: str | None,
     ) -> list[str]: ...
     def record(self, name: str, modified: int, content: bytes) -> bytes: ...
 

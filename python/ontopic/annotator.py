@@ -122,6 +122,7 @@ class Annotator:
         inputs: Paths,
         *,
         within: Paths = (),
+        tile: int | None = None,
         exclude: str | Iterable[str] = (),
         export: str | Iterable[str] = (),
         out: Path | None = None,
@@ -129,7 +130,7 @@ class Annotator:
         """Labels files and folders on all cores: a row for each photo and plot, or with the `error` of a bad file."""
         files, plots = _inputs.paths(inputs), _inputs.paths(within)
         rows = self._native.annotate_all(
-            files, plots, _inputs.names(exclude), _inputs.names(export), _inputs.optional(out)
+            files, plots, tile, _inputs.names(exclude), _inputs.names(export), _inputs.optional(out)
         )
         return self._table(map(parsed, rows))
 

@@ -106,18 +106,20 @@ impl Annotator {
     }
 
     /// A report for each photo and plot, and `{"error": ...}` for each file that is skipped.
+    #[allow(clippy::too_many_arguments, reason = "they are those of the Python method")]
     fn annotate_all(
         &self,
         py: Python,
         inputs: Vec<PathBuf>,
         within: Vec<PathBuf>,
+        tile: Option<u32>,
         exclude: Vec<String>,
         export: Vec<String>,
         out: Option<PathBuf>,
     ) -> PyResult<Vec<String>> {
         self.setup.run(py, |job| {
             let (exclusions, export) = (Exclusions::new(&exclude)?, request(&export, out, "Annotated photos")?);
-            let (batch, mut rows) = (Batch { inputs, exclusions, within, export }, Vec::new());
+            let (batch, mut rows) = (Batch { inputs, exclusions, within, tile, export }, Vec::new());
             let errors = || job.skipped().into_iter().map(|error| json(&json!({ "error": error })));
             self.inner.annotate_all(batch, &job.watch, |annotation| {
                 rows.extend(errors().chain([report(&annotation, self.inner.knowledge().domain())]));

@@ -3,6 +3,7 @@
 //! An [`Analysis`] is all that labelling needs. The library stores it, so relabelling takes no pixels and no network.
 
 mod analyser;
+mod close_up;
 pub mod likeness;
 mod quality;
 mod view;
@@ -10,9 +11,10 @@ mod view;
 use serde::{Deserialize, Serialize};
 
 pub use analyser::Analyser;
+pub use close_up::{CloseUp, Window};
 pub use quality::{MOST_PARTS, Quality, WORKING_SIDE, working_size};
 
-use crate::features::Facts;
+use crate::features::{Facts, Swatch, Swatches};
 use crate::segment::Partition;
 use crate::vit::Space;
 use crate::{files, vector};
@@ -108,6 +110,14 @@ impl Analysis {
             look.0.iter_mut().zip(&source.0).for_each(|(value, other)| *value = value.wrapping_add(*other));
         }
         (analysis.segments.len() == analysis.map.count()).then_some(analysis)
+    }
+
+    /// What its conditions follow from.
+    pub fn swatches(&self) -> Swatches<'_> {
+        let swatch = |segment: &Measures| {
+            (!segment.transparent).then_some(Swatch { colour: segment.colour, facts: segment.facts })
+        };
+        Swatches { map: &self.map, segments: self.segments.iter().map(swatch).collect() }
     }
 
     /// Splits the regions along a mask of the map's size. All parts keep the measures of the whole, which is also

@@ -49,6 +49,11 @@ impl Quality {
         }
     }
 
+    /// The longer side at which a picture of some size is analysed. A panorama gets more.
+    pub(super) fn side_for(self, size: (u32, u32)) -> u32 {
+        parts(size) * self.side()
+    }
+
     /// Lets `decode` decode a photo at a longer side. For a panorama, it is called again with more.
     pub(crate) fn decode<T, E>(self, decode: impl Fn(u32) -> Result<T, E>, photo: fn(&T) -> &Photo) -> Result<T, E> {
         let first = decode(self.side())?;

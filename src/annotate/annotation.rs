@@ -6,10 +6,11 @@ use std::sync::Arc;
 use image::RgbImage;
 
 use super::drawing::{self, Drawing};
+use super::mosaic::Mosaic;
 use super::{Greenness, Share};
 use crate::features::{Link, Value};
 use crate::knowledge::ConceptId;
-use crate::photo::{self, ContentId, Photo};
+use crate::photo::{self, ContentId};
 use crate::segment::{self, Partition};
 use crate::words::Shares;
 
@@ -40,7 +41,7 @@ pub struct Region {
     pub types: Vec<ConceptId>,
     /// The mean degree of its pixels.
     pub degree: f32,
-    /// Its share of the photo, or of the plot. It is 0 for what lies outside the plot.
+    /// Its share of the photo, or of the plot. It is 0 for what lies outside the plot, or has no content.
     pub cover: f32,
     /// Left, top, width and height, in pixels of the upright, full-size photo.
     pub bbox: [u32; 4],
@@ -98,6 +99,8 @@ pub struct Annotation {
     pub(crate) content: Option<Arc<[u8]>>,
     /// The masks of the user's corrections, oldest first.
     pub(super) drawings: Vec<Arc<Drawing>>,
+    /// Its mask, if it was labelled in tiles. It then has one region for each set of types, and its maps are overviews.
+    pub(crate) mosaic: Option<Arc<Mosaic>>,
     /// The segments.
     pub segments: Vec<Segment>,
     /// Each pixel's merged region, at the working size.
@@ -110,7 +113,7 @@ pub struct Annotation {
     pub scenes: Vec<ConceptId>,
     /// Those that tell of its light and weather.
     pub conditions: Vec<ConceptId>,
-    /// Whether its cover can be trusted: it is not dark, burnt out, hazy or blurred.
+    /// Whether its cover can be trusted: it is not dark, burnt out, hazy, blurred or grey.
     pub trusted: bool,
     /// The name of the plot, in a batch that has any.
     pub plot: Option<String>,
@@ -191,6 +194,11 @@ impl Annotation {
 
     /// Each pixel's region at full size, row by row. The photo is read again, for its edges.
     pub fn full_size(&self) -> Result<Vec<u16>, photo::Error> {
+        if let Some(mosaic) = &self.mosaic {
+            let mut regions = Vec::new();
+            mosaic.for_each_row(&mut |row| regions.extend_from_slice(row));
+            return Ok(regions);
+        }
         Ok(self.enlarged((self.width, self.height), self.guide()?.as_ref()))
     }
 
@@ -201,10 +209,9 @@ impl Annotation {
 
     /// Decodes the photo again, with a longer side of at most `side`.
     pub(crate) fn pixels(&self, side: u32) -> Result<RgbImage, photo::Error> {
-        let photo = match &self.content {
-            Some(bytes) => Photo::decode_at(bytes, &self.path, side),
-            None => Photo::open(&self.path, side),
-        };
-        Ok(photo?.pixels)
+        match &self.mosaic {
+            Some(mosaic) => Ok(mosaic.overview(side)),
+            None => super::decode_again(&self.path, self.content.as_deref(), side),
+        }
     }
 }

@@ -30,10 +30,10 @@ pub(super) struct Corrections<'k> {
 }
 
 impl<'k> Corrections<'k> {
-    pub fn of(photo: &super::Analysed, knowledge: &'k Knowledge) -> Self {
-        let with_drawing = |correction: &'k Correction| {
-            Some((correction, Arc::new(Drawing::new(correction.example.drawn()?, &photo.analysis.map))))
-        };
+    /// Their masks are reduced to the size of `map`.
+    pub fn of(photo: &super::Analysed, map: &Partition, knowledge: &'k Knowledge) -> Self {
+        let with_drawing =
+            |correction: &'k Correction| Some((correction, Arc::new(Drawing::new(correction.example.drawn()?, map))));
         let (all, drawings) =
             knowledge.corrections(photo.id, &photo.aliases).into_iter().filter_map(with_drawing).unzip();
         Self { knowledge, all, drawings }

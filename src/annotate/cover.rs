@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use super::Annotation;
 use super::segments::{Labelled, Segments};
 use crate::knowledge::{ConceptId, Domain};
+use crate::vector;
 
 /// A margin has three parts: the share that the degrees doubt, the root of `share * (1 - share)` for stray borders,
 /// and a floor. Their factors were fitted to held-out training photos, aiming at nine in ten where
@@ -15,6 +16,11 @@ use crate::knowledge::{ConceptId, Domain};
 const DOUBT_FACTOR: f32 = 2.8;
 const BORDER_FACTOR: f32 = 0.08;
 const LEAST_MARGIN: f32 = 0.004;
+/// The degrees of a label with fewer examples than this are too sure, so its margin has a fourth part.
+const FEW_EXAMPLES: usize = 20;
+/// With one example, that is this part of its share, and more the less the photo looks like the example.
+const FEW_EXAMPLES_FACTOR: f32 = 0.1;
+const UNLIKENESS_FACTOR: f32 = 0.5;
 
 /// How much of a photo or plot has a label.
 #[derive(Clone, Copy, Debug)]
@@ -37,10 +43,32 @@ impl Share {
 /// The green chromatic coordinate, G / (R + G + B), of the mean sRGB values.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct Greenness {
-    /// Of the photo or plot; `None` if it is black.
+    /// Of the photo or plot; `None` if it is black, or the photo is grey.
     pub gcc: Option<f32>,
     /// Of its vegetation, if it has any.
     pub vegetation_gcc: Option<f32>,
+}
+
+/// Sums of red, green and blue over some pixels.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ColourSums([u64; 3]);
+
+impl ColourSums {
+    pub fn add(&mut self, colour: [u8; 3], pixels: u32) {
+        for (sum, channel) in self.0.iter_mut().zip(colour) {
+            *sum += u64::from(channel) * u64::from(pixels);
+        }
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.0 = std::array::from_fn(|channel| self.0[channel] + other.0[channel]);
+    }
+
+    /// To four decimals.
+    pub fn gcc(self) -> Option<f32> {
+        let all: u64 = self.0.iter().sum();
+        (all > 0).then(|| (1e4 * self.0[1] as f32 / all as f32).round() / 1e4)
+    }
 }
 
 impl Segments {
@@ -61,6 +89,9 @@ impl Segments {
             *areas.entry(own).or_insert(0) += area;
             let degrees = self.degrees(state, segment);
             let total = degrees.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+            // The factor was fitted to trained labels. For a taught one, the fourth part of the margin stands in.
+            let is_taught = self.knowledge.candidates[state.labels[segment]].needs_grade;
+            let total = if is_taught { DOUBT_FACTOR * total } else { total };
             // The degree of another concept is area that this one may lose, and that one may gain.
             for (label, (&rival, degree)) in rivals.iter().zip(degrees).enumerate() {
                 // A logical class, such as Beach, is shown for its label and is not in doubt by that.
@@ -72,10 +103,12 @@ impl Segments {
             }
         }
         let whole = areas.values().sum::<u32>() as f32;
+        let inexperience = self.inexperience(state, shown);
         let share = |(concept, area): (ConceptId, u32)| {
             let share = area as f32 / whole;
             let doubt = doubts[concept.index()] / whole;
-            let margin = DOUBT_FACTOR * doubt + BORDER_FACTOR * (share * (1.0 - share)).sqrt() + LEAST_MARGIN;
+            let borders = BORDER_FACTOR * (share * (1.0 - share)).sqrt();
+            let margin = DOUBT_FACTOR * doubt + borders + LEAST_MARGIN + inexperience[concept.index()] / whole;
             Share { concept, share, margin: margin.min(1.0) }
         };
         let mut shares: Vec<Share> = areas.into_iter().map(share).collect();
@@ -83,22 +116,46 @@ impl Segments {
         shares
     }
 
-    pub(super) fn greenness(&self, state: &Labelled) -> Greenness {
-        let domain = self.knowledge.domain();
-        let plants: Vec<ConceptId> = domain.ids().filter(|&id| domain.concept(id).is_vegetation).collect();
-        let gcc = |counts: &dyn Fn(usize) -> bool| {
-            let (mut green, mut all) = (0, 0);
-            for segment in (0..self.areas.len()).filter(|&segment| self.in_plot[segment] && counts(segment)) {
-                let sums = self.analysis.segments[segment]
-                    .colour
-                    .map(|channel| u64::from(channel) * u64::from(self.areas[segment]));
-                (green, all) = (green + sums[1], all + sums.iter().sum::<u64>());
+    /// For each concept that is `shown`, the area that is in doubt because its labels have few examples.
+    fn inexperience(&self, state: &Labelled, shown: &[ConceptId]) -> Vec<f32> {
+        let mut members: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        for (segment, &label) in state.labels.iter().enumerate() {
+            let is_few = (1..FEW_EXAMPLES).contains(&self.knowledge.example_count(label));
+            if is_few && self.in_plot[segment] && !self.corrected[segment].is_marked {
+                members.entry(label).or_default().push(segment);
             }
-            (all > 0).then(|| (1e4 * green as f32 / all as f32).round() / 1e4)
-        };
-        let is_plant =
-            |segment: usize| plants.iter().any(|&plant| domain.is_a(self.concept(state.labels[segment]), plant));
-        Greenness { gcc: gcc(&|segment| !self.analysis.segments[segment].transparent), vegetation_gcc: gcc(&is_plant) }
+        }
+        let mut areas = vec![0.0; self.knowledge.domain().concepts().len()];
+        for (label, members) in members {
+            let mut mean = vec![0.0; self.analysis.space.map_or(0, |space| space.width)];
+            for &member in &members {
+                if let Some(embedding) = &self.analysis.segments[member].embedding {
+                    vector::add_scaled(&mut mean, self.areas[member] as f32, &embedding.unit());
+                }
+            }
+            vector::normalise(&mut mean);
+            let unlikeness = self.knowledge.nearest_exemplar(label, &mean).map_or(0.0, |cosine| 1.0 - cosine);
+            let examples = self.knowledge.example_count(label) as f32;
+            let doubt = (FEW_EXAMPLES_FACTOR + UNLIKENESS_FACTOR * unlikeness) / examples.sqrt();
+            for member in members {
+                areas[shown[member].index()] += doubt * self.areas[member] as f32;
+            }
+        }
+        areas
+    }
+
+    pub(super) fn greenness(&self, state: &Labelled) -> Greenness {
+        let mut all = ColourSums::default();
+        let mut vegetation = ColourSums::default();
+        for (index, segment) in self.analysis.segments.iter().enumerate() {
+            if self.in_plot[index] && !segment.transparent && !self.is_grey {
+                all.add(segment.colour, self.areas[index]);
+                if self.knowledge.domain().is_vegetation(self.concept(state.labels[index])) {
+                    vegetation.add(segment.colour, self.areas[index]);
+                }
+            }
+        }
+        Greenness { gcc: all.gcc(), vegetation_gcc: vegetation.gcc() }
     }
 }
 

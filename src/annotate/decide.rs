@@ -58,7 +58,9 @@ pub(super) fn decide(segments: &Segments, options: &Options) -> Decision {
         let own = taxonomy.decide(&Vec::from_iter(degrees.row(segment).iter().copied()));
         let is_member = |label: usize| options[label].is_some() && taxonomy.path(label)[0] == taxonomy.path(own)[0];
         let members = (0..count).map(|label| if is_member(label) { voted[(segment, label)] } else { 0.0 });
-        let label = if segments.corrected[segment].is_marked { own } else { taxonomy.decide(&Vec::from_iter(members)) };
+        // The scorer has already judged a taught concept together with what looks alike.
+        let is_settled = segments.corrected[segment].is_marked || segments.knowledge.candidates[own].needs_grade;
+        let label = if is_settled { own } else { taxonomy.decide(&Vec::from_iter(members)) };
         if label != own {
             grounds[segment] = Grounds::Alike;
         }

@@ -12,6 +12,8 @@ mod decide;
 mod drawing;
 mod explain;
 mod merge;
+mod mosaic;
+mod plot;
 mod proof;
 mod report;
 mod resolve;
@@ -19,6 +21,7 @@ mod segments;
 mod sure;
 #[cfg(test)]
 mod tests;
+mod tiles;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -27,11 +30,13 @@ pub(crate) use annotation::GUIDE_SIDE;
 pub use annotation::{Annotation, Region, Segment, Withdrawal};
 pub use cover::{Greenness, Share};
 pub use explain::{Derived, Explanation, Piece, Standing, Withdrawn};
+pub(crate) use plot::PlotLabeller;
 pub use report::{RegionReport, Report};
 pub use resolve::Reasoned;
+pub(crate) use tiles::LEAST_TILE_SIDE;
 
 use crate::analysis::{Analyser, Analysis};
-use crate::dataset::LabelMask;
+use crate::dataset::{LabelMask, Runs};
 use crate::knowledge::{self, Knowledge, KnowledgeBase, Recogniser, Setup};
 use crate::logic::ClassId;
 use crate::photo::{self, ContentId, Metadata, Photo};
@@ -82,6 +87,15 @@ pub struct Analysed {
     pub(crate) pixels: Option<Arc<image::RgbImage>>,
     /// Its bytes, if no file has them.
     pub(crate) content: Option<Arc<[u8]>>,
+}
+
+/// Decodes a photo with a longer side of at most `side`, from its `content` if no file has it.
+fn decode_again(path: &Path, content: Option<&[u8]>, side: u32) -> Result<image::RgbImage, photo::Error> {
+    let photo = match content {
+        Some(bytes) => Photo::decode_at(bytes, path, side),
+        None => Photo::open(path, side),
+    };
+    Ok(photo?.pixels)
 }
 
 /// Labels photos with one state of a knowledge base. Clones share that state.
@@ -183,17 +197,32 @@ impl Annotator {
         describe: bool,
     ) -> Result<Analysed, Error> {
         let analysis = self.analyser()?.analyse(photo);
+        Ok(Analysed {
+            taken: photo.taken.clone(),
+            ..self.described(path, id, analysis, photo.pixels.clone(), describe)?
+        })
+    }
+
+    /// An analysis of `pixels`, with a description if that is asked for or the ontology needs one.
+    fn described(
+        &self,
+        path: &Path,
+        id: ContentId,
+        analysis: Analysis,
+        pixels: image::RgbImage,
+        describe: bool,
+    ) -> Result<Analysed, Error> {
         let tower = (describe || self.needs_words()).then(|| self.setup.image_tower()).transpose()?;
-        let description = tower.map(|tower| Description::new(&tower, &photo.pixels, &analysis));
+        let description = tower.map(|tower| Description::new(&tower, &pixels, &analysis));
         Ok(Analysed {
             path: path.to_owned(),
             id,
             aliases: Vec::new(),
-            taken: photo.taken.clone(),
+            taken: None,
             latitude: None,
             analysis,
             description,
-            pixels: Some(photo.pixels.clone().into()),
+            pixels: Some(pixels.into()),
             content: None,
         })
     }
@@ -209,10 +238,13 @@ impl Annotator {
         self.analyse_known(path.as_ref(), ContentId::at(path.as_ref(), &bytes), &bytes, false)
     }
 
-    /// Labels a measured photo. With a `plot`, only the pixels that it marks count.
+    /// Labels a measured photo. With a `plot`, only the pixels that it marks count, and a small one is read again at its
+    /// own resolution.
     pub fn reason(&self, photo: &Analysed, plot: Option<&LabelMask>) -> Result<Reasoned, Error> {
-        let verdicts = self.verdicts(photo.description.as_ref())?;
-        resolve::resolve(&self.knowledge, photo, plot, verdicts)
+        match plot {
+            Some(mask) => PlotLabeller::new(self, photo).label(&Runs::from(mask)),
+            None => resolve::resolve(&self.knowledge, photo, None, self.verdicts(photo.description.as_ref())?),
+        }
     }
 
     /// Reads, measures and labels a photo.

@@ -3,9 +3,9 @@
 use super::constraints::Labelling;
 use super::decide::{Grounds, Options, decide};
 use super::merge::{self, Merged};
+use super::plot::Plot;
 use super::segments::{Labelled, Segments};
 use super::{Analysed, Annotation, Error, Segment, Withdrawal};
-use crate::dataset::LabelMask;
 use crate::knowledge::{ConceptId, Kind, Knowledge};
 use crate::logic::{ABox, ClassId, IndividualId};
 use crate::words::Verdict;
@@ -92,7 +92,7 @@ impl Reasoned {
 pub(super) fn resolve(
     knowledge: &std::sync::Arc<Knowledge>,
     photo: &Analysed,
-    plot: Option<&LabelMask>,
+    plot: Option<&Plot>,
     verdicts: Vec<(ClassId, Verdict)>,
 ) -> Result<Reasoned, Error> {
     let segments = Segments::new(knowledge, photo, plot, verdicts)?;
@@ -212,12 +212,13 @@ fn summarise(
         links: merged.links.clone(),
         scenes,
         conditions,
-        trusted: !segments.conditions.iter().any(|condition| condition.spoils()),
+        trusted: !segments.is_grey && !segments.conditions.iter().any(|condition| condition.spoils()),
         plot: None,
         is_pooled: photo.analysis.space.is_some(),
         has_own_classes: false,
         content: photo.content.clone(),
         drawings: segments.drawings.clone(),
+        mosaic: None,
         shares: segments.shares(state, &shown, &|label| label),
         greenness: segments.greenness(state),
         withdrawals,

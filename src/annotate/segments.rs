@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::corrections::{Corrected, Corrections};
 use super::drawing::Drawing;
+use super::plot::Plot;
 use super::{Analysed, Error, decide};
 use crate::analysis::Analysis;
-use crate::dataset::LabelMask;
 use crate::features::{self, Condition, Link, Value};
-use crate::knowledge::{self, ConceptId, Knowledge, Look};
+use crate::knowledge::{ConceptId, Knowledge, Look};
 use crate::logic::{ABox, ClassId, IndividualId};
 use crate::segment::{self, Neighbours};
 use crate::words::{Description, Verdict};
@@ -22,12 +22,15 @@ pub(super) struct Segments {
     /// How the photo stands to each phrase of the ontology.
     pub verdicts: Vec<(ClassId, Verdict)>,
     pub conditions: Vec<Condition>,
+    /// Whether the photo has no colour at all.
+    pub is_grey: bool,
     /// The classes of its month and its season.
     pub times: Vec<ClassId>,
     /// The classes that every part of the photo is in, for when and in what light it was taken.
     pub circumstances: Vec<ClassId>,
     pub neighbours: Neighbours,
     pub areas: Vec<u32>,
+    /// Whether each segment counts: it has content, and lies in the plot if there is one.
     pub in_plot: Vec<bool>,
     pub corrected: Vec<Corrected>,
     /// The masks of the user's corrections, oldest first.
@@ -90,28 +93,38 @@ impl Segments {
     pub fn new(
         knowledge: &Arc<Knowledge>,
         photo: &Analysed,
-        plot: Option<&LabelMask>,
+        plot: Option<&Plot>,
         mut verdicts: Vec<(ClassId, Verdict)>,
     ) -> Result<Self, Error> {
         if knowledge.space().is_some_and(|space| photo.analysis.space != Some(space)) {
             return Err(Error::OtherSpace(photo.path.clone()));
         }
-        let corrections = Corrections::of(photo, knowledge);
-        let plot =
-            plot.map(|mask| check_plot(photo, mask, knowledge::marked(mask, &photo.analysis.map))).transpose()?;
-        let plot_values: Option<Vec<u16>> = plot.as_ref().map(|plot| plot.iter().copied().map(u16::from).collect());
-        let (mut analysis, mut description) = (photo.analysis.clone(), photo.description.clone());
-        for values in corrections.drawings.iter().map(|drawing| &drawing.reduced.values).chain(&plot_values) {
+        let close_up = plot.and_then(|plot| plot.close_up.as_ref());
+        let (mut analysis, mut description) = match close_up {
+            Some(close) => {
+                (close.analysis.clone(), photo.description.as_ref().map(|whole| whole.of_parts(&close.parents)))
+            }
+            None => (photo.analysis.clone(), photo.description.clone()),
+        };
+        let corrections = Corrections::of(photo, &analysis.map, knowledge);
+        let marked = plot.map(|plot| plot.marked(photo, &analysis.map)).transpose()?;
+        for values in corrections.drawings.iter().map(|drawing| &drawing.reduced.values).chain(&marked) {
             let (cut, parents) = analysis.cut(values);
-            (analysis, description) = (cut, description.map(|whole| whole.of_parts(&parents)));
+            analysis = cut;
+            description = description.map(|whole| whole.of_parts(&parents));
         }
-        if let Some(pixels) = photo.pixels.as_ref().filter(|_| plot.is_some()) {
+        let pixels = close_up.map(|close| &close.pixels).or(photo.pixels.as_deref());
+        if let Some(pixels) = pixels.filter(|_| plot.is_some()) {
             // A plot's greenness is that of its own pixels.
             let pixels = crate::photo::resize(pixels, analysis.map.width() as u32, analysis.map.height() as u32);
-            let colours = features::mean_colours(&pixels, &analysis.map);
-            analysis.segments.iter_mut().zip(colours).for_each(|(segment, colour)| segment.colour = colour);
+            for (segment, colour) in analysis.segments.iter_mut().zip(features::mean_colours(&pixels, &analysis.map)) {
+                segment.colour = colour;
+            }
         }
-        let (map, areas, conditions) = (&analysis.map, analysis.map.areas(), Condition::all_of(&photo.analysis));
+        let map = &analysis.map;
+        let areas = map.areas();
+        let swatches = photo.analysis.swatches();
+        let conditions = swatches.conditions();
 
         let mut corrected = corrections.over(map);
         let denied_names = corrections.denied_names(&analysis, &corrected);
@@ -155,7 +168,7 @@ impl Segments {
         for (scores, &individual) in first_scores.iter_mut().zip(&individuals) {
             add_weights(knowledge, scores, abox.types(individual));
         }
-        let in_plot = plot.map_or_else(|| vec![true; map.count()], |plot| map.sample(&plot));
+        let in_plot = counting_segments(&analysis, marked.as_deref());
         let is_corrected = Vec::from_iter(corrected.iter().map(|segment| segment.is_marked));
         let votes = knowledge.is_calibrated().then(|| decide::votes(&analysis, &areas, &is_corrected)).flatten();
         Ok(Self {
@@ -163,6 +176,7 @@ impl Segments {
             description,
             verdicts,
             conditions,
+            is_grey: swatches.is_grey(),
             times,
             circumstances,
             corrected,
@@ -223,12 +237,10 @@ impl Segments {
     }
 }
 
-/// A plot may be painted at any size, but on a picture of the photo's shape.
-fn check_plot(photo: &Analysed, mask: &LabelMask, marked: Vec<bool>) -> Result<Vec<bool>, Error> {
-    let (size, mask) = ((photo.analysis.width, photo.analysis.height), (mask.width, mask.height));
-    let aspect = |(width, height): (u32, u32)| f64::from(width) / f64::from(height);
-    if (aspect(size) / aspect(mask)).ln().abs() > 0.02 {
-        return Err(Error::PlotShape { photo: photo.path.clone(), size, mask });
-    }
-    if marked.contains(&true) { Ok(marked) } else { Err(Error::EmptyPlot(photo.path.clone())) }
+/// Whether each segment has content and is `marked`. Where none has any, all that are marked count, as Unknown.
+fn counting_segments(analysis: &Analysis, marked: Option<&[u16]>) -> Vec<bool> {
+    let marks = marked.map_or_else(|| vec![1; analysis.map.count()], |marked| analysis.map.sample(marked));
+    let segments = || analysis.segments.iter().zip(&marks);
+    let has_content = segments().any(|(segment, &mark)| mark != 0 && !segment.transparent);
+    segments().map(|(segment, &mark)| mark != 0 && !(has_content && segment.transparent)).collect()
 }

@@ -11,7 +11,7 @@ use crate::photo::Exclusions;
 /// Label the regions of photos, and name their scenes
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  ontopic annotate bay.jpg\n  ontopic annotate holiday/ --export masks,overlay --out labelled/\n  ontopic annotate camera/ --within canopy.png --within meadow.png --export csv,chart --out year/"
+    after_help = "Examples:\n  ontopic annotate bay.jpg\n  ontopic annotate holiday/ --export masks,overlay --out labelled/\n  ontopic annotate camera/ --within canopy.png --within meadow.png --export csv,chart --out year/\n  ontopic annotate ortho.tif --tile 1024 --export geotiff --out map/"
 )]
 pub struct Arguments {
     /// Photos, or folders to search for them
@@ -26,6 +26,9 @@ pub struct Arguments {
     /// Count only the white pixels of this picture: a plot that a fixed camera sees. Repeat it for several
     #[arg(long, value_name = "MASK")]
     within: Vec<PathBuf>,
+    /// Label each picture in overlapping squares of this side: for orthophotos, and TIFFs of any size
+    #[arg(long, value_name = "PIXELS")]
+    tile: Option<u32>,
     #[command(flatten)]
     classes: super::classes::Arguments,
     #[command(flatten)]
@@ -36,7 +39,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     let export = arguments.export.request("Annotated photos");
     let exclusions = Exclusions::new(&arguments.exclude)?;
     let (annotator, is_exporting) = (arguments.classes.annotator(options.annotator()?)?, !export.formats.is_empty());
-    let batch = Batch { inputs: arguments.inputs.clone(), exclusions, within: arguments.within.clone(), export };
+    let batch = Batch {
+        inputs: arguments.inputs.clone(),
+        exclusions,
+        within: arguments.within.clone(),
+        tile: arguments.tile,
+        export,
+    };
     let (watcher, mut printed) = (Watcher::new("Annotating", |_| false), Ok(()));
     let exported = annotator.annotate_all(batch, &watcher.watch, |annotation| {
         let report = annotation.report(annotator.knowledge().domain());

@@ -9,7 +9,9 @@ use std::fmt;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::annotate::PlotLabeller;
 use crate::annotate::{Annotator, Error};
+use crate::dataset::Runs;
 use crate::dataset::{Dataset, LabelMask};
 use crate::knowledge::{self, ConceptId, Domain, Knowledge};
 use crate::segment;
@@ -231,7 +233,7 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
                 labels.of(annotator.knowledge().class_for(concept, &[]), &[]) == label
             });
         }
-        if let Ok(within) = annotator.reason(&analysed, Some(&truth.mask)) {
+        if let Ok(within) = PlotLabeller::new(annotator, &analysed).count_within(&Runs::from(&truth.mask)) {
             one.cover = cover::compare(&labels, &one.pixels, &within.annotation);
         }
         tick();

@@ -10,9 +10,7 @@ use quick_xml::escape::escape;
 
 use super::folder::real;
 use super::{Error, Sheet, Subject, masks};
-use crate::annotate::Reasoned;
 use crate::knowledge::ConceptId;
-use crate::photo::Photo;
 
 const THUMBNAIL_SIDE: u32 = 400;
 const THUMBNAIL_QUALITY: u8 = 78;
@@ -38,7 +36,7 @@ impl Sheet for ContactSheet {
         )
     }
 
-    fn entry(&self, subject: &Subject, _: &Reasoned) -> Result<String, Error> {
+    fn entry(&self, subject: &Subject) -> Result<String, Error> {
         let (annotation, domain) = (subject.annotation, subject.domain);
         let link = link(subject).map_or("tabindex=\"0\"".to_owned(), |link| format!("href=\"{link}\""));
         let [path, name] = [subject.relative.as_os_str(), annotation.path.file_name().unwrap_or_default()]
@@ -87,9 +85,10 @@ fn link(subject: &Subject) -> Option<String> {
 }
 
 fn thumbnail(subject: &Subject) -> Result<Vec<u8>, Error> {
-    let (photo, mut bytes) = (Photo::open(&subject.annotation.path, THUMBNAIL_SIDE)?, Vec::new());
+    let pixels = subject.annotation.pixels(THUMBNAIL_SIDE)?;
+    let mut bytes = Vec::new();
     let mut encoder = JpegEncoder::new_with_quality(&mut bytes, THUMBNAIL_QUALITY);
-    encoder.encode_image(&photo.pixels).expect("memory can be written");
+    encoder.encode_image(&pixels).expect("memory can be written");
     Ok(bytes)
 }
 

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Format;
+use crate::annotate::LEAST_TILE_SIDE;
 
 /// Why something cannot be exported.
 #[derive(Debug, thiserror::Error)]
@@ -33,8 +34,16 @@ pub enum Error {
     NotOurs(PathBuf),
     #[error("{}: it lies in another program's folder, where nothing is written. Export with --out", .0.display())]
     Private(PathBuf),
-    #[error("the {0} export holds one plot. Export several as csv or chart, or name one plot at a time")]
+    #[error(
+        "the {0} export holds one plot. Export several as csv, long-csv, daily-csv or chart, or name one plot at a time"
+    )]
     OnePlot(Format),
+    #[error("the {0} export cannot hold a picture in tiles. Export masks or geotiff, or leave out --tile")]
+    NotInTiles(Format),
+    #[error("a picture in tiles has no plots. Leave out --within or --tile, or clip the geotiff export in a GIS")]
+    PlotsInTiles,
+    #[error("a tile of {0} pixels is too small. Give --tile {LEAST_TILE_SIDE} or more")]
+    SmallTile(u32),
     #[error("a dry run is for sidecars beside their photos. Give it only --export xmp")]
     DryRun,
     #[error("{}: another version of ontopic wrote it. Export to another folder", .0.display())]

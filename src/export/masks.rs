@@ -1,6 +1,6 @@
-//! Masks: a PNG of label numbers for each photo, and the list that names them.
+//! Masks: a PNG or GeoTIFF of label numbers for each photo, and the list that names them.
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use png::{BitDepth, ColorType};
@@ -10,8 +10,12 @@ use super::names::Name;
 use super::{Error, Subject};
 use crate::files;
 use crate::knowledge::{ConceptId, Knowledge, OTHER};
+use crate::photo::{Georeference, MaskTiff};
 
 const LIST: &str = "labels.txt";
+/// Most blocks of so many pixels lie in one region, which vector instructions tell at once.
+const BLOCK: usize = 64;
+const PNG_CHUNK_BYTES: usize = 1 << 16;
 
 /// The numbering of one folder's masks.
 pub(super) struct Masks {
@@ -55,28 +59,59 @@ impl Masks {
         Ok(Self { values, palette: (lines.len() <= 256).then(|| lines.iter().flat_map(colour).collect()) })
     }
 
-    pub fn png(&self, subject: &Subject) -> Result<Vec<u8>, Error> {
-        let (annotation, regions) = (subject.annotation, subject.full_size()?);
-        let values: Vec<u16> = annotation.regions.iter().map(|region| self.values[region.concept.index()]).collect();
-        let (size, value) = ((annotation.width, annotation.height), |&region: &u16| values[usize::from(region)]);
-        Ok(match &self.palette {
-            Some(palette) => {
-                let mut bytes = vec![0; regions.len()];
-                // Most blocks lie in one region, which vector instructions tell at once.
-                for (bytes, block) in bytes.chunks_mut(64).zip(regions.chunks(64)) {
-                    if block.iter().fold(true, |same, &region| same & (region == block[0])) {
-                        bytes.fill(value(&block[0]) as u8);
-                    } else {
-                        bytes.iter_mut().zip(block).for_each(|(byte, region)| *byte = value(region) as u8);
-                    }
+    /// Visits the mask's samples a row at a time. Without a palette, each has two bytes in the order of `to_bytes`.
+    fn for_each_row(
+        &self,
+        subject: &Subject,
+        to_bytes: fn(u16) -> [u8; 2],
+        visit: &mut dyn FnMut(&[u8]),
+    ) -> Result<(), Error> {
+        let values: Vec<u16> =
+            subject.annotation.regions.iter().map(|region| self.values[region.concept.index()]).collect();
+        let value = |&region: &u16| values[usize::from(region)];
+        let mut samples = Vec::new();
+        subject.for_each_row(&mut |regions| {
+            samples.clear();
+            for block in regions.chunks(BLOCK) {
+                if self.palette.is_none() {
+                    samples.extend(block.iter().map(value).flat_map(to_bytes));
+                } else if block.iter().fold(true, |is_same, &region| is_same & (region == block[0])) {
+                    samples.resize(samples.len() + block.len(), value(&block[0]) as u8);
+                } else {
+                    samples.extend(block.iter().map(|region| value(region) as u8));
                 }
-                indexed_png(size, palette, &bytes)
             }
-            None => {
-                let samples: Vec<u8> = regions.iter().map(value).flat_map(u16::to_be_bytes).collect();
-                png(size, ColorType::Grayscale, BitDepth::Sixteen, None, &samples)
-            }
+            visit(&samples);
         })
+    }
+
+    pub fn png(&self, subject: &Subject) -> Result<Vec<u8>, Error> {
+        let (kind, depth) = match self.palette {
+            Some(_) => (ColorType::Indexed, BitDepth::Eight),
+            None => (ColorType::Grayscale, BitDepth::Sixteen),
+        };
+        let size = (subject.annotation.width, subject.annotation.height);
+        let mut bytes = Vec::new();
+        let mut file = png_writer(&mut bytes, size, kind, depth, self.palette.as_deref());
+        let mut rows = file.stream_writer_with_size(PNG_CHUNK_BYTES).expect("memory can be written");
+        self.for_each_row(subject, u16::to_be_bytes, &mut |row| rows.write_all(row).expect("the rows fit the size"))?;
+        rows.finish().and_then(|()| file.finish()).expect("the rows fit the size");
+        Ok(bytes)
+    }
+
+    /// The mask, where its picture lies on the earth.
+    pub fn geotiff(&self, subject: &Subject) -> Result<Vec<u8>, Error> {
+        let annotation = subject.annotation;
+        let place = Georeference::of(&annotation.path)?;
+        if place.is_none() {
+            log::warn!(
+                "{}: it is no GeoTIFF and has no world file, so its mask has no place",
+                annotation.path.display()
+            );
+        }
+        let mut file = MaskTiff::new((annotation.width, annotation.height));
+        self.for_each_row(subject, u16::to_ne_bytes, &mut |row| file.push_row(row))?;
+        Ok(file.finish(self.palette.as_deref(), place.as_ref()))
     }
 }
 
@@ -84,7 +119,6 @@ pub(super) fn indexed_png(size: (u32, u32), palette: &[u8], values: &[u8]) -> Ve
     png(size, ColorType::Indexed, BitDepth::Eight, Some(palette), values)
 }
 
-/// Encodes for speed: differences from the row above are mostly zeros, which the fast compressor shortens.
 pub(super) fn png(
     size: (u32, u32),
     kind: ColorType,
@@ -93,12 +127,23 @@ pub(super) fn png(
     samples: &[u8],
 ) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, size.0, size.1);
+    png_writer(&mut bytes, size, kind, depth, palette).write_image_data(samples).expect("the samples fit the size");
+    bytes
+}
+
+/// Encodes for speed: differences from the row above are mostly zeros, which the fast compressor shortens.
+fn png_writer<'a>(
+    bytes: &'a mut Vec<u8>,
+    size: (u32, u32),
+    kind: ColorType,
+    depth: BitDepth,
+    palette: Option<&[u8]>,
+) -> png::Writer<&'a mut Vec<u8>> {
+    let mut encoder = png::Encoder::new(bytes, size.0, size.1);
     encoder.set_color(kind);
     encoder.set_depth(depth);
     palette.into_iter().for_each(|palette| encoder.set_palette(palette));
     encoder.set_compression(png::Compression::Fast);
     encoder.set_filter(if kind == ColorType::Rgb { png::Filter::Paeth } else { png::Filter::Up });
-    encoder.write_header().and_then(|mut writer| writer.write_image_data(samples)).expect("the samples fit the size");
-    bytes
+    encoder.write_header().expect("memory can be written")
 }

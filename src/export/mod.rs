@@ -5,9 +5,9 @@
 //! the whole run, which [`Exporter::finish`] puts in place.
 
 mod batch;
-mod chart;
 mod coco;
 mod contact_sheet;
+mod csv;
 mod error;
 mod folder;
 mod labelme;
@@ -16,6 +16,7 @@ mod mattes;
 mod names;
 mod overlay;
 mod owl;
+mod series;
 mod shapes;
 mod subject;
 mod table;
@@ -41,6 +42,7 @@ use folder::{Draft, Folder};
 use masks::Masks;
 use names::Name;
 use owl::Owl;
+use series::Series;
 use subject::Subject;
 use table::Table;
 
@@ -68,14 +70,25 @@ pub enum Format {
     Chart,
     /// NAME.CLASS.png for each of --classes, and NAME.match.png for a search: soft masks
     Mattes,
+    /// cover-long.csv, a row for each photo, plot and class
+    LongCsv,
+    /// greenness-daily.csv, the 90th percentile for each day and plot
+    DailyCsv,
+    /// NAME.tif, the mask with its picture's georeferencing, and labels.txt
+    Geotiff,
 }
 
 /// The formats that have a file for each photo.
-const NAMED: [Format; 5] = [Format::Masks, Format::Mattes, Format::Overlay, Format::Labelme, Format::Xmp];
+const NAMED: [Format; 6] =
+    [Format::Masks, Format::Geotiff, Format::Mattes, Format::Overlay, Format::Labelme, Format::Xmp];
 
 impl fmt::Display for Format {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&format!("{self:?}").to_lowercase())
+        match self {
+            Self::LongCsv => out.write_str("long-csv"),
+            Self::DailyCsv => out.write_str("daily-csv"),
+            _ => out.write_str(&format!("{self:?}").to_lowercase()),
+        }
     }
 }
 
@@ -122,11 +135,19 @@ pub struct Source {
     pub relative: PathBuf,
 }
 
+/// A photo or plot that is ready to export.
+pub enum Labelled {
+    /// With its reasoning.
+    Whole(Box<Reasoned>),
+    /// Put together from tiles, whose reasoning is not kept.
+    Tiled(Box<Annotation>),
+}
+
 /// A file of the whole run that has a piece of text for each photo.
 trait Sheet: Sync {
     fn file(&self) -> &'static str;
     fn head(&self) -> String;
-    fn entry(&self, subject: &Subject, reasoned: &Reasoned) -> Result<String, Error>;
+    fn entry(&self, subject: &Subject) -> Result<String, Error>;
     fn foot(&self) -> &'static str;
 }
 
@@ -136,7 +157,8 @@ struct Streams {
     /// One for each sheet.
     drafts: Vec<Draft>,
     coco: Option<Coco>,
-    chart: Option<(Draft, chart::Chart)>,
+    series: Series,
+    series_drafts: Vec<(Format, Draft)>,
 }
 
 /// Exports the photos of one run. Threads share it.
@@ -198,7 +220,9 @@ impl<'k> Exporter<'k> {
         let mut endings = vec!["overlay"];
         endings.extend(wanted(Format::Mattes).map(|_| mattes::MATCH));
         endings.extend(mattes.iter().map(|(_, word)| word.as_str()));
-        let mut names = folder.as_ref().map_or_else(Vec::new, |folder| names::plan(photos, &real, folder, &endings));
+        let extensions: &[&str] = if wanted(Format::Geotiff).is_some() { &["png", "tif"] } else { &["png"] };
+        let plan = |folder| names::plan(photos, &real, folder, &endings, extensions);
+        let mut names = folder.as_ref().map_or_else(Vec::new, plan);
         if let Some(photo) =
             wanted(Format::Labelme).and_then(|folder| names::flatten(&mut names, photos, &real, folder))
         {
@@ -229,9 +253,13 @@ impl<'k> Exporter<'k> {
             streams.drafts.push(draft);
         }
         streams.coco = wanted(Format::Coco).map(|folder| Coco::begin(knowledge, folder)).transpose()?;
-        let chart = wanted(Format::Chart).map(|folder| folder.begin(Path::new("cover.svg"))).transpose()?;
-        streams.chart = chart.map(|draft| (draft, chart::Chart::default()));
-        let masks = wanted(Format::Masks).map(|folder| Masks::begin(knowledge, folder, &names)).transpose()?;
+        for (format, file) in series::FILES {
+            if let Some(folder) = wanted(format) {
+                streams.series_drafts.push((format, folder.begin(Path::new(file))?));
+            }
+        }
+        let masks = wanted(Format::Masks).or(wanted(Format::Geotiff));
+        let masks = masks.map(|folder| Masks::begin(knowledge, folder, &names)).transpose()?;
         if let Some(folder) = NAMED.into_iter().find_map(wanted) {
             for (name, real) in names.iter().zip(&real) {
                 name.keys().try_for_each(|name| folder.reserve(name, real))?;
@@ -259,21 +287,29 @@ impl<'k> Exporter<'k> {
         })
     }
 
-    /// Exports `count` photos on all cores. `label` gives each plot of the one at a position, and `each` gets them in order. A run
-    /// that is stopped leaves the earlier files of the whole run in place.
+    /// Exports `count` photos on all cores. `label` hands over each plot of the one at a position, and `each` gets them
+    /// in order. A run that is stopped leaves the earlier files of the whole run in place.
     pub fn run<E: std::error::Error + Send + 'static>(
         self,
         count: usize,
-        label: impl Fn(usize) -> Result<Vec<Reasoned>, E> + Sync,
+        label: impl Fn(usize, &mut dyn FnMut(Labelled)) -> Result<(), E> + Sync,
         stage: Stage,
         watch: &Watch,
         mut each: impl FnMut(Annotation),
     ) -> Result<Exported, Error> {
         let (mut report, mut done) = (Exported::default(), 0);
-        let prepare = |reasoned: Reasoned| (self.prepare(&reasoned), reasoned.annotation);
-        let work = |position| label(position).map(|plots| plots.into_iter().map(prepare).collect::<Vec<_>>());
+        let prepare = |labelled| match labelled {
+            Labelled::Whole(reasoned) => (self.prepare(&reasoned.annotation, Some(&reasoned)), reasoned.annotation),
+            Labelled::Tiled(annotation) => (self.prepare(&annotation, None), *annotation),
+        };
+        let work = |position| {
+            let mut plots = Vec::new();
+            label(position, &mut |labelled| plots.push(prepare(labelled))).map(|()| plots)
+        };
         parallel::in_order((0..count).take_while(|_| !watch.is_stopped()), work, |result| -> Result<(), Error> {
             match result {
+                // The run was stopped within this photo.
+                Ok(plots) if plots.is_empty() => return Ok(()),
                 Ok(plots) => {
                     for (mut prepared, annotation) in plots {
                         report.changes.append(&mut prepared.changes);
@@ -298,18 +334,19 @@ impl<'k> Exporter<'k> {
     }
 
     /// Writes a photo's own files. One that [`Exporter::new`] was not told of is passed over.
-    fn prepare(&self, reasoned: &Reasoned) -> Prepared {
-        let (annotation, mut prepared) = (&reasoned.annotation, Prepared::default());
+    fn prepare(&self, annotation: &Annotation, reasoned: Option<&Reasoned>) -> Prepared {
+        let mut prepared = Prepared::default();
         let Some(&position) = self.positions.get(&folder::path_key(&annotation.path)) else { return prepared };
         let out = self.folder.as_ref().map(|folder| (folder, &self.names[position]));
         let real_folder = self.folder.as_ref().map_or(Path::new(""), |folder| &folder.real);
-        let subject = Subject::new(
+        let mut subject = Subject::new(
             annotation,
             self.knowledge.domain(),
             &self.real[position],
             &self.relative[position],
             real_folder,
         );
+        subject.reasoned = reasoned;
         let wants = |format| self.request.formats.contains(&format);
         if let Some((folder, name)) = out {
             if NAMED.into_iter().any(wants) {
@@ -318,13 +355,18 @@ impl<'k> Exporter<'k> {
             let mut write = |file: PathBuf, bytes: Result<Vec<u8>, Error>| {
                 prepared.attempt(bytes.and_then(|bytes| folder.write(&file, &bytes)));
             };
-            if let Some(masks) = &self.masks {
+            if let Some(masks) = self.masks.as_ref().filter(|_| wants(Format::Masks)) {
                 write(name.with("png"), masks.png(&subject));
+            }
+            if let Some(masks) = self.masks.as_ref().filter(|_| wants(Format::Geotiff)) {
+                write(name.with("tif"), masks.geotiff(&subject));
             }
             for (class, word) in &self.mattes {
                 write(name.with(&format!("{word}.png")), mattes::of_class(&subject, *class));
             }
-            if let Some(regions) = reasoned.matched.as_ref().filter(|_| wants(Format::Mattes)) {
+            if let Some(reasoned) = reasoned
+                && let Some(regions) = reasoned.matched.as_ref().filter(|_| wants(Format::Mattes))
+            {
                 write(name.with(&format!("{}.png", mattes::MATCH)), mattes::of_match(&subject, reasoned, regions));
             }
             if wants(Format::Overlay) {
@@ -334,7 +376,7 @@ impl<'k> Exporter<'k> {
                 write(name.labelme(), labelme::json(&subject, &name.labelme()));
             }
         }
-        if wants(Format::Xmp) {
+        if let Some(reasoned) = reasoned.filter(|_| wants(Format::Xmp)) {
             let changes = xmp::write(reasoned, subject.domain, &self.resting_on_words, out, &self.request);
             prepared.changes = prepared.attempt(changes).unwrap_or_default();
         }
@@ -342,7 +384,7 @@ impl<'k> Exporter<'k> {
             prepared.coco = prepared.attempt(coco::Entry::new(&subject, &self.uploaded[position]));
         }
         for sheet in &self.sheets {
-            let entry = prepared.attempt(sheet.entry(&subject, reasoned));
+            let entry = prepared.attempt(sheet.entry(&subject));
             prepared.entries.push(entry.unwrap_or_default());
         }
         prepared
@@ -353,14 +395,16 @@ impl<'k> Exporter<'k> {
         let mut streams = self.streams.lock().expect("nothing panics while it holds the lock");
         streams.drafts.iter_mut().zip(prepared.entries).try_for_each(|(draft, entry)| draft.write(entry))?;
         streams.coco.iter_mut().zip(prepared.coco).try_for_each(|(coco, entry)| coco.add(entry))?;
-        streams.chart.iter_mut().for_each(|(_, chart)| chart.add(annotation));
+        if !streams.series_drafts.is_empty() {
+            streams.series.add(annotation);
+        }
         Ok(prepared.errors)
     }
 
     /// Puts the files of the whole run in place, and returns their paths. Without this, the earlier ones stay.
     fn finish(self) -> Result<Vec<PathBuf>, Error> {
         let Some(folder) = &self.folder else { return Ok(Vec::new()) };
-        let Streams { drafts, coco, chart } =
+        let Streams { drafts, coco, series, series_drafts } =
             self.streams.into_inner().expect("nothing panics while it holds the lock");
         let close = |(mut draft, foot): (Draft, &str)| {
             draft.write(foot)?;
@@ -371,7 +415,9 @@ impl<'k> Exporter<'k> {
             .zip(self.sheets.iter().map(|sheet| sheet.foot()))
             .map(close)
             .chain(coco.map(|coco| coco.finish(folder)))
-            .chain(chart.map(|(draft, chart)| close((draft, &chart.svg(self.knowledge.domain())))))
+            .chain(
+                series_drafts.into_iter().map(|(format, draft)| close((draft, &series.text(format, self.knowledge)))),
+            )
             .collect()
     }
 }

@@ -45,8 +45,15 @@ fn parts(path: &Path) -> Vec<Component<'_>> {
     path.components().filter(|part| matches!(part, Component::Normal(_))).collect()
 }
 
-/// A name for each photo, whose real paths are `real`. `endings` are the words that exports put after a name.
-pub(super) fn plan(photos: &[Source], real: &[PathBuf], folder: &Folder, endings: &[&str]) -> Vec<Name> {
+/// A name for each photo, whose real paths are `real`. `endings` are the words that exports put after a name, and
+/// `extensions` those of the exported pictures.
+pub(super) fn plan(
+    photos: &[Source],
+    real: &[PathBuf],
+    folder: &Folder,
+    endings: &[&str],
+    extensions: &[&str],
+) -> Vec<Name> {
     let mut namesakes: FxHashMap<u64, usize> = FxHashMap::default();
     photos.iter().for_each(|photo| *namesakes.entry(folded(&photo.path.with_extension(""))).or_default() += 1);
     // The relative path, after `depth` of the folders above it.
@@ -59,7 +66,7 @@ pub(super) fn plan(photos: &[Source], real: &[PathBuf], folder: &Folder, endings
         let is_taken = namesakes[&folded(&path.with_extension(""))] > 1
             || short.stem.extension().is_some_and(|inner| endings.iter().any(|word| inner.eq_ignore_ascii_case(word)))
             || short.key() == folder::key("coco")
-            || folder.is_input(&short.with("png"));
+            || extensions.iter().any(|extension| folder.is_input(&short.with(extension)));
         Some(if is_taken { Name { stem: whole, has_extension: true, flat: None } } else { short })
     };
 

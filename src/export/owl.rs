@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Error, Sheet, Subject, folder};
-use crate::annotate::Reasoned;
+use super::{Error, Format, Sheet, Subject, folder};
 use crate::knowledge::{ConceptId, Knowledge, vocabulary};
 use crate::logic::model::{AnnotationProperty, DeclareAnnotationProperty, Literal, iri};
 use crate::logic::{ABox, Assertion, Ontology};
@@ -86,7 +85,8 @@ impl Sheet for Owl<'_> {
         self.tbox.to_functional().strip_suffix(self.foot()).expect("an ontology ends in a bracket").to_owned()
     }
 
-    fn entry(&self, _: &Subject, reasoned: &Reasoned) -> Result<String, Error> {
+    fn entry(&self, subject: &Subject) -> Result<String, Error> {
+        let reasoned = subject.reasoned.ok_or(Error::NotInTiles(Format::Owl))?;
         // Scenes follow from the labels, so those are written whatever classes were chosen.
         let (annotation, mut out) = (reasoned.whole(), String::from("\n"));
         // Path and content both count, so that exports can be merged and copies of a photo stay apart.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use image::RgbImage;
 
 use super::Error;
-use crate::annotate::Annotation;
+use crate::annotate::{Annotation, Reasoned};
 use crate::knowledge::{ConceptId, Domain};
 
 /// The longer side of an overlay.
@@ -16,6 +16,8 @@ const LEAST_SHOWN: f32 = 0.0005;
 
 pub(super) struct Subject<'a> {
     pub annotation: &'a Annotation,
+    /// The reasoning that led to it, unless it was put together from tiles.
+    pub reasoned: Option<&'a Reasoned>,
     pub domain: &'a Domain,
     /// Its path without links.
     pub real: &'a Path,
@@ -38,6 +40,7 @@ impl<'a> Subject<'a> {
     ) -> Self {
         Self {
             annotation,
+            reasoned: None,
             domain,
             real,
             relative,
@@ -78,6 +81,15 @@ impl<'a> Subject<'a> {
         }
         let regions = self.annotation.enlarged((self.annotation.width, self.annotation.height), self.guide()?);
         Ok(self.full_size.get_or_init(|| regions))
+    }
+
+    /// Visits the same a row at a time, which also suits a picture that is too large to hold.
+    pub fn for_each_row(&self, visit: &mut dyn FnMut(&[u16])) -> Result<(), Error> {
+        match &self.annotation.mosaic {
+            Some(mosaic) => mosaic.for_each_row(visit),
+            None => self.full_size()?.chunks(self.annotation.width as usize).for_each(visit),
+        }
+        Ok(())
     }
 
     /// The way to the photo from a real folder.

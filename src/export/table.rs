@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use super::csv::{BYTE_ORDER_MARK, number, row, text};
 use super::{Sheet, Source, Subject};
-use crate::annotate::Reasoned;
 use crate::dataset::label_key;
 use crate::knowledge::{ConceptId, Knowledge};
 
@@ -56,11 +56,10 @@ impl Sheet for Table<'_> {
             [named(&self.columns, ""), more.into(), named(&self.totals, " (total)"), named(&self.columns, " (margin)")]
                 .concat(),
         );
-        // Without a byte order mark, Excel reads the file in the system's code page.
-        format!("{}{}", if self.is_ascii { "" } else { "\u{FEFF}" }, row(headings))
+        format!("{}{}", if self.is_ascii { "" } else { BYTE_ORDER_MARK }, row(headings))
     }
 
-    fn entry(&self, subject: &Subject, _: &Reasoned) -> Result<String, super::Error> {
+    fn entry(&self, subject: &Subject) -> Result<String, super::Error> {
         let (annotation, totals) = (subject.annotation, subject.annotation.totals(subject.domain));
         // Spreadsheets know a time with a space for one.
         let taken = annotation.taken.as_deref().unwrap_or_default().replace('T', " ");
@@ -74,10 +73,7 @@ impl Sheet for Table<'_> {
             [annotation.plot.as_deref().unwrap_or_default(), &conditions.join(", "), &annotation.trusted.to_string()]
                 .map(text),
         );
-        fields.extend(
-            [annotation.greenness.gcc, annotation.greenness.vegetation_gcc]
-                .map(|gcc| gcc.map_or(String::new(), |gcc| gcc.to_string())),
-        );
+        fields.extend([annotation.greenness.gcc, annotation.greenness.vegetation_gcc].map(number));
         fields.extend(self.totals.iter().map(|class| totals.get(class).unwrap_or(&0.0).to_string()));
         fields.extend(
             self.columns
@@ -90,18 +86,4 @@ impl Sheet for Table<'_> {
     fn foot(&self) -> &'static str {
         ""
     }
-}
-
-/// An apostrophe keeps a spreadsheet from running text as a formula.
-fn text(text: &str) -> String {
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
-}
-
-fn row(fields: Vec<String>) -> String {
-    // A spreadsheet may split at semicolons or tabs too, and a formula could start there.
-    let could_split = fields.iter().any(|field| field.contains([';', '\t']));
-    let style = if could_split { csv::QuoteStyle::NonNumeric } else { csv::QuoteStyle::Necessary };
-    let mut writer = csv::WriterBuilder::new().quote_style(style).from_writer(Vec::new());
-    writer.write_record(fields).expect("memory can be written");
-    String::from_utf8(writer.into_inner().expect("memory can be written")).expect("only text was written")
 }

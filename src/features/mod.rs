@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use calendar::{all_times, times_of};
 pub use colour::{colour_name, mean_colours};
-pub use condition::Condition;
+pub use condition::{Condition, Swatch, Swatches};
 pub use frame::frame;
 pub use spatial::{Link, Relation, links, region_links};
 pub use texture::gradients;
@@ -31,6 +31,11 @@ impl Facts {
     /// The value of one feature.
     pub fn get(&self, feature: Feature) -> Value {
         self.0[feature as usize]
+    }
+
+    /// Replaces the value of that value's feature.
+    pub fn set(&mut self, value: Value) {
+        self.0[value.feature() as usize] = value;
     }
 }
 

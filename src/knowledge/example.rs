@@ -162,7 +162,7 @@ impl Example {
 }
 
 /// Which pixels of a map a mask of any size marks.
-pub(crate) fn marked(mask: &LabelMask, map: &Partition) -> Vec<bool> {
+pub(super) fn marked(mask: &LabelMask, map: &Partition) -> Vec<bool> {
     mask.resized(map.width() as u32, map.height() as u32).values.iter().map(|&value| value != 0).collect()
 }
 

@@ -43,7 +43,6 @@ use ontopic_common::lock::Lock;
 
 pub use domain::{Concept, ConceptId, Domain, Kind, Term};
 pub use error::{Error, Result};
-pub(crate) use example::marked;
 pub use example::{Damaged, Example, Role};
 pub use forget::Forgotten;
 pub use history::History;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::keywords::Keyworder;
 use super::{Edition, Error, Found, Library, Result, Stage, Watch};
-use crate::export::{Exported, Exporter, Format, Request, Source};
+use crate::export::{Exported, Exporter, Format, Labelled, Request, Source};
 
 impl Library {
     /// Exports what a search found, as if the indexed folders had been annotated. Sidecars also get the photos' sure
@@ -27,7 +27,7 @@ impl Library {
             Source { path: path.to_owned(), relative: relative.to_owned() }
         };
         let sources: Vec<Source> = found.files.iter().map(|(_, path)| source(path)).collect();
-        let label = |position: usize| -> Result<_> {
+        let label = |position: usize, export: &mut dyn FnMut(Labelled)| -> Result<()> {
             let (hit, path) = &found.files[position];
             let analysed = self.analysed_at(hit.photo, path, edition)?;
             let mut reasoned = annotator.reason(&analysed, None)?;
@@ -40,7 +40,8 @@ impl Library {
             if let Some(keyworder) = &keyworder {
                 reasoned.findings = keyworder.findings(hit.photo, &analysed, &reasoned)?;
             }
-            Ok(vec![reasoned])
+            export(Labelled::Whole(reasoned.into()));
+            Ok(())
         };
         let exporter = Exporter::new(annotator.knowledge(), request, &sources)?;
         Ok(exporter.run(sources.len(), label, Stage::Exporting, watch, drop)?)

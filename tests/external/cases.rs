@@ -8,55 +8,15 @@ use ontopic::photo::Photo;
 use crate::common::owl::peers::konclude_types;
 use crate::common::{Sandbox, shared};
 
-const KNOWN: &[&str] = &[
-    "any-july",
-    "broken-sidecar-silent",
-    "burst-crowding",
-    "camera-adobe-rgb",
-    "copies-share-metadata",
-    "cover-is-not-mask",
-    "damaged-example",
-    "deleted-folder-stays",
-    "evaluate-snow",
-    "exclude-replaced",
-    "export-race",
-    "extended-xmp",
-    "file-names",
-    "first-name",
-    "forget-same-name",
-    "forget-shipped",
-    "gain-map-heic",
-    "jxl-metadata",
-    "keywords-return",
-    "label-spellings",
-    "label-studio-rotated",
-    "lesson-takes-sky",
-    "library-previews",
-    "merge-keeps-no",
-    "ontology-typo",
-    "other-languages",
-    "place-names",
-    "raw-size",
-    "read-only-classic",
-    "rejected-photos",
-    "repair-silent",
-    "review-answers-lost",
-    "saved-scene-annotate",
-    "saved-search-name",
-    "scene-ranking-drifts",
-    "sepia-sunset",
-    "sidecar-rotation",
-    "sidecar-stars",
-    "silent-empty-kb",
-    "stale-imagepath",
-    "swapped-card",
-    "tagging-detaches",
-    "takeout-long-names",
-    "tiff-kinds",
-    "unfamiliar-8",
-    "waterfall-veto",
-    "xmp-dates",
-];
+const KNOWN: &str = "
+    any-july broken-sidecar-silent burst-crowding camera-adobe-rgb copies-share-metadata cover-is-not-mask
+    damaged-example deleted-folder-stays evaluate-snow exclude-replaced export-race extended-xmp file-names first-name
+    fisheye-corners forget-same-name forget-shipped gain-map-heic geotiff-kinds infrared-frames jxl-metadata
+    keywords-return label-spellings label-studio-rotated lesson-takes-sky library-previews merge-keeps-no
+    ontology-typo other-languages phenocam-mask place-names plots-memory raw-size read-only-classic rejected-photos
+    repair-silent review-answers-lost saved-scene-annotate saved-search-name scene-ranking-drifts sepia-sunset
+    sidecar-rotation sidecar-stars silent-empty-kb stale-imagepath swapped-card tagging-detaches takeout-long-names
+    tiff-kinds unfamiliar-8 waterfall-veto xmp-dates";
 
 #[test]
 fn each_shared_case_passes() {
@@ -64,12 +24,9 @@ fn each_shared_case_passes() {
         let mut script = Command::new("bash");
         !script.arg(case.path().join("repro.sh")).arg(env!("CARGO_BIN_EXE_ontopic")).output().unwrap().status.success()
     };
-    let cases: Vec<_> = std::fs::read_dir(shared("cases"))
-        .unwrap()
-        .flatten()
-        .filter(|case| KNOWN.iter().any(|name| case.file_name() == *name))
-        .collect();
-    assert_eq!(cases.len(), KNOWN.len());
+    let cases = std::fs::read_dir(shared("cases")).unwrap().flatten();
+    let cases: Vec<_> = cases.filter(|case| KNOWN.split_whitespace().any(|name| case.file_name() == name)).collect();
+    assert_eq!(cases.len(), KNOWN.split_whitespace().count());
     assert_eq!(Vec::from_iter(cases.into_iter().filter(fails).map(|case| case.file_name())), [""; 0]);
 }
 

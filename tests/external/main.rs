@@ -10,6 +10,8 @@ mod camera_files;
 mod cases;
 mod exported_owl;
 mod exports;
+mod field_cameras;
+mod geotiff;
 mod keywords;
 mod outlines;
 mod places_and_people;

@@ -56,9 +56,7 @@ fn a_camera_s_plots_get_rows_greenness_and_a_chart_with_dates_from_names() {
     }
     sandbox.run(&["annotate", "real", "--within", "ground.png", "--export", "chart", "--out", "out"]);
     let chart = std::fs::read_to_string(sandbox.path("out/cover.svg")).unwrap();
-    assert!(
-        roxmltree::Document::parse(&chart).is_ok() && chart.contains("Cover of ground") && chart.contains("2015-0")
-    );
+    assert!(roxmltree::Document::parse(&chart).is_ok() && chart.contains("Cover of ground") && chart.contains("2015"));
 }
 
 #[test]

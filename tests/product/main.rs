@@ -19,6 +19,7 @@ mod drawn_masks;
 mod everyday_queries;
 mod exports;
 mod facade;
+mod field_cameras;
 mod folders;
 mod fresh_library;
 mod frozen_formats;

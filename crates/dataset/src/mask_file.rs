@@ -156,8 +156,13 @@ pub(super) fn nonzero_runs(png: &[u8]) -> Result<((u32, u32), Vec<u32>), Fault> 
 /// Reads a painted mask as 0 (outside) and 1 (inside).
 ///
 /// On a transparent ground, whatever is painted is inside, unless that is both black and something else. Otherwise
-/// the light or coloured part is inside, but a colour painted on white is inside too.
+/// the light or coloured part is inside, but a colour painted on white is inside too. PhenoCam's masks, which are
+/// known by their names, are black inside.
 pub fn read_binary_mask(path: impl AsRef<Path>) -> Result<LabelMask, Error> {
+    let is_reversed = is_phenocam_mask(path.as_ref());
+    if is_reversed {
+        log::warn!("{}: it is named as PhenoCam's masks are, so its black part is the plot", path.as_ref().display());
+    }
     let painting = Painting::open(path.as_ref())?;
     let inks: Vec<Ink> = painting.inks().into_iter().map(|(ink, _)| ink).collect();
     let strength = |ink: Ink| match ink {
@@ -174,15 +179,27 @@ pub fn read_binary_mask(path: impl AsRef<Path>) -> Result<LabelMask, Error> {
     // Class numbers, such as 0 and 1, look black.
     let numbers = strongest < 64 && inks.iter().all(|ink| ink.index().is_some());
     Ok(painting.to_mask(|ink| {
-        u16::from(match ink {
+        let is_painted = match ink {
             Ink::Transparent => false,
             _ if on_clear => true,
             _ if on_white => colorfulness(ink) > most_colorful / 2,
             _ if numbers => ink.index() != Some(0),
             // A soft or JPEG edge is cut half way.
             _ => strength(ink) * 2 >= strongest.max(1),
-        })
+        };
+        u16::from(is_painted != is_reversed)
     }))
+}
+
+/// Whether a file is named `SITE_XX_NNNN_NN.tif`: a site, a type of vegetation, a region's number and a mask's.
+fn is_phenocam_mask(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let Some(stem) = name.strip_suffix(".tif").or(name.strip_suffix(".tiff")) else { return false };
+    let [mask, region, vegetation, _site] = Vec::from_iter(stem.rsplitn(4, '_'))[..] else { return false };
+    let has = |part: &str, length: usize, is: fn(&u8) -> bool| part.len() == length && part.as_bytes().iter().all(is);
+    has(vegetation, 2, u8::is_ascii_alphabetic)
+        && has(region, 4, u8::is_ascii_digit)
+        && has(mask, 2, u8::is_ascii_digit)
 }
 
 /// What the values and colours of a folder's masks stand for.

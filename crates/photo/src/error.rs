@@ -57,7 +57,7 @@ pub enum Fault {
     )]
     Private,
     /// The header declares more than [`MAX_PIXELS`].
-    #[error("{width} x {height} pixels is over the limit of {} megapixels; reduce it", MAX_PIXELS / 1_000_000)]
+    #[error("{width} x {height} pixels is over the limit of {} megapixels; reduce it, or label a TIFF with --tile", MAX_PIXELS / 1_000_000)]
     TooManyPixels {
         /// The declared width.
         width: u32,
@@ -65,8 +65,13 @@ pub enum Fault {
         height: u32,
     },
     /// The file is longer than [`MAX_FILE_BYTES`].
-    #[error("the file is over the limit of {} GiB; save a smaller copy", MAX_FILE_BYTES >> 30)]
+    #[error("the file is over the limit of {} GiB; save a smaller copy, or label a TIFF with --tile", MAX_FILE_BYTES >> 30)]
     FileTooLarge,
+    /// A large TIFF is compressed in pieces that are too large to read one at a time.
+    #[error(
+        "its compressed strips are too large to read in parts; save it in tiles, as gdal_translate -co TILED=YES does"
+    )]
+    StripsTooLarge,
     /// The pixels do not fit in memory.
     #[error("there is not enough memory to read it; save a smaller copy")]
     OutOfMemory,

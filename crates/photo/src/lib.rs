@@ -22,6 +22,7 @@ mod metadata;
 mod raster;
 mod raw;
 mod still;
+mod strips;
 mod takeout;
 mod tiff;
 mod turn;
@@ -43,7 +44,9 @@ pub use format::PHOTO as EXTENSIONS;
 pub use geography::countries::country_name;
 pub use limits::{MAX_FILE_BYTES, MAX_PIXELS, check_size, zeroed};
 pub use metadata::{Metadata, embedded};
-pub use raster::{fit, resize, swaps_sides};
+pub use raster::{fit, resize, resize_samples, swaps_sides};
+pub use strips::Strips;
+pub use tiff::geo::{Georeference, MaskTiff};
 
 use container::Contents;
 use format::Format;

@@ -10,7 +10,7 @@ use super::hdr::Signal;
 use super::{Fault, zeroed};
 
 /// A pixel with less opacity than this shows too little of its colour to count as content.
-const LEAST_OPACITY: u8 = 64;
+pub(super) const LEAST_OPACITY: u8 = 64;
 
 /// A photo at the working size, neither upright nor in sRGB yet.
 pub(super) struct Raster {
@@ -97,7 +97,12 @@ pub(super) fn resample<P: PixelTrait>(
 
 /// Resamples with a bicubic filter that widens when reducing, so that fine texture does not alias.
 pub fn resize(image: &RgbImage, width: u32, height: u32) -> RgbImage {
-    rgb_image(resample::<U8x3>(image, image.dimensions(), None, (width, height)), (width, height))
+    resize_samples(image, image.dimensions(), (width, height))
+}
+
+/// The same for the RGB samples of a picture of some size.
+pub fn resize_samples(samples: &[u8], size: (u32, u32), target: (u32, u32)) -> RgbImage {
+    rgb_image(resample::<U8x3>(samples, size, None, target), target)
 }
 
 /// The size of `width` x `height` once its longer side is at most `side`.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use palette::{FromColor, Hsv, Oklch, Srgb};
+
 use super::concept::{is_typed, title};
 use super::{Concept, ConceptId, Domain, Kind, PREFERRED_LABEL, SYNONYM};
 use crate::dataset::label_key;
@@ -13,7 +15,19 @@ use crate::words::Phrase;
 /// The least cover of a concept for which the ontology states none.
 const DEFAULT_LEAST_COVER: f32 = 0.005;
 
+/// How far a concept's colour may lie from the one that it inherits: in degrees of hue, and in Oklab's lightness.
+const HUE_SPREAD: f32 = 30.0;
+const LEAST_LIGHTNESS_STEP: f32 = 0.08;
+const LIGHTNESS_SPREAD: f32 = 0.2;
+/// A colour that is lighter than this has darker kin, and the others lighter kin.
+const LIGHT: f32 = 0.68;
+
 impl Domain {
+    /// Whether a concept counts in the greenness of vegetation.
+    pub(crate) fn is_vegetation(&self, concept: ConceptId) -> bool {
+        self.ids().any(|above| self.concept(above).is_vegetation && self.is_a(concept, above))
+    }
+
     /// Reads each class's annotations.
     pub(super) fn describe(&self) -> Result<Vec<Concept>> {
         let mut notes = vec![Vec::new(); self.classes.len()];
@@ -70,7 +84,7 @@ impl Domain {
             // A class inherits the least cover of the nearest superclass that states one.
             let mut above: Vec<ConceptId> = self.ids().filter(|&other| self.is_a(id, other)).collect();
             above.sort_by_key(|other| std::cmp::Reverse(self.reasoner.superclasses(self.classes[other.0]).count()));
-            let least_cover = match above.into_iter().find_map(|other| values(other, &core("leastCover")).pop()) {
+            let least_cover = match above.iter().find_map(|&other| values(other, &core("leastCover")).pop()) {
                 Some(cover) => (cover.parse().ok().filter(|cover| (0.0..=1.0).contains(cover)))
                     .ok_or_else(|| invalid("leastCover", cover, "a number from 0 to 1, such as 0.02"))?,
                 None => DEFAULT_LEAST_COVER,
@@ -81,10 +95,13 @@ impl Domain {
             let mut names = names.concat().into_iter().map(String::from);
             let name = names.next().unwrap_or_else(|| local_name(iri).to_owned());
             let colour = match values(id, &core("overlayColor")).last() {
-                Some(colour) => (colour.parse::<palette::Srgb<u8>>().map(Into::into))
+                Some(colour) => (colour.parse::<Srgb<u8>>().map(Into::into))
                     .map_err(|_| invalid("overlayColor", colour, "a colour such as \"#3a7bd5\""))?,
                 None if id == ConceptId::UNKNOWN => [0; 3],
-                None => colour_of(&name),
+                None => {
+                    let stated = |&other: &ConceptId| values(other, &core("overlayColor")).pop()?.parse().ok();
+                    colour_of(&name, above.iter().find_map(stated))
+                }
             };
             let mut synonyms: Vec<String> = names.chain(values(id, SYNONYM).into_iter().map(String::from)).collect();
             let mut seen = BTreeSet::from([name.clone()]);
@@ -147,11 +164,20 @@ impl Domain {
     }
 }
 
-/// A clear colour that depends on the name alone, so that it stays the same as concepts come and go.
-fn colour_of(name: &str) -> [u8; 3] {
-    use palette::FromColor;
-    let [hue, saturation, value, ..] =
+/// A clear colour, near that of a superclass if one has any. It depends on nothing else but the name, so that it stays
+/// the same as concepts come and go.
+fn colour_of(name: &str, inherited: Option<Srgb<u8>>) -> [u8; 3] {
+    let [first, second, third, ..] =
         blake3::hash(label_key(name).as_bytes()).as_bytes().map(|byte| f32::from(byte) / 256.0);
-    let colour = palette::Hsv::new(360.0 * hue, 0.5 + 0.45 * saturation, 0.65 + 0.35 * value);
-    palette::Srgb::from_color(colour).into_format().into()
+    let colour = match inherited {
+        Some(inherited) => {
+            let mut colour = Oklch::from_color(inherited.into_format::<f32>());
+            let step = LEAST_LIGHTNESS_STEP + LIGHTNESS_SPREAD * second;
+            colour.hue += HUE_SPREAD * (2.0 * first - 1.0);
+            colour.l += if colour.l > LIGHT { -step } else { step };
+            Srgb::from_color(colour)
+        }
+        None => Srgb::from_color(Hsv::new(360.0 * first, 0.5 + 0.45 * second, 0.65 + 0.35 * third)),
+    };
+    colour.into_format().into()
 }

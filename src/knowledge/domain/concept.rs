@@ -72,6 +72,11 @@ impl Concept {
         title(&self.name, &self.iri)
     }
 
+    /// The same, but a typed `GreenCanopy` is "Green canopy" too.
+    pub(crate) fn spoken_title(&self) -> String {
+        if self.name.contains(' ') { self.name.clone() } else { capitalised(&words::spoken(&self.name)) }
+    }
+
     /// Whether it is a kind of region, and not a scene or a non-concept.
     pub fn can_label(&self) -> bool {
         !matches!(self.kind, Kind::Scene | Kind::NonConcept(_))
@@ -108,7 +113,10 @@ pub(super) fn title(name: &str, iri: &str) -> String {
     if is_typed(name, iri) {
         return name.to_owned();
     }
-    let words = words::spoken(name);
+    capitalised(&words::spoken(name))
+}
+
+fn capitalised(words: &str) -> String {
     let mut letters = words.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -17,6 +17,7 @@ use super::regression::{Case, Design, Freedom, Model};
 use super::samples::Target;
 use super::scorer::{Claim, Linear, Scorer, Transfer};
 use super::study::{Effort, Studied};
+use super::twins::{self, Twin};
 use crate::analysis::Embedding;
 use crate::knowledge::domain::{ConceptId, Domain};
 use crate::knowledge::example::Role;
@@ -61,6 +62,8 @@ struct Region<'a> {
     concepts: &'a [usize],
     /// Empty for a description.
     marked: Weighted<'a>,
+    /// The colour of each of those segments.
+    colours: Vec<[u8; 3]>,
     /// The unlabelled parts of its photo.
     rest: Weighted<'a>,
     /// Each concept's share of it, before this learning.
@@ -136,30 +139,48 @@ impl Earlier<'_> {
         }
         let claims: Vec<(Claim, Vec<&Region>)> = by_claim.into_iter().collect();
         let scores = self.fit(&claims, &regions);
-        let transfer = |((claim, regions), score): ((Claim, Vec<&Region>), Linear)| {
+        let twins = self.twins(&claims);
+        let mut transfers = Vec::new();
+        for (((claim, regions), score), twin) in claims.into_iter().zip(scores).zip(twins) {
             let from = match &claim {
                 Claim::Is(concepts) => self.sources(concepts, &regions),
                 Claim::IsNot(concepts) => concepts.clone(),
                 Claim::IsFamiliar => vec![0],
             };
-            Transfer { claim, from, score }
+            transfers.push(Transfer { claim, from, score, twin });
+        }
+        transfers
+    }
+
+    /// For each claim, what tells it from its near twins, if it has any.
+    fn twins(&self, claims: &[(Claim, Vec<&Region>)]) -> Vec<Option<Twin>> {
+        let direction_of = |(claim, regions): &(Claim, Vec<&Region>)| match claim {
+            Claim::Is(_) => direction(regions.iter().flat_map(|region| &region.marked)),
+            Claim::IsNot(_) | Claim::IsFamiliar => Vec::new(),
         };
-        claims.into_iter().zip(scores).map(transfer).collect()
+        let groups = twins::groups(&Vec::from_iter(claims.iter().map(direction_of)));
+        let twin = |(group, (_, regions)): (Option<usize>, &(Claim, Vec<&Region>))| {
+            let segments = regions.iter().flat_map(|region| region.colours.iter().zip(&region.marked));
+            Some(Twin::new(group?, &Vec::from_iter(segments.map(|(&colour, &(_, weight))| (colour, weight)))))
+        };
+        groups.into_iter().zip(claims).map(twin).collect()
     }
 
     /// The regions of one example, whose terms mean `meanings`.
     fn regions<'a>(&self, studied: &'a Studied<'a>, meanings: &'a [Vec<usize>]) -> Vec<Region<'a>> {
-        let (embeddings, areas) = studied.study.embeddings();
-        let shares = self.scorer.shares(&embeddings, &areas, self.concepts.len(), &|_| false);
-        let segments = || studied.study.segments.iter().zip(&embeddings);
+        let appearances = studied.study.appearances();
+        let shares = self.scorer.shares(&appearances, self.concepts.len(), &|_| false);
+        let segments = || studied.study.segments.iter().zip(&appearances.embeddings);
         let region = |(term, concepts): (usize, &'a Vec<usize>)| {
             let mut marked = Vec::new();
+            let mut colours = Vec::new();
             let mut earlier_shares = vec![0.0; self.concepts.len()];
             for ((segment, &embedding), shares) in segments().zip(&shares) {
                 let Some(&pixels) = segment.pixels.get(&term) else { continue };
                 // A segment counts for less the more of it is something else.
                 let weight = pixels as f32 * (pixels as f32 / segment.area as f32).powi(2);
                 marked.push((embedding, weight));
+                colours.push(segment.colour);
                 vector::add_scaled(&mut earlier_shares, weight, shares);
             }
             let total = earlier_shares.iter().sum::<f32>().max(f32::MIN_POSITIVE);
@@ -174,6 +195,7 @@ impl Earlier<'_> {
                 concepts,
                 rest: normalised(rest.map(|(segment, &embedding)| (embedding, (segment.area as f32).sqrt())).collect()),
                 marked: normalised(marked),
+                colours,
                 earlier_shares,
                 hints: Some(&studied.hints).filter(|hints| hints.space == self.scorer.space),
             }

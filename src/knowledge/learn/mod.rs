@@ -15,6 +15,7 @@ mod samples;
 mod scorer;
 mod study;
 mod subspace;
+mod twins;
 
 use std::collections::BTreeSet;
 
@@ -24,7 +25,7 @@ pub use borrow::{LibraryPhoto, Surroundings};
 pub use hints::{Contrast, Hints};
 pub use labels::{base_of, definitions, meant_by};
 pub use layer::{GRADES, Layer, Learned, Token, Weighing, grade_of, grade_weight};
-pub use scorer::{Claim, Scorer};
+pub use scorer::{Appearances, Claim, Scorer};
 pub use study::{Effort, Studied, Study};
 
 use super::domain::Domain;
@@ -33,7 +34,7 @@ use layer::Weight;
 use samples::{Sample, Samples, Target};
 
 /// Changes whenever the same examples would give another layer, so that stored layers are made again.
-pub const VERSION: u32 = 8;
+pub const VERSION: u32 = 9;
 
 /// What Unknown starts with, so that it beats a whole family of concepts whose appearance has no grade at all.
 pub const UNKNOWN_PRIOR: f32 = 3.5;
@@ -109,8 +110,7 @@ fn guesses(layer: &Layer, samples: &Samples) -> Vec<usize> {
     match &layer.scorer {
         Some(scorer) => {
             let of_photo = |studied: &Studied| {
-                let (embeddings, areas) = studied.study.embeddings();
-                let shares = scorer.shares(&embeddings, &areas, layer.concepts.len(), &|_| false);
+                let shares = scorer.shares(&studied.study.appearances(), layer.concepts.len(), &|_| false);
                 shares.into_iter().map(|shares| vector::argmax(shares).unwrap_or(0))
             };
             samples.studied.par_iter().flat_map_iter(of_photo).collect()

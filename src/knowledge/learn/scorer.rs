@@ -3,12 +3,15 @@
 //! A linear probe divides each segment among the concepts of the datasets, and Unknown takes what is unlike those
 //! datasets. Then the transfers that lessons taught move shares, in the segments that look like their examples.
 
+use std::collections::BTreeMap;
+
 use nalgebra::{DMatrix, DMatrixView};
 use serde::{Deserialize, Serialize};
 
 use super::subspace::Subspace;
-use crate::analysis::Embedding;
+use super::twins::Twin;
 use crate::analysis::likeness::{averaging, unit_rows};
+use crate::analysis::{Analysis, Embedding};
 use crate::vector;
 use crate::vit::Space;
 
@@ -49,6 +52,25 @@ pub struct Transfer {
     pub from: Vec<usize>,
     /// The claim's logit. It competes with the others of its stage, and with "none of these", whose logit is 0.
     pub score: Linear,
+    pub twin: Option<Twin>,
+}
+
+/// The segments of one photo, as the scorer sees them.
+pub struct Appearances<'a> {
+    /// Empty without the network.
+    pub embeddings: Vec<&'a Embedding>,
+    pub areas: Vec<u32>,
+    pub colours: Vec<[u8; 3]>,
+}
+
+impl<'a> Appearances<'a> {
+    pub fn of(analysis: &'a Analysis) -> Self {
+        Self {
+            embeddings: analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect(),
+            areas: analysis.map.areas(),
+            colours: analysis.segments.iter().map(|segment| segment.colour).collect(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -97,6 +119,25 @@ fn probe_shares(probe: &[Row], rows: &DMatrix<f32>, count: usize) -> Vec<Vec<f32
     (0..rows.nrows()).map(shares).collect()
 }
 
+/// Twins keep the sum of their `parts` of a segment, and divide it by the segment's own logits and its colour.
+fn divide_among_twins(parts: &mut [f32], transfers: &[&Transfer], logit: impl Fn(usize) -> f32, colour: [u8; 3]) {
+    let mut groups: BTreeMap<usize, (Vec<usize>, Vec<f32>)> = BTreeMap::new();
+    for (claim, transfer) in transfers.iter().enumerate() {
+        if let Some(twin) = &transfer.twin {
+            let (claims, scores) = groups.entry(twin.group).or_default();
+            claims.push(claim);
+            scores.push(logit(claim) + twin.log_likelihood(colour));
+        }
+    }
+    for (claims, mut scores) in groups.into_values() {
+        let total: f32 = claims.iter().map(|&claim| parts[claim]).sum();
+        vector::softmax(&mut scores);
+        for (claim, share) in claims.into_iter().zip(scores) {
+            parts[claim] = total * share;
+        }
+    }
+}
+
 impl Scorer {
     pub fn new(space: Space) -> Self {
         let (probe, alone, subspace, stages, untaught) = Default::default();
@@ -113,11 +154,11 @@ impl Scorer {
     /// claim is left out if it `is_silenced`.
     pub fn shares(
         &self,
-        embeddings: &[&Embedding],
-        areas: &[u32],
+        appearances: &Appearances,
         count: usize,
         is_silenced: &dyn Fn(&Claim) -> bool,
     ) -> Vec<Vec<f32>> {
+        let Appearances { embeddings, areas, colours } = appearances;
         if embeddings.is_empty() {
             return Vec::new();
         }
@@ -138,10 +179,11 @@ impl Scorer {
             if logits.iter().all(|&logit| vector::sigmoid(logit) < LEAST_LIKELIHOOD) {
                 continue;
             }
-            let logits = averaging(&rows, areas, ALIKE_COSINE) * logits;
+            let mean_logits = averaging(&rows, areas, ALIKE_COSINE) * &logits;
             for (segment, (shares, probed)) in all.iter_mut().zip(&probed).enumerate() {
-                let mut parts: Vec<f32> = logits.row(segment).iter().copied().chain([0.0]).collect();
+                let mut parts: Vec<f32> = mean_logits.row(segment).iter().copied().chain([0.0]).collect();
                 vector::softmax(&mut parts);
+                divide_among_twins(&mut parts, &transfers, |claim| logits[(segment, claim)], colours[segment]);
                 let earlier = shares.clone();
                 for (transfer, part) in transfers.iter().zip(parts).filter(|&(_, part)| part >= LEAST_LIKELIHOOD) {
                     transfer.apply(part, &earlier, probed, shares);

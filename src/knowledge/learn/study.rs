@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cluster::{Point, clusters};
 use super::hints::Hints;
+use super::scorer::Appearances;
 use crate::analysis::{Analysis, Embedding};
 use crate::dataset::LabelMask;
 use crate::features::{self, Facts, Relation};
@@ -28,6 +29,7 @@ pub enum Effort {
 #[derive(Serialize, Deserialize)]
 pub struct Segment {
     pub facts: Facts,
+    pub colour: [u8; 3],
     pub embedding: Option<Embedding>,
     pub area: u32,
     /// How many of its pixels have each of the example's terms.
@@ -56,7 +58,13 @@ impl Study {
         let measured = analysis.segments.into_iter().zip(map.areas()).zip(example::tally(mask, map));
         Self {
             segments: measured
-                .map(|((own, area), pixels)| Segment { facts: own.facts, embedding: own.embedding, area, pixels })
+                .map(|((own, area), pixels)| Segment {
+                    facts: own.facts,
+                    colour: own.colour,
+                    embedding: own.embedding,
+                    area,
+                    pixels,
+                })
                 .collect(),
             links: features::links(map, &graph).into_iter().map(|link| (link.from, link.relation, link.to)).collect(),
             borders: (graph.edge_references())
@@ -86,9 +94,12 @@ impl Study {
         Self { segments, links: links.into_iter().collect(), borders: Vec::new() }
     }
 
-    /// Each segment's embedding, and its area. Both are empty without appearance.
-    pub fn embeddings(&self) -> (Vec<&Embedding>, Vec<u32>) {
-        self.segments.iter().filter_map(|segment| Some((segment.embedding.as_ref()?, segment.area))).unzip()
+    pub fn appearances(&self) -> Appearances<'_> {
+        Appearances {
+            embeddings: self.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect(),
+            areas: self.segments.iter().map(|segment| segment.area).collect(),
+            colours: self.segments.iter().map(|segment| segment.colour).collect(),
+        }
     }
 }
 
@@ -112,6 +123,7 @@ impl Segment {
             }
         }
         let area = parts.iter().map(|part| part.area).sum();
-        Some(Self { facts: largest.facts, embedding: Some(Embedding::of(&sum)), area, pixels })
+        // A mean would hide how much the colours vary.
+        Some(Self { facts: largest.facts, colour: largest.colour, embedding: Some(Embedding::of(&sum)), area, pixels })
     }
 }

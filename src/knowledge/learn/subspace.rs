@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::cluster::thinned;
 use super::regression::principal_axes;
 use super::samples::Samples;
-use super::scorer::{Row, products, scores};
+use super::scorer::{Appearances, Row, products, scores};
 use super::study::Studied;
 use crate::analysis::Embedding;
 use crate::analysis::likeness::unit_rows;
@@ -107,7 +107,7 @@ pub fn fit(samples: &Samples, probe: &[Row], width: usize) -> Option<Subspace> {
     let subspace = Subspace { centre: centre.as_slice().to_vec(), basis, threshold: 0.0 };
 
     let supports = |studied: &Studied| {
-        let (embeddings, areas) = studied.study.embeddings();
+        let Appearances { embeddings, areas, .. } = studied.study.appearances();
         subspace.supports(probe, &unit_rows(&embeddings, width), &areas)
     };
     let mut held_out: Vec<f32> = samples.studied.par_iter().step_by(3).flat_map_iter(supports).collect();

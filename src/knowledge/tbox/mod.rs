@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 
 use super::domain::{ConceptId, Domain};
 use super::example::{Example, Role};
-use super::learn::{Claim, GRADES, Layer, Scorer, Weighing, grade_of, grade_weight};
+use super::learn::{Appearances, Claim, GRADES, Layer, Scorer, Weighing, grade_of, grade_weight};
 use super::vocabulary::{self, annotations, core, value_text};
 use super::{Result, Stamps};
 use crate::analysis::{Analysis, Embedding};
@@ -38,7 +38,7 @@ pub(crate) struct Candidate {
     pub taught: ClassId,
     pub rejected: ClassId,
     /// Whether only lessons know it. Then it has no degree where they claim nothing, and so changes nothing there.
-    needs_grade: bool,
+    pub needs_grade: bool,
 }
 
 /// What the scorer says of one segment.
@@ -337,7 +337,6 @@ impl Knowledge {
 
     /// Each segment's share for each candidate. That of a hidden concept goes to its nearest kin, or else to Unknown.
     fn shares(&self, scorer: &Scorer, analysis: &Analysis, is_silenced: &dyn Fn(&Claim) -> bool) -> Vec<Vec<f32>> {
-        let embeddings: Vec<_> = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect();
         let of_candidates = |learned: Vec<f32>| {
             let mut shares: Vec<f32> = self.candidates.iter().map(|candidate| learned[candidate.learned]).collect();
             for (hidden, heirs) in &self.heirs {
@@ -352,8 +351,19 @@ impl Knowledge {
             }
             shares
         };
-        let shares = scorer.shares(&embeddings, &analysis.map.areas(), self.layer.concepts.len(), is_silenced);
+        let shares = scorer.shares(&Appearances::of(analysis), self.layer.concepts.len(), is_silenced);
         shares.into_iter().map(of_candidates).collect()
+    }
+
+    /// How many examples a label was learned from.
+    pub(crate) fn example_count(&self, label: usize) -> usize {
+        self.layer.concepts[self.candidates[label].learned].photos
+    }
+
+    /// The greatest cosine between a unit vector and a label's exemplars, if any has an embedding.
+    pub(crate) fn nearest_exemplar(&self, label: usize, unit: &[f32]) -> Option<f32> {
+        let own = self.layer.exemplars.iter().filter(|exemplar| exemplar.concept == self.candidates[label].learned);
+        own.filter_map(|exemplar| Some(vector::dot(unit, &exemplar.embedding.as_ref()?.unit()))).reduce(f32::max)
     }
 
     /// The stored examples that are most like a segment, best first and one a photo.

@@ -3,6 +3,9 @@
 //! The image crate refuses CMYK, YCbCr and grey with alpha, or converts them without their profile, so those go to its
 //! decoder directly. That in turn refuses palettes and Lab, so it is given a copy that calls them grey and RGB.
 
+pub(crate) mod bands;
+pub(crate) mod geo;
+
 use std::borrow::Cow;
 use std::io::Cursor;
 
@@ -17,12 +20,14 @@ use super::container::ifd::{Directory, Tiff, tag};
 use super::limits::{check_size, take_turn, zeroed};
 use super::raster::Raster;
 use super::{Fault, color, still};
+use bands::Bands;
 
 const COLOR_MAP: u16 = 320;
 // Photometric interpretations.
 const GREY: u64 = 1;
 const RGB: u64 = 2;
 const PALETTE: u64 = 3;
+const YCBCR: u64 = 6;
 const CIE_LAB: u64 = 8;
 const ICC_LAB: u64 = 9;
 
@@ -49,6 +54,9 @@ pub(super) fn decode(original: &[u8], side: u32) -> Result<Raster, Fault> {
     if let Some(coding) = rare_coding(&main) {
         return Err(Fault::Unsupported(coding.into()));
     }
+    if let Some((width, height)) = main.size() {
+        check_size(width, height)?;
+    }
     let (mut bytes, kind) = (Cow::Borrowed(original), main.number(tag::PHOTOMETRIC).unwrap_or(RGB));
     let mut put = |field: &[u8], number: u64| {
         let place = &mut bytes.to_mut()[field.as_ptr().addr() - original.as_ptr().addr()..][..field.len()];
@@ -71,6 +79,9 @@ pub(super) fn decode(original: &[u8], side: u32) -> Result<Raster, Fault> {
                 *byte = stored.reverse_bits();
             }
         }
+    }
+    if let Some(bands) = Bands::open(Cursor::new(&*bytes), u64::MAX)?.filter(Bands::is_survey) {
+        return decode_bands(bands, side);
     }
     let plainly = || still::decode(&bytes, ImageFormat::Tiff, side);
     let Ok(mut decoder) = Decoder::new(Cursor::new(&*bytes)) else { return plainly() };
@@ -126,6 +137,20 @@ pub(super) fn decode(original: &[u8], side: u32) -> Result<Raster, Fault> {
         raster.pixels.pixels_mut().for_each(|pixel| pixel.0 = lab_to_srgb(pixel.0));
     }
     Ok(Raster { profile, ..raster })
+}
+
+fn decode_bands(mut bands: Bands<Cursor<&[u8]>>, side: u32) -> Result<Raster, Fault> {
+    let (width, height) = bands.size;
+    let length = 4 * u64::from(width) * u64::from(height);
+    let _turn = take_turn(length);
+    let mut samples = zeroed(length)?;
+    let mut filled = 0;
+    while filled < samples.len() {
+        let rows = bands.next_rows()?;
+        samples[filled..][..rows.len()].copy_from_slice(&rows);
+        filled += rows.len();
+    }
+    Ok(Raster { profile: bands.profile, ..Raster::reduce(samples, 4, (width, height), side)? })
 }
 
 impl From<TiffError> for Fault {

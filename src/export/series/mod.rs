@@ -1,0 +1,72 @@
+//! The exports that need all frames of a run before their first line: the long table, daily greenness and the chart.
+
+mod chart;
+mod daily;
+mod long;
+mod panel;
+
+use std::collections::BTreeMap;
+
+use chrono::NaiveDateTime;
+
+use super::Format;
+use crate::annotate::{Annotation, Greenness, Share};
+use crate::knowledge::{ConceptId, Knowledge};
+
+/// Each such format, with its file.
+pub(super) const FILES: [(Format, &str); 3] =
+    [(Format::LongCsv, "cover-long.csv"), (Format::DailyCsv, "greenness-daily.csv"), (Format::Chart, "cover.svg")];
+
+/// What is kept of one photo and plot.
+struct Frame {
+    photo: String,
+    /// Empty for the whole photo.
+    plot: String,
+    taken: Option<NaiveDateTime>,
+    trusted: bool,
+    conditions: Vec<ConceptId>,
+    shares: Vec<Share>,
+    greenness: Greenness,
+}
+
+impl Frame {
+    fn share_of(&self, concept: ConceptId) -> Share {
+        let found = self.shares.iter().find(|share| share.concept == concept);
+        found.copied().unwrap_or(Share { concept, share: 0.0, margin: 0.0 })
+    }
+}
+
+/// The frames of a run, in order.
+#[derive(Default)]
+pub(super) struct Series(Vec<Frame>);
+
+impl Series {
+    pub fn add(&mut self, annotation: &Annotation) {
+        self.0.push(Frame {
+            photo: annotation.path.to_string_lossy().into_owned(),
+            plot: annotation.plot.clone().unwrap_or_default(),
+            taken: annotation.taken.as_ref().and_then(|taken| taken.parse().ok()),
+            trusted: annotation.trusted,
+            conditions: annotation.conditions.clone(),
+            shares: annotation.shares.clone(),
+            greenness: annotation.greenness,
+        });
+    }
+
+    /// The content of one of the [`FILES`].
+    pub fn text(&self, format: Format, knowledge: &Knowledge) -> String {
+        match format {
+            Format::LongCsv => long::csv(&self.0, knowledge),
+            Format::DailyCsv => daily::csv(&self.by_plot()),
+            _ => chart::svg(&self.by_plot(), knowledge.domain()),
+        }
+    }
+
+    fn by_plot(&self) -> BTreeMap<&str, Vec<&Frame>> {
+        let mut plots: BTreeMap<&str, Vec<&Frame>> = BTreeMap::new();
+        for frame in &self.0 {
+            plots.entry(&frame.plot).or_default().push(frame);
+        }
+        plots
+    }
+}
