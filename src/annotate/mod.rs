@@ -18,6 +18,7 @@ mod proof;
 mod report;
 mod resolve;
 mod segments;
+mod select;
 mod sure;
 #[cfg(test)]
 mod tests;

@@ -33,7 +33,7 @@ impl Arguments {
     pub fn request(&self, title: &str) -> Request {
         let (formats, out, title) = (self.export.clone(), self.out.clone(), title.to_owned());
         let Self { short_sidecars, least_degree, dry_run, .. } = *self;
-        Request { formats, out, short_sidecars, least_degree, dry_run, title, inputs: Vec::new() }
+        Request { formats, out, short_sidecars, least_degree, dry_run, title, ..Request::default() }
     }
 }
 

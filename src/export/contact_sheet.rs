@@ -81,7 +81,8 @@ fn link(subject: &Subject) -> Option<String> {
     let is_whole = down.len() + 1 >= subject.real.components().count();
     let is_near = down.len() <= subject.relative.components().count() + 1 && !is_whole;
     let parts = way.iter().map(|part| percent_encode(part.as_encoded_bytes(), UNSAFE).to_string());
-    ((is_near || stays_at_home) && !names_user).then(|| parts.collect::<Vec<_>>().join("/"))
+    ((is_near || stays_at_home) && !names_user && !subject.is_self_contained)
+        .then(|| parts.collect::<Vec<_>>().join("/"))
 }
 
 fn thumbnail(subject: &Subject) -> Result<Vec<u8>, Error> {

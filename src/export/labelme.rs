@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 
 use super::shapes::{self, Shape};
 use super::{Error, Subject, masks};
-use crate::annotate::Annotation;
 use crate::photo::{self, ContentId, Fault};
 
 /// The first labelme that has mask shapes.
@@ -42,7 +41,7 @@ pub(super) fn json(subject: &Subject, file: &Path) -> Result<Vec<u8>, Error> {
         "flags": {},
         "shapes": shapes,
         "imagePath": subject.name_in_json(file)?,
-        "imageData": turned_copy(annotation)?,
+        "imageData": copy(subject)?,
         "imageHeight": annotation.height,
         "imageWidth": annotation.width,
     });
@@ -53,11 +52,12 @@ pub(super) fn json(subject: &Subject, file: &Path) -> Result<Vec<u8>, Error> {
     Ok(format!("{file:#}\n").into_bytes())
 }
 
-/// The upright photo as a JPEG in Base64, if a sidecar turns it. labelme knows no sidecars, and would show the file askew
+/// The upright photo as a JPEG in Base64, if the file must hold it or a sidecar turns it. labelme knows no sidecars, and would show the file askew
 /// under its shapes.
-fn turned_copy(annotation: &Annotation) -> Result<Option<String>, Error> {
+fn copy(subject: &Subject) -> Result<Option<String>, Error> {
+    let annotation = subject.annotation;
     let path = &annotation.path;
-    if !photo::read(path).is_ok_and(|bytes| ContentId::former(path, &bytes).is_none()) {
+    if !subject.is_self_contained && !photo::read(path).is_ok_and(|bytes| ContentId::former(path, &bytes).is_none()) {
         return Ok(None);
     }
     let pixels = annotation.pixels(u32::MAX)?;

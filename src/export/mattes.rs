@@ -44,6 +44,14 @@ fn safe(letter: char) -> String {
     if letter.is_ascii() { utf8_percent_encode(&letter.to_string(), UNSAFE).to_string() } else { letter.to_string() }
 }
 
+#[cfg(feature = "cli")]
+impl crate::Annotation {
+    /// [`Annotation::matte_of`](crate::Annotation::matte_of), as a PNG file.
+    pub(crate) fn matte_png(&self, class: ConceptId, domain: &crate::Domain) -> Result<Vec<u8>, Error> {
+        of_class(&Subject::new(self, domain, &self.path, &self.path, &self.path), class)
+    }
+}
+
 pub(super) fn of_class(subject: &Subject, class: ConceptId) -> Result<Vec<u8>, Error> {
     let annotation = subject.annotation;
     Ok(png(subject, &annotation.matte(&|region| annotation.is_in(region, class), subject.guide()?)))

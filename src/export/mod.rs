@@ -107,6 +107,8 @@ pub struct Request {
     pub dry_run: bool,
     /// The heading of the contact sheet, such as the query.
     pub title: String,
+    /// Whether the files must not refer to where the photos lie, as for a download. labelme's then hold their photos.
+    pub self_contained: bool,
     /// Inputs other than the photos, which must not be overwritten either.
     pub inputs: Vec<PathBuf>,
 }
@@ -347,6 +349,7 @@ impl<'k> Exporter<'k> {
             real_folder,
         );
         subject.reasoned = reasoned;
+        subject.is_self_contained = self.request.self_contained;
         let wants = |format| self.request.formats.contains(&format);
         if let Some((folder, name)) = out {
             if NAMED.into_iter().any(wants) {

@@ -25,6 +25,8 @@ pub(super) struct Subject<'a> {
     pub relative: &'a Path,
     /// The real path of the folder of exports.
     pub folder: &'a Path,
+    /// Whether exports must not say where it lies.
+    pub is_self_contained: bool,
     pixels: OnceCell<RgbImage>,
     guide: OnceCell<Option<RgbImage>>,
     full_size: OnceCell<Vec<u16>>,
@@ -45,6 +47,7 @@ impl<'a> Subject<'a> {
             real,
             relative,
             folder,
+            is_self_contained: false,
             pixels: OnceCell::new(),
             guide: OnceCell::new(),
             full_size: OnceCell::new(),
@@ -99,6 +102,9 @@ impl<'a> Subject<'a> {
 
     /// How a JSON file with this name in the folder of exports refers to the photo.
     pub fn name_in_json(&self, file: &Path) -> Result<String, Error> {
+        if self.is_self_contained {
+            return self.in_json(self.relative);
+        }
         self.in_json(&self.path_from(self.folder.join(file).parent().unwrap_or(self.folder)))
     }
 

@@ -39,6 +39,13 @@ impl KnowledgeBase {
         phrases(false).and_then(|undo| Ok(History { undo, redo: phrases(true)? }))
     }
 
+    /// Identifies the change that undo would take back.
+    #[cfg(feature = "cli")]
+    pub(crate) fn last_change(&self) -> Result<Option<i64>> {
+        let Some(store) = self.open()? else { return Ok(None) };
+        Ok(store.changes(false)?.first().map(|&(id, _)| id))
+    }
+
     /// Empties the history, and so erases the photos of the examples that were removed.
     pub fn clear_history(&self, setup: &Setup) -> Result<()> {
         self.change(setup, |store, _| store.drop_changes(i64::MAX))

@@ -21,7 +21,7 @@ mod phrases;
 mod repair;
 mod rules;
 mod scenes;
-mod selection;
+pub(crate) mod selection;
 mod setup;
 mod shipped;
 mod spool;

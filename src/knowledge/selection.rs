@@ -53,7 +53,8 @@ impl Selection {
             Self::At(x, y) => {
                 let analysis = analysis()?;
                 let seed = analysis.map.at_scale((x, y), size).ok_or_else(|| outside(format!("the point {x},{y}")))?;
-                of_map(analysis, grown(analysis, seed))
+                let belongs = |segment: usize| is_alike(&analysis.segments[seed], &analysis.segments[segment]);
+                of_map(analysis, connected(analysis, seed, belongs))
             }
             Self::Box(x, y, w, h) if x >= size.0 || y >= size.1 => {
                 return Err(outside(format!("the box {x},{y},{w},{h}")));
@@ -62,32 +63,37 @@ impl Selection {
             Self::Box(x, y, w, h) => {
                 let analysis = analysis()?;
                 let edges = [x, y, x.saturating_add(w).min(size.0), y.saturating_add(h).min(size.1)];
-                of_map(analysis, boxed(analysis, edges))
+                of_map(analysis, in_box(analysis, edges))
             }
         };
         if mask.labelled() == 0 || !mask.is_whole() { Err(Error::EmptySelection(photo.to_owned())) } else { Ok(mask) }
     }
 }
 
-/// A region, with the connected ones that look like it.
-fn grown(analysis: &Analysis, seed: usize) -> Vec<bool> {
-    let (graph, first) = (segment::neighbours(&analysis.map), &analysis.segments[seed]);
-    let is_alike = |other: &Measures| match first.embedding.as_ref().zip(other.embedding.as_ref()) {
+/// Whether two segments look so alike that a point selects both.
+pub(crate) fn is_alike(one: &Measures, other: &Measures) -> bool {
+    match one.embedding.as_ref().zip(other.embedding.as_ref()) {
         Some((a, b)) => vector::dot(&a.unit(), &b.unit()) >= ALIKE,
         None => {
-            vector::squared_distance(&first.colour.map(f32::from), &other.colour.map(f32::from)) <= ALIKE_COLOUR.powi(2)
+            vector::squared_distance(&one.colour.map(f32::from), &other.colour.map(f32::from)) <= ALIKE_COLOUR.powi(2)
         }
-    };
-    let alike =
-        NodeFiltered::from_fn(&graph, |node| node.index() == seed || is_alike(&analysis.segments[node.index()]));
+    }
+}
+
+/// For each pixel of the map, whether it is in a segment, or is connected to it through those that `belong`.
+pub(crate) fn connected(analysis: &Analysis, seed: usize, belongs: impl Fn(usize) -> bool) -> Vec<bool> {
+    let graph = segment::neighbours(&analysis.map);
+    let belonging = NodeFiltered::from_fn(&graph, |node| node.index() == seed || belongs(node.index()));
     let mut chosen = vec![false; analysis.map.count()];
-    Dfs::new(&alike, (seed as u32).into()).iter(&alike).for_each(|node| chosen[node.index()] = true);
+    for node in Dfs::new(&belonging, (seed as u32).into()).iter(&belonging) {
+        chosen[node.index()] = true;
+    }
     analysis.map.ids().iter().map(|&id| chosen[usize::from(id)]).collect()
 }
 
 /// The part of a box that belongs to regions mostly inside it, or to the one at its centre. That leaves out the
 /// background around a thing. If little remains, the box lies within larger regions, and all of it is meant.
-fn boxed(analysis: &Analysis, [left, top, right, bottom]: [u32; 4]) -> Vec<bool> {
+pub(crate) fn in_box(analysis: &Analysis, [left, top, right, bottom]: [u32; 4]) -> Vec<bool> {
     let map = &analysis.map;
     let span = |from: u32, to: u32, full: u32, working: usize| {
         from as usize * working / full as usize..(to as usize * working).div_ceil(full as usize)

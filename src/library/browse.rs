@@ -42,14 +42,6 @@ impl Library {
         self.read(|tables| tables.value(sql, [content.as_bytes()]))
     }
 
-    /// The photo that a file with these bytes holds, if the library has a file of it.
-    pub(crate) fn find_file(&self, bytes: &[u8]) -> Result<Option<PhotoId>> {
-        match self.find(ContentId::of(bytes))? {
-            None => self.find(ContentId::of_file(bytes)),
-            found => Ok(found),
-        }
-    }
-
     /// The photo that the file at `path` holds, as its sidecar turns it, if the library has a file of it.
     pub(crate) fn find_at(&self, path: &Path, bytes: &[u8]) -> Result<Option<PhotoId>> {
         match self.find(ContentId::at(path, bytes))? {
@@ -103,10 +95,11 @@ impl Library {
                 let block = tables.with_columns(number, |columns| columns.load(wanted.iter()))?;
                 for &[photo, _] in block.rows(&wanted[1].1).iter().take(CONSIDERED - doubts.len()) {
                     let photo = PhotoId(block.rows::<1>(&Key::Ids)[photo as usize][0]);
-                    let Some(summary) = tables.summary(photo)?.filter(|summary| !summary.more.is_corrected) else {
+                    let Some(summary) = tables.summary(photo)? else {
                         continue;
                     };
                     let members = summary.region_types.get(class).into_iter().flatten().map(|&member| member as usize);
+                    let members = members.filter(|&member| !summary.regions[member].taught);
                     let largest =
                         members.max_by(|&a, &b| summary.regions[a].cover.total_cmp(&summary.regions[b].cover));
                     doubts.extend(

@@ -91,6 +91,12 @@ impl Library {
         })
     }
 
+    /// How many of its files lie in a folder, or below it.
+    pub fn files_in(&self, folder: &Path) -> Result<usize> {
+        let sql = "SELECT count(*) FROM files WHERE path > ? AND path < ?";
+        self.read(|tables| Ok(tables.value::<u32>(sql, files::bounds(folder))?.unwrap_or(0) as usize))
+    }
+
     /// Adds to what [`Library::index`] passes over in these folders from now on, and removes if it has it. An empty
     /// glob among the exclusions ends the earlier ones.
     pub fn exclude(&self, folders: &[PathBuf], exclusions: &Exclusions) -> Result<()> {

@@ -17,6 +17,8 @@ const COLOUR_SHARE: f32 = 0.2;
 const LOOKS_SHARE: f32 = 0.8;
 /// The cosine of photos that have nothing in common.
 const UNRELATED: f32 = 0.5;
+/// From this score on, people would call two photos similar.
+const SIMILAR: f32 = 0.5;
 
 /// For each photo of a block, how much of it some regions cover, and their mean depth.
 fn extents(block: &Block, regions: &Key) -> Vec<(f32, f32)> {
@@ -45,6 +47,8 @@ fn overlap(block: &Block, model: &Block, traits: &[Key]) -> Vec<f32> {
 
 /// What a photo is compared by.
 pub struct Likeness {
+    /// Lower scores count as 0.
+    least: f32,
     model: Block,
     /// Superclasses are among them, so a river is somewhat like a sea.
     concepts: Vec<Key>,
@@ -68,13 +72,22 @@ impl Likeness {
             let looks = ((f32::from_bits(cosine) - UNRELATED) / (1.0 - UNRELATED)).clamp(0.0, 1.0);
             scores[photo as usize] += LOOKS_SHARE * (looks - scores[photo as usize]);
         }
-        scores
+        scores.into_iter().map(|score| if score >= self.least { score } else { 0.0 }).collect()
     }
 }
 
 impl Query {
     /// Narrows it to the photos that have something in common with `photo`, the most alike first. Its own copies score 1.
-    pub fn like(mut self, photo: &Analysed) -> Result<Self> {
+    pub fn like(self, photo: &Analysed) -> Result<Self> {
+        self.at_least_as_alike(photo, 0.0)
+    }
+
+    /// Like [`Query::like`], but it stops where photos are no longer similar.
+    pub fn similar_to(self, photo: &Analysed) -> Result<Self> {
+        self.at_least_as_alike(photo, SIMILAR)
+    }
+
+    fn at_least_as_alike(mut self, photo: &Analysed, least: f32) -> Result<Self> {
         let model = Block::single(&Summary::of(photo, &self.edition)?);
         let traits = |wanted: &dyn Fn(&Key) -> bool| {
             let mut keys: Vec<Key> = model.0.keys().filter(|key| wanted(key)).cloned().collect();
@@ -88,6 +101,7 @@ impl Query {
         );
         self.like = Some(
             Likeness {
+                least,
                 model,
                 concepts,
                 colours,

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use chrono::NaiveDateTime;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
-use super::{Edition, Error, Library, PhotoId, Result};
+use super::{Edition, Error, Library, PhotoId, Result, Results};
 use crate::annotate::Analysed;
 use crate::vector;
 
@@ -24,6 +24,7 @@ struct Tolerance {
 
 /// What photos are compared by.
 struct Signature {
+    photo: PhotoId,
     seconds: Option<i64>,
     colours: Vec<f32>,
     /// Its mean embedding. It is empty without appearance.
@@ -31,7 +32,7 @@ struct Signature {
 }
 
 impl Signature {
-    fn of(photo: &Analysed) -> Self {
+    fn of(id: PhotoId, photo: &Analysed) -> Self {
         let analysis = &photo.analysis;
         let map = &analysis.map;
         let mut colours = vec![0.0; 3 * GRID * GRID];
@@ -50,7 +51,7 @@ impl Signature {
             }
         }
         vector::normalise(&mut appearance);
-        Self { seconds: photo.taken.as_deref().and_then(second_of), colours, appearance }
+        Self { photo: id, seconds: photo.taken.as_deref().and_then(second_of), colours, appearance }
     }
 
     fn brightness(&self) -> i64 {
@@ -70,7 +71,8 @@ pub(super) struct Stacks<'a> {
     edition: &'a Edition,
     /// All the library's dated photos, by their second.
     by_time: BTreeMap<i64, Vec<PhotoId>>,
-    stacked: FxHashSet<PhotoId>,
+    /// For each photo that has a stack, the first of that.
+    firsts: FxHashMap<PhotoId, PhotoId>,
     /// Those of the stacked photos.
     by_brightness: BTreeMap<i64, Vec<Signature>>,
 }
@@ -84,43 +86,70 @@ impl<'a> Stacks<'a> {
         for (photo, second) in dated.iter().filter_map(|(photo, taken)| Some((*photo, second_of(taken)?))) {
             by_time.entry(second).or_default().push(photo);
         }
-        Ok(Self { library, edition, by_time, stacked: FxHashSet::default(), by_brightness: BTreeMap::new() })
+        Ok(Self { library, edition, by_time, firsts: FxHashMap::default(), by_brightness: BTreeMap::new() })
     }
 
     fn signature(&self, photo: PhotoId) -> Result<Option<Signature>> {
         match self.library.analysed(photo, self.edition) {
             Err(Error::Unanalysed { .. }) => Ok(None),
-            analysed => Ok(Some(Signature::of(&analysed?))),
+            analysed => Ok(Some(Signature::of(photo, &analysed?))),
         }
     }
 
     /// Notes a photo with its whole burst, and tells whether it is the first of its stack.
     pub fn is_first(&mut self, photo: PhotoId) -> Result<bool> {
-        if !self.stacked.insert(photo) {
+        if self.firsts.contains_key(&photo) {
             return Ok(false);
         }
+        self.firsts.insert(photo, photo);
         let Some(own) = self.signature(photo)? else { return Ok(true) };
         let reach = COPY.colour as i64;
-        let mut as_bright = self.by_brightness.range(own.brightness() - reach..=own.brightness() + reach);
+        let as_bright = self.by_brightness.range(own.brightness() - reach..=own.brightness() + reach);
         // A fixed camera's frames of different days are no copies.
         let is_copy =
-            |other: &Signature| (own.seconds.is_none() || other.seconds.is_none()) && own.is_within(other, &COPY);
-        let is_first = !as_bright.any(|(_, others)| others.iter().any(is_copy));
+            |other: &&Signature| (own.seconds.is_none() || other.seconds.is_none()) && own.is_within(other, &COPY);
+        let first =
+            as_bright.flat_map(|(_, others)| others).find(is_copy).map_or(photo, |copy| self.firsts[&copy.photo]);
+        self.firsts.insert(photo, first);
 
         let mut frames = vec![own];
         while let Some(frame) = frames.pop() {
             let near = frame.seconds.map(|second| self.by_time.range(second - BURST_SECONDS..=second + BURST_SECONDS));
             for &other in near.into_iter().flatten().flat_map(|(_, photos)| photos) {
-                if !self.stacked.contains(&other)
+                if !self.firsts.contains_key(&other)
                     && let Some(next) = self.signature(other)?.filter(|next| frame.is_within(next, &BURST))
                 {
-                    self.stacked.insert(other);
+                    self.firsts.insert(other, first);
                     frames.push(next);
                 }
             }
             self.by_brightness.entry(frame.brightness()).or_default().push(frame);
         }
-        Ok(is_first)
+        Ok(first == photo)
+    }
+}
+
+impl Library {
+    /// The positions of the hits in each stack, the best first. Past the first `most` stacks, hits only join those, or
+    /// stand alone, for each comparison reads an analysis.
+    pub fn stacks(&self, results: &Results, edition: &Edition, most: usize) -> Result<Vec<Vec<usize>>> {
+        if most == 0 {
+            return Ok((0..results.hits.len()).map(|position| vec![position]).collect());
+        }
+        let mut stacks = Stacks::new(self, edition)?;
+        let mut positions: Vec<Vec<usize>> = Vec::new();
+        let mut stack_of: FxHashMap<PhotoId, usize> = FxHashMap::default();
+        for (position, hit) in results.hits.iter().enumerate() {
+            if positions.len() < most && stacks.is_first(hit.photo)? {
+                stack_of.insert(hit.photo, positions.len());
+                positions.push(vec![position]);
+            } else if let Some(first) = stacks.firsts.get(&hit.photo) {
+                positions[stack_of[first]].push(position);
+            } else {
+                positions.push(vec![position]);
+            }
+        }
+        Ok(positions)
     }
 }
 

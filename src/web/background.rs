@@ -1,18 +1,18 @@
 //! Indexing and relabelling while the server answers, and the status that tells of them.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use axum::extract::Query;
 use axum::{Extension, Json};
 use serde_json::{Value, json};
 
-use super::failure::{Failure, Result};
+use super::failure::Result;
 use super::state::{App, Shared, lock};
 use crate::knowledge::{Refusal, Setup, Ticket};
 use crate::library::{self, Stage, Watch};
+use crate::photo::ledger::real;
 
 /// How often the knowledge base is checked for changes from outside.
 const CHECK: Duration = Duration::from_secs(1);
@@ -46,12 +46,26 @@ pub struct Report {
     jobs: u64,
     unreadable: BTreeSet<String>,
     unlabelled: BTreeSet<String>,
-    raw: usize,
+    /// For the folders of each scan, how many of their pictures are in formats that are not read.
+    unread: BTreeMap<Vec<PathBuf>, usize>,
     /// Of the job at hand, which is stopped when its snapshot is old.
-    watch: Watch,
+    pub watch: Watch,
 }
 
 impl Report {
+    /// Forgets what scans have skipped in a folder, given by its real path.
+    pub fn forget_skipped(&mut self, folder: &Path) {
+        let start = folder.join("");
+        self.unreadable.retain(|message| !message.starts_with(&*start.to_string_lossy()));
+        self.unread.retain(|scanned, _| !scanned.iter().all(|scanned| real(scanned).starts_with(folder)));
+    }
+
+    /// The same for all folders.
+    pub fn forget_all_skipped(&mut self) {
+        self.unreadable.clear();
+        self.unread.clear();
+    }
+
     /// How many changes are not made yet, while so many answers are in the inbox. Most of those are queued too.
     fn pending(&self, waiting: usize) -> usize {
         waiting.max(self.queued).max(self.is_catching_up.into())
@@ -74,7 +88,7 @@ pub struct Activity {
     report: Mutex<Report>,
     wake: Condvar,
     /// Held while a job runs.
-    job: Mutex<()>,
+    pub job: Mutex<()>,
 }
 
 impl Activity {
@@ -165,7 +179,7 @@ fn keep_library_current(app: &App, on_problem: fn(&dyn std::error::Error)) {
             watch.progress(Stage::Scanning, 0, 0);
             app.library
                 .index(&folders, &snapshot.edition, &watch)
-                .map(|indexed| activity.report().raw = indexed.unread.total())
+                .map(|indexed| _ = activity.report().unread.insert(folders.clone(), indexed.unread.total()))
         };
         drop((snapshot, job));
         let mut report = activity.report();
@@ -207,76 +221,11 @@ pub async fn status(Extension(app): Shared) -> Result<Json<Value>> {
             "pending": pending,
             "skipped_count": skipped.clone().count(),
             "skipped": skipped.take(LISTED).collect::<Vec<_>>(),
-            "raw": report.raw,
+            "raw": report.unread.values().sum::<usize>(),
             "undo": history.undo.first(),
             "redo": history.redo.first(),
             "gallery": app.gallery.is_some(),
         })))
-    })
-    .await
-}
-
-pub async fn folders(Extension(app): Shared) -> Result<Json<Value>> {
-    app.quick(|app| Ok(Json(app.library.folders()?.iter().map(|folder| folder.to_string_lossy()).collect()))).await
-}
-
-#[derive(serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Scan {
-    /// A folder to add. Without one, those of the library are scanned again.
-    path: Option<String>,
-}
-
-pub async fn scan(Extension(app): Shared, Json(Scan { path }): Json<Scan>) -> Result<axum::http::StatusCode> {
-    app.quick(|app| {
-        let folders = match path {
-            Some(typed) => {
-                // File managers copy a path with quotes around it.
-                let path = std::path::Path::new(typed.trim().trim_matches(['"', '\'']));
-                let at_home = path.strip_prefix("~").ok().zip(std::env::home_dir());
-                let path = at_home.map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest));
-                if !path.is_dir() {
-                    return Err(Failure::invalid(format!(
-                        "there is no folder \"{}\". Check the path, or plug in its drive",
-                        path.display()
-                    )));
-                }
-                vec![path]
-            }
-            None => app.library.folders()?,
-        };
-        let mut report = app.activity.report();
-        report.unreadable.clear();
-        for folder in folders {
-            if !report.folders.contains(&folder) {
-                report.folders.push(folder);
-            }
-        }
-        // Under this lock, so that the job at hand cannot end and take the new folders for scanned.
-        report.watch.stop();
-        drop(report);
-        app.activity.start_again();
-        Ok(axum::http::StatusCode::NO_CONTENT)
-    })
-    .await
-}
-
-#[derive(serde::Deserialize)]
-pub struct Folder {
-    path: PathBuf,
-}
-
-pub async fn remove_folder(Extension(app): Shared, Query(Folder { path }): Query<Folder>) -> Result<Json<Value>> {
-    app.quick(move |app| {
-        // A scan that is under way would bring it back.
-        let mut report = app.activity.report();
-        report.folders.retain(|folder| !crate::photo::ledger::real(folder).starts_with(&path));
-        report.watch.stop();
-        drop(report);
-        let _job = lock(&app.activity.job);
-        let removed = app.library.remove(&[path]);
-        app.activity.start_again();
-        Ok(Json(json!({ "removed": removed? })))
     })
     .await
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
+use serde_json::{Value, json};
 use tokio::task::JoinHandle;
 
 use super::failure::{Failure, Result};
@@ -19,6 +21,20 @@ impl App {
             work(app).inspect(|_| app.reload())
         };
         self.enqueue(|_| Ok(()), change).await?.await.map_err(Failure::internal)?
+    }
+
+    /// The same, for work whose result is a JSON object. That gets `undoable`: whether the history has a new step.
+    pub async fn edit_as_step<T: Serialize>(
+        self: Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<Value> {
+        self.edit(move |app| {
+            let before = app.base.last_change()?;
+            let mut result = json!(work(app)?);
+            result["undoable"] = (app.base.last_change()? != before).into();
+            Ok(result)
+        })
+        .await
     }
 
     /// Returns as soon as `accept` has put an answer into the inbox. It is learned in its turn.

@@ -57,6 +57,7 @@ pub async fn concepts(Extension(app): Shared) -> Json<Vec<Value>> {
         let [red, green, blue] = concept.colour;
         Some(json!({
             "name": concept.name,
+            "iri": concept.iri,
             "title": concept.title(),
             "kind": kind,
             "condition": concept.is_condition,
@@ -147,7 +148,7 @@ pub async fn teach(Extension(app): Shared, Json(new): Json<NewLesson>) -> Result
         let lesson = Lesson { concept, parent, photo: app.file(&photo)?.path, selection, rejected };
         Ok(app.library.teach(&app.base, &lesson, &app.setup)?)
     };
-    Ok((StatusCode::OK, Json(json!(app.edit(learn).await?))))
+    Ok((StatusCode::OK, Json(app.edit_as_step(learn).await?)))
 }
 
 #[derive(Deserialize)]
@@ -159,10 +160,10 @@ pub struct Description {
 }
 
 pub async fn describe(Extension(app): Shared, Json(new): Json<Description>) -> Result<Json<Value>> {
-    app.edit(move |app| {
-        Ok(Json(json!(app.library.describe(&app.base, &new.concept, &new.text, new.parent.as_deref(), &app.setup)?)))
-    })
-    .await
+    let describe = move |app: &App| {
+        Ok(app.library.describe(&app.base, &new.concept, &new.text, new.parent.as_deref(), &app.setup)?)
+    };
+    Ok(Json(app.edit_as_step(describe).await?))
 }
 
 #[derive(Deserialize)]
@@ -173,7 +174,8 @@ pub struct Change {
 }
 
 pub async fn edit(Extension(app): Shared, Json(Change { concept, edit }): Json<Change>) -> Result<Json<Value>> {
-    app.edit(move |app| Ok(Json(json!({ "change": app.base.edit(&concept, &edit, &app.setup)? })))).await
+    let change = move |app: &App| Ok(json!({ "change": app.base.edit(&concept, &edit, &app.setup)? }));
+    Ok(Json(app.edit_as_step(change).await?))
 }
 
 pub async fn remove(Extension(app): Shared, Path(id): Path<i64>) -> Result<StatusCode> {

@@ -55,7 +55,7 @@ fn is_admitted(request: &Request, token: &Token) -> bool {
     let header = header.filter(|(scheme, _)| ["bearer", "token"].iter().any(|own| own.eq_ignore_ascii_case(scheme)));
     let parameters = request.uri().query().unwrap_or_default().split('&');
     let mut shown = parameters.filter_map(|pair| pair.strip_prefix("token=")).chain(header.map(|(_, value)| value));
-    assets::find(request.uri()).is_some() || shown.any(|guess| token.is(guess.trim()))
+    assets::has(request.uri()) || shown.any(|guess| token.is(guess.trim()))
 }
 
 pub async fn guard(State(token): State<Token>, request: Request, next: Next) -> Response {

@@ -9,6 +9,7 @@ mod changes;
 mod examples;
 mod export;
 mod failure;
+mod folders;
 mod gallery;
 mod guard;
 mod photos;
@@ -131,6 +132,8 @@ fn routes(app: Arc<App>, token: Token) -> Router {
         .route("/api/search", get(search::search))
         .route("/api/words", get(search::words))
         .route("/api/overview", get(search::overview))
+        .route("/api/chips", get(search::chips))
+        .route("/api/facets", get(search::facets))
         .route("/api/uncertain", get(search::uncertain))
         .route("/api/saved", post(search::save))
         .route("/api/saved/scene", delete(search::remove_scene))
@@ -139,9 +142,11 @@ fn routes(app: Arc<App>, token: Token) -> Router {
         .route("/api/photos/{id}/image", get(photos::image))
         .route("/api/photos/{id}/explanation", get(photos::explanation))
         .route("/api/photos/{id}/pieces", get(photos::pieces))
+        .route("/api/photos/{id}/selection", post(photos::selection))
+        .route("/api/photos/{id}/matte", get(photos::matte))
         .route("/api/photos/{id}/matches", get(search::matches))
         .route("/api/export", get(export::download).post(export::write_sidecars))
-        .route("/api/folders", get(background::folders).post(background::scan).delete(background::remove_folder))
+        .route("/api/folders", get(folders::list).post(folders::scan).delete(folders::remove))
         .route("/api/concepts", get(examples::concepts).post(examples::describe))
         .route("/api/edits", post(examples::edit))
         .route("/api/examples", get(examples::list).post(examples::teach))

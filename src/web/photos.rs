@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use axum::extract::{Path, Query};
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
 use axum::{Extension, Json};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -29,7 +31,7 @@ pub struct File {
 
 impl File {
     fn decode(&self, side: u32) -> Result<Photo> {
-        Ok(Photo::decode(&self.bytes, &self.path, side)?)
+        Ok(Photo::decode_at(&self.bytes, &self.path, side)?)
     }
 }
 
@@ -48,7 +50,7 @@ impl App {
         let photo = self.photo(id)?;
         let paths = self.library.paths(photo)?;
         let read = |path: &PathBuf| Some(File { bytes: photo::read(path).ok()?, path: path.clone() });
-        let is_it = |file: &File| self.library.find_file(&file.bytes).is_ok_and(|found| found == Some(photo));
+        let is_it = |file: &File| self.library.find_at(&file.path, &file.bytes).is_ok_and(|found| found == Some(photo));
         paths.iter().filter(|path| path.is_file()).filter_map(read).find(is_it).ok_or_else(|| {
             let path = paths.first().cloned().unwrap_or_default();
             Failure::missing(format!("{} has moved or changed. Plug in its drive, or index it again", path.display()))
@@ -134,6 +136,62 @@ pub async fn pieces(
         let photo = app.setup.quality.decode(|side| file.decode(side), |photo| photo)?;
         let superpixels = app.snapshot().annotator.analyser()?.superpixels(&photo);
         Ok(Json(wire::runs(&superpixels.analysis(fineness.count.clamp(1, MOST_PIECES), None).map)))
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+pub struct Class {
+    concept: String,
+}
+
+pub async fn matte(
+    Extension(app): Shared,
+    Path(id): Path<String>,
+    Query(class): Query<Class>,
+) -> Result<impl IntoResponse> {
+    app.decoding(move |app| {
+        let snapshot = app.snapshot();
+        let domain = snapshot.edition.domain();
+        let mut annotation = app.reason(app.photo(&id)?, &snapshot)?.annotation;
+        let file = app.file(&id)?;
+        annotation.path = file.path;
+        annotation.content = Some(file.bytes.into());
+        let png = annotation.matte_png(domain.require(&class.concept)?, domain).map_err(Failure::internal)?;
+        Ok(([(CONTENT_TYPE, "image/png")], png))
+    })
+    .await
+}
+
+/// What the user points at, in pixels of the photo.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+pub enum Gesture {
+    At((u32, u32)),
+    /// Left, top, right and bottom.
+    Box([u32; 4]),
+    Remove {
+        at: (u32, u32),
+        kept: Vec<(u32, u32)>,
+    },
+}
+
+pub async fn selection(
+    Extension(app): Shared,
+    Path(id): Path<String>,
+    Json(gesture): Json<Gesture>,
+) -> Result<Json<Runs>> {
+    app.quick(move |app| {
+        let reasoned = app.reason(app.photo(&id)?, &app.snapshot())?;
+        let marked = match gesture {
+            Gesture::At(pixel) => reasoned.thing_at(pixel),
+            Gesture::Box(edges) => reasoned.thing_in(edges),
+            Gesture::Remove { at, kept } => reasoned.part_to_remove(at, &kept),
+        };
+        let marked = marked.ok_or_else(|| Failure::invalid("that is outside the photo"))?;
+        let values: Vec<u16> = marked.into_iter().map(u16::from).collect();
+        let map = &reasoned.annotation.map;
+        Ok(Json(Runs::new(map.width() as u32, map.height() as u32, &values)))
     })
     .await
 }

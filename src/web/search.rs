@@ -14,16 +14,24 @@ use super::state::{App, Shared};
 use super::wire::{self, Window};
 use crate::annotate::{Annotation, RegionReport};
 use crate::knowledge::Domain;
-use crate::library::{Edition, PhotoId, Query, SavedSearch, Word};
+use crate::library::{Edition, Facet, Facets, PhotoId, Query, SavedSearch, Word};
 
 /// How many uncertain regions are offered at a time.
 const QUEUE: u32 = 24;
+const LONGEST_QUEUE: u32 = 500;
+/// How many of the best results are compared, to stack them.
+const STACKED: usize = 600;
 
 #[derive(Deserialize)]
 pub struct Wanted {
     #[serde(default)]
-    q: String,
+    pub q: String,
     like: Option<String>,
+    /// Whether to stop where photos are no longer like that one.
+    #[serde(default)]
+    similar: bool,
+    #[serde(default)]
+    stacks: bool,
     #[serde(default)]
     nearest: bool,
 }
@@ -37,7 +45,8 @@ impl App {
         let query = self.read(&wanted.q, edition)?;
         let query = if wanted.nearest { query.nearest() } else { query };
         let Some(id) = &wanted.like else { return Ok(query) };
-        Ok(query.like(&self.library.analysed(self.photo(id)?, edition)?)?)
+        let model = self.library.analysed(self.photo(id)?, edition)?;
+        Ok(if wanted.similar { query.similar_to(&model) } else { query.like(&model) }?)
     }
 
     /// A photo's id, the name of the file that matched, and whether it is offline.
@@ -58,11 +67,24 @@ pub async fn search(
     Parameters(window): Parameters<Window>,
 ) -> Result<Json<Value>> {
     app.quick(move |app| {
-        let query = app.query(&wanted, &app.snapshot().edition)?;
+        let edition = &app.snapshot().edition;
+        let query = app.query(&wanted, edition)?;
         let results = app.library.search(&query)?;
         let card = |position: usize| app.card(results.hits[position].photo, &results.path(position));
+        let stacks = app.library.stacks(&results, edition, if wanted.stacks { STACKED } else { 0 })?;
+        let stack = |positions: &Vec<usize>| {
+            let mut best = card(positions[0])?;
+            if wanted.stacks {
+                best["stack"] = positions[1..].iter().copied().map(card).collect::<Result<Value>>()?;
+            }
+            Ok(best)
+        };
+        let model = wanted.like.as_ref().map(|id| app.photo(id)).transpose()?;
+        let model_paths = model.map(|photo| app.library.paths(photo)).transpose()?.unwrap_or_default();
         Ok(Json(json!({
-            "total": results.hits.len(),
+            "total": stacks.len(),
+            "matched": results.hits.len(),
+            "like": model_paths.first().map(|path| file_name(path)),
             "outdated": results.outdated,
             "undescribed": results.undescribed,
             "undated": results.undated,
@@ -72,7 +94,7 @@ pub async fn search(
             "respelt": query.respelt(),
             "phrase": query.as_phrase(),
             "expressible": query.class_expression().is_some(),
-            "photos": window.within(results.hits.len()).map(card).collect::<Result<Value>>()?,
+            "photos": window.of(&stacks).iter().map(stack).collect::<Result<Value>>()?,
         })))
     })
     .await
@@ -99,6 +121,18 @@ pub async fn words(Extension(app): Shared) -> Json<Vec<Word>> {
     Json(app.snapshot().edition.words())
 }
 
+pub async fn chips(Extension(app): Shared) -> Result<Json<Vec<Facet>>> {
+    app.quick(|app| Ok(Json(app.library.concept_facets(&app.snapshot().edition)?))).await
+}
+
+pub async fn facets(Extension(app): Shared, Parameters(wanted): Parameters<Wanted>) -> Result<Json<Facets>> {
+    app.quick(move |app| {
+        let edition = &app.snapshot().edition;
+        Ok(Json(app.library.facets(&app.library.search(&app.query(&wanted, edition)?)?, edition)?))
+    })
+    .await
+}
+
 pub async fn overview(Extension(app): Shared) -> Result<Json<Value>> {
     app.quick(|app| {
         let edition = &app.snapshot().edition;
@@ -115,15 +149,17 @@ pub async fn overview(Extension(app): Shared) -> Result<Json<Value>> {
 #[derive(Deserialize)]
 pub struct About {
     concept: Option<String>,
+    limit: Option<u32>,
 }
 
 pub async fn uncertain(Extension(app): Shared, Parameters(about): Parameters<About>) -> Result<Json<Vec<Value>>> {
     app.quick(move |app| {
         let (snapshot, mut queue) = (app.snapshot(), Vec::new());
         let edition = &snapshot.edition;
+        let limit = about.limit.unwrap_or(QUEUE).min(LONGEST_QUEUE);
         let doubts = match &about.concept {
-            Some(name) => app.library.doubts_about(edition.domain().require(name)?, edition, QUEUE)?,
-            None => app.library.doubts(edition, QUEUE)?,
+            Some(name) => app.library.doubts_about(edition.domain().require(name)?, edition, limit)?,
+            None => app.library.doubts(edition, limit)?,
         };
         for doubt in doubts {
             // A photo that cannot be labelled is among the status's skipped ones.

@@ -65,12 +65,7 @@ pub struct Window {
 
 impl Window {
     pub fn of<'l, T>(&self, list: &'l [T]) -> &'l [T] {
-        &list[self.within(list.len())]
-    }
-
-    /// Its positions in a list of some length.
-    pub fn within(&self, length: usize) -> std::ops::Range<usize> {
-        let start = self.offset.unwrap_or(0).min(length);
-        start..length.min(start + self.limit.unwrap_or(USUAL_LIMIT).min(GREATEST_LIMIT))
+        let start = self.offset.unwrap_or(0).min(list.len());
+        &list[start..list.len().min(start + self.limit.unwrap_or(USUAL_LIMIT).min(GREATEST_LIMIT))]
     }
 }

@@ -1,17 +1,18 @@
-// A real `ontopic serve` and a page of it in Chromium. tests/external/browser.rs sets ONTOPIC to the binary, and DATA to
-// the folder of test data.
+// A real `ontopic serve` and a page of it in a browser. tests/external/browser.rs sets ONTOPIC to the binary, DATA to
+// the folder of test data, and BROWSER to `chromium` or `firefox-esr`.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, afterEach } from "node:test";
-import { chromium } from "playwright-core";
+import { setTimeout as sleep } from "node:timers/promises";
+import { chromium, firefox } from "playwright-core";
 
-export const { ONTOPIC = "", DATA = "", PATH = "", SHOTS = "" } = process.env;
+export const { ONTOPIC = "", DATA = "", PATH = "", SHOTS = "", BROWSER = "chromium" } = process.env;
 const PATIENCE = Number(process.env.PATIENCE ?? 90_000);
 export const MARKUP = "<img src=x onerror=alert(1)>";
 const PHOTOS = {
@@ -36,11 +37,13 @@ export const options = {
 for (const [name, source] of Object.entries(PHOTOS)) cpSync(join(DATA, source), join(folder, "photos", name));
 
 const executablePath = PATH.split(delimiter)
-  .map((directory) => join(directory, "chromium"))
+  .map((directory) => join(directory, BROWSER))
   .find(existsSync);
-assert(executablePath, "the browser test needs chromium on PATH");
-export const browser = await chromium.launch({ executablePath });
-export const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, hasTouch: true });
+assert(executablePath, `the browser test needs ${BROWSER} on PATH`);
+export const browser = await (BROWSER === "chromium"
+  ? chromium.launch({ executablePath })
+  : firefox.launch({ executablePath, channel: "moz-firefox" }));
+export const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, hasTouch: BROWSER === "chromium" });
 page.setDefaultTimeout(PATIENCE);
 
 /** @type {import("node:child_process").ChildProcess | undefined} */
@@ -56,7 +59,7 @@ page.on("console", (message) => message.text().includes("Content Security Policy
 afterEach(() => assert.deepEqual(faults.splice(0), []));
 
 async function stop() {
-  if (server?.kill()) await once(server, "exit");
+  if (server?.exitCode === null && server.kill()) await once(server, "exit");
 }
 
 after(async () => {
@@ -69,14 +72,29 @@ after(async () => {
  * @param {string[]} more
  */
 export async function serve(...more) {
+  await start(ONTOPIC, ["serve", "--port", "0", ...more]);
+}
+
+/**
+ * The same through any command. Returns its process.
+ * @param {string} command
+ * @param {string[]} words
+ */
+export async function start(command, words) {
   await page.goto("about:blank");
   await stop();
-  const child = spawn(ONTOPIC, ["serve", "--port", "0", ...more], { ...options, stdio: ["ignore", "pipe", "inherit"] });
+  const child = spawn(command, words, { ...options, stdio: ["pipe", "pipe", "inherit"] });
   server = child;
-  const [address] = await once(createInterface(child.stdout), "line");
+  const address = await new Promise((resolve) =>
+    createInterface(child.stdout).on(
+      "line",
+      (line) => line.includes("http://") && resolve(line.match(/http:\S+/)?.[0]),
+    ),
+  );
   origin = new URL(address).origin;
   token = new URL(address).searchParams.get("token") ?? "";
   await page.goto(address);
+  return child;
 }
 
 /** @type {(name: string) => import("playwright-core").Locator} */
@@ -125,7 +143,7 @@ export async function openToTeach(name) {
   await visit("Photos");
   await tile(name).click();
   await page.locator(".legend").waitFor();
-  await page.keyboard.press("t");
+  await type("t", "p");
 }
 
 /**
@@ -162,6 +180,41 @@ export async function api(path) {
 
 export async function settle() {
   while (!(await api("status")).settled) await page.waitForTimeout(50);
+}
+
+/** Every stored example. */
+export async function examples() {
+  const taught = (await api("concepts")).filter((/** @type {{ kind: string }} */ { kind }) => kind !== "scene");
+  const of = (/** @type {{ name: string }} */ { name }) =>
+    api(`examples?concept=${encodeURIComponent(name)}&limit=500`);
+  return (await Promise.all(taught.map(of))).flatMap((list) => list.examples);
+}
+
+/**
+ * Delays each request to the API, and then its answer, until the test ends.
+ * @param {import("node:test").TestContext} context
+ * @param {() => number} delay In milliseconds.
+ */
+export async function slowly(context, delay = () => 400) {
+  await page.route(/\/api\/(?!photos\/\w+\/image)/, async (route) => {
+    await sleep(delay());
+    const response = await route.fetch();
+    await sleep(delay());
+    await route.fulfill({ response });
+  });
+  context.after(() => page.unrouteAll({ behavior: "ignoreErrors" }));
+}
+
+/**
+ * Copies every so many photos of a folder of the test data.
+ * @param {string} source
+ * @param {string} target
+ * @param {number} step
+ */
+export function copyPhotos(source, target, step) {
+  const files = readdirSync(join(DATA, source)).filter((file) => file.endsWith(".jpg"));
+  for (const file of files.filter((_, at) => at % step === 0))
+    cpSync(join(DATA, source, file), join(folder, target, file));
 }
 
 /** The text of the button that has the focus. */

@@ -123,7 +123,7 @@ test("regions are split, brushed, refined, merged and rejected", async () => {
   await page.keyboard.press("m");
   const merged = await page.locator(".corrections .named").innerText();
 
-  await page.keyboard.press("v");
+  await page.keyboard.press("p");
   await pieces.fill("4");
   await page.waitForFunction(
     () => (document.querySelector(".borders")?.getAttribute("d")?.split("M").length ?? 0) > 90,

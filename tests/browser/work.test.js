@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { cpSync, createReadStream, readdirSync, readFileSync, renameSync, statSync } from "node:fs";
+import { cpSync, createReadStream, readFileSync, renameSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -10,10 +10,12 @@ import {
   api,
   audit,
   button,
+  copyPhotos,
   crosshair,
   DATA,
   drag,
   enter,
+  examples,
   focused,
   folder,
   legend,
@@ -175,17 +177,17 @@ test("a saved search that finds nothing can be removed, and that undone", async 
 test("results are exported and charted", async () => {
   await visit("Photos");
   await button("Export").click();
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("(CSV)").click()]);
+  await page.getByLabel("Format").selectOption("csv");
+  const [download] = await Promise.all([page.waitForEvent("download"), button("Download").click()]);
   assert.equal(
     readFileSync(await download.path(), "utf8")
       .trim()
       .split("\n").length,
     7,
   );
-  await keys.press("Escape");
   await button("Over time").click();
   await page.waitForFunction(
-    () => /** @type {HTMLImageElement} */ (document.querySelector(".chart"))?.naturalWidth > 0,
+    () => /** @type {HTMLImageElement} */ (document.querySelector(".chart img"))?.naturalWidth > 0,
   );
   await audit("chart");
   await keys.press("Escape");
@@ -233,12 +235,11 @@ test("the keyboard alone brushes, teaches, renames, reviews, exports and adds a 
   await settle();
   await enter(views.getByRole("link", { name: "Review" }));
   await enter(button("No").first());
-  await page.locator(".answered").waitFor();
+  await page.locator(".given").waitFor();
 
   await enter(views.getByRole("link", { name: "Photos" }));
   await enter(button("Export"));
-  await Promise.all([page.waitForEvent("download"), enter(page.getByText("(CSV)"))]);
-  await type("Escape");
+  await Promise.all([page.waitForEvent("download"), enter(button("Download"))]);
   cpSync(join(DATA, "siftflow/test/images/coast_bea3.jpg"), join(folder, "keyed/one.jpg"));
   await enter(button("Folders"));
   await reach(page.getByRole("dialog").getByRole("textbox"));
@@ -275,28 +276,19 @@ test("on a phone, a tapped region's explanation comes into sight", async () => {
 });
 
 test("twenty quick answers are all stored, though the page is left and the server stopped at once", async () => {
-  const images = join(DATA, "siftflow/test/images");
-  for (const file of readdirSync(images).filter((_, at) => at % 5 === 0))
-    cpSync(join(images, file), join(folder, "more", file));
+  copyPhotos("siftflow/test/images", "more", 5);
   await serve("more", "--no-words");
   await settle();
   await visit("Review");
   await page.locator(".card").nth(20).waitFor();
-  const count = async () => {
-    const lists = await Promise.all(
-      (await api("concepts")).map((/** @type {{ name: string }} */ own) => api(`examples?concept=${own.name}`)),
-    );
-    return lists.reduce((sum, { total }) => sum + total, 0);
-  };
-  const before = await count();
+  const before = (await examples()).length;
   await keys.press("y");
   await sees("Confirmed as");
   await page.evaluate(() => {
     for (const yes of [...document.querySelectorAll("button[data-key=y]")].slice(0, 19))
       yes.dispatchEvent(new Event("click"));
   });
-  const answered = await page.locator(".answered").count();
-  await page.waitForTimeout(500);
+  await page.getByText("Confirmed as").nth(19).waitFor();
   await serve("--no-words");
-  assert.deepEqual([answered, (await count()) - before], [20, 20]);
+  assert.equal((await examples()).length - before, 20);
 });

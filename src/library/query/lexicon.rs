@@ -45,6 +45,13 @@ pub struct Word {
     pub kind: WordKind,
 }
 
+/// A concept's name as it is typed in a query.
+pub fn as_typed(name: &str) -> String {
+    let name = spoken(name);
+    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || " -_".contains(letter)) && !is_keyword(&name);
+    if is_plain { name } else { format!("“{name}”") }
+}
+
 /// The names that a [`Domain`] does not look up itself, by their keys.
 pub struct Lexicon {
     values: FxHashMap<String, Value>,
@@ -169,11 +176,8 @@ impl Edition {
         let mut words = Vec::new();
         for concept in self.domain().concepts().iter().filter(|concept| !matches!(concept.kind, Kind::NonConcept(_))) {
             let kind = if concept.kind == Kind::Scene { WordKind::Scene } else { WordKind::Concept };
-            for name in [&concept.name].into_iter().chain(&concept.synonyms).map(|name| spoken(name)) {
-                let is_plain =
-                    name.chars().all(|letter| letter.is_alphanumeric() || " -_".contains(letter)) && !is_keyword(&name);
-                words.push(Word { text: if is_plain { name } else { format!("“{name}”") }, kind });
-            }
+            let names = [&concept.name].into_iter().chain(&concept.synonyms);
+            words.extend(names.map(|name| Word { text: as_typed(name), kind }));
         }
         let is_everyday = |value: &Value| match value.feature() {
             Feature::Colour => {

@@ -21,7 +21,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub(super) use cursor::Context;
-pub(super) use lexicon::Lexicon;
+pub(super) use lexicon::{Lexicon, as_typed};
 pub use lexicon::{Word, WordKind};
 pub(super) use parse::{inlined, upgraded};
 

@@ -36,10 +36,23 @@ export function messageOf(error) {
  * @param {Parameters<typeof address>[1]} [parameters]
  * @param {RequestInit} [options]
  */
-async function call(path, parameters, options) {
+async function request(path, parameters, options) {
   const response = await fetch(address(`/api/${path}`, parameters), options);
   if (!response.ok) throw new Refusal(await response.json());
+  return response;
+}
+
+/** @param {Parameters<typeof request>} given */
+async function call(...given) {
+  const response = await request(...given);
   return response.status === 204 ? undefined : response.json();
+}
+
+/** @param {Parameters<typeof request>} given */
+async function download(...given) {
+  const response = await request(...given);
+  const name = response.headers.get("content-disposition")?.split("filename=")[1] ?? "";
+  return { blob: await response.blob(), name, skipped: Number(response.headers.get("ontopic-skipped")) };
 }
 
 /** Browsers refuse to keep larger requests alive, in all, after their page has closed. */
@@ -59,23 +72,29 @@ async function post(path, fields) {
 
 /** @type {() => Promise<T.Status>} */
 export const status = () => call("status");
-/** @type {(wanted: { q?: string, like?: string, offset: number, limit: number }) => Promise<T.Page>} */
+/** @type {(wanted: T.Wanted & { offset: number, limit: number }) => Promise<T.Page>} */
 export const search = (wanted) => call("search", wanted);
 /** @type {() => Promise<T.Word[]>} */
 export const words = () => call("words");
-/** @type {() => Promise<T.Overview>} */
+/** @type {() => Promise<T.Facet[]>} */
+export const chips = () => call("chips");
+/** @type {(wanted: T.Wanted) => Promise<T.Facets>} */
+export const facets = (wanted) => call("facets", wanted);
+/** @type {() => Promise<{ searches: T.SavedSearch[] }>} */
 export const overview = () => call("overview");
-/** @type {(concept?: string) => Promise<T.Doubt[]>} */
-export const uncertain = (concept) => call("uncertain", { concept });
-/** @type {() => Promise<string[]>} */
-export const folders = () => call("folders");
+/** @type {(concept: string | undefined, limit: number) => Promise<T.Doubt[]>} */
+export const uncertain = (concept, limit) => call("uncertain", { concept, limit });
+/** @type {() => Promise<{ path: string, files: number }[]>} */
+export const folders = () => call("folders", { counts: true });
 /** @type {(path?: string) => Promise<void>} */
 export const scan = (path) => post("folders", { path });
 /** @type {(path: string) => Promise<{ removed: number }>} */
 export const removeFolder = (path) => call("folders", { path }, { method: "DELETE" });
-/** @type {(search: { q?: string, like?: string }, format: string) => string} */
-export const exported = (search, format) => address("/api/export", { ...search, format });
-/** @type {(search: { q?: string, like?: string }) => Promise<{ photos: number, skipped: string[] }>} */
+/** @type {(wanted: T.Wanted & { format: string, classes?: string }) => ReturnType<typeof download>} */
+export const exported = (wanted) => download("export", wanted);
+/** @type {(wanted: T.Wanted) => string} */
+export const chart = (wanted) => address("/api/export", { ...wanted, format: "chart" });
+/** @type {(search: T.Wanted) => Promise<{ photos: number, skipped: string[] }>} */
 export const writeSidecars = (search) => post("export", search);
 /** @type {(name: string, query: string) => Promise<{ kind: "scene" | "search" }>} */
 export const save = (name, query) => post("saved", { name, query });
@@ -90,6 +109,10 @@ export const image = (id, side) => address(`/api/photos/${id}/image`, { side });
 export const explanation = (id, x, y) => call(`photos/${id}/explanation`, { x, y });
 /** @type {(id: string, count: number) => Promise<T.Runs>} */
 export const pieces = (id, count) => call(`photos/${id}/pieces`, { count });
+/** @type {(id: string, gesture: object) => Promise<T.Runs>} */
+export const selection = (id, gesture) => post(`photos/${id}/selection`, gesture);
+/** @type {(id: string, concept: string) => ReturnType<typeof download>} */
+export const matte = (id, concept) => download(`photos/${id}/matte`, { concept });
 /** @type {(id: string, q: string, signal: AbortSignal) => Promise<T.Matches>} */
 export const matches = (id, q, signal) => call(`photos/${id}/matches`, { q }, { signal });
 
@@ -99,11 +122,11 @@ export const concepts = () => call("concepts");
 export const examples = (concept, offset, limit) => call("examples", { concept, offset, limit });
 /** @type {(id: number) => string} */
 export const exampleImage = (id) => address(`/api/examples/${id}/image`);
-/** @type {(lesson: T.Lesson) => Promise<{ concept: string, new_concept: boolean }>} */
+/** @type {(lesson: T.Lesson) => Promise<T.Taught>} */
 export const teach = (lesson) => post("examples", lesson);
-/** @type {(concept: string, text: string, parent?: string) => Promise<{ concept: string }>} */
+/** @type {(concept: string, text: string, parent?: string) => Promise<T.Taught>} */
 export const describe = (concept, text, parent) => post("concepts", { concept, text, parent });
-/** @type {(concept: string, kind: "rename" | "move" | "merge" | "top", name: string | null) => Promise<{ change: string }>} */
+/** @type {(concept: string, kind: "rename" | "move" | "merge" | "top", name: string | null) => Promise<{ change: string, undoable: boolean }>} */
 export const edit = (concept, kind, name) => post("edits", { concept, [kind]: name });
 /** @type {(id: number) => Promise<void>} */
 export const removeExample = (id) => call(`examples/${id}`, {}, { method: "DELETE" });

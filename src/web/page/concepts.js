@@ -2,9 +2,11 @@
 
 import * as api from "./api.js";
 import { ask, button, counted, fill, h, icon, iconButton, section } from "./dom.js";
+import { change, removeExample } from "./lessons.js";
 import { closeUp } from "./outline.js";
-import { go, link } from "./router.js";
-import { change, conceptCalled, conceptList, named, on, queryFor, removeExample, store, titleOf } from "./store.js";
+import { address, go, link } from "./router.js";
+import { conceptCalled, conceptList, named, on, queryFor, refresh, store, titleOf } from "./store.js";
+import { toast } from "./toast.js";
 
 /** @import { Concept, Example, View } from "./types.js" */
 
@@ -24,6 +26,14 @@ const EDITS = {
 
 /** Where the tree was scrolled to, so that choosing a concept does not move it. */
 let treeScroll = 0;
+
+/**
+ * A concept by its IRI, which it keeps when it is renamed.
+ * @param {string} iri
+ */
+function conceptAt(iri) {
+  return store.concepts.find((concept) => concept.iri === iri);
+}
 
 /** @param {Concept} concept */
 function title({ name, title, kind }) {
@@ -76,16 +86,18 @@ function card({ id, role, photo, name, text, mask }, isGone) {
  * A concept's examples, a page at a time. `load` brings them up to date.
  * @param {Concept} concept
  */
-function examplesOf({ name, kind }) {
+function examplesOf({ iri, kind }) {
   const element = h("div");
   /** @type {Map<number, Example>} All that have been shown. */
   const seen = new Map();
   let pages = 1;
+  let latest = 0;
   const load = async () => {
+    const turn = ++latest;
+    const name = conceptAt(iri)?.name ?? "";
     const fetchPage = (/** @type {unknown} */ _, /** @type {number} */ page) => api.examples(name, page * PAGE, PAGE);
-    const answers = await Promise.all(Array.from({ length: conceptCalled(name) ? pages : 0 }, fetchPage)).catch(
-      api.messageOf,
-    );
+    const answers = await Promise.all(Array.from({ length: name ? pages : 0 }, fetchPage)).catch(api.messageOf);
+    if (turn !== latest) return;
     if (typeof answers === "string") return fill(element, h("p", { class: "problem" }, answers));
     const present = new Map(answers.flatMap(({ examples }) => examples).map((example) => [example.id, example]));
     for (const [id, example] of present) seen.set(id, example);
@@ -99,7 +111,7 @@ function examplesOf({ name, kind }) {
     fill(
       element,
       section("Your examples", cards(false) || advice),
-      section(`Not ${titleOf(name)}`, cards(true)),
+      section(name ? `Not ${titleOf(name)}` : "Rejected", cards(true)),
       present.size < (answers[0]?.total ?? 0) && h("section", {}, more),
     );
   };
@@ -117,9 +129,9 @@ function editButton({ name, title }, kind) {
     const input = kind === "rename" ? h("input", { type: "text", required: true, value: title }) : list();
     input.autofocus = true;
     const apply = async () => {
-      const done = await (input.value ? api.edit(name, kind, input.value) : api.edit(name, "top", null));
-      await change(async () => `Finished ${done.change}.`, true, true);
-      go({ view: "concepts", concept: kind === "move" ? name : input.value }, { replace: true });
+      const request = () => (input.value ? api.edit(name, kind, input.value) : api.edit(name, "top", null));
+      await change({ what: `${kind.replace(/e$/, "ing")} ${title}` }, request, (done) => `Finished ${done.change}.`);
+      if (kind === "merge") go({ view: "concepts", concept: input.value }, { replace: true });
     };
     ask(`${verb} ${title}`, verb, apply, h("label", { class: "field" }, label, input));
   };
@@ -127,11 +139,15 @@ function editButton({ name, title }, kind) {
 }
 
 /** @param {Concept} scene */
-async function askToRemove({ name, title }) {
+function askToRemove({ name, title }) {
   const letters = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  const users = (await api.overview()).searches.filter(({ query }) => letters(query).includes(letters(name)));
+  const users = store.searches.filter(({ query }) => letters(query).includes(letters(name)));
   const warning = `These saved searches name it, and will mean something else: ${users.map((own) => own.name).join(", ")}.`;
-  const remove = () => api.unsave("scene", name).then(() => change(async () => `Removed ${title}.`));
+  const remove = async () => {
+    await api.unsave("scene", name);
+    await refresh();
+    toast(`Removed ${title}.`);
+  };
   ask(`Remove ${title}?`, "Remove", remove, h("p", {}, users.length ? warning : "No saved search names it."));
 }
 
@@ -175,7 +191,10 @@ export function conceptsView(route, signal) {
     const [scenes, concepts] = [true, false].map((wanted) =>
       known().filter(({ kind }) => (kind === "scene") === wanted),
     );
-    const chosen = first && conceptCalled(first.name);
+    const chosen = first && conceptAt(first.iri);
+    // So that a reload finds it after a rename, or the undo of one.
+    if (chosen && route.concept)
+      history.replaceState(history.state, "", address("/", { ...route, concept: chosen.name }));
     fill(nav, section("Concepts", tree(concepts, chosen)), section("Scenes", tree(scenes, chosen)));
     const none = first ? `${first.title} is gone.` : "There are no concepts yet. Open a photo and teach one.";
     fill(head, ...(chosen ? about(chosen) : [h("header", {}, h("h1", {}, "Concepts")), h("p", {}, none)]));

@@ -79,16 +79,19 @@ const ICONS = {
   brush: "M20 4 10 14m0 0c-3-1-4 1-4.5 3S4 19 3 19.5c4 1.5 9 .5 7-5.5",
   check: "m5 12 5 5 9-10",
   close: "m6 6 12 12M18 6 6 18",
+  download: "M12 4v11m-5-4 5 5 5-5M5 20h14",
   erase: "M20 20H8l-4.5-4.5L14 5l6.5 6.5L12 20M8 11l6.5 6.5",
   fit: "M4 9V4h5m6 0h5v5m0 6v5h-5m-6 0H4v-5",
   help: "M9 9a3 3 0 1 1 4.5 2.6C12.5 12.2 12 13 12 14m0 4v.01",
   minus: "M5 12h14",
   next: "m9 5 7 7-7 7",
+  pieces: "M4 4h16v16H4zM4 13l7-2 2-7m-2 7 3 9m-1.5-5L20 12",
   plus: "M5 12h14m-7-7v14",
   previous: "m15 5-7 7 7 7",
   redo: "m15 4 5 5-5 5m5-5H10a5.5 5.5 0 0 0 0 11h3",
   search: "M17 10.5a6.5 6.5 0 1 1-13 0 6.5 6.5 0 0 1 13 0M20 20l-5-5",
   select: "m5 4 5 16 2.5-7.5L20 10z",
+  similar: "M9 9h11v11H9zM5 15H4V4h11v1",
   split: "M11 4H4v16h3m6 0h7V4h-3m-2-2L9 22",
   undo: "M9 4 4 9l5 5M4 9h10a5.5 5.5 0 0 1 0 11h-3",
 };
@@ -224,4 +227,5 @@ export function form(verb, action, ...children) {
 export function ask(title, ...[verb, action, ...children]) {
   const done = () => action().then(() => box.close());
   const box = dialog(title, form(verb, done, ...children));
+  return box;
 }

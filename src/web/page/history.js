@@ -1,52 +1,131 @@
-// One history for the buttons, the keys and the toasts. The server keeps the lessons, and the page the steps that only
-// it knows of, such as brush strokes. Here they are put in the order in which they were made.
+// One history for the buttons, the keys and the toasts.
+//
+// A step is recorded when the user acts, and not when the server answers. Requests that change anything take turns in
+// that order, so the server's own history, which has only the lessons, always agrees with this one.
 
 import * as api from "./api.js";
-import { announce, change, on, store } from "./store.js";
+import { announce, refresh, store } from "./store.js";
+import { complain, toast } from "./toast.js";
 
 /** @typedef {"undo" | "redo"} Direction */
-/** @typedef {{ what: string, undo: () => unknown, redo: () => unknown, owner?: object }} Step */
+/**
+ * @typedef {object} Step
+ * @property {string} what
+ * @property {() => unknown} [undo] What it takes back in the page.
+ * @property {() => unknown} [redo]
+ * @property {Promise<boolean>} [isStored] Whether the server has a step for it too.
+ */
 
 const DEPTH = 200;
 
-/** @type {Record<Direction, (Step | "server")[]>} The next step is the last. */
+/** @type {Record<Direction, Step[]>} The next step is the last. */
 const steps = { undo: [], redo: [] };
 
-/** @param {Step | "server"} step */
+/** How many changes have been asked for, and how many of those the server has answered. */
+export const turns = { asked: 0, answered: 0 };
+/** @type {Promise<unknown>} */
+let lastTurn = Promise.resolve();
+
+/**
+ * @template T
+ * @param {() => Promise<T>} request
+ */
+function inTurn(request) {
+  turns.asked++;
+  const result = lastTurn.then(request).finally(() => turns.answered++);
+  lastTurn = result.catch(() => {});
+  return result;
+}
+
+/** @type {Promise<unknown> | undefined} */
+let unfinished;
+
+/**
+ * Acts at once, unless an earlier action is unfinished. So an undo waits for the outline that a click has asked for.
+ * @param {() => void | Promise<void>} action
+ */
+export function inOrder(action) {
+  const result = unfinished ? unfinished.then(action) : action();
+  if (!result) return;
+  const own = result.catch(complain).finally(() => {
+    if (unfinished === own) unfinished = undefined;
+  });
+  unfinished = own;
+}
+
+/** @param {Step} step */
 export function record(step) {
   steps.undo = [...steps.undo.slice(-DEPTH), step];
   steps.redo = [];
   announce("history");
 }
 
-on("lesson", () => record("server"));
-
-/**
- * Drops the steps of something that is no longer shown.
- * @param {object} owner
- */
-export function disown(owner) {
-  const stays = (/** @type {Step | "server"} */ step) => step === "server" || step.owner !== owner;
-  [steps.undo, steps.redo] = [steps.undo.filter(stays), steps.redo.filter(stays)];
+/** @param {Step} step */
+function drop(step) {
+  steps.undo = steps.undo.filter((other) => other !== step);
+  steps.redo = steps.redo.filter((other) => other !== step);
   announce("history");
 }
 
 /**
- * What a step would undo or redo, if anything.
+ * Records a step, and has the server make it. It is dropped again if that fails, or changes nothing.
+ * @template {{ undoable?: boolean } | void} T
+ * @param {Step} step
+ * @param {() => Promise<T>} request
+ */
+export async function commit(step, request) {
+  const result = inTurn(request);
+  step.isStored = result.then(
+    (answer) => answer?.undoable !== false,
+    () => false,
+  );
+  record(step);
+  if (!(await step.isStored)) drop(step);
+  return result;
+}
+
+/**
+ * Says what came of a step, with a button that takes it back for as long as it is the last.
+ * @param {string} text
+ * @param {Step} done
+ */
+export function report(text, done) {
+  if (!steps.redo.includes(done)) toast(text, { undo: () => step("undo"), holds: () => steps.undo.at(-1) === done });
+}
+
+/**
+ * What a step would undo or redo, if anything. The server also has those from before the page was loaded.
  * @param {Direction} direction
  */
 export function next(direction) {
-  const step = steps[direction].at(-1);
-  if (step && step !== "server") return step.what;
-  return direction === "undo" && store.status?.pending ? "the last answer" : store.status?.[direction];
+  return steps[direction].at(-1)?.what ?? store.status?.[direction];
 }
 
 /** @param {Direction} direction */
-export async function step(direction) {
-  if (!steps[direction].length && !next(direction)) return;
-  const taken = steps[direction].pop() ?? "server";
-  steps[direction === "undo" ? "redo" : "undo"].push(taken);
-  if (taken !== "server") await taken[direction]();
-  else await change(async () => `${direction === "undo" ? "Undid" : "Redid"} ${(await api.step(direction)).change}.`);
+export function step(direction) {
+  inOrder(() => void take(direction));
+}
+
+/** @param {Direction} direction */
+async function take(direction) {
+  const what = next(direction);
+  if (!what) return;
+  const back = direction === "undo" ? "redo" : "undo";
+  const known = steps[direction].pop();
+  const taken = known ?? { what, isStored: Promise.resolve(true) };
+  steps[back].push(taken);
+  taken[direction]?.();
   announce("history");
+  if (!taken.isStored) return;
+  try {
+    const done = await inTurn(async () => (await taken.isStored) && api.step(direction));
+    await refresh();
+    if (done) toast(`${direction === "undo" ? "Undid" : "Redid"} ${done.change}.`);
+  } catch (error) {
+    if (known) taken[back]?.();
+    drop(taken);
+    if (known) steps[direction].push(known);
+    announce("history");
+    complain(error);
+  }
 }

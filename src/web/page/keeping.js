@@ -1,15 +1,16 @@
 // What can be kept of a search: a concept, a scene, a saved search, or files.
 
 import * as api from "./api.js";
-import { ask, button, counted, dialog, h } from "./dom.js";
-import { record } from "./history.js";
+import { ask, button, h } from "./dom.js";
+import { showChart, showExports } from "./exports.js";
+import { record, report } from "./history.js";
+import { change } from "./lessons.js";
 import { go } from "./router.js";
-import { announce, change, conceptCalled, conceptList, queryFor, refresh, toast } from "./store.js";
+import { conceptCalled, conceptList, queryFor, refresh, store } from "./store.js";
+import { complain, toast } from "./toast.js";
 
 /** @import { Route } from "./router.js" */
-/** @import { Overview, Page } from "./types.js" */
-
-const DOWNLOADS = { csv: "Cover as a table (CSV)", paths: "A list of the files", owl: "Regions and labels (OWL)" };
+/** @import { Page, SavedSearch } from "./types.js" */
 
 function nameField(value = "") {
   const input = h("input", { type: "text", required: true, maxlength: 200, autofocus: true, value });
@@ -27,8 +28,7 @@ function askToSave(q, expressible) {
     : "A query with or, not, a share or a date cannot define a scene, so it is kept as a search.";
   const save = async () => {
     const { kind } = await api.save(input.value, q);
-    await refresh();
-    announce("library");
+    await refresh(true);
     toast(`Saved the ${kind} ${input.value}. It is in the row “Saved”.`);
   };
   const intro = [h("p", {}, h("code", {}, q)), h("p", { class: "hint" }, about)];
@@ -41,67 +41,45 @@ function askToLearn(phrase) {
   const parent = conceptList("nothing else");
   const learn = async () => {
     const known = conceptCalled(input.value);
-    if (known) throw new Error(`There is already a concept ${known.title}. Choose another name.`);
-    const { concept } = await api.describe(input.value, phrase, parent.value || undefined);
-    await change(async () => `Learned ${concept}. Say yes or no to its photos, and it gets sharper.`, true, true);
+    if (known) throw new api.Refusal({ error: `There is already a concept ${known.title}. Choose another name.` });
+    const { concept } = await change(
+      { what: `describing ${input.value}` },
+      () => api.describe(input.value, phrase, parent.value || undefined),
+      ({ concept }) => `Learned ${concept}. Say yes or no to its photos, and it gets sharper.`,
+    );
     go({ q: queryFor(concept) });
   };
   const about = h("p", { class: "hint" }, `Regions that look like “${phrase}” get a label of their own.`);
   ask("Make it a concept", "Learn it", learn, about, field, h("label", { class: "field" }, "It is a kind of", parent));
 }
 
-/** @param {Overview["searches"][0]} search */
+/** @param {SavedSearch} search */
 async function removeSearch({ name, query }) {
-  const after = (/** @type {() => Promise<unknown>} */ action, /** @type {string} */ text) => () =>
-    change(() => action().then(() => text)).finally(() => announce("library"));
-  const redo = after(() => api.unsave("search", name), `Removed ${name}.`);
-  const undo = after(() => api.save(name, query), `Restored ${name}.`);
-  if (!(await redo())) return;
-  record({ what: `removing the search ${name}`, undo, redo });
-  toast(`Removed ${name}.`, { undoable: true });
-}
-
-/**
- * @param {Route} search
- * @param {number} total
- */
-function showExports(search, total) {
-  const download = (/** @type {[string, string]} */ [format, text]) =>
-    h("li", {}, h("a", { class: "button", href: api.exported(search, format), download: "" }, text));
-  const write = async () => {
-    const { photos, skipped } = await api.writeSidecars(search);
-    const rest = skipped.length ? ` ${counted(skipped.length, "problem")}, such as: ${skipped[0]}` : "";
-    toast(`Went through the sidecars of ${counted(photos, "photo")}.${rest}`, { error: skipped.length > 0 });
+  const remove = () => api.unsave("search", name).then(() => refresh(true));
+  const restore = () => api.save(name, query).then(() => refresh(true));
+  const step = {
+    what: `removing the search ${name}`,
+    undo: () => restore().then(() => toast(`Restored ${name}.`), complain),
+    redo: () => remove().then(() => toast(`Removed ${name}.`), complain),
   };
-  const about = "Keywords go into XMP files beside the photos, for your photo manager. Your own keywords stay.";
-  const list = h("ul", {}, ...Object.entries(DOWNLOADS).map(download));
-  ask(`Export ${counted(total, "photo")}`, "Write keywords", write, list, h("p", { class: "hint" }, about));
-}
-
-/** @param {Route} search */
-function showChart(search) {
-  const src = api.exported(search, "chart");
-  const chart = h("img", { class: "chart", src, alt: "The cover and the greenness of these photos over time" });
-  const about =
-    "Dark, foggy and blurred photos are left out, and so are undated ones beside dated ones. For one camera, search folder:NAME.";
-  const save = h("p", {}, h("a", { class: "button", href: src, download: "" }, "Save the chart"));
-  dialog("Cover over time", chart, h("p", { class: "hint" }, about), save).classList.add("wide");
+  await remove();
+  record(step);
+  report(`Removed ${name}.`, step);
 }
 
 /**
  * @param {Route} search
  * @param {Page | undefined} page Without one, the search has failed. A saved one can still be removed.
- * @param {Overview} overview
  */
-export function actions(search, page, overview) {
+export function actions(search, page) {
   const { q } = search;
-  const saved = overview.searches.find(({ query }) => query === q);
-  const { phrase, expressible = false, total = 0 } = page ?? {};
+  const saved = store.searches.find(({ query }) => query === q);
+  const { phrase, expressible = false, matched: total = 0 } = page ?? {};
   const canSave = page && q && !saved && !conceptCalled(q);
   return [
     phrase && total > 0 && button({ class: "primary", onclick: () => askToLearn(phrase) }, "Make it a concept"),
     canSave && button({ onclick: () => askToSave(q, expressible) }, expressible ? "Save as a scene" : "Save search"),
-    saved && button({ onclick: () => removeSearch(saved) }, "Remove saved search"),
+    saved && button({ onclick: () => removeSearch(saved).catch(complain) }, "Remove saved search"),
     total > 1 && button({ onclick: () => showChart(search) }, "Over time"),
     total > 0 && button({ onclick: () => showExports(search, total) }, "Export"),
   ];

@@ -11,7 +11,8 @@ import { reviewView } from "./review.js";
 import { link, route } from "./router.js";
 import { searchView } from "./search.js";
 import { searchBox } from "./search-box.js";
-import { on, store, toasts, watch } from "./store.js";
+import { on, store, watch } from "./store.js";
+import { toasts } from "./toast.js";
 
 /** @import { View } from "./types.js" */
 
@@ -31,10 +32,11 @@ const KEYS = {
     Tab: "Reach the crosshair. Arrows move it, and Enter presses or lifts it",
     O: "Hide or show the overlay",
     T: "Teach, or look",
+    S: "Find similar photos",
     Esc: "Step back",
   },
   Teaching: {
-    "V X B E": "Select, split, brush, erase",
+    "V P X B E": "Select, pieces, split, brush, erase",
     "[ ]": "Coarser or finer pieces; brush size",
     Space: "Hold it to pan",
     N: "Name the selection",
@@ -144,7 +146,6 @@ shortcuts({
 });
 on("status", showStatus);
 on("history", showHistory);
-on("undo", () => step("undo"));
 await watch();
 addEventListener("popstate", showView);
 showView();

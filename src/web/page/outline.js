@@ -81,7 +81,11 @@ function smoothed(corners) {
 export function spotlight(mask) {
   const [outside = "", inside = ""] = outlines(mask);
   if (!inside) return [];
-  return [svg("path", { class: "dimmed", d: outside }), svg("path", { class: "lit", d: inside })];
+  return [
+    svg("path", { class: "dimmed", d: outside }),
+    svg("path", { class: "under", d: inside }),
+    svg("path", { class: "lit", d: inside }),
+  ];
 }
 
 /**

@@ -3,7 +3,7 @@
 import { fill, h, svg } from "./dom.js";
 import { outlines } from "./outline.js";
 import { centres, decode, indexAt, where } from "./pixels.js";
-import { colourOf, named } from "./store.js";
+import { colourOf, conceptCalled, named, titleOf } from "./store.js";
 
 /** @import { Pixels } from "./pixels.js" */
 /** @import { Photo, Point } from "./types.js" */
@@ -36,8 +36,11 @@ export class Overlay {
     const shape = (/** @type {Photo["regions"][0]} */ { id, concept }) =>
       svg("path", { d: paths[id], "data-concept": concept, style: { "--colour": colourOf(concept) } });
     fill(this.layer, ...regions.map(shape));
-    const name = (/** @type {Photo["regions"][0]} */ { id, concept }) =>
-      h("span", { style: { left: `${100 * places[id].x}%`, top: `${100 * places[id].y}%` } }, named(concept));
+    const name = (/** @type {Photo["regions"][0]} */ { id, concept, types }) => {
+      const logical = types.filter((type) => type !== concept && conceptCalled(type)?.kind === "logical");
+      const style = { left: `${100 * places[id].x}%`, top: `${100 * places[id].y}%` };
+      return h("span", { style }, named(concept, [concept, ...logical].map(titleOf).join(" · ")));
+    };
     fill(this.names, ...regions.filter(({ cover, taught }) => taught || cover >= NAMED_COVER).map(name));
   }
 

@@ -17,14 +17,17 @@ import {
   svg,
 } from "./dom.js";
 import { explanation, grounds } from "./explanation.js";
+import { saveMatte } from "./exports.js";
+import { removeExample, teach } from "./lessons.js";
 import { outlines, spotlight } from "./outline.js";
 import { Overlay } from "./overlay.js";
-import { blank, centres, decode, encode } from "./pixels.js";
+import { centres, decode, encode } from "./pixels.js";
 import { resultsFor } from "./results.js";
-import { go, link } from "./router.js";
+import { go, link, remember } from "./router.js";
 import { Stage } from "./stage.js";
-import { colourOf, named, on, queryFor, removeExample, teach, titleOf, toast } from "./store.js";
+import { colourOf, named, on, queryFor, titleOf } from "./store.js";
 import { Teacher } from "./teacher.js";
+import { complain, toast } from "./toast.js";
 
 /** @import { Route } from "./router.js" */
 /** @import { Photo, Point, View } from "./types.js" */
@@ -65,6 +68,7 @@ class PhotoView {
   #overlay;
   #teacher;
   #teaching = false;
+  #reloads = 0;
   /** @type {Point | undefined} The place that is being explained. */
   #point;
   #spot = svg("g");
@@ -104,6 +108,7 @@ class PhotoView {
     this.#summarise();
     this.#setMode(Boolean(history.state?.teaching));
     if (history.state?.selection) this.#teacher.selection.set(decode(history.state.selection));
+    remember({ selection: undefined });
     this.#addNeighbours();
     this.#markMatches();
   }
@@ -116,11 +121,12 @@ class PhotoView {
   }
 
   /** @param {Photo} photo */
-  #heading({ name, photo, width, height, taken }) {
+  #heading({ id, name, photo, width, height, taken }) {
     const date = taken && new Date(taken).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
     const details = h("small", {}, [date, `${width} × ${height}`].filter(Boolean).join(" · "));
     const back = iconButton("back", "Back to the photos (Esc)", () => this.#leave());
-    return h("header", {}, back, h("div", {}, h("h1", { title: photo }, name), details));
+    const similar = iconButton("similar", "Find similar photos (S)", () => go({ like: id }));
+    return h("header", {}, back, h("div", {}, h("h1", { title: photo }, name), details), similar);
   }
 
   /** @param {Photo} photo */
@@ -158,23 +164,28 @@ class PhotoView {
     const whileTeaching = Object.entries(this.#teacher.keys).map(([key, act]) => [key, () => this.#teaching && act()]);
     const keys = {
       ...Object.fromEntries(whileTeaching),
+      s: () => go({ like: this.#overlay.photo.id }),
       t: () => this.#setMode(!this.#teaching),
       o: () => this.#stage.element.classList.toggle("bare"),
       escape: () => this.#retreat(),
     };
     shortcuts(keys, this.#signal);
     on("knowledge", () => this.#reload(), this.#signal);
+    // Undo may bring a selection back.
+    on("draft", () => this.#teaching || (this.#teacher.selection.cover && this.#setMode(true)), this.#signal);
   }
 
   async #addNeighbours() {
     const { photo, at, q, like } = this.#route;
     const [search, index] = [{ q, like }, Number(at)];
     if (!Number.isInteger(index)) return;
+    const results = resultsFor(search);
+    Object.assign(results, { isHeld: true, lastSeen: index });
     for (const [name, key, step] of /** @type {const} */ ([
       ["previous", "arrowleft", -1],
       ["next", "arrowright", 1],
     ])) {
-      const hit = await resultsFor(search).at(index + step);
+      const hit = await results.at(index + step);
       if (!hit || hit.id === photo) continue;
       const state = () => ({ inPage: history.state?.inPage, teaching: this.#teaching });
       const open = () => go({ ...search, photo: hit.id, at: `${index + step}` }, { replace: true, state: state() });
@@ -185,7 +196,7 @@ class PhotoView {
 
   #retreat() {
     const { selection } = this.#teacher;
-    if (this.#teaching && selection.cover) selection.set(blank(selection.mask));
+    if (this.#teaching && selection.cover) selection.set();
     else if (this.#teaching) this.#setMode(false);
     else if (this.#point) this.#explain();
     else this.#leave();
@@ -198,11 +209,10 @@ class PhotoView {
   }
 
   async #reload() {
-    try {
-      this.#overlay.update(await api.photo(this.#overlay.photo.id));
-    } catch (error) {
-      return toast(api.messageOf(error), { error: true });
-    }
+    const turn = ++this.#reloads;
+    const photo = await api.photo(this.#overlay.photo.id).catch(complain);
+    if (!photo || turn !== this.#reloads) return;
+    this.#overlay.update(photo);
     this.#teacher.update();
     this.#summarise();
     this.#markMatches();
@@ -236,8 +246,8 @@ class PhotoView {
       return wasOpen && focus(this.#opener?.isConnected ? this.#opener : this.#work);
     }
     const region = overlay.maskAt("regions", point);
-    const segment = svg("path", { class: "segment", d: outlines(overlay.maskAt("segments", point))[1] });
-    fill(this.#spot, ...spotlight(region), segment);
+    const d = outlines(overlay.maskAt("segments", point))[1];
+    fill(this.#spot, ...spotlight(region), svg("path", { class: "under", d }), svg("path", { class: "segment", d }));
     const { id, width, height } = overlay.photo;
     const why = await api
       .explanation(id, Math.floor(point.x * width), Math.floor(point.y * height))
@@ -277,7 +287,7 @@ class PhotoView {
   /** The legend with the cover, the scenes, and what the user has said of this photo. */
   #summarise() {
     const overlay = this.#overlay;
-    const { id, cover, regions, reasons, corrections, conditions, trusted } = overlay.photo;
+    const { cover, reasons, corrections, conditions, trusted } = overlay.photo;
     const entry = (/** @type {[string, number]} */ [concept, share]) => {
       const [stress, relax] = [() => overlay.stress(concept), () => overlay.stress()];
       const onclick = () => {
@@ -287,13 +297,15 @@ class PhotoView {
         else this.#explain(centres(mask)[1]);
       };
       const listeners = { onclick, onpointerenter: stress, onfocus: stress, onpointerleave: relax, onblur: relax };
-      // Cover is what is expected, and so may name a concept that came second everywhere.
-      const disabled = !regions.some((region) => region.concept === concept);
-      return button(
-        { ...listeners, disabled },
-        named(concept),
-        bar(share, colourOf(concept)),
-        h("span", { class: "figure" }, percent(share)),
+      const figure = h("span", { class: "figure" }, percent(share));
+      const matte = iconButton("download", `Save the matte of ${titleOf(concept)}`, () =>
+        saveMatte(overlay.photo, concept),
+      );
+      return h(
+        "div",
+        { class: "row" },
+        button(listeners, named(concept), bar(share, colourOf(concept)), figure),
+        matte,
       );
     };
     const shares = Object.entries(cover).filter(([, share]) => share > 0);
@@ -327,7 +339,6 @@ class PhotoView {
         corrections.length > 0 && h("ul", { class: "corrections" }, ...corrections.map(correction)),
       ),
       file(overlay.photo),
-      h("section", {}, link({ like: id }, { class: "button" }, icon("search"), "Find similar photos")),
     );
   }
 }

@@ -3,89 +3,142 @@
 import * as api from "./api.js";
 import { button, fill, h, notice, percent, shortcuts } from "./dom.js";
 import { closeUp } from "./outline.js";
-import { link } from "./router.js";
-import { answer, named, on, store, titleOf } from "./store.js";
+import { followStored, Question } from "./question.js";
+import { go, link, remember } from "./router.js";
+import { named, on, store, titleOf } from "./store.js";
 
 /** @import { Doubt, View } from "./types.js" */
+/** @typedef {{ key: string, element: HTMLElement, question: Question }} Card */
 
-/**
- * @param {Doubt} doubt
- * @param {AbortSignal} signal
- */
-function card({ photo, name, concept, degree, mask }, signal) {
-  const picture = closeUp(api.image(photo), mask, `A region of ${name}`);
-  const state = { inPage: true, teaching: true, selection: mask };
-  const correct = link({ photo }, { class: "button", "data-key": "c", state }, "Change");
-  const answers = h("div", { class: "row" });
-  /** @param {boolean | undefined} rejected Undefined while it has no answer. */
-  const show = (rejected) => {
-    element.classList.toggle("answered", rejected !== undefined);
-    if (rejected === undefined) fill(answers, ...choices, correct);
-    else fill(answers, h("span", {}, `${rejected ? "Not" : "Confirmed as"} ${titleOf(concept)}`));
-  };
-  let answered = 0;
-  /** @param {boolean} rejected */
-  const give = async (rejected) => {
-    answered++;
-    /** @type {HTMLElement} */ (element.nextElementSibling ?? element).focus();
-    show(rejected);
-    if (!(await answer({ photo, concept, mask, rejected }))) show(undefined);
-  };
-  // What is stored decides, so the card follows undo and redo, and a lesson that failed.
-  const follow = async () => {
-    const turn = answered;
-    const now = turn && (await api.photo(photo).catch(() => undefined));
-    if (!now || turn !== answered || store.status?.pending) return;
-    const own = now.corrections.find((correction) => correction.concept === concept);
-    show(own && own.role === "rejected");
-  };
-  on("lessons settled", follow, signal);
-  const isUnknown = concept === "Unknown";
-  const choice = (/** @type {string} */ text) =>
-    button({ "data-key": text[0].toLowerCase(), onclick: () => give(text === "No") }, text);
-  const choices = isUnknown ? [] : ["Yes", "No"].map(choice);
-  const question = h("h2", {}, isUnknown ? "What is this?" : named(concept, `${titleOf(concept)}?`));
-  const sure = !isUnknown && h("span", { class: "figure" }, `${percent(degree)} sure`);
-  /** @type {HTMLElement} */
-  const element = h(
-    "article",
-    { class: "card", tabindex: 0, title: name },
-    picture,
-    h("div", {}, h("div", { class: "line" }, question, sure), answers),
-  );
-  show(undefined);
-  return element;
+/** How many cards come at a time, and how few open ones may be left before more do. */
+const BATCH = 24;
+const RESERVE = 6;
+
+/** Cards stay where they are, although each answer changes the server's order. New ones only follow them. */
+class Queue {
+  element = h("div", { class: "cards queue" });
+  message = h("div");
+  /** @type {Card[]} */
+  cards = [];
+  /** @type {Card | undefined} The one that the keys answer. */
+  #current;
+  #isLoading = false;
+
+  /** @param {string} [concept] */
+  constructor(concept) {
+    this.concept = concept;
+  }
+
+  async loadMore() {
+    if (this.#isLoading || this.#ahead().length >= RESERVE) return;
+    this.#isLoading = true;
+    const doubts = await api.uncertain(this.concept, this.cards.length + BATCH).catch(api.messageOf);
+    this.#isLoading = false;
+    if (typeof doubts === "string") return fill(this.message, h("p", { class: "problem" }, doubts));
+    const known = new Set(this.cards.map(({ key }) => key));
+    const cards = doubts
+      .filter((doubt) => !known.has(keyOf(doubt)))
+      .slice(0, BATCH)
+      .map((doubt) => this.#card(doubt));
+    this.cards.push(...cards);
+    this.element.append(...cards.map(({ element }) => element));
+    const why = store.status?.photos ? "No other region is in doubt." : "Add a folder of photos first.";
+    fill(
+      this.message,
+      !this.cards.some(({ question }) => question.isOpen) && notice("Nothing to review", h("p", {}, why)),
+    );
+    if (!this.#current?.question.isOpen && cards.length && !document.activeElement?.closest("input"))
+      this.#ahead()[0]?.element.focus({ preventScroll: !this.#current });
+  }
+
+  /** The open cards, from the current one on. */
+  #ahead() {
+    const start = this.#current ? this.cards.indexOf(this.#current) : 0;
+    return this.cards.slice(start).filter(({ question }) => question.isOpen);
+  }
+
+  /** @param {Card} card */
+  #leave(card) {
+    this.#current = card;
+    (this.#ahead().find((other) => other !== card) ?? card).element.focus();
+    this.loadMore();
+  }
+
+  /**
+   * Presses a button of the card that has the focus. A card without that button is passed over.
+   * @param {string} key
+   */
+  press(key) {
+    const card = this.#ahead()[0] ?? this.cards.find(({ question }) => question.isOpen);
+    const choice = card?.element.querySelector(`[data-key=${key}]`);
+    if (choice instanceof HTMLElement) choice.click();
+    else if (card) this.#leave(card);
+  }
+
+  /** @param {Doubt} doubt */
+  #card(doubt) {
+    const { photo, name, concept, degree, mask } = doubt;
+    const isUnknown = concept === "Unknown";
+    const state = { inPage: true, teaching: true, selection: mask };
+    const correct = link({ photo }, { class: "button", "data-key": "c", state }, "Change");
+    const onanswer = () => this.#leave(card);
+    const question = new Question({ photo, concept, mask }, isUnknown ? [correct] : ["Yes", "No", correct], {
+      onanswer,
+    });
+    const title = h("h2", {}, isUnknown ? "What is this?" : named(concept, `${titleOf(concept)}?`));
+    const sure = !isUnknown && h("span", { class: "figure" }, `${percent(degree)} sure`);
+    const choose = () => {
+      this.#current = card;
+    };
+    correct.addEventListener("click", choose);
+    const element = h(
+      "article",
+      { class: "card", tabindex: 0, title: name, onfocusin: choose },
+      closeUp(api.image(photo), mask, `A region of ${name}`),
+      h("div", {}, h("div", { class: "line" }, title, sure), question.element),
+    );
+    /** @type {Card} */
+    const card = { key: keyOf(doubt), element, question };
+    return card;
+  }
+
+  /** After Change, the card that was left has the focus again, answered or not. */
+  restore() {
+    this.#current?.element.focus();
+  }
 }
 
+/** @param {Doubt} doubt */
+function keyOf({ photo, concept }) {
+  return `${photo} ${concept}`;
+}
+
+/** @type {Queue | undefined} */
+let shown;
+
 /** @type {View} */
-export function reviewView({ concept }, signal) {
-  const queue = h("div", { class: "cards queue" });
-  const message = h("div");
-  let shown = new AbortController();
-  // Cards stay where they are while the user answers them, although each answer changes the order of the queue.
-  const load = async () => {
-    const doubts = await api.uncertain(concept).catch(api.messageOf);
-    if (typeof doubts === "string") return fill(message, h("p", { class: "problem" }, doubts));
-    shown.abort();
-    shown = new AbortController();
-    fill(queue, ...doubts.map((doubt) => card(doubt, AbortSignal.any([signal, shown.signal]))));
-    const why = store.status?.photos ? "No region is in doubt." : "Add a folder of photos first.";
-    fill(message, !doubts.length && notice("Nothing to review", h("p", {}, why)));
-    if (document.activeElement === document.body) queue.querySelector("article")?.focus({ preventScroll: true });
-  };
-  const press = (/** @type {string} */ key) => () => {
-    const card = document.activeElement?.closest(".card") ?? queue.querySelector(".card:not(.answered)");
-    /** @type {HTMLElement | null | undefined} */ (card?.querySelector(`[data-key=${key}]`))?.click();
-  };
+export function reviewView({ view, concept }, signal) {
+  const { wasShown, scroll = 0 } = history.state ?? {};
+  const queue = wasShown && shown && shown.concept === concept ? shown : new Queue(concept);
+  shown = queue;
+  remember({ wasShown: true });
+  const press = (/** @type {string} */ key) => () => queue.press(key);
   shortcuts({ y: press("y"), n: press("n"), c: press("c") }, signal);
-  on("library", () => queue.children.length || !store.status?.settled || load(), signal);
-  load();
+  on("library", () => store.status?.settled && queue.loadMore(), signal);
+  followStored(() => queue.cards.map(({ question }) => question), signal);
+  queue.loadMore();
   const title = h("h1", {}, concept ? `Review ${titleOf(concept)}` : "Review");
   const about = h(
     "p",
     {},
     "These are the regions that ontopic is least sure of, so your answers here teach it most. Press Y for yes, N for no, and C to change the label or the outline.",
   );
-  const header = h("header", {}, title, button({ onclick: load }, "Refresh the queue"));
-  return h("main", { class: "sheet" }, header, about, queue, message);
+  const header = h("header", {}, title, button({ onclick: () => go({ view, concept }) }, "Refresh the queue"));
+  const element = h("main", { class: "sheet" }, header, about, queue.element, queue.message);
+  element.addEventListener("click", () => remember({ scroll: element.scrollTop }), { capture: true });
+  queueMicrotask(() => {
+    element.scrollTop = scroll;
+    queue.restore();
+  });
+  return element;
 }

@@ -26,7 +26,7 @@ export function route() {
 /**
  * A path with the token, and those parameters that have a value.
  * @param {string} path
- * @param {Record<string, string | number | undefined>} parameters
+ * @param {Record<string, string | number | boolean | undefined>} parameters
  */
 export function address(path, parameters = {}) {
   const given = Object.entries({ ...parameters, token }).filter(([, value]) => value !== undefined && value !== "");

@@ -18,13 +18,17 @@ export function searchBox() {
     const before = input.value.slice(0, caret);
     // A name may have several words, so each word before the caret may be its start. The earliest that fits wins.
     const starts = before.trim() ? [...before.matchAll(/[^\s()]+/g)].map(({ index }) => index) : [0];
+    const saved = store.searches.map(({ name }) => ({
+      text: /^[\p{L}\p{N} ]+$/u.test(name) ? name : `“${name}”`,
+      kind: "saved search",
+    }));
     const completing = (/** @type {number} */ start) => {
       const typed = before.slice(start).toLowerCase();
       const fits = (/** @type {string} */ text) =>
-        [text, text.slice(Number(text[0] === "“"))].some((own) => own.startsWith(typed));
+        [text, text.slice(Number(text[0] === "“"))].some((own) => own.toLowerCase().startsWith(typed));
       const earlier = ` ${before.slice(0, start).trimEnd().toLowerCase()}`;
       const wantsRegion = store.words.some(({ text, kind }) => kind === "relation" && earlier.endsWith(` ${text}`));
-      return store.words
+      return [...saved, ...store.words]
         .filter(({ text, kind }) => fits(text) && text !== typed && (!wantsRegion || REGION_WORDS.includes(kind)))
         .sort((a, b) => (typed ? a.text.length - b.text.length : 0))
         .map((word) => ({ ...word, start }));
@@ -38,7 +42,7 @@ export function searchBox() {
         const label = concept && concept.kind !== "general" ? named(concept.name, text) : h("span", {}, text);
         const choose = () => {
           input.setRangeText(`${text} `, start, caret, "end");
-          if (kind === "scene" || kind === "concept") go({ q: input.value.trim() });
+          if (["scene", "concept", "saved search"].includes(kind)) go({ q: input.value.trim() });
         };
         return { content: [label, h("small", {}, kind)], choose };
       });

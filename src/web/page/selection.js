@@ -1,15 +1,20 @@
 // The part of a photo that is about to be taught, and the tools that shape it.
 
+import * as api from "./api.js";
 import { fill, svg } from "./dom.js";
-import { disown, record } from "./history.js";
+import { Draft } from "./draft.js";
+import { inOrder } from "./history.js";
 import { outlines } from "./outline.js";
-import { blank, indexAt, split, stroke, where } from "./pixels.js";
+import { blank, decode, indexAt, split, stroke, where } from "./pixels.js";
 import { isWithin } from "./stage.js";
+import { on } from "./store.js";
 
 /** @import { Pixels } from "./pixels.js" */
 /** @import { Tool } from "./stage.js" */
-/** @import { Point } from "./types.js" */
+/** @import { Photo, Point } from "./types.js" */
 
+/** A drag across less than this share of the photo is a click. */
+const LEAST_BOX = 0.015;
 /** A cut goes on for this share of the photo at each end, so that one that stops just short of a border still cuts. */
 const OVERSHOOT = 0.025;
 
@@ -25,11 +30,6 @@ function beyond([start, ...rest]) {
   return { x: start.x + (start.x - inner.x) * share, y: start.y + (start.y - inner.y) * share };
 }
 
-/** @typedef {{ mask: Pixels, cuts: Point[][] }} Draft */
-
-/** @type {Map<string, Draft>} What was marked on each photo and not yet taught, for when the user comes back to it. */
-const drafts = new Map();
-
 export class Selection {
   /** The brush's radius, in pixels of the working size. */
   radius = 6;
@@ -42,24 +42,26 @@ export class Selection {
   layer = svg("g", {}, this.#borders, this.#hovered, this.#marked, this.#guide);
   /** @type {string[]} */
   #paths = [];
-  /** @type {Point[][]} They hold for pieces of any fineness. */
+  /** @type {Point[][]} Those that the pieces have. */
   #cuts = [];
   #uncut;
+  #photo;
 
   /**
-   * @param {string} photo
-   * @param {Pixels} pieces What a click selects.
+   * @param {Photo} photo
+   * @param {Pixels} pieces What the tool for pieces selects.
    * @param {AbortSignal} signal
    */
   constructor(photo, pieces, signal) {
+    this.#photo = photo;
+    this.draft = Draft.of(photo.id, pieces);
     this.pieces = this.#uncut = pieces;
-    this.mask = blank(pieces);
-    this.#restore(drafts.get(photo) ?? { mask: this.mask, cuts: [] });
-    signal.addEventListener("abort", () => {
-      disown(this);
-      if (this.cover || this.#cuts.length) drafts.set(photo, { mask: this.mask, cuts: this.#cuts });
-      else drafts.delete(photo);
-    });
+    on("draft", () => this.#draw(), signal);
+    this.#draw();
+  }
+
+  get mask() {
+    return this.draft.marks.mask;
   }
 
   /** The share of the photo that is selected. */
@@ -69,48 +71,82 @@ export class Selection {
 
   /** @param {Pixels} pieces */
   divide(pieces) {
-    [this.#uncut, this.pieces] = [pieces, this.#cuts.reduce(split, pieces)];
+    this.#uncut = pieces;
+    this.#cuts = this.draft.marks.cuts;
+    this.pieces = this.#cuts.reduce(split, pieces);
     this.#paths = outlines(this.pieces);
     this.#borders.setAttribute("d", this.#paths.join(""));
     this.#hovered.setAttribute("d", "");
   }
 
-  /** @param {Pixels} mask */
-  set(mask) {
-    this.#checkpoint("the selection");
-    this.mask = mask;
-    this.#draw();
+  /** @param {Pixels} mask Without one, nothing is selected. */
+  set(mask = blank(this.mask)) {
+    this.draft.begin("the selection");
+    this.draft.amend({ mask, kept: [] });
   }
 
-  /** Empties the selection once it has become a lesson, which is what undo now takes back. */
-  reset() {
-    disown(this);
-    this.#restore({ mask: blank(this.mask), cuts: this.#cuts });
-  }
-
-  /** @param {Draft} draft */
-  #restore({ mask, cuts }) {
-    [this.mask, this.#cuts] = [mask, cuts];
-    this.divide(this.#uncut);
-    this.#draw();
-  }
-
-  /** @param {string} what The step that is about to be made. */
-  #checkpoint(what) {
-    let other = { mask: this.mask, cuts: this.#cuts };
-    const exchange = () => {
-      const now = { mask: this.mask, cuts: this.#cuts };
-      this.#restore(other);
-      other = now;
-    };
-    record({ what, undo: exchange, redo: exchange, owner: this });
-    this.mask = where(this.mask, Boolean);
+  /**
+   * Gives the pixels that another mask marks a value.
+   * @param {Pixels} marked
+   * @param {number} value
+   */
+  paint(marked, value) {
+    this.draft.amend({ mask: where(this.mask, (old, at) => (marked.labels[at] ? value : old)) });
   }
 
   #draw() {
+    if (this.#cuts !== this.draft.marks.cuts) this.divide(this.#uncut);
     const d = outlines(this.mask)[1] ?? "";
     fill(this.#marked, svg("path", { class: "halo", d }), svg("path", { class: "selected", d }));
     this.onchange();
+  }
+
+  /**
+   * Adds the thing under a click or in a box. A click on the selection takes that part out, and so does Alt.
+   * @returns {Tool}
+   */
+  pointer() {
+    const { width, height } = this.mask;
+    return {
+      cursor: "crosshair",
+      press: (start, { altKey }) => {
+        let end = start;
+        return {
+          move: (_, to) => {
+            end = to;
+            const corners = [start, { x: end.x, y: start.y }, end, { x: start.x, y: end.y }, start];
+            const points = corners.map(({ x, y }) => `${x * width},${y * height}`).join(" ");
+            fill(this.#guide, svg("polyline", { points }));
+          },
+          end: () => inOrder(() => this.#pointAt(start, end, altKey).finally(() => fill(this.#guide))),
+        };
+      },
+    };
+  }
+
+  /**
+   * @param {Point} start
+   * @param {Point} end
+   * @param {boolean} removes
+   */
+  async #pointAt(start, end, removes) {
+    const { id, width, height } = this.#photo;
+    const inside = (/** @type {number} */ share, /** @type {number} */ size) =>
+      Math.max(0, Math.min(size - 1, Math.floor(share * size)));
+    const pixel = (/** @type {Point} */ { x, y }) => [inside(x, width), inside(y, height)];
+    const [left, top] = pixel({ x: Math.min(start.x, end.x), y: Math.min(start.y, end.y) });
+    const [right, bottom] = pixel({ x: Math.max(start.x, end.x), y: Math.max(start.y, end.y) });
+    const isBox = Math.hypot(start.x - end.x, start.y - end.y) > LEAST_BOX;
+    if (!isBox && !isWithin(start)) return;
+    const middle = { x: (start.x + end.x) / 2, y: (start.y + end.y) / 2 };
+    const isSelected = (/** @type {Point} */ point) => this.mask.labels[indexAt(this.mask, point)] > 0;
+    const adds = !removes && (isBox || !isSelected(middle));
+    const kept = this.draft.marks.kept.filter(isSelected);
+    const click = adds ? { at: pixel(middle) } : { remove: { at: pixel(middle), kept: kept.map(pixel) } };
+    const part = await api.selection(id, isBox ? { box: [left, top, right + 1, bottom + 1] } : click);
+    this.draft.begin("the selection");
+    this.draft.amend({ kept: adds ? [...kept, middle] : kept });
+    this.paint(decode(part), Number(adds));
   }
 
   /**
@@ -123,12 +159,12 @@ export class Selection {
       cursor: "pointer",
       hover: (point) => this.#hovered.setAttribute("d", point ? this.#paths[pieceAt(point)] : ""),
       press: (start) => {
-        this.#checkpoint("the selection");
+        this.draft.begin("the selection");
         const value = isWithin(start) && this.mask.labels[indexAt(this.mask, start)] ? 0 : 1;
         const crossed = new Set(isWithin(start) ? [pieceAt(start)] : []);
         const apply = () => {
-          this.mask = where(this.mask, (old, at) => (crossed.has(this.pieces.labels[at]) ? value : old));
-          this.#draw();
+          const marked = where(this.pieces, (piece) => crossed.has(piece));
+          this.paint(marked, value);
         };
         apply();
         return {
@@ -153,12 +189,13 @@ export class Selection {
       hover: (point) =>
         fill(this.#guide, point && svg("circle", { cx: point.x * width, cy: point.y * height, r: this.radius })),
       press: (start, { altKey }) => {
-        this.#checkpoint("the stroke");
+        this.draft.begin("the stroke");
         const move = (/** @type {Point} */ from, /** @type {Point} */ to) => {
-          stroke(this.mask, from, to, this.radius, (at) => {
-            this.mask.labels[at] = altKey ? 1 - value : value;
+          const marked = blank(this.mask);
+          stroke(marked, from, to, this.radius, (at) => {
+            marked.labels[at] = 1;
           });
-          this.#draw();
+          this.paint(marked, altKey ? 1 - value : value);
         };
         move(start, start);
         return { move };
@@ -188,9 +225,8 @@ export class Selection {
           end: () => {
             fill(this.#guide);
             if (line.length < 2) return;
-            this.#checkpoint("the cut");
-            this.#cuts = [...this.#cuts, [beyond(line), ...line, beyond(line.toReversed())]];
-            this.divide(this.#uncut);
+            this.draft.begin("the cut");
+            this.draft.amend({ cuts: [...this.#cuts, [beyond(line), ...line, beyond(line.toReversed())]] });
             done();
           },
         };

@@ -1,10 +1,10 @@
-// What every view shares: the server's status, the concepts, and changes that can be undone.
+// What every view shares: the server's status, and the concepts.
 
 import * as api from "./api.js";
-import { button, fill, h } from "./dom.js";
+import { h } from "./dom.js";
 
-/** @import { Concept, Lesson, Status, Word } from "./types.js" */
-/** @typedef {"status" | "knowledge" | "library" | "history" | "lesson" | "lessons settled" | "undo"} Topic */
+/** @import { Concept, SavedSearch, Status, Word } from "./types.js" */
+/** @typedef {"status" | "knowledge" | "library" | "history" | "draft"} Topic */
 
 const events = new EventTarget();
 
@@ -15,6 +15,8 @@ export const store = {
   concepts: [],
   /** @type {Word[]} */
   words: [],
+  /** @type {SavedSearch[]} */
+  searches: [],
   /** Why the server does not answer, if it does not. */
   offline: "",
 };
@@ -33,25 +35,20 @@ export function announce(topic) {
   events.dispatchEvent(new Event(topic));
 }
 
-/** Whether lessons have been given or changed since "lessons settled" was last announced. */
-let unsettled = false;
-
-async function fetchNews() {
+/** @param {boolean} isForced Whether to fetch the names even if the knowledge base is the same. */
+async function fetchNews(isForced) {
   /** @type {Topic[]} */
   const topics = ["status"];
   try {
     const status = await api.status();
-    if (status.knowledge !== store.status?.knowledge) {
-      [store.concepts, store.words] = await Promise.all([api.concepts(), api.words()]);
+    if (isForced || status.knowledge !== store.status?.knowledge) {
+      const [concepts, words, { searches }] = await Promise.all([api.concepts(), api.words(), api.overview()]);
+      Object.assign(store, { concepts, words, searches });
       topics.push("knowledge");
     }
-    unsettled ||= topics.includes("knowledge");
-    if (unsettled && !status.pending) topics.push("lessons settled");
-    unsettled &&= status.pending > 0;
     const state = (/** @type {Status | undefined} */ own) => `${own?.revision} ${own?.settled} ${own?.work?.stage}`;
-    const isNew = state(status) !== state(store.status);
-    if (isNew || store.offline) topics.push("library");
-    [store.status, store.offline] = [status, ""];
+    if (state(status) !== state(store.status) || store.offline) topics.push("library");
+    Object.assign(store, { status, offline: "" });
   } catch (error) {
     store.offline = api.messageOf(error);
   }
@@ -61,8 +58,8 @@ async function fetchNews() {
 let news = Promise.resolve();
 
 /** Asks the server what has changed, and tells the views. Calls take turns, so an old answer never wins. */
-export function refresh() {
-  news = news.then(fetchNews);
+export function refresh(isForced = false) {
+  news = news.then(() => fetchNews(isForced));
   return news;
 }
 
@@ -131,77 +128,4 @@ export function conceptList(none) {
  */
 export function named(name, text = titleOf(name)) {
   return h("span", { class: "named", style: { "--colour": colourOf(name) } }, text);
-}
-
-export const toasts = h("div", { class: "toasts", role: "status" });
-
-/**
- * @param {string} text
- * @param {{ error?: boolean, undoable?: boolean }} options
- */
-export function toast(text, { error = false, undoable = false } = {}) {
-  const element = h("div", { class: error ? "toast error" : "toast" }, h("span", {}, text));
-  if (undoable) element.append(button({ onclick: () => announce("undo") }, "Undo"));
-  fill(toasts, element);
-  // Its button takes the last step back, which is no longer the one that it names.
-  if (undoable) events.addEventListener("history", () => element.remove(), { once: true });
-  setTimeout(() => element.remove(), error ? 12000 : 5000);
-}
-
-/**
- * Makes a change and says what came of it.
- * @param {() => Promise<string>} action Returns what to say.
- * @param {boolean} undoable Whether the server can take it back, if it changes anything.
- * @param {boolean} done Whether it has been made already.
- * @returns {Promise<boolean>} Whether it worked.
- */
-export async function change(action, undoable = false, done = false) {
-  const before = done ? "" : store.status?.knowledge;
-  document.body.ariaBusy = "true";
-  try {
-    const text = await action();
-    await refresh();
-    const isStep = undoable && before !== store.status?.knowledge;
-    if (isStep) announce("lesson");
-    toast(text, { undoable: isStep });
-    return true;
-  } catch (error) {
-    toast(api.messageOf(error), { error: true });
-    return false;
-  } finally {
-    document.body.ariaBusy = "false";
-  }
-}
-
-/** @param {Lesson} lesson */
-export function teach(lesson) {
-  return change(async () => {
-    const { concept, new_concept } = await api.teach(lesson);
-    if (lesson.rejected) return `Noted: that is not ${concept}.`;
-    return new_concept ? `Learned the new concept ${concept}. One more example will help.` : `Learned ${concept}.`;
-  }, true);
-}
-
-/**
- * Hands a lesson over without waiting for it to be learned, so that answers can follow each other quickly.
- * @param {Lesson} lesson
- */
-export async function answer(lesson) {
-  try {
-    await api.teach({ ...lesson, later: true });
-  } catch (error) {
-    toast(api.messageOf(error), { error: true });
-    return false;
-  }
-  announce("lesson");
-  news = news.then(() => {
-    unsettled = true;
-  });
-  refresh();
-  return true;
-}
-
-/** @param {number} id */
-export function removeExample(id) {
-  return change(() => api.removeExample(id).then(() => "Removed the example."), true);
 }

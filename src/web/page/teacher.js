@@ -3,9 +3,12 @@
 import * as api from "./api.js";
 import { combobox } from "./combobox.js";
 import { button, fill, focus, h, icon, percent, section } from "./dom.js";
+import { inOrder } from "./history.js";
+import { teach } from "./lessons.js";
 import { blank, decode, encode } from "./pixels.js";
 import { Selection } from "./selection.js";
-import { conceptCalled, conceptList, labels, named, teach, toast } from "./store.js";
+import { conceptCalled, conceptList, labels, named } from "./store.js";
+import { complain, toast } from "./toast.js";
 
 /** @import { Overlay } from "./overlay.js" */
 /** @import { Stage } from "./stage.js" */
@@ -13,7 +16,8 @@ import { conceptCalled, conceptList, labels, named, teach, toast } from "./store
 /** The steps from coarse to fine: the labelled regions, the segments that were labelled, or that many times as many. */
 const FINENESS = /** @type {const} */ (["regions", 0.3, "segments", 1.7, 10]);
 const TOOLS = /** @type {const} */ ({
-  select: ["Select", "V", "Click or drag over pieces to select them, and again to take them out."],
+  select: ["Select", "V", "Click a thing, or drag a box around it. Click to add more, or to take a part out."],
+  pieces: ["Pieces", "P", "Click or drag over pieces to select them, and again to take them out."],
   split: ["Split", "X", "Draw a line right across a piece, or a loop inside it. Then click the part that you mean."],
   brush: ["Brush", "B", "Paint to add to the selection."],
   erase: ["Erase", "E", "Paint to take from the selection."],
@@ -50,7 +54,6 @@ export class Teacher {
   #actions = h("div", { class: "actions" });
   /** @type {Map<number, ReturnType<typeof api.pieces>>} */
   #divisions = new Map();
-  #busy = false;
 
   /**
    * @param {Stage} stage
@@ -60,7 +63,7 @@ export class Teacher {
   constructor(stage, overlay, signal) {
     this.#stage = stage;
     this.#overlay = overlay;
-    this.selection = new Selection(overlay.photo.id, overlay.segments, signal);
+    this.selection = new Selection(overlay.photo, overlay.segments, signal);
     this.selection.onchange = () => this.#describe();
     this.#size.oninput = () => {
       this.selection.radius = this.#size.valueAsNumber;
@@ -69,7 +72,8 @@ export class Teacher {
     const onsubmit = (/** @type {Event} */ event) => {
       event.preventDefault();
       const parent = this.#parentRow.hidden ? undefined : this.#parent.value || undefined;
-      if (this.#name.value.trim()) this.#teach(this.#name.value, { parent });
+      const concept = this.#name.value.trim();
+      if (concept) inOrder(() => void this.#teach(concept, { parent }));
     };
     const row = h(
       "div",
@@ -94,6 +98,7 @@ export class Teacher {
   /** The keys that work while teaching. */
   keys = {
     v: () => this.use("select"),
+    p: () => this.use("pieces"),
     x: () => this.use("split"),
     b: () => this.use("brush"),
     e: () => this.use("erase"),
@@ -117,8 +122,9 @@ export class Teacher {
   use(name = this.#tool) {
     const { selection } = this;
     const tools = {
-      select: () => selection.picker(),
-      split: () => selection.knife(() => this.use("select")),
+      select: () => selection.pointer(),
+      pieces: () => selection.picker(),
+      split: () => selection.knife(() => this.use("pieces")),
       brush: () => selection.brush(1),
       erase: () => selection.brush(0),
     };
@@ -134,12 +140,15 @@ export class Teacher {
     for (const element of this.#tools.querySelectorAll("button")) element.ariaPressed = `${element.value === name}`;
     this.#hint.textContent = TOOLS[name][2];
     const paints = name === "brush" || name === "erase";
-    [this.#sliders[0].hidden, this.#sliders[1].hidden] = [paints, !paints];
+    const showsPieces = name === "pieces" || name === "split";
+    this.#sliders[0].hidden = !showsPieces;
+    this.#sliders[1].hidden = !paints;
+    this.selection.layer.classList.toggle("in-pieces", showsPieces);
   }
 
   /** @param {number} step */
   #nudge(step) {
-    const input = this.#sliders[0].hidden ? this.#size : this.#fineness;
+    const input = this.#sliders[1].hidden ? this.#fineness : this.#size;
     input.stepUp(step);
     input.dispatchEvent(new Event("input"));
   }
@@ -156,7 +165,7 @@ export class Teacher {
       if (level() === wanted) this.selection.divide(pieces);
     } catch (error) {
       this.#divisions.delete(count);
-      toast(api.messageOf(error), { error: true });
+      complain(error);
     }
   }
 
@@ -186,14 +195,14 @@ export class Teacher {
 
   #describe() {
     const [{ cover }, held, typed] = [this.selection, this.#held(), this.#name.value.trim()];
-    const clear = button({ class: "plain", onclick: () => this.selection.set(blank(this.selection.mask)) }, "Clear");
+    const clear = button({ class: "plain", onclick: () => this.selection.set() }, "Clear");
     if (cover) fill(this.#summary, h("span", {}, `${percent(cover)} of the photo is selected.`), clear);
     else fill(this.#summary, h("span", {}, "Nothing is selected yet."));
     const known = conceptCalled(typed);
     const isSynonym = known && ![known.name, known.title].some((own) => own.toLowerCase() === typed.toLowerCase());
     this.#parentRow.hidden = !typed || Boolean(known);
     fill(this.#synonym, isSynonym && `That is another name for ${known?.title}.`);
-    this.#submit.disabled = !cover || !typed;
+    this.#submit.ariaDisabled = `${!cover || !typed}`;
     const confirm = (/** @type {string} */ concept) =>
       button({ onclick: () => this.#teach(concept) }, held.length > 1 ? "Merge as" : "Confirm", named(concept));
     const reject = (/** @type {string} */ concept) =>
@@ -209,14 +218,21 @@ export class Teacher {
    * @param {{ parent?: string, rejected?: boolean }} more
    */
   async #teach(concept, more = {}) {
-    if (this.#busy || !this.selection.cover) return;
-    this.#busy = true;
-    const done = await teach({ photo: this.#overlay.photo.id, concept, mask: encode(this.selection.mask), ...more });
-    this.#busy = false;
-    if (!done) return;
-    [this.#name.value, this.#parent.value] = ["", ""];
+    const { selection } = this;
+    const { mask, draft } = selection;
+    if (!selection.cover) return;
+    const typed = [this.#name.value, this.#parent.value];
+    // The lesson takes the selection with it at once, so what is marked while it is saved is the next one's.
+    const exchange = draft.bookmark();
+    this.#name.value = "";
+    this.#parent.value = "";
+    draft.amend({ mask: blank(mask), kept: [] });
     // Out of the field, so that keys are shortcuts again.
     focus(this.element);
-    this.selection.reset();
+    toast(`Learning ${concept}…`);
+    const lesson = { photo: this.#overlay.photo.id, concept, mask: encode(mask), ...more };
+    if (await teach(lesson, { undo: exchange, redo: exchange })) return;
+    if (!this.#name.value) [this.#name.value, this.#parent.value] = typed;
+    selection.paint(mask, 1);
   }
 }

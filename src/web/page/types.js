@@ -30,6 +30,7 @@
 
 /**
  * @typedef {object} Concept
+ * @property {string} iri
  * @property {string} name
  * @property {string} title
  * @property {boolean} condition
@@ -44,16 +45,24 @@
  */
 
 /** @typedef {{ text: string, kind: "scene" | "concept" | "relation" | "keyword" | "feature" }} Word */
-/** @typedef {{ counts: Record<string, number>, searches: { name: string, query: string }[] }} Overview */
-/** @typedef {{ id: string, name: string, offline: boolean }} Hit */
+/** @typedef {{ name: string, query: string }} SavedSearch */
+/** @typedef {{ name: string, query: string, count: number }} Facet */
+/** @typedef {Record<"places" | "years" | "cameras", Facet[]>} Facets */
+/** @typedef {{ q?: string, like?: string, similar?: boolean, nearest?: boolean, stacks?: boolean }} Wanted */
+/** @typedef {{ concept: string, new_concept: boolean, undoable?: boolean }} Taught */
+/** @typedef {{ id: string, name: string, offline: boolean, stack?: Hit[] }} Hit */
 /** @typedef {{ before: string, wrong: string, after: string, suggestion: string | null }} QueryPlace */
-/** @typedef {{ regions: { concept: string, taught: boolean }[], map: Runs }} Matches */
+/** @typedef {{ id: number, concept: string, types: string[], cover: number, taught: boolean }} Region */
+/** @typedef {{ regions: Region[], why: { regions: number[], grades?: Record<string, number> }[], map: Runs }} Matches */
 /** @typedef {{ photo: string, name: string, concept: string, degree: number, mask: Runs }} Doubt */
 /** @typedef {{ photo: string, concept: string, mask: Runs, parent?: string, rejected?: boolean, later?: boolean }} Lesson */
 
 /**
  * @typedef {object} Page
  * @property {number} total
+ * @property {number} matched
+ * @property {string | null} like
+ * @property {string | null} emptied
  * @property {number} outdated
  * @property {number} undescribed
  * @property {number} undated
@@ -84,7 +93,7 @@
  * @property {number} width
  * @property {number} height
  * @property {string | null} taken
- * @property {{ id: number, concept: string, cover: number, taught: boolean }[]} regions
+ * @property {Region[]} regions
  * @property {boolean} offline
  * @property {{ rating: number | null, keywords: string[], caption: string | null }} metadata
  * @property {string[]} conditions
