@@ -4,8 +4,9 @@ use super::Reasoned;
 use crate::knowledge::selection::{connected, in_box, is_alike};
 use crate::vector;
 
-/// A click takes the connected segments of its region down to this cosine, for the parts of one thing look different.
-const SAME_THING_COSINE: f32 = 0.45;
+/// A click takes the connected segments down to this cosine, for the parts of one thing look different. Their labels do
+/// not count: a thing that is worth teaching has none yet, or several.
+const SAME_THING_COSINE: f32 = 0.4;
 
 /// A pixel of the upright, full-size photo.
 type Pixel = (u32, u32);
@@ -15,10 +16,9 @@ impl Reasoned {
     pub(crate) fn thing_at(&self, pixel: Pixel) -> Option<Vec<bool>> {
         let seed = self.segment_at(pixel)?;
         let analysis = &self.segments.analysis;
-        let region_of = |segment: usize| self.merged.region_of[segment];
-        let is_part = |segment: usize| {
-            is_alike(&analysis.segments[seed], &analysis.segments[segment])
-                || region_of(segment) == region_of(seed) && self.likeness(seed, segment) >= SAME_THING_COSINE
+        let is_part = |segment: usize| match analysis.space {
+            Some(_) => self.likeness(seed, segment) >= SAME_THING_COSINE,
+            None => is_alike(&analysis.segments[seed], &analysis.segments[segment]),
         };
         Some(connected(analysis, seed, is_part))
     }
