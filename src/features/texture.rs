@@ -84,26 +84,67 @@ pub fn gradients(pixels: &RgbImage, map: &Partition) -> Vec<Gradients> {
     let luma =
         |&[red, green, blue]: &[u8; 3]| 0.299 * f32::from(red) + 0.587 * f32::from(green) + 0.114 * f32::from(blue);
     let brightness: Vec<f32> = pixels.as_chunks().0.iter().map(luma).collect();
-    let (width, ids) = (map.width(), map.ids());
+    let width = map.width();
     let mut sums = vec![Gradients::default(); map.count()];
+    let mut row = Row::new(width);
     for run in map.runs().filter(|run| run.y > 0 && run.y + 1 < map.height()) {
+        if run.columns.start == 0 {
+            let rows = (run.y - 1) * width..(run.y + 2) * width;
+            row.measure(&brightness[rows.clone()], &map.ids()[rows]);
+        }
         let mut sum = sums[run.region];
-        for at in run.y * width + run.columns.start + 1..run.y * width + run.columns.end - 1 {
-            if ids[at - width] != ids[at] || ids[at + width] != ids[at] {
-                continue;
-            }
-            let [left, right, up, down] = [at - 1, at + 1, at - width, at + width].map(|pixel| brightness[pixel]);
-            let (dx, dy, twice) = (right - left, down - up, 2.0 * brightness[at]);
-            let length = (dx * dx + dy * dy + 1e-6).sqrt();
-            let (cos2, sin2) = ((dx * dx - dy * dy) / length, 2.0 * dx * dy / length);
-            sum.pixels += 1.0;
-            sum.length += length;
-            sum.curvature += (left + right - twice).abs() + (up + down - twice).abs();
-            sum.cos2 += cos2;
-            sum.sin2 += sin2;
-            sum.cos4 += (cos2 * cos2 - sin2 * sin2) / length;
+        for x in run.columns.start + 1..run.columns.end - 1 {
+            let is_inside = row.is_inside[x];
+            sum.pixels += is_inside;
+            sum.length += is_inside * row.length[x];
+            sum.curvature += is_inside * row.curvature[x];
+            sum.cos2 += is_inside * row.cos2[x];
+            sum.sin2 += is_inside * row.sin2[x];
+            sum.cos4 += is_inside * row.cos4[x];
         }
         sums[run.region] = sum;
     }
     sums
+}
+
+/// The terms of [`Gradients`] for each pixel of a row. Kept apart, they are computed for several pixels at once.
+struct Row {
+    /// 1 where the pixels above and below are of the same region, and 0 elsewhere.
+    is_inside: Vec<f32>,
+    length: Vec<f32>,
+    curvature: Vec<f32>,
+    cos2: Vec<f32>,
+    sin2: Vec<f32>,
+    cos4: Vec<f32>,
+}
+
+impl Row {
+    fn new(width: usize) -> Self {
+        let [is_inside, length, curvature, cos2, sin2, cos4] = std::array::from_fn(|_| vec![0.0; width]);
+        Self { is_inside, length, curvature, cos2, sin2, cos4 }
+    }
+
+    /// Measures the middle one of three rows.
+    fn measure(&mut self, brightness: &[f32], ids: &[u16]) {
+        let width = self.length.len();
+        let [ids_above, ids, ids_below] = [0, 1, 2].map(|row| &ids[row * width..][..width]);
+        let [above, middle, below] = [0, 1, 2].map(|row| &brightness[row * width..][..width]);
+        let Self { is_inside, length, curvature, cos2, sin2, cos4 } = self;
+        let [is_inside, length, curvature, cos2, sin2, cos4] =
+            [is_inside, length, curvature, cos2, sin2, cos4].map(|terms| &mut terms[..width]);
+        for x in 1..width.saturating_sub(1) {
+            let dx = middle[x + 1] - middle[x - 1];
+            let dy = below[x] - above[x];
+            let twice = 2.0 * middle[x];
+            let norm = (dx * dx + dy * dy + 1e-6).sqrt();
+            let cosine = (dx * dx - dy * dy) / norm;
+            let sine = 2.0 * dx * dy / norm;
+            is_inside[x] = f32::from((ids_above[x] == ids[x]) & (ids_below[x] == ids[x]));
+            length[x] = norm;
+            curvature[x] = (middle[x - 1] + middle[x + 1] - twice).abs() + (above[x] + below[x] - twice).abs();
+            cos2[x] = cosine;
+            sin2[x] = sine;
+            cos4[x] = (cosine * cosine - sine * sine) / norm;
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! The graph of touching regions.
 
-use petgraph::graph::{NodeIndex, UnGraph};
+use petgraph::graph::{EdgeIndex, NodeIndex, UnGraph};
 
 use super::Partition;
 
@@ -32,16 +32,22 @@ pub fn neighbours(map: &Partition) -> Neighbours {
         graph.add_node(());
     }
     let mut edges = vec![Vec::new(); map.count()];
+    // A border goes on for a while, so the edge that a region used last is the likeliest.
+    let mut latest = vec![(usize::MAX, EdgeIndex::end()); map.count()];
     map.for_each_border(|one, other, stacked| {
         let [first, second] = [one, other].map(|pixel| usize::from(map.ids()[pixel]));
-        let (source, target) = (first.min(second), first.max(second));
-        // A border goes on for a while, so the newest edge is the likeliest.
-        let edge =
-            edges[source].iter().rfind(|(other, _)| *other == target).map(|&(_, edge)| edge).unwrap_or_else(|| {
+        let source = first.min(second);
+        let target = first.max(second);
+        if latest[first].0 != second {
+            let known = edges[source].iter().rfind(|(other, _)| *other == target).map(|&(_, edge)| edge);
+            let edge = known.unwrap_or_else(|| {
                 let edge = graph.add_edge(NodeIndex::new(source), NodeIndex::new(target), Border::default());
                 edges[source].push((target, edge));
                 edge
             });
+            latest[first] = (second, edge);
+        }
+        let (_, edge) = latest[first];
         match (stacked, first == source) {
             (true, true) => graph[edge].over += 1,
             (true, false) => graph[edge].under += 1,

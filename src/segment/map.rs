@@ -4,9 +4,6 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-/// How many ids one vector instruction compares.
-const BLOCK: usize = 8;
-
 /// A partition of a picture into regions, numbered from 0 in reading order of their first pixels.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "Stored", try_from = "Stored")]
@@ -15,6 +12,8 @@ pub struct Partition {
     height: usize,
     areas: Vec<u32>,
     ids: Vec<u16>,
+    /// The first pixel of each [`Run`], and then the number of pixels.
+    starts: Vec<u32>,
 }
 
 /// Pixels of one region that follow each other in a row.
@@ -40,20 +39,36 @@ pub struct Bounds {
     pub bottom: usize,
 }
 
-/// How many ids at the start of `row` equal the first. Whole blocks are compared at once, for runs are long.
-fn run_length(row: &[u16]) -> usize {
-    let block = [row[0]; BLOCK];
-    let whole = BLOCK * row.as_chunks().0.iter().take_while(|&&other| other == block).count();
-    whole + row[whole..].iter().take_while(|&&id| id == row[0]).count()
+/// The places at which two rows differ, in `found`, which is as long as they are. It has no branch, for borders are too
+/// ragged to predict.
+fn differences<'a>(one: &[u16], other: &[u16], found: &'a mut [u32]) -> &'a [u32] {
+    let mut count = 0;
+    for (place, (a, b)) in one.iter().zip(other).enumerate() {
+        found[count] = place as u32;
+        count += usize::from(a != b);
+    }
+    &found[..count]
+}
+
+fn run_starts(width: usize, ids: &[u16]) -> Vec<u32> {
+    let mut starts = Vec::new();
+    let mut found = vec![0; width];
+    for (first, row) in (0..).step_by(width).zip(ids.chunks_exact(width)) {
+        starts.push(first);
+        starts.extend(differences(row, &row[1..], &mut found).iter().map(|x| first + x + 1));
+    }
+    starts.push(ids.len() as u32);
+    starts
 }
 
 impl Partition {
     fn new(width: usize, ids: Vec<u16>, count: usize) -> Self {
-        let mut map = Self { width, height: ids.len() / width, areas: Vec::new(), ids };
+        let starts = run_starts(width, &ids);
         let mut areas = vec![0; count];
-        map.runs().for_each(|run| areas[run.region] += run.columns.len() as u32);
-        map.areas = areas;
-        map
+        for &[start, end] in starts.array_windows() {
+            areas[usize::from(ids[start as usize])] += end - start;
+        }
+        Self { width, height: ids.len() / width, areas, ids, starts }
     }
 
     /// Gives pixels with equal keys one region. Keys are small numbers, one a pixel, row by row.
@@ -93,9 +108,7 @@ impl Partition {
         // Regions are in reading order, so numbering their keys in turn keeps that order.
         let groups = Self::from_keys(keys.len(), 1, keys.iter().copied());
         let ids = self.ids.iter().map(|&id| groups.ids[usize::from(id)]).collect();
-        let mut areas = vec![0; groups.count()];
-        groups.ids.iter().zip(&self.areas).for_each(|(&group, area)| areas[usize::from(group)] += area);
-        (Self { ids, areas, ..*self }, groups.ids.into_iter().map(usize::from).collect())
+        (Self::new(self.width, ids, groups.count()), groups.ids.into_iter().map(usize::from).collect())
     }
 
     /// Splits each region into its pixels inside and outside a mask. Also returns the old region of each new one.
@@ -141,19 +154,20 @@ impl Partition {
     /// Each region's value in a picture of the same size that is the same all over each region.
     pub fn sample<T: Copy + Default>(&self, picture: &[T]) -> Vec<T> {
         let mut values = vec![T::default(); self.count()];
-        self.runs().for_each(|run| values[run.region] = picture[run.y * self.width + run.columns.start]);
+        for run in self.runs() {
+            values[run.region] = picture[run.y * self.width + run.columns.start];
+        }
         values
     }
 
     /// Every run, in reading order.
     pub fn runs(&self) -> impl Iterator<Item = Run> {
-        self.ids.chunks_exact(self.width).enumerate().flat_map(|(y, row)| {
-            let mut end = 0;
-            std::iter::from_fn(move || {
-                let (start, region) = (end, usize::from(*row.get(end)?));
-                end += run_length(&row[start..]);
-                Some(Run { region, y, columns: start..end })
-            })
+        let mut y = 0;
+        self.starts.array_windows().map(move |&[start, end]| {
+            let start = start as usize;
+            y += usize::from(start == (y + 1) * self.width);
+            let columns = start - y * self.width..end as usize - y * self.width;
+            Run { region: usize::from(self.ids[start]), y, columns }
         })
     }
 
@@ -176,15 +190,16 @@ impl Partition {
     /// Calls `visit(first, second, stacked)` for each two touching pixels of different regions, with their positions.
     /// The first is above the second if `stacked`, and to its left otherwise.
     pub fn for_each_border(&self, mut visit: impl FnMut(usize, usize, bool)) {
-        for (step, stacked) in [(1, false), (self.width, true)] {
-            let blocks = self.ids.chunks(BLOCK).zip(self.ids[step..].chunks(BLOCK)).enumerate();
-            let differs =
-                |(a, b): (&[u16], &[u16])| a.first_chunk::<BLOCK>().is_none_or(|a| Some(a) != b.first_chunk());
-            for (block, (firsts, seconds)) in blocks.filter(|(_, pair)| differs(*pair)) {
-                let unequal = (BLOCK * block..).zip(firsts.iter().zip(seconds)).filter(|(_, (a, b))| a != b);
-                for (first, _) in unequal.filter(|(first, _)| stacked || (first + 1) % self.width != 0) {
-                    visit(first, first + step, stacked);
-                }
+        for run in self.runs().filter(|run| run.columns.start > 0) {
+            let second = run.y * self.width + run.columns.start;
+            visit(second - 1, second, false);
+        }
+        let mut found = vec![0; self.width];
+        let rows = || self.ids.chunks_exact(self.width);
+        for (y, (above, below)) in rows().zip(rows().skip(1)).enumerate() {
+            for &x in differences(above, below, &mut found) {
+                let first = y * self.width + x as usize;
+                visit(first, first + self.width, true);
             }
         }
     }

@@ -254,23 +254,6 @@ fn hadamard<M: Machine>(machine: M, mut x: [Floats<M>; 8]) -> [Floats<M>; 8] {
     x
 }
 
-/// Fills `block` from `rows`, which has the channels of one token after those of another. Missing tokens are zero.
-pub fn transpose<M: Machine>(machine: M, rows: &[f32], block: &mut [Floats<M>]) {
-    machine.enable(
-        #[inline(always)]
-        || {
-            let (f, channels) = (machine.isa().f32(), block.len());
-            for (channel, vector) in block.iter_mut().enumerate() {
-                let mut values = f.zero().to_array();
-                for lane in 0..f.len() {
-                    values[lane] = rows.get(lane * channels + channel).copied().unwrap_or(0.0);
-                }
-                *vector = f.load(values.as_ref());
-            }
-        },
-    );
-}
-
 /// A vector of zeros.
 pub fn zero<M: Machine>(machine: M) -> Floats<M> {
     machine.isa().f32().zero()

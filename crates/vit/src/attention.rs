@@ -1,11 +1,12 @@
 //! Multi-head self-attention, with both of its products in bytes.
 
-use rten_simd::Isa;
-use rten_simd::ops::{BitOps, NumOps};
+use rten_simd::ops::{BitOps, FloatOps, NumOps};
+use rten_simd::{Isa, Simd};
 
 use super::activation::{Quantized, zero};
 use super::machine::{Floats, Machine};
 use super::matrix::{Matrix, PANEL};
+use super::transpose::{empty, transposed};
 
 /// The working memory of attention over a fixed number of tokens.
 pub struct Attention<M: Machine> {
@@ -20,7 +21,8 @@ pub struct Attention<M: Machine> {
     keys: Matrix,
     /// A row for each channel.
     values: Matrix,
-    floats: Vec<f32>,
+    /// A vector for each token, with a lane for each of some channels.
+    channels: Vec<Floats<M>>,
     scores: Vec<Floats<M>>,
     strip: Vec<Quantized<M>>,
 }
@@ -35,7 +37,7 @@ impl<M: Machine> Attention<M> {
             biases: Vec::new(),
             keys: Matrix::default(),
             values: Matrix::default(),
-            floats: vec![0.0; count.next_multiple_of(machine.lanes())],
+            channels: vec![zero(machine); count.next_multiple_of(machine.lanes())],
             scores: vec![zero(machine); M::STRIP * count.next_multiple_of(PANEL)],
             strip: vec![Quantized::new(machine); M::STRIP],
         }
@@ -77,7 +79,9 @@ impl<M: Machine> Attention<M> {
                     self.keys.push_tokens(self.machine, &self.strip[0], self.head);
                 }
                 self.keys.resize(self.count.next_multiple_of(PANEL));
-                self.keys.rows.iter_mut().zip(&self.biases).for_each(|([.., bias], own)| *bias = *own);
+                for ([.., bias], &weighed) in self.keys.rows.iter_mut().zip(&self.biases) {
+                    *bias = weighed;
+                }
             },
         );
     }
@@ -89,21 +93,29 @@ impl<M: Machine> Attention<M> {
             || {
                 let f = self.machine.isa().f32();
                 self.values.clear();
-                for channel in first..first + self.head {
-                    let row = &mut self.floats[..self.count.next_multiple_of(f.len())];
-                    for (values, block) in row.chunks_exact_mut(f.len()).zip(projected.chunks_exact(3 * self.width)) {
-                        f.store(block[channel], values);
+                for channel in (first..first + self.head).step_by(f.len()) {
+                    let blocks = projected.chunks_exact(3 * self.width);
+                    for (tokens, block) in self.channels.chunks_exact_mut(f.len()).zip(blocks) {
+                        let mut square = empty(self.machine);
+                        square[..f.len()].copy_from_slice(&block[channel..][..f.len()]);
+                        tokens.copy_from_slice(&transposed(self.machine, square)[..f.len()]);
                     }
-                    row[self.count..].fill(0.0);
+                    let (tokens, padding) = self.channels.split_at_mut(self.count);
+                    padding.fill(f.zero());
                     let mut sum = f.zero();
-                    for values in row.chunks_exact(f.len()) {
-                        sum = f.add(sum, f.load(values));
+                    for &token in &*tokens {
+                        sum = f.add(sum, token);
                     }
-                    let mean = f.sum(sum) / self.count as f32;
-                    for value in &mut row[..self.count] {
-                        *value -= mean;
+                    let mean = f.div(sum, f.splat(self.count as f32));
+                    for token in tokens {
+                        *token = f.sub(*token, mean);
                     }
-                    self.values.push::<M>(&row[..self.count.next_multiple_of(4)], mean, 1.0);
+                    let columns = self.count.next_multiple_of(4);
+                    self.strip[0].symmetric(&self.channels[..columns]);
+                    self.values.push_tokens(self.machine, &self.strip[0], columns);
+                    for ([.., bias], mean) in self.values.rows[channel - first..].iter_mut().zip(mean.to_array()) {
+                        *bias = mean;
+                    }
                 }
             },
         );

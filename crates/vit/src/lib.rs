@@ -20,6 +20,7 @@ mod siglip;
 mod space;
 mod tensors;
 mod transformer;
+mod transpose;
 pub mod vector;
 pub mod ward;
 mod weights;

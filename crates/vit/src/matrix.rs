@@ -6,6 +6,7 @@ use rten_simd::{Isa, Simd};
 
 use super::activation::{LEAST_SCALE, Quantized, ROUND, centre, halves_fit, less_128};
 use super::machine::{Floats, GROUP, Machine, Words};
+use super::transpose::{empty, transposed};
 
 /// The number of rows is a multiple of this, by the time a matrix is used.
 pub const PANEL: usize = 8;
@@ -72,11 +73,21 @@ impl Matrix {
         self.words.resize(start + i.len() * depth, 0);
         let words = &mut self.words[start..];
         let mut sums = i.splat(if M::SIGNED { 0 } else { -128 * columns as i32 });
-        for (k, &bytes) in block.words[..depth].iter().enumerate() {
-            sums = machine.dot(sums, bytes, i32::from_ne_bytes([1; 4]));
-            let signed = if M::SIGNED { bytes } else { less_128(machine, bytes) }.to_array();
+        for (first, steps) in (0..depth).step_by(i.len()).zip(block.words[..depth].chunks(i.len())) {
+            let mut square = empty(machine);
+            for (vector, &bytes) in square.iter_mut().zip(steps) {
+                sums = machine.dot(sums, bytes, i32::from_ne_bytes([1; 4]));
+                *vector = if M::SIGNED { bytes } else { less_128(machine, bytes) }.reinterpret_cast();
+            }
+            let square = transposed(machine, square);
             for lane in 0..i.len() {
-                words[lane * depth + k] = signed[lane];
+                let row: Words<M> = square[lane].reinterpret_cast();
+                let target = &mut words[lane * depth + first..];
+                if steps.len() == i.len() {
+                    i.store(row, target);
+                } else {
+                    target[..steps.len()].copy_from_slice(&row.to_array().as_ref()[..steps.len()]);
+                }
             }
         }
         let (scales, sums) = (block.scale.to_array(), i.to_float(sums).to_array());

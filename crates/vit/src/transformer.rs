@@ -1,14 +1,15 @@
 //! The forward pass of every model.
 
+use rten_simd::Isa;
 use rten_simd::ops::{BitOps, NumOps};
-use rten_simd::{Isa, Simd};
 
-use crate::activation::{Quantized, add, moments, transpose, zero};
+use crate::activation::{Quantized, add, moments, zero};
 use crate::attention::Attention;
 use crate::description::Description;
 use crate::machine::{Floats, Machine, Task};
 use crate::matrix::add_exact;
 use crate::tensors::Norm;
+use crate::transpose::{to_block, to_rows};
 use crate::weights::{Layer, Perceptron, Stored, Weights};
 
 /// Something done to all tokens.
@@ -89,7 +90,7 @@ impl<'a, M: Machine> Pass<'a, M> {
         let count = rows.len() / width;
         let mut tokens = vec![zero(machine); count.div_ceil(machine.lanes()) * width];
         for (rows, block) in rows.chunks(machine.lanes() * width).zip(tokens.chunks_mut(width)) {
-            transpose(machine, rows, block);
+            to_block(machine, rows, block);
         }
         let (bytes, product) = (vec![Quantized::new(machine); M::STRIP], vec![zero(machine); M::STRIP * hidden]);
         let strip = Strip { machine, weights, width, bytes, product };
@@ -100,7 +101,7 @@ impl<'a, M: Machine> Pass<'a, M> {
         let Strip { machine, weights, width, ref mut bytes, ref mut product } = self.strip;
         let mut blocks = pixels.chunks(machine.lanes() * columns);
         for tokens in self.tokens.chunks_mut(width) {
-            transpose(machine, blocks.next().unwrap_or_default(), &mut product[..columns]);
+            to_block(machine, blocks.next().unwrap_or_default(), &mut product[..columns]);
             bytes[0].plain(&product[..columns]);
             weights.matrix(matrix).apply(machine, &bytes[..1], product, width);
             add(machine, tokens, product);
@@ -111,7 +112,7 @@ impl<'a, M: Machine> Pass<'a, M> {
         let Strip { machine, width, ref mut product, .. } = self.strip;
         let block = &mut product[..matrix.len() / width];
         for (tokens, rows) in self.tokens.chunks_mut(width).zip(pixels.chunks(machine.lanes() * block.len())) {
-            transpose(machine, rows, block);
+            to_block(machine, rows, block);
             add_exact(machine, matrix, block, tokens);
         }
     }
@@ -147,27 +148,25 @@ impl<'a, M: Machine> Pass<'a, M> {
         }
     }
 
-    fn read(&self, norm: Option<&Norm>, result: &mut Vec<f32>) {
-        let (Strip { machine, width, .. }, start) = (&self.strip, result.len());
+    fn read(&mut self, norm: Option<&Norm>, result: &mut Vec<f32>) {
+        let Strip { machine, width, ref mut product, .. } = self.strip;
+        let start = result.len();
         result.resize(start + self.count * width, 0.0);
+        let blocks = self.tokens.chunks(width);
         machine.enable(
             #[inline(always)]
             || {
                 let f = machine.isa().f32();
-                for (rows, block) in result[start..].chunks_mut(f.len() * width).zip(self.tokens.chunks(*width)) {
-                    let (mean, factor) = moments(*machine, block);
-                    for (channel, mut x) in block.iter().copied().enumerate() {
-                        if let Some(Norm { gain, bias }) = norm {
-                            x = f.mul_add(
-                                f.mul(f.sub(x, mean), factor),
-                                f.splat(gain[channel]),
-                                f.splat(bias[channel]),
-                            );
+                for (rows, mut block) in result[start..].chunks_mut(f.len() * width).zip(blocks) {
+                    if let Some(Norm { gain, bias }) = norm {
+                        let (mean, factor) = moments(machine, block);
+                        for (channel, &x) in block.iter().enumerate() {
+                            let standard = f.mul(f.sub(x, mean), factor);
+                            product[channel] = f.mul_add(standard, f.splat(gain[channel]), f.splat(bias[channel]));
                         }
-                        for (row, value) in rows.chunks_mut(*width).zip(x.to_array()) {
-                            row[channel] = value;
-                        }
+                        block = &product[..width];
                     }
+                    to_rows(machine, block, rows);
                 }
             },
         );

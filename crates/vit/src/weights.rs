@@ -12,7 +12,7 @@ use rten_simd::ops::{BitOps, NumOps};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::activation::{Quantized, transpose, zero};
+use crate::activation::{Quantized, zero};
 use crate::converted::{Arrays, Builder, LAYOUT, Span};
 use crate::description::Description;
 use crate::error::Error;
@@ -20,6 +20,7 @@ use crate::hub::Hub;
 use crate::machine::{GROUP, Instructions, Machine, Task};
 use crate::matrix::{Matrix, View};
 use crate::tensors::{Linear, Norm, Tensors};
+use crate::transpose::to_block;
 
 /// A transformer's weights, for one set of instructions.
 pub struct Weights {
@@ -193,7 +194,7 @@ impl Task for Rounding<'_> {
                 }
                 let (mut block, mut bytes) = (vec![zero(machine); columns], Quantized::new(machine));
                 for rows in weights.chunks(machine.lanes() * columns) {
-                    transpose(machine, rows, &mut block);
+                    to_block(machine, rows, &mut block);
                     bytes.rotated_weights(&mut block);
                     matrix.push_tokens(machine, &bytes, columns);
                 }

@@ -4,8 +4,8 @@
 //! only inside whole products, which it spreads over rayon's threads and cannot fuse with the steps around them.
 #![allow(unsafe_code, reason = "instructions that are detected at run time can only be reached through unsafe calls")]
 
-use rten_simd::Isa;
 use rten_simd::ops::{BitOps, IntOps, NumOps};
+use rten_simd::{Isa, Simd};
 
 /// A vector of floats. Each lane belongs to one token.
 pub type Floats<M> = <<M as Machine>::Isa as Isa>::F32;
@@ -47,6 +47,18 @@ pub trait Machine: Copy {
     /// Adds up the two signed halves of each lane.
     fn widen(self, _sums: Words<Self>) -> Words<Self> {
         unreachable!("this machine is not narrow")
+    }
+
+    /// The lanes of `a` and `b` in turn: first those of their lower halves, and then the rest.
+    #[inline(always)]
+    fn interleave(self, a: Floats<Self>, b: Floats<Self>) -> [Floats<Self>; 2] {
+        let f = self.isa().f32();
+        let sources = [a.to_array(), b.to_array()];
+        let mut mixed = sources;
+        for place in 0..2 * f.len() {
+            mixed[place / f.len()][place % f.len()] = sources[place % 2][place / 2];
+        }
+        [f.load(mixed[0].as_ref()), f.load(mixed[1].as_ref())]
     }
 
     /// The number of tokens in a vector.

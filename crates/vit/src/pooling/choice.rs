@@ -6,8 +6,9 @@ use rten_simd::ops::{BitOps, NumOps};
 
 use super::planes::Planes;
 use super::{CELL, QUERY, places};
-use crate::activation::{transpose, zero};
+use crate::activation::zero;
 use crate::machine::{Floats, Machine};
+use crate::transpose::{empty, to_block, transposed};
 
 /// A pixel may choose among the patches that are at most so many rows and columns away.
 const REACH: usize = 2;
@@ -21,29 +22,28 @@ pub fn choose<M: Machine>(machine: M, queries: &Planes, keys: &Planes, nearness:
     let lanes = machine.lanes();
     let mut nearness_blocks = vec![[zero(machine); WINDOW * WINDOW]; PIXELS / lanes];
     for (rows, block) in nearness.chunks(lanes * WINDOW * WINDOW).zip(&mut nearness_blocks) {
-        transpose(machine, rows, block);
+        to_block(machine, rows, block);
     }
     let mut chosen = vec![0; queries.width * queries.height];
     machine.enable(
         #[inline(always)]
         || {
             let f = machine.isa().f32();
-            // A row for each channel, so that a vector holds one channel of many pixels.
-            let mut channels = [[0.0; PIXELS]; QUERY];
             let mut best = [0.0; PIXELS];
+            let mut pixels = [[0.0; QUERY]; PIXELS];
             for (x, y) in places(keys) {
-                for row in 0..CELL {
-                    let run = &queries.run(CELL * x, CELL * y + row, CELL).as_chunks::<QUERY>().0[..CELL];
-                    for channel in 0..QUERY {
-                        for column in 0..CELL {
-                            channels[channel][CELL * row + column] = run[column][channel];
-                        }
-                    }
+                for (row, pixels) in pixels.as_chunks_mut::<CELL>().0.iter_mut().enumerate() {
+                    pixels.as_flattened_mut().copy_from_slice(queries.run(CELL * x, CELL * y + row, CELL));
                 }
                 for (first, nearness) in (0..PIXELS).step_by(f.len()).zip(&nearness_blocks) {
+                    // A vector for each channel, with a lane for each pixel.
                     let mut block = [f.zero(); QUERY];
-                    for channel in 0..QUERY {
-                        block[channel] = f.load(&channels[channel][first..]);
+                    for channel in (0..QUERY).step_by(f.len()) {
+                        let mut square = empty(machine);
+                        for lane in 0..f.len() {
+                            square[lane] = f.load(&pixels[first + lane][channel..]);
+                        }
+                        block[channel..][..f.len()].copy_from_slice(&transposed(machine, square)[..f.len()]);
                     }
                     f.store(best_patches(machine, &block, keys, (x, y), nearness), &mut best[first..]);
                 }
