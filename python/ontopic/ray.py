@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import pathlib
 import tempfile
 import uuid
@@ -28,6 +29,10 @@ from .library import Library
 TASK = 256
 # What tells that a file has not changed.
 FILE = ["photo", "size", "modified_ns"]
+# `name` is `photo` as bytes, for a local name need not be UTF-8. `error` says why a file or folder cannot be listed.
+LISTING = pa.schema(
+    {"name": pa.binary(), "photo": pa.string(), "size": pa.int64(), "modified_ns": pa.int64(), "error": pa.string()}
+)
 
 
 def annotate(
@@ -67,8 +72,9 @@ def index(
     """
     filesystem, files = _listing(source, filesystem)
     known: list[bool] = []
-    for part in files.select(FILE).to_batches(65536):
-        known += library._native.has(list(zip(*part.to_pydict().values(), strict=True)))
+    for part in files.to_batches(65536):
+        stamps = [(os.fsdecode(file["name"]), file["size"], file["modified_ns"]) for file in part.to_pylist()]
+        known += library._native.has(stamps)
     tried = [pa.schema({"photo": pa.string(), "error": pa.string()}).empty_table()]
     for rows in _run("analyse", files.filter(pc.invert(pa.array(known, pa.bool_()))), filesystem, library.kb, workers):
         library.take_in(rows["record"].drop_null().to_pylist())
@@ -86,18 +92,23 @@ def _located(place: Path) -> tuple[fs.FileSystem, str]:
 def _listing(source: Path, filesystem: fs.FileSystem | None) -> tuple[fs.FileSystem, pa.Table]:
     scheme = str(source).partition("://")[0] if "://" in str(source) else filesystem and filesystem.type_name
     filesystem, root = (filesystem, str(source).split("://")[-1]) if filesystem else _located(source)
-    prefix = "" if isinstance(filesystem, fs.LocalFileSystem) else f"{scheme}://"
     if filesystem.get_file_info(root).type != fs.FileType.Directory:
         raise ArgumentError(f"{source} is not a folder")
-    found = filesystem.get_file_info(fs.FileSelector(root, recursive=True))
-    found = [file for file in found if file.is_file and _native.is_photo_path(file.path.removeprefix(root).lstrip("/"))]
-    columns = {
-        "path": pa.array([file.path for file in found], pa.string()),
-        "photo": pa.array([prefix + file.path for file in found], pa.string()),
-        "size": pa.array([file.size for file in found], pa.int64()),
-        "modified_ns": pa.array([max(file.mtime_ns or 0, 0) for file in found], pa.int64()),
-    }
-    return filesystem, pa.table(columns)
+    if isinstance(filesystem, fs.LocalFileSystem):
+        photos, errors = _native.list_photos(root)
+    else:
+        photos, errors = [], []
+        for file in filesystem.get_file_info(fs.FileSelector(root, recursive=True)):
+            if file.is_file and _native.is_photo_path(file.path.removeprefix(root).lstrip("/")):
+                photos.append((f"{scheme}://{file.path}", file.size, max(file.mtime_ns or 0, 0)))
+    rows = [_listed(name, size, modified_ns) for name, size, modified_ns in photos]
+    rows += [_listed(name, 0, 0) | {"error": error} for name, error in errors]
+    return filesystem, pa.Table.from_pylist(rows, LISTING)
+
+
+def _listed(name: str, size: int, modified_ns: int) -> dict[str, Any]:
+    exact = os.fsencode(name)
+    return {"name": exact, "photo": exact.decode(errors="replace"), "size": size, "modified_ns": modified_ns}
 
 
 def _run(
@@ -110,7 +121,8 @@ def _run(
         for file in base.folder.glob("*"):
             archive.write(file, file.name)
     knowledge = ray.put(packed.getvalue())
-    cores = workers or int(ray.cluster_resources()["CPU"])
+    # A cluster that grows on demand may have no cores yet.
+    cores = workers or max(1, int(ray.cluster_resources().get("CPU", 0)))
     size = max(1, min(TASK, len(files) // (4 * cores)))
     # Slices share their table's buffers, which would travel with each. `take` makes copies.
     tasks = [files.take(list(range(start, min(start + size, len(files))))) for start in range(0, len(files), size)]
@@ -120,7 +132,7 @@ def _run(
         batch_size=None,
         batch_format="pyarrow",
         num_cpus=1,
-        compute=ray.data.ActorPoolStrategy(min_size=1 if workers is None else cores, max_size=cores),
+        compute=ray.data.ActorPoolStrategy(min_size=workers or 1, max_size=workers or len(tasks)),
     )
     yield from results.iter_batches(batch_size=None, batch_format="pyarrow")
 
@@ -152,15 +164,23 @@ class _Worker:
         return _rows(self.annotator, files.set_column(2, "size", pa.array(sizes, pa.int64())), rows)
 
     def work(self, file: dict[str, Any]) -> dict[str, Any]:
+        if file["error"]:
+            return {"error": file["error"], "unfetched": True}
         if file["size"] > _native.MAX_FILE_BYTES:
             return {"error": f"{file['photo']}: a photo may have {_native.MAX_FILE_BYTES} bytes at most"}
+        name = os.fsdecode(file["name"])
         try:
-            with self.filesystem.open_input_stream(file["path"], compression=None) as stream:
-                content = stream.read()
+            content = self.fetch(name)
             if self.job == "analyse":
-                return {"record": self.annotator.analyse(file["photo"], content, file["modified_ns"])}
-            return parsed(self.annotator._native.annotate(file["photo"], content, None).report())
+                return {"record": self.annotator.analyse(name, content, file["modified_ns"])}
+            return parsed(self.annotator._native.annotate(name, content, None).report())
         except OSError as error:
             return {"error": str(error), "unfetched": True}
         except (PhotoError, KnowledgeError) as error:
             return {"error": str(error)}
+
+    def fetch(self, name: str) -> bytes:
+        if isinstance(self.filesystem, fs.LocalFileSystem):
+            return pathlib.Path(name).read_bytes()
+        with self.filesystem.open_input_stream(name.partition("://")[2], compression=None) as stream:
+            return bytes(stream.read())

@@ -9,6 +9,7 @@ mod sia;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::UNIX_EPOCH;
 
 use pyo3::prelude::*;
 
@@ -32,6 +33,22 @@ fn is_photo_path(relative: PathBuf) -> bool {
     ontopic::photo::is_photo_path(&relative)
 }
 
+/// A photo's path, its size, and when it was changed, in nanoseconds since 1970.
+type Listed = (OsString, u64, u128);
+
+/// The photos below a folder, as the command finds them, and each path that cannot be read, with the cause.
+#[pyfunction]
+fn list_photos(py: Python, folder: PathBuf) -> (Vec<Listed>, Vec<(OsString, String)>) {
+    let found = py.detach(|| ontopic::photo::originals(&[folder]));
+    let mut photos = Vec::new();
+    for photo in found.photos {
+        let modified = photo.modified.duration_since(UNIX_EPOCH).unwrap_or_default();
+        photos.push((photo.path.into_os_string(), photo.size, modified.as_nanos()));
+    }
+    let errors = found.errors.iter().map(|error| (error.path.clone().into_os_string(), error.to_string()));
+    (photos, errors.collect())
+}
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
@@ -41,6 +58,7 @@ mod _native {
         job::Setup,
         knowledge::{KnowledgeBase, Reasoner},
         library::Library,
+        list_photos,
         sia::Gallery,
     };
 

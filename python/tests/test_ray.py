@@ -1,4 +1,4 @@
-"""A real cluster of two nodes on loopback."""
+"""A real cluster on loopback."""
 
 import os
 import shutil
@@ -6,12 +6,14 @@ import signal
 import sqlite3
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
 import psutil
 import pytest
 import ray
+from pyarrow import fs
 from ray.cluster_utils import Cluster
 
 import ontopic
@@ -19,13 +21,15 @@ import ontopic.ray
 from conftest import DATA, command
 
 
+NODE = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 200 << 20}
+
+
 @pytest.fixture(scope="module", autouse=True)
 def cluster():
-    node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 200 << 20}
-    nodes = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
-    nodes.add_node(**node)
+    """It starts without workers. The first test adds two."""
+    nodes = Cluster(initialize_head=True, head_node_args=NODE | {"num_cpus": 0, "include_dashboard": False})
     ray.init(nodes.address, _node_ip_address="127.0.0.1")
-    yield
+    yield nodes
     ray.shutdown()
     nodes.shutdown()
 
@@ -46,6 +50,39 @@ def kill_a_worker(out, killed):
     busy = next(worker for worker in workers if "_Worker" in " ".join(worker.cmdline()))
     killed.append(len(list(out.glob("*.parquet"))))
     busy.send_signal(signal.SIGKILL)
+
+
+def test_a_job_waits_for_the_first_workers(tmp_path, cluster):
+    photos = archive(tmp_path / "archive", 3)
+    with ThreadPoolExecutor() as pool:
+        job = pool.submit(ontopic.ray.annotate, photos, tmp_path / "out")
+        time.sleep(3)
+        waited = not job.done()
+        cluster.add_node(**NODE)
+        cluster.add_node(**NODE)
+        assert waited and job.result(timeout=300).count_rows() == 4
+
+
+def test_files_are_listed_as_the_command_lists_them(tmp_path):
+    photos = archive(tmp_path / "archive", 2)
+    next(photos.glob("day/*.jpg")).rename(photos / os.fsdecode(b"caf\xe9.jpg"))
+    (photos / "day/again").symlink_to(photos)
+    (photos / "unmounted").symlink_to(tmp_path / "absent")
+    theirs = ontopic.ray.annotate(photos, tmp_path / "out").to_table()
+    ours = ontopic.Annotator().annotate_all(photos)
+    assert len(theirs) == 4 and theirs["error"].null_count == 2
+    assert theirs.sort_by("photo")["error"] == ours.sort_by("photo")["error"]
+
+    library = ontopic.Library("listed.db")
+    assert ontopic.ray.index(photos, library)["error"].null_count == 2
+    assert ontopic.ray.index(photos, library)["error"].null_count == 0
+
+
+def test_another_file_system_is_read_through_arrow(tmp_path):
+    archive(tmp_path / "archive", 2)
+    remote = fs.SubTreeFileSystem(str(tmp_path), fs.LocalFileSystem())
+    rows = ontopic.ray.annotate("archive", tmp_path / "out", filesystem=remote).to_table().sort_by("photo")
+    assert rows["photo"][0].as_py() == "subtree://archive/broken.jpg" and rows["error"].null_count == 2
 
 
 def test_rows_equal_those_of_one_process_though_a_worker_is_killed(tmp_path):
