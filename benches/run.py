@@ -1,6 +1,6 @@
 """Times each feature through each interface, beside its peer where there is one. It gives docs/figures.md's times.
 
-usage: run.py [peers] [words] [training] [python] [commands] [scale] [growth] [library] [http] [search]
+usage: run.py [peers] [masks] [training] [python] [commands] [scale] [growth] [library] [http] [search]
               [reason] [grabcut]
 
 Build first with `cargo build --release`, install ../shared/peers/requirements.txt and benches/requirements.txt, and
@@ -43,29 +43,57 @@ def show(name: str, done: Run, count: int = 1) -> None:
 
 
 def peers(scratch: Path) -> None:
-    """Our whole process against the peer's loop alone, which leaves out its start and the writing of masks."""
-    train = DATA / "stanford/train"
-    # A linear probe takes the same time whatever it was trained on.
-    peer("train", "dino", subset(train, scratch / "train", step=20), scratch / "dino")
-    for folder in (subset(SMALL.parent, scratch / "small", step=2) / "images", LARGE):
-        theirs = peer("annotate", scratch / "dino", folder, scratch / "theirs", one_core=True).json()
-        for title, export in (("", []), (" with masks", ["--export", "masks", "--out", str(scratch / "ours")])):
-            ours = middle("annotate", folder, *export, one_core=True)
-            compare(f"annotate {folder.name}{title}", 1000 * ours.seconds / theirs["photos"], theirs["ms_per_photo"])
+    """Our whole process against OpenVINO's loop over the networks alone, on one core, in alternating rounds."""
+    for title, folder, copies in (("small", SMALL, 1), ("large", LARGE, 4)):
+        # The peer times the first 40 photos. We take enough of them that the start of the process counts for little.
+        photos = distinct_copies(photos_in(folder), scratch / title, copies)
+        count = len(photos_in(photos))
+        rounds = []
+        for number in range(3):
+            theirs = run(sys.executable, "-B", SHARED / "peers/vino.py", photos, one_core=True).json()
+            annotate = ontopic("annotate", photos, one_core=True)
+            index = ontopic("index", photos, "--library", scratch / f"{title}{number}.db", one_core=True)
+            rounds.append(
+                (1000 * annotate.seconds / count, theirs["dino"], 1000 * index.seconds / count, theirs["words"])
+            )
+        annotating, dino, indexing, words = (min(times) for times in zip(*rounds, strict=True))
+        compare(f"annotate, {title} photos", annotating, dino)
+        compare(f"index, {title} photos", indexing, dino + words)
+
+
+def masks(scratch: Path) -> None:
+    """What a full-size mask adds to `annotate`, against Pillow's decoding of the photo."""
+    from PIL import Image
+
+    def decoding() -> float:
+        start = time.perf_counter()
+        for photo in photos_in(LARGE):
+            Image.open(photo).load()
+        return time.perf_counter() - start
+
+    without = middle("annotate", LARGE, one_core=True)
+    written = middle("annotate", LARGE, "--export", "masks", "--out", scratch / "masks", one_core=True)
+    each = 1000 / len(photos_in(LARGE))
+    compare("a full-size mask", each * (written.seconds - without.seconds), each * median(decoding() for _ in range(3)))
 
 
 def compare(title: str, ours: float, theirs: float) -> None:
     print(f"{title}: {ours:.1f} ms, against {theirs:.1f}; ratio {ours / theirs:.2f}")
 
 
-def words(scratch: Path) -> None:
-    """A whole `index`, regions and words, against the peer's loop for words alone."""
-    folder = shutil.copytree(DATA / "scenes/sun/ocean", scratch / "photos/ocean").parent
-    theirs = run(sys.executable, "-B", SHARED / "peers/words.py", "time", folder, one_core=True).json()
-    ours = ontopic("index", folder, one_core=True)
-    compare("index", 1000 * ours.seconds / len(photos_in(folder / "ocean")), theirs["ms_per_photo"])
-    print(f"{ours.megabytes:.0f} MB")
-    show("search for a new phrase", middle("search", "breaking waves"))
+def distinct_copies(photos: list[Path], target: Path, times: int) -> Path:
+    target.mkdir()
+    for photo in photos:
+        for copy in range(times):
+            (target / f"{copy}-{photo.name}").write_bytes(with_finest_step(photo.read_bytes(), 1 + copy))
+    return target
+
+
+def with_finest_step(jpeg: bytes, step: int) -> bytes:
+    """Another step for its finest detail makes a JPEG another photo to ontopic."""
+    content = bytearray(jpeg)
+    content[content.rindex(b"\xff\xdb") + 68] = step
+    return bytes(content)
 
 
 def python(scratch: Path) -> None:
@@ -123,13 +151,11 @@ def commands(scratch: Path) -> None:
 
 
 def multiplied(dataset: Path, target: Path, times: int) -> Path:
-    """Each photo `times` over. Another step for its finest detail makes each copy another photo to ontopic."""
+    """A dataset with each photo `times` over."""
     for part in ("images", "masks"):
         (target / part).mkdir(parents=True)
         for file, copy in ((file, copy) for file in (dataset / part).iterdir() for copy in range(times)):
-            content = bytearray(file.read_bytes())
-            if part == "images":
-                content[content.index(b"\xff\xdb") + 68] = 1 + copy
+            content = with_finest_step(file.read_bytes(), 1 + copy) if part == "images" else file.read_bytes()
             (target / part / f"{copy}-{file.name}").write_bytes(content)
     shutil.copy(dataset / "labels.txt", target)
     return target
@@ -239,7 +265,7 @@ def grabcut(_scratch: Path) -> None:
 
 PARTS: list[Callable[[Path], None]] = [
     peers,
-    words,
+    masks,
     training,
     python,
     commands,
