@@ -3,74 +3,56 @@
 //! Invariant: what people make (the ontology, the examples) is never changed by training, and all else can be made
 //! again from it. Each change is one transaction, and writers take turns.
 
-mod backup;
-mod derive;
-mod domain;
 mod error;
-mod example;
-mod forget;
-mod format;
-mod freeze;
-mod history;
-mod inbox;
+mod layers;
 mod learn;
-mod names;
-mod ontology_files;
-mod photos;
-mod phrases;
-mod repair;
-mod rules;
-mod scenes;
-pub(crate) mod selection;
+mod ontology;
 mod setup;
-mod shipped;
-mod spool;
-mod stamps;
-mod store;
+mod storage;
 mod tbox;
-mod teach;
+mod teaching;
 #[cfg(test)]
 pub mod testing;
-mod train;
-mod upgrade;
-pub mod vocabulary;
-mod warnings;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ontopic_common::lock::Lock;
 
-pub use domain::{Concept, ConceptId, Domain, Kind, Term};
 pub use error::{Error, Result};
-pub use example::{Damaged, Example, Role};
-pub use forget::Forgotten;
-pub use history::History;
-#[cfg(feature = "cli")]
-pub(crate) use inbox::Refusal;
-pub(crate) use inbox::{Answer, Ticket};
+pub(crate) use layers::stamps::Stamps;
 pub use learn::{GRADES, Weighing};
 pub(crate) use learn::{LibraryPhoto, definitions};
-pub use names::Edit;
-pub use ontology_files::SCENES_FILE;
-pub(crate) use photos::Recogniser;
-pub use repair::{Loss, Repaired};
-pub use selection::Selection;
+pub use ontology::documents::SCENES_FILE;
+pub use ontology::domain::{Concept, ConceptId, Domain, Kind, Term};
+pub use ontology::vocabulary;
 pub use setup::{Progress, Setup, home};
-pub(crate) use stamps::Stamps;
+pub use storage::example::{Damaged, Example, Role};
+pub use storage::history::History;
+#[cfg(feature = "cli")]
+pub(crate) use storage::inbox::Refusal;
+pub(crate) use storage::inbox::{Answer, Ticket};
+pub(crate) use storage::photos::Recogniser;
+pub use storage::repair::{Loss, Repaired};
 pub(crate) use tbox::{Basis, Correction, Look, Meant, OTHER};
 pub use tbox::{Knowledge, Resemblance, class_names};
-pub use teach::{Lesson, Taught};
-pub use train::{Sampling, Trained};
+pub use teaching::forget::Forgotten;
+pub use teaching::names::Edit;
+pub(crate) use teaching::selection;
+pub use teaching::selection::Selection;
+pub use teaching::teach::{Lesson, Taught};
+pub use teaching::train::{Sampling, Trained};
 
 use crate::logic::Ontology;
 use crate::photo::{ContentId, Photo};
 use crate::vit::Space;
 use crate::{files, parallel, sqlite};
-use derive::Sources;
-use inbox::Answering;
-use ontology_files::{DOMAIN_FILE, scenes_file};
-use store::{Settings, Store};
+use layers::derive::Sources;
+use ontology::documents::{self, DOMAIN_FILE, scenes_file};
+use ontology::rules;
+use storage::format;
+use storage::inbox::Answering;
+use storage::store::{Settings, Store};
 
 const DATABASE: &str = "knowledge.db";
 /// A copy of what was learned, for people and their tools to read.
@@ -251,7 +233,7 @@ impl KnowledgeBase {
         if domain.is_none() && store.is_some_and(|store| !store.is_new()) {
             log::warn!("{}", self.missing_domain());
         }
-        let ontologies = ontology_files::read(domain.as_deref(), scenes_file(&self.folder).as_deref(), &settings)?;
+        let ontologies = documents::read(domain.as_deref(), scenes_file(&self.folder).as_deref(), &settings)?;
         let sources = Sources::new(settings, examples, damaged, ontologies);
         sources.warn_of_damage();
         Ok(sources)

@@ -1,7 +1,7 @@
 //! Knowledge that is learned from made-up analyses, for tests that need no model.
 
-use super::example::{Example, Role};
 use super::learn::{self, Effort, Hints, Layer, Studied, Study, Weighing};
+use super::storage::example::{Example, Role};
 use super::{Domain, Knowledge, Stamps};
 use crate::analysis::Analysis;
 use crate::dataset::LabelMask;

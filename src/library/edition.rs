@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::openness::Obligations;
+use super::matching::openness::Obligations;
 use super::query::Lexicon;
-use super::{Error, Result, summary};
+use super::storage::summary;
+use super::{Error, Result};
 use crate::annotate::Annotator;
 use crate::knowledge::{Domain, KnowledgeBase, Setup, Stamps};
 use crate::vit::Space;

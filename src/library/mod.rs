@@ -11,51 +11,27 @@
 //!
 //! `examples/search.rs` shows its use.
 
-mod asked;
-mod block;
-mod browse;
-mod columns;
 mod edition;
 mod error;
-mod explain;
-mod export;
-mod facets;
-mod files;
-mod folders;
-mod index;
-mod indexer;
-mod intake;
-mod keywords;
-mod like;
-mod matches;
-mod notes;
-mod openness;
-mod paths;
-mod phrases;
-mod place;
-mod plan;
+mod indexing;
+mod matching;
 mod query;
-mod record;
-mod relabel;
-mod saved;
 mod search;
-mod stacks;
-mod store;
-mod summary;
+mod storage;
 mod teaching;
 
-pub use browse::Doubt;
 pub use edition::Edition;
 pub use error::{Error, Result};
-pub use explain::{Match, Reason};
-pub use facets::{Facet, Facets};
-pub use index::Indexed;
+pub use indexing::index::Indexed;
+pub use indexing::record::Record;
+pub use indexing::relabel::Relabelled;
 pub use query::{LENGTH_LIMIT, Query, QueryError, Word, WordKind};
-pub use record::Record;
-pub use relabel::Relabelled;
-pub use saved::SavedSearch;
-pub use search::{Found, Hit, Results};
-pub use store::Library;
+pub use search::browse::Doubt;
+pub use search::explain::{Match, Reason};
+pub use search::facets::{Facet, Facets};
+pub use search::run::{Found, Hit, Results};
+pub use search::saved::SavedSearch;
+pub use storage::store::Library;
 
 pub use crate::watch::{Stage, Watch};
 

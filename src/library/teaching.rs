@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::block::Key;
-use super::columns::Columns;
-use super::phrases::margins;
-use super::relabel::Packed;
+use super::indexing::relabel::Packed;
+use super::matching::phrases::margins;
+use super::storage::block::Key;
+use super::storage::columns::Columns;
 use super::{Library, PhotoId, Result};
 use crate::annotate::Analysed;
 use crate::knowledge::{KnowledgeBase, Lesson, LibraryPhoto, Setup, Taught};

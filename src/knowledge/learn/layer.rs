@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::scorer::Scorer;
 use crate::analysis::Embedding;
 use crate::features::{Facts, Relation, Value};
-use crate::knowledge::domain::{ConceptId, Domain, Term};
+use crate::knowledge::ontology::domain::{ConceptId, Domain, Term};
 
 /// Where the weights of evidence come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,8 +102,11 @@ pub struct Layer {
 impl Layer {
     /// A layer that knows nothing.
     pub fn empty(space: Option<crate::vit::Space>) -> Self {
-        let unknown =
-            Term { iri: crate::knowledge::vocabulary::core("Unknown"), name: "Unknown".to_owned(), parent: None };
+        let unknown = Term {
+            iri: crate::knowledge::ontology::vocabulary::core("Unknown"),
+            name: "Unknown".to_owned(),
+            parent: None,
+        };
         Self {
             weighing: Weighing::Learned,
             concepts: vec![Learned { term: unknown, photos: 0 }],

@@ -19,8 +19,8 @@ use super::scorer::{Claim, Linear, Scorer, Transfer};
 use super::study::{Effort, Studied};
 use super::twins::{self, Twin};
 use crate::analysis::Embedding;
-use crate::knowledge::domain::{ConceptId, Domain};
-use crate::knowledge::example::Role;
+use crate::knowledge::ontology::domain::{ConceptId, Domain};
+use crate::knowledge::storage::example::Role;
 use crate::vector::{self, dot};
 
 /// The L2 penalties on the weights and on the bias.

@@ -28,7 +28,7 @@ pub use layer::{GRADES, Layer, Learned, Token, Weighing, grade_of, grade_weight}
 pub use scorer::{Appearances, Claim, Scorer};
 pub use study::{Effort, Studied, Study};
 
-use super::domain::Domain;
+use super::ontology::domain::Domain;
 use crate::vector;
 use layer::Weight;
 use samples::{Sample, Samples, Target};

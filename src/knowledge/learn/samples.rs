@@ -6,7 +6,7 @@ use super::layer::{Layer, Token};
 use super::study::{Segment, Studied};
 use crate::analysis::Embedding;
 use crate::features::{self, Facts};
-use crate::knowledge::example::Role;
+use crate::knowledge::storage::example::Role;
 use crate::vector;
 
 /// The most that the exemplars of an earlier layer count for, in photos, beside the user's own.

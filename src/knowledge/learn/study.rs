@@ -11,7 +11,7 @@ use super::scorer::Appearances;
 use crate::analysis::{Analysis, Embedding};
 use crate::dataset::LabelMask;
 use crate::features::{self, Facts, Relation};
-use crate::knowledge::example::{self, Example};
+use crate::knowledge::storage::example::{self, Example};
 use crate::{segment, vector};
 
 /// So many points stand for what an example marks, and as many for the rest of its photo. More add no accuracy.

@@ -1,9 +1,9 @@
 //! A learned layer as OWL: mu-concepts, and a class with a weight for each piece of evidence.
 
 use crate::features::Evidence::{self, A, B, C, S, T};
-use crate::knowledge::domain::{ConceptId, Domain};
 use crate::knowledge::learn::{GRADES, Layer, Token, UNKNOWN_PRIOR, Weighing, definitions, grade_weight};
-use crate::knowledge::vocabulary::{self, LABEL, LEARNED, annotation, class, core, decimal, some, text};
+use crate::knowledge::ontology::domain::{ConceptId, Domain};
+use crate::knowledge::ontology::vocabulary::{self, LABEL, LEARNED, annotation, class, core, decimal, some, text};
 use crate::logic::model::{EquivalentClasses, Expression, OntologyAnnotation, iri};
 use crate::logic::{Ontology, local_name};
 

@@ -1,9 +1,9 @@
 //! What the user said of one photo. There it holds as it was drawn.
 
 use super::Knowledge;
-use crate::knowledge::domain::{ConceptId, Term};
-use crate::knowledge::example::{Example, Role};
 use crate::knowledge::learn::{self, Hints};
+use crate::knowledge::ontology::domain::{ConceptId, Term};
+use crate::knowledge::storage::example::{Example, Role};
 use crate::photo::ContentId;
 
 /// A lesson, or a dataset's photo.

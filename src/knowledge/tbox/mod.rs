@@ -9,10 +9,11 @@ mod taxonomy;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use super::domain::{ConceptId, Domain};
-use super::example::{Example, Role};
 use super::learn::{Appearances, Claim, GRADES, Layer, Scorer, Weighing, grade_of, grade_weight};
-use super::vocabulary::{self, annotations, core, value_text};
+use super::ontology::domain::{ConceptId, Domain};
+use super::ontology::phrases;
+use super::ontology::vocabulary::{self, annotations, core, value_text};
+use super::storage::example::{Example, Role};
 use super::{Result, Stamps};
 use crate::analysis::{Analysis, Embedding};
 use crate::features::{Condition, Feature, Relation, Value};
@@ -149,7 +150,7 @@ impl Knowledge {
         let heirs = heirs.collect();
         let (weights, corrections, parts) = Default::default();
         let mut knowledge = Self {
-            phrases: super::phrases::all(&reasoner),
+            phrases: phrases::all(&reasoner),
             domain,
             layer,
             learned,

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use crate::knowledge::Domain;
 use crate::knowledge::vocabulary::{class, core, some};
-use crate::library::block::Key;
-use crate::library::notes::Field;
-use crate::library::plan::{Planner, property};
+use crate::library::matching::plan::{Planner, property};
+use crate::library::storage::block::Key;
+use crate::library::storage::notes::Field;
 use crate::logic::model::*;
 use crate::words::Phrase;
 

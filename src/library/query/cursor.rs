@@ -7,7 +7,7 @@ use super::english::{COMPARED, is_keyword};
 use super::measures::COMPARISONS;
 use super::tokens::{Kind, Token};
 use crate::dataset::label_key;
-use crate::library::notes::Field;
+use crate::library::storage::notes::Field;
 use crate::library::{Edition, SavedSearch};
 use crate::logic::NameKind;
 use crate::logic::model::Iri;

@@ -9,8 +9,8 @@ use super::clause::{Clause, Filter};
 use super::cursor::{Parsed, Parser};
 use super::english::{MONTHS, PICTURES};
 use super::measures::{self, DATE_WORDS};
-use crate::library::block::Key;
-use crate::library::notes::Field;
+use crate::library::storage::block::Key;
+use crate::library::storage::notes::Field;
 
 /// With their numbers in [`Key::Seasons`].
 const SEASONS: [(&str, u32); 5] = [("winter", 0), ("spring", 1), ("summer", 2), ("autumn", 3), ("fall", 3)];

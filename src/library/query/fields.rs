@@ -6,9 +6,9 @@ use super::clause::{Clause, Filter};
 use super::cursor::{Parsed, Parser};
 use super::measures::{self, COMPARISONS};
 use super::tokens::{FIELDS, Kind};
-use crate::library::block::Key;
-use crate::library::notes::Field;
-use crate::library::paths;
+use crate::library::storage::block::Key;
+use crate::library::storage::notes::Field;
+use crate::library::storage::paths;
 
 const STARS: &[&str] = &["stars", "star"];
 /// What ends "4 stars or more", with its sign.

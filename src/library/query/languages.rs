@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::english::{AND, OR, is_keyword};
 use super::tokens::{Kind, Token};
 use crate::library::Edition;
-use crate::library::notes::folded;
+use crate::library::storage::notes::folded;
 
 /// The shipped list, which also describes its format. A file of this name in ontopic's home folder adds to it.
 const FILE: &str = "languages.txt";

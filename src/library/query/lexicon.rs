@@ -13,7 +13,7 @@ use crate::features::{Feature, Value};
 use crate::knowledge::vocabulary::core;
 use crate::knowledge::{Domain, Kind};
 use crate::library::Edition;
-use crate::library::plan::Planner;
+use crate::library::matching::plan::Planner;
 use crate::logic::model::*;
 use crate::logic::{NameKind, local_name};
 use crate::spelling;

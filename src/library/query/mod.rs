@@ -25,10 +25,10 @@ pub(super) use lexicon::{Lexicon, as_typed};
 pub use lexicon::{Word, WordKind};
 pub(super) use parse::{inlined, upgraded};
 
-use super::like::Likeness;
-use super::openness::Oracle;
-use super::phrases::Wanted;
-use super::plan::{Plan, Planner, is_el};
+use super::matching::like::Likeness;
+use super::matching::openness::Oracle;
+use super::matching::phrases::Wanted;
+use super::matching::plan::{Plan, Planner, is_el};
 use super::{Edition, Result};
 use crate::knowledge::vocabulary::{class, core};
 use crate::logic::model::Expression;

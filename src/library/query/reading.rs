@@ -3,9 +3,9 @@
 use super::clause::Filter;
 use super::english::RELATIONS;
 use crate::knowledge::Domain;
-use crate::library::block::Key;
-use crate::library::notes::Field;
-use crate::library::plan::property;
+use crate::library::matching::plan::property;
+use crate::library::storage::block::Key;
+use crate::library::storage::notes::Field;
 use crate::logic::model::*;
 use crate::logic::{local_name, render_expression};
 use crate::words::{Phrase, spoken};

@@ -4,7 +4,7 @@ use super::clause::Clause;
 use super::cursor::{Parsed, Parser};
 use super::english::{COUNTS, LOOSE, QUANTIFIERS, is_keyword};
 use super::tokens::Kind;
-use crate::library::plan::{Planner, property};
+use crate::library::matching::plan::{Planner, property};
 use crate::logic::model::*;
 use crate::logic::{self, NameKind, Problem};
 use crate::words::Phrase;

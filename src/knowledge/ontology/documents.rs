@@ -1,0 +1,128 @@
+//! The ontologies in a knowledge base's folder: finding them, reading them, and writing those that are not there yet.
+//!
+//! A file cannot take part in SQLite's transaction. So a change that creates one commits its bytes as a *promise*, and
+//! whoever opens the knowledge base next writes it. A file that exists is never replaced that way.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use rusqlite::params;
+
+use super::rules;
+use crate::files;
+use crate::knowledge::layers::shipped;
+use crate::knowledge::storage::store::{Settings, Store};
+use crate::knowledge::{Error, KnowledgeBase, Result};
+use crate::logic::Ontology;
+
+/// The name that a new domain ontology gets.
+pub const DOMAIN_FILE: &str = "domain.ofn";
+/// The names that it may have. Its syntax is recognised by content.
+const DOMAIN_FILES: [&str; 6] = [DOMAIN_FILE, "domain.owl", "domain.owx", "domain.rdf", "domain.ttl", "domain.omn"];
+/// Further axioms beside the domain ontology: scenes that were saved from a search.
+pub const SCENES_FILE: &str = "scenes.ofn";
+
+pub fn domain_file(folder: &Path) -> Result<Option<PathBuf>> {
+    let mut found = DOMAIN_FILES.iter().map(|name| folder.join(name)).filter(|path| path.exists());
+    match (found.next(), found.next()) {
+        (Some(one), Some(other)) => Err(Error::TwoDomains(one, other)),
+        (one, _) => Ok(one),
+    }
+}
+
+pub fn scenes_file(folder: &Path) -> Option<PathBuf> {
+    Some(folder.join(SCENES_FILE)).filter(|path| path.exists())
+}
+
+/// The text of the domain ontology that a knowledge base began with.
+pub fn first_domain(settings: &Settings) -> &str {
+    settings.scratch.as_deref().unwrap_or(shipped::DOMAIN)
+}
+
+/// The domain ontology, which without a file is the first one, and then the saved scenes.
+pub fn read(domain: Option<&Path>, scenes: Option<&Path>, settings: &Settings) -> Result<Vec<Ontology>> {
+    let domain = match domain {
+        Some(path) => Ontology::read(path)?,
+        None => Ontology::parse(first_domain(settings), DOMAIN_FILE)?,
+    };
+    let mut ontologies = vec![rules::unfolded(domain)];
+    ontologies.extend(scenes.map(Ontology::read).transpose()?);
+    Ok(ontologies)
+}
+
+impl Store {
+    /// Makes a file in the knowledge base's folder part of this transaction. The first promise for a name holds.
+    pub fn promise(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.run("INSERT OR IGNORE INTO promised_files VALUES (?, ?)", params![name, bytes]).map(drop)
+    }
+
+    pub fn promised(&self) -> Result<Vec<(String, Vec<u8>)>> {
+        self.all("SELECT name, bytes FROM promised_files ORDER BY rowid", [], |row| row.try_into())
+    }
+}
+
+impl KnowledgeBase {
+    pub(crate) fn domain_file(&self) -> Result<Option<PathBuf>> {
+        domain_file(&self.folder)
+    }
+
+    /// Fails if it has been in use, and its domain ontology is gone.
+    pub(crate) fn require_domain(&self) -> Result<()> {
+        if self.domain_file()?.is_none()
+            && let Some(store) = self.open()?
+        {
+            self.write_promised(&store)?;
+            self.domain_file()?.ok_or_else(|| self.missing_domain())?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn missing_domain(&self) -> Error {
+        Error::MissingDomain(self.folder.join(DOMAIN_FILE))
+    }
+
+    /// Unless there is a domain ontology, or one is promised, this transaction writes the first one.
+    pub(crate) fn provide_domain(&self, store: &Store, settings: &Settings) -> Result<()> {
+        let is_promised = store.promised()?.iter().any(|(name, _)| DOMAIN_FILES.contains(&name.as_str()));
+        if is_promised || self.domain_file()?.is_some() {
+            return Ok(());
+        }
+        store.promise(DOMAIN_FILE, first_domain(settings).as_bytes())
+    }
+
+    /// Writes the promised files that are not there.
+    pub(crate) fn write_promised(&self, store: &Store) -> Result<()> {
+        for (name, bytes) in store.promised()? {
+            let path = self.folder.join(&name);
+            let is_there = path.exists() || DOMAIN_FILES.contains(&name.as_str()) && self.domain_file()?.is_some();
+            if !is_there {
+                write_new(&path, &bytes).map_err(|source| Error::Write { path, source })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the promised files and drops the promises, so that a file which the user removes does not come back.
+    pub(crate) fn keep_promises(&self) -> Result<()> {
+        let Some(store) = self.open()? else { return Ok(()) };
+        if store.promised()?.is_empty() {
+            return Ok(());
+        }
+        self.write_promised(&store)?;
+        let store = store.into_writing()?;
+        store.run("DELETE FROM promised_files", [])?;
+        store.commit()
+    }
+}
+
+/// Readers hold no lock, so another may have been faster.
+fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut draft = files::beside(path)?;
+    draft.write_all(bytes)?;
+    draft.as_file().sync_data()?;
+    if !path.exists() {
+        draft.persist(path)?;
+    }
+    files::sync_folder(&path.with_file_name(""));
+    Ok(())
+}

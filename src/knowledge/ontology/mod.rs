@@ -1,0 +1,10 @@
+//! What people have said of the domain: the shared vocabulary, their ontologies, and the concepts that those define.
+
+pub(super) mod documents;
+pub(super) mod domain;
+pub(super) mod phrases;
+pub(super) mod rules;
+pub(super) mod scenes;
+pub(super) mod upgrade;
+pub mod vocabulary;
+pub(super) mod warnings;

@@ -1,0 +1,156 @@
+//! Brings the library in line with folders: what is new goes in, and what was deleted goes out.
+
+use std::path::{Path, PathBuf};
+
+use super::indexer::Indexer;
+use crate::library::storage::files::{self, Row};
+use crate::library::storage::store::{PAGE, Tables};
+use crate::library::storage::{paths, place};
+use crate::library::{Edition, Error, Library, Result, Watch};
+use crate::spelling::counted;
+
+/// How long the analysis of a photo without a file is kept, in case it turns up in another folder.
+const GRACE_SECONDS: u32 = 30 * 24 * 3600;
+
+/// What [`Library::index`] did, in files.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Indexed {
+    /// New or changed, and analysed.
+    pub analysed: usize,
+    /// Moved or copied: their content was known.
+    pub recognised: usize,
+    /// Known at their place, and read again for their metadata or for words.
+    pub updated: usize,
+    /// As they were.
+    pub unchanged: usize,
+    /// No longer there.
+    pub removed: usize,
+    /// Missed, but kept: their card or drive seems to be away.
+    pub offline: usize,
+    /// Photos that keep older labels, for they have no analysis that the edition can label.
+    pub outdated: usize,
+    /// Photos that were labelled again, for the knowledge base had changed.
+    pub relabelled: usize,
+    /// The pictures in formats that are not read.
+    pub unread: crate::photo::Unread,
+    /// Files and folders of which [`Watch::on_skip`] was told.
+    pub skipped: usize,
+}
+
+impl Indexed {
+    /// What the user should know of the photos that are not up to date.
+    pub fn caveats(&self) -> Vec<String> {
+        let offline = format!(
+            "kept {} as offline, for their card, drive or folder seems to be away. If they are gone for good, index \
+             with --prune",
+            counted(self.offline, "photo")
+        );
+        (self.offline > 0).then_some(offline).into_iter().chain(outdated_caveat(self.outdated)).collect()
+    }
+}
+
+/// Tells of the photos that answer by older labels, if there are any.
+pub(crate) fn outdated_caveat(photos: usize) -> Option<String> {
+    (photos > 0).then(|| {
+        format!(
+            "the labels of {} are outdated, for the library has no analysis to make new ones from. Run `ontopic index \
+             DIR` on their folders",
+            counted(photos, "photo")
+        )
+    })
+}
+
+impl Library {
+    /// Indexes photos and folders on all cores, and relabels whatever else is outdated. It commits every second, so an
+    /// interrupted run resumes.
+    pub fn index(&self, inputs: &[PathBuf], edition: &Edition, watch: &Watch) -> Result<Indexed> {
+        let (library, mut report) = (&Self::open(self.path())?, Indexed::default());
+        let edition = &edition.as_far_as_possible()?;
+        // The roots that have something to scan, and those that have nothing left.
+        let mut roots = Vec::new();
+        let mut bare = Vec::new();
+        for input in inputs {
+            let root = paths::resolved(input);
+            let known = library.read(|tables| tables.files_below(&root, None))?;
+            if known.is_empty() || !place::is_bare(&root) {
+                roots.push(root);
+                continue;
+            }
+            if !known.iter().any(Row::is_deleted) {
+                report.skipped += 1;
+                watch.skip(&Error::Unplugged(input.clone()));
+            }
+            bare.push(root);
+        }
+        library.follow_renamed(&roots)?;
+        library
+            .write(|tables| roots.iter().filter(|root| root.is_dir()).try_for_each(|root| tables.admit_folder(root)))?;
+        let indexer = Indexer { library, edition, exclusions: library.exclusions()? };
+        let pending = indexer.scan(&roots, watch, &mut report)?;
+        if watch.is_stopped() {
+            return Ok(report);
+        }
+        roots.append(&mut bare);
+        for root in outermost(&roots) {
+            indexer.judge(root)?;
+        }
+        if pending > 0 {
+            indexer.read(pending, watch, &mut report)?;
+        }
+        if watch.is_stopped() {
+            return Ok(report);
+        }
+        for root in outermost(&roots) {
+            let is_deleted = |tables: &Tables, row: &Row| {
+                let is_lost = !row.away && tables.sighting(row)?.is_none() && row.place.has_lost(&row.file.path);
+                Ok(is_lost || indexer.exclusions.covers(&row.file.path))
+            };
+            report.removed += library.change_below(root, is_deleted, |tables, row| tables.remove_file(row))?;
+            let sql = "SELECT count(*) FROM files WHERE path > ? AND path < ? AND away";
+            report.offline +=
+                library.read(|tables| tables.value::<u32>(sql, files::bounds(root)))?.unwrap_or(0) as usize;
+        }
+        library.purge_lost()?;
+        if report.analysed + report.recognised + report.updated + report.unchanged > 0 {
+            library.write(|tables| tables.remember_kind(edition))?;
+            let relabelled = library.relabel(edition, watch)?;
+            (report.relabelled, report.outdated) = (relabelled.photos, relabelled.unanalysed);
+            report.skipped += relabelled.skipped;
+        }
+        Ok(report)
+    }
+
+    /// Forgets the files below `inputs` that are not there, whatever the reason, and all that is stored of photos
+    /// without a file. Returns the number of files.
+    pub fn prune(&self, inputs: &[PathBuf]) -> Result<usize> {
+        let mut removed = 0;
+        for root in inputs.iter().map(|input| paths::resolved(input)) {
+            removed +=
+                self.change_below(&root, |_, row| Ok(row.is_offline()), |tables, row| tables.remove_file(row))?;
+        }
+        self.purge(0).map(|()| removed)
+    }
+
+    /// Forgets the photos that have had no file for a while.
+    pub(crate) fn purge_lost(&self) -> Result<()> {
+        self.purge(GRACE_SECONDS)
+    }
+
+    fn purge(&self, seconds: u32) -> Result<()> {
+        let sql = "SELECT id FROM photos WHERE lost <= unixepoch() - ? LIMIT ?";
+        let purge_page = |tables: &mut Tables| {
+            let lost = tables.rows(sql, [seconds, PAGE as u32], |row| row.get(0))?;
+            lost.iter().try_for_each(|&photo| tables.remove_photo(photo)).map(|()| lost.len())
+        };
+        while self.write(purge_page)? == PAGE {}
+        Ok(())
+    }
+}
+
+/// The roots that lie within no other, each once.
+fn outermost(roots: &[PathBuf]) -> Vec<&Path> {
+    let mut roots: Vec<&Path> = roots.iter().map(PathBuf::as_path).collect();
+    roots.sort_unstable();
+    roots.dedup_by(|inner, outer| inner.starts_with(outer));
+    roots
+}

@@ -1,0 +1,128 @@
+//! Photos that look alike as a whole, and have a similar make-up:
+//! the same concepts and colours, in the same shares, at the same heights.
+
+use std::path::Path;
+
+use crate::annotate::Analysed;
+use crate::features::Feature;
+use crate::library::storage::block::{Block, Key};
+use crate::library::storage::summary::Summary;
+use crate::library::{Edition, Error, Library, Query, Result};
+use crate::photo::{self, ContentId};
+use crate::words::Meaning;
+
+/// What colours count for, beside concepts.
+const COLOUR_SHARE: f32 = 0.2;
+/// What the vectors of two described photos count for, beside their make-up.
+const LOOKS_SHARE: f32 = 0.8;
+/// The cosine of photos that have nothing in common.
+const UNRELATED: f32 = 0.5;
+/// From this score on, people would call two photos similar.
+const SIMILAR: f32 = 0.5;
+
+/// For each photo of a block, how much of it some regions cover, and their mean depth.
+fn extents(block: &Block, regions: &Key) -> Vec<(f32, f32)> {
+    let (photos, rows) = (block.photos(), block.rows(&Key::Extents));
+    let mut sums = vec![(0.0, 0.0); photos];
+    for &[node] in block.rows(regions) {
+        let [photo, cover, depth, _] = rows[node as usize - photos];
+        let (sum, cover) = (&mut sums[photo as usize], f32::from_bits(cover));
+        *sum = (sum.0 + cover, sum.1 + cover * f32::from_bits(depth));
+    }
+    sums.into_iter().map(|(cover, moment): (f32, f32)| (cover, moment / cover.max(f32::MIN_POSITIVE))).collect()
+}
+
+/// For each photo of a block, the share of the model's extents that it has too, less where they lie at another height.
+fn overlap(block: &Block, model: &Block, traits: &[Key]) -> Vec<f32> {
+    let (mut sums, mut whole) = (vec![0.0; block.photos()], f32::MIN_POSITIVE);
+    for key in traits {
+        let (wanted, wanted_depth) = extents(model, key)[0];
+        whole += wanted;
+        for (sum, (cover, depth)) in sums.iter_mut().zip(extents(block, key)) {
+            *sum += cover.min(wanted) * (1.0 - (depth - wanted_depth).abs());
+        }
+    }
+    sums.into_iter().map(|sum| sum / whole).collect()
+}
+
+/// What a photo is compared by.
+pub struct Likeness {
+    /// Lower scores count as 0.
+    least: f32,
+    model: Block,
+    /// Superclasses are among them, so a river is somewhat like a sea.
+    concepts: Vec<Key>,
+    colours: Vec<Key>,
+    /// Its vector, if it is described.
+    pub sight: Option<Meaning>,
+}
+
+impl Likeness {
+    /// The columns that it reads.
+    pub fn keys(&self) -> Vec<Key> {
+        [&self.concepts[..], &self.colours, &[Key::Extents]].concat()
+    }
+
+    /// How alike each photo of a block is.
+    pub fn scores(&self, block: &Block) -> Vec<f32> {
+        let [concepts, colours] = [&self.concepts, &self.colours].map(|traits| overlap(block, &self.model, traits));
+        let make_up = |(concepts, colours)| concepts * (1.0 - COLOUR_SHARE + COLOUR_SHARE * colours);
+        let mut scores: Vec<f32> = concepts.into_iter().zip(colours).map(|pair: (f32, f32)| make_up(pair)).collect();
+        for &[photo, cosine] in block.rows(&Key::Alike) {
+            let looks = ((f32::from_bits(cosine) - UNRELATED) / (1.0 - UNRELATED)).clamp(0.0, 1.0);
+            scores[photo as usize] += LOOKS_SHARE * (looks - scores[photo as usize]);
+        }
+        scores.into_iter().map(|score| if score >= self.least { score } else { 0.0 }).collect()
+    }
+}
+
+impl Query {
+    /// Narrows it to the photos that have something in common with `photo`, the most alike first. Its own copies score 1.
+    pub fn like(self, photo: &Analysed) -> Result<Self> {
+        self.at_least_as_alike(photo, 0.0)
+    }
+
+    /// Like [`Query::like`], but it stops where photos are no longer similar.
+    pub fn similar_to(self, photo: &Analysed) -> Result<Self> {
+        self.at_least_as_alike(photo, SIMILAR)
+    }
+
+    fn at_least_as_alike(mut self, photo: &Analysed, least: f32) -> Result<Self> {
+        let model = Block::single(&Summary::of(photo, &self.edition)?);
+        let traits = |wanted: &dyn Fn(&Key) -> bool| {
+            let mut keys: Vec<Key> = model.0.keys().filter(|key| wanted(key)).cloned().collect();
+            keys.sort_by_cached_key(Key::to_string);
+            keys
+        };
+        let concepts =
+            traits(&|key| matches!(key, Key::Regions(class) if self.edition.domain().by_iri(class).is_some()));
+        let colours = traits(
+            &|key| matches!(key, Key::Value(value) if value.feature() == Feature::Colour && value.superclasses().is_empty()),
+        );
+        self.like = Some(
+            Likeness {
+                least,
+                model,
+                concepts,
+                colours,
+                sight: photo.description.as_ref().map(|own| Meaning::of(&own.whole().unit())),
+            }
+            .into(),
+        );
+        Ok(self)
+    }
+}
+
+impl Library {
+    /// The analysis of a file, which is made only if the library does not have its content.
+    pub fn analysed_file(&self, path: &Path, edition: &Edition) -> Result<Analysed> {
+        let bytes = photo::read(path)?;
+        match self.find_at(path, &bytes)?.map(|known| self.analysed(known, edition)) {
+            None | Some(Err(Error::Unanalysed { .. })) => {
+                let describe = edition.has_words() && self.read(|tables| tables.has_descriptions())?;
+                Ok(edition.annotator()?.analyse_known(path, ContentId::at(path, &bytes), &bytes, describe)?)
+            }
+            Some(stored) => stored,
+        }
+    }
+}

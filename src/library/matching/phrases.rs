@@ -1,0 +1,185 @@
+//! Phrases as columns. What a query's phrases say of a block's photos and regions is added to it as the reasoner would
+//! be told, and plans then treat them as any other class.
+
+use std::sync::Arc;
+
+use crate::library::storage::block::{self, Block, Key};
+use crate::library::storage::columns::{Columns, Made};
+use crate::library::storage::store::{Sql, Tables};
+use crate::library::{Library, PhotoId, Query, Result};
+use crate::vector;
+use crate::vit::Space;
+use crate::words::{self, Description, MARGIN_STEP, Meaning, Part, Phrase, Sight};
+
+/// The column with the sight of each photo of [`Key::Described`].
+const SIGHTS: &str = "sights";
+
+/// A phrase of a query.
+#[derive(Clone)]
+pub struct Wanted {
+    pub phrase: Phrase,
+    /// Whether the query says it of regions, which costs reading the zones of the likely photos.
+    pub of_regions: bool,
+}
+
+/// A query's phrases with their vectors.
+pub struct Phrases<'q> {
+    wanted: Vec<(&'q Wanted, Arc<Meaning>)>,
+    /// The vector of the photo that matches should be like.
+    like: Option<&'q Meaning>,
+}
+
+/// What a photo scores that only looks like a concept's name: as much as a small region of it.
+const NAME_SCORE: f32 = 0.05;
+
+/// The name of the column that has the margins of a word of the vocabulary, as 16-bit numbers of [`MARGIN_STEP`]s.
+fn margins_column(word: &str) -> String {
+    format!("word {word}")
+}
+
+impl Tables<'_> {
+    fn stored_description<T>(
+        &self,
+        what: &str,
+        photo: PhotoId,
+        least_version: u32,
+        read: impl FnOnce(&[u8]) -> Option<T>,
+    ) -> Sql<Option<T>> {
+        let sql = format!("SELECT {what} FROM descriptions WHERE photo = ? AND space = ? AND version >= ?");
+        let wanted = rusqlite::params![photo, Space::SIGLIP2.to_string(), least_version];
+        self.row(&sql, wanted, |row| Ok(row.get_ref(0)?.as_blob().ok().and_then(read))).map(Option::flatten)
+    }
+
+    pub(crate) fn put_description(&self, photo: PhotoId, bytes: &[u8]) -> Sql<()> {
+        let row = rusqlite::params![photo, Space::SIGLIP2.to_string(), Description::VERSION, bytes];
+        self.run("REPLACE INTO descriptions VALUES (?, ?, ?, ?)", row).map(drop)
+    }
+
+    /// A photo's description, unless it has none that is whole and can be read.
+    pub(crate) fn description(&self, photo: PhotoId) -> Sql<Option<Description>> {
+        self.stored_description("bytes", photo, Description::OLDEST_READ, Description::from_bytes)
+    }
+
+    pub(crate) fn is_described(&self, photo: PhotoId) -> Sql<bool> {
+        Ok(self.stored_description("x''", photo, Description::VERSION, |_| Some(()))?.is_some())
+    }
+
+    pub(crate) fn has_descriptions(&self) -> Sql<bool> {
+        Ok(self.value::<bool>("SELECT 1 FROM descriptions LIMIT 1", [])?.is_some())
+    }
+
+    /// The columns for words of a block with these photos. The vocabulary's margins are worked out here, once, so
+    /// that a search for a known word reads two bytes a photo.
+    pub(crate) fn word_columns(&self, photos: &[PhotoId]) -> Sql<Made> {
+        let (mut described, mut sights) = (Vec::new(), Vec::new());
+        for (node, &photo) in (0..).zip(photos) {
+            let add = |bytes: &[u8]| Sight::all(bytes).next().map(|whole| sights.extend(whole.bytes()));
+            described.extend(self.stored_description("bytes", photo, Description::OLDEST_READ, add)?.map(|()| node));
+        }
+        let margins = |(word, meaning)| {
+            let steps =
+                Sight::all(&sights).flat_map(|sight| ((sight.margin(meaning) / MARGIN_STEP) as i16).to_le_bytes());
+            (margins_column(word), steps.collect())
+        };
+        let mut columns: Vec<_> = words::vocabulary().map(margins).collect();
+        columns.extend([(Key::Described.to_string(), block::encode(&described)), (SIGHTS.to_owned(), sights)]);
+        Ok(if described.is_empty() { Vec::new() } else { columns })
+    }
+}
+
+impl<'q> Phrases<'q> {
+    /// Gets the vectors, which takes the text model unless all are built in. Without descriptions, none is needed.
+    pub fn new(query: &'q Query, library: &Library) -> Result<Self> {
+        let like = query.like.as_ref().and_then(|like| like.sight.as_ref());
+        let any = !query.phrases.is_empty() && library.read(|tables| tables.has_descriptions())?;
+        let with_meaning = |wanted: &'q Wanted| Ok((wanted, query.edition.setup.meaning(&wanted.phrase.text)?));
+        Ok(Self { wanted: query.phrases.iter().filter(|_| any).map(with_meaning).collect::<Result<_>>()?, like })
+    }
+
+    /// The stored columns that [`Phrases::add`] reads.
+    pub fn keys(&self, everywhere: bool) -> Vec<Key> {
+        let of_regions = self.wanted.iter().any(|(wanted, _)| wanted.of_regions || everywhere);
+        let regions = [Key::Extents, Key::Zones].into_iter().filter(|_| of_regions);
+        let any = !self.wanted.is_empty() || self.like.is_some();
+        let names = self.wanted.iter().filter(|(wanted, _)| wanted.phrase.is_name);
+        let denials = names.map(|(wanted, _)| Key::Denied(wanted.phrase.text.clone()));
+        regions.chain(denials).chain(any.then_some(Key::Described)).collect()
+    }
+
+    /// Adds the columns of the phrases to a block. With `everywhere`, the regions that show each are among them.
+    pub fn add(&self, tables: &Tables, columns: &Columns, block: &mut Block, everywhere: bool) -> Sql<()> {
+        let described: Vec<u32> = block.rows(&Key::Described).iter().map(|&[photo]| photo).collect();
+        if let Some(like) = self.like {
+            let row = |(sight, &photo): (Sight, &u32)| [photo, sight.cosine(like).to_bits()];
+            let scan = |bytes: &[u8]| Some(Sight::all(bytes).zip(&described).flat_map(row).collect::<Vec<_>>());
+            block.push(Key::Alike, columns.read(SIGHTS, scan)?.unwrap_or_default());
+        }
+        for (wanted, meaning) in self.wanted.iter().filter(|_| !described.is_empty()) {
+            let stored = |bytes: &[u8]| {
+                Some(
+                    bytes
+                        .as_chunks()
+                        .0
+                        .iter()
+                        .map(|&steps| f32::from(i16::from_le_bytes(steps)) * MARGIN_STEP)
+                        .collect(),
+                )
+            };
+            let margins: Vec<f32> = match columns.read(&margins_column(&wanted.phrase.text), stored)? {
+                Some(margins) => margins,
+                None => margins(columns, meaning)?,
+            };
+            add_photos(block, &wanted.phrase, described.iter().copied().zip(margins.iter().copied()));
+            for (&photo, &margin) in
+                described.iter().zip(&margins).filter(|_| (wanted.of_regions || everywhere) && !wanted.phrase.is_name)
+            {
+                let [id] = block.rows(&Key::Ids)[photo as usize];
+                if Description::may_show(&wanted.phrase, margin)
+                    && let Some(description) = tables.description(PhotoId(id))?
+                {
+                    add_regions(block, photo, &wanted.phrase, &description, meaning);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The margin of each photo of [`Key::Described`].
+pub fn margins(columns: &Columns, meaning: &Meaning) -> Sql<Vec<f32>> {
+    let scan = |bytes: &[u8]| Some(Sight::all(bytes).map(|sight| sight.margin(meaning)).collect());
+    Ok(columns.read(SIGHTS, scan)?.unwrap_or_default())
+}
+
+fn add_photos(block: &mut Block, phrase: &Phrase, margins: impl Iterator<Item = (u32, f32)> + Clone) {
+    let least = phrase.least_margin();
+    let denied = block.rows(&Key::Denied(phrase.text.clone()));
+    let holds = |&(photo, margin): &(u32, f32)| margin >= least && !(phrase.is_name && denied.contains(&[photo]));
+    let score = |margin| if phrase.is_name { NAME_SCORE } else { vector::sigmoid(margin) };
+    let holding = margins.clone().filter(holds).flat_map(|(photo, margin)| [photo, score(margin).to_bits()]).collect();
+    block.0.insert(Key::Photos(phrase.iri()), holding);
+    block.0.insert(
+        Key::Margins(phrase.text.clone()),
+        margins.flat_map(|(photo, margin)| [photo, margin.to_bits()]).collect(),
+    );
+}
+
+fn add_regions(block: &mut Block, photo: u32, phrase: &Phrase, description: &Description, meaning: &Meaning) {
+    let (extents, zones) = (block.rows::<4>(&Key::Extents), block.rows(&Key::Zones));
+    let own = extents.partition_point(|row| row[0] < photo)..extents.partition_point(|row| row[0] <= photo);
+    let part = |(&[_, cover, _, counts], shares): (&[u32; 4], &[u32; 3])| Part {
+        shares: shares.map(u32::to_le_bytes).as_flattened().try_into().expect("three numbers hold the shares"),
+        cover: f32::from_bits(cover),
+        counts: counts != 0,
+    };
+    let parts: Vec<Part> = extents[own.clone()].iter().zip(zones.iter().skip(own.start)).map(part).collect();
+    let (first, class, mut showing) = ((block.photos() + own.start) as u32, phrase.iri(), 0.0);
+    for (region, share) in description.judge(phrase, meaning).regions(&parts) {
+        block.push(Key::Regions(class.clone()), [first + region as u32]);
+        block.push(Key::Shares(class.clone()), [first + region as u32, share.to_bits()]);
+        showing += share * parts[region].cover * f32::from(parts[region].counts);
+    }
+    if showing > 0.0 {
+        block.push(Key::Showing(class), [photo, f32::to_bits(showing)]);
+    }
+}
