@@ -34,7 +34,7 @@ fn teach(base: &KnowledgeBase, answer: &Answer, setup: &Setup) -> Result<()> {
     setup.no_words = answer.no_words;
     setup.model = setup.model.take().or_else(|| answer.model.clone().map(Into::into));
     let lesson = answer.lesson();
-    match Library::open(&answer.library).and_then(|library| library.teach(base, &lesson, &setup)) {
+    match Library::open(&answer.library).and_then(|library| base.teach_with(Some(&library), &lesson, &setup)) {
         Ok(_) => Ok(()),
         Err(library::Error::Knowledge(error)) => Err(error),
         Err(error) => {

@@ -61,10 +61,7 @@ impl KnowledgeBase {
             };
             let (concept, parent, rejected) = said;
             let lesson = Lesson { concept, parent, photo, selection, rejected };
-            Ok(json(&match library {
-                Some(library) => library.inner.teach(&self.inner, &lesson, &job.setup)?,
-                None => self.inner.teach(&lesson, &job.setup)?,
-            }))
+            Ok(json(&self.inner.teach_with(library.map(|library| &library.inner), &lesson, &job.setup)?))
         })
     }
 
@@ -77,10 +74,8 @@ impl KnowledgeBase {
         library: Option<&Library>,
     ) -> PyResult<String> {
         self.setup.run(py, |job| {
-            Ok(json(&match library {
-                Some(library) => library.inner.describe(&self.inner, concept, text, parent, &job.setup)?,
-                None => self.inner.describe(concept, text, parent, &job.setup)?,
-            }))
+            let library = library.map(|library| &library.inner);
+            Ok(json(&self.inner.describe_with(library, concept, text, parent, &job.setup)?))
         })
     }
 

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use ontopic::library::{Reference, SearchOptions};
 use ontopic::photo::Exclusions;
-use ontopic::{Edition, Query, Record};
+use ontopic::{Edition, Record};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -85,26 +86,16 @@ impl Library {
     ) -> PyResult<Vec<Hit>> {
         let (library, (text, like, nearest, stacks), (export, out, keywords)) = (&self.inner, wanted, exports);
         self.base.setup.run(py, |job| {
-            let mut edition = Edition::load(&self.base.inner, &library.setup(&job.setup)?)?;
-            if let Some(classes) = &classes {
-                edition = edition.with_classes(&ontopic::class_names(classes)?)?;
-            }
-            match &keywords {
-                Some(Keywords::File(file)) => edition = edition.with_keywords(&ontopic::read_keywords(file)?),
-                Some(Keywords::Phrases(phrases)) => edition = edition.with_keywords(phrases),
-                None => {}
-            }
-            let mut query =
-                text.as_ref().map_or(Ok(Query::everything(&edition)), |text| library.query(text, &edition))?;
-            if nearest {
-                query = query.nearest();
-            }
-            if stacks {
-                query = query.stacked();
-            }
-            if let Some(photo) = &like {
-                query = query.like(&library.analysed_file(photo, &edition)?)?;
-            }
+            let keywords = match keywords {
+                Some(Keywords::File(file)) => Some(ontopic::read_keywords(&file)?),
+                Some(Keywords::Phrases(phrases)) => Some(phrases),
+                None => None,
+            };
+            let edition =
+                library.search_edition(&self.base.inner, &job.setup, classes.as_deref(), keywords.as_deref())?;
+            let like = like.as_deref().map(Reference::File);
+            let search = SearchOptions { text: text.as_deref(), like, only_similar: false, nearest, stacked: stacks };
+            let query = library.query_with(search, &edition)?;
             let found = library.search_files(&query, limit.unwrap_or(usize::MAX), &job.watch)?;
             library.export(&found, request(&export, out, &query.reading())?, &edition, &job.watch)?;
             job.skipped().iter().chain(&found.caveats()).for_each(|caveat| log::warn!("{caveat}"));

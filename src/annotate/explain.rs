@@ -121,8 +121,10 @@ fn facts(knowledge: &Knowledge, proof: &Proof, subject: IndividualId) -> Vec<Str
         })
     };
     let words = |assertion| match assertion {
-        Assertion::Type(_, class) if class == knowledge.words.photo => None,
-        Assertion::Type(_, class) if let Some(at) = knowledge.words.conditions.iter().position(|&own| own == class) => {
+        Assertion::Type(_, class) if class == knowledge.signature.photo => None,
+        Assertion::Type(_, class)
+            if let Some(at) = knowledge.signature.conditions.iter().position(|&own| own == class) =>
+        {
             Some(format!("is {:?}", Condition::ALL[at]).to_lowercase())
         }
         Assertion::Type(_, class)
@@ -134,13 +136,13 @@ fn facts(knowledge: &Knowledge, proof: &Proof, subject: IndividualId) -> Vec<Str
                 concept.unless.iter().map(|&id| knowledge.domain().name(id)).collect::<Vec<_>>().join(" and no ")
             ))
         }
-        Assertion::Link(from, property, to) if from == subject && property == knowledge.words.has_region => {
+        Assertion::Link(from, property, to) if from == subject && property == knowledge.signature.has_region => {
             Some(format!("shows {}", label_of(to).unwrap_or_else(|| "a region".to_owned())))
         }
         Assertion::Type(individual, class) if individual == subject => {
             let is_phrase = knowledge.phrases.iter().any(|phrase| phrase.1 == class);
             let name = class_name(knowledge, class);
-            let is_circumstance = class != knowledge.words.region
+            let is_circumstance = class != knowledge.signature.region
                 && knowledge.reasoner().class_iri(class).starts_with(vocabulary::CORE)
                 && name != "Unknown";
             Some(format!(
@@ -151,9 +153,9 @@ fn facts(knowledge: &Knowledge, proof: &Proof, subject: IndividualId) -> Vec<Str
         }
         Assertion::Some(individual, _, class) if individual == subject => {
             // The value as the axioms use it: blue, where light vivid blue was measured.
-            let measured = Value::all().find(|value| knowledge.words.values[value.index()] == class)?;
+            let measured = Value::all().find(|value| knowledge.signature.values[value.index()] == class)?;
             let is_used = |value: &Value| {
-                let used = knowledge.reasoner().class_iri(knowledge.words.values[value.index()]);
+                let used = knowledge.reasoner().class_iri(knowledge.signature.values[value.index()]);
                 proof.axioms().any(|axiom| matches!(&axiom.component, Component::SubClassOf(axiom) if axiom.sup == vocabulary::class(used)))
             };
             Some(measured.superclasses().iter().copied().find(is_used).unwrap_or(measured).phrase())

@@ -5,9 +5,9 @@ use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashMap;
 
 use super::Region;
-use super::segments::{Labelled, Segments, assert_links, assert_region};
+use super::segments::{Labelled, Segments};
 use crate::features::{self, Evidence, Link, Value};
-use crate::knowledge::{Concept, ConceptId, Kind, Knowledge};
+use crate::knowledge::{Concept, ConceptId, Kind, Knowledge, RegionABox, RegionAssertions};
 use crate::logic::{ABox, IndividualId};
 use crate::segment::{self, Bounds, Partition};
 use crate::words::{self, Part};
@@ -31,31 +31,20 @@ pub(super) struct Merged {
     pub individuals: Vec<IndividualId>,
 }
 
-/// Adds a photo and its merged regions to an ABox. Returns the individuals of the photo and of the regions.
-fn assert_regions(
-    segments: &Segments,
-    abox: &mut ABox,
-    regions: &[Region],
-    links: &[Link],
-) -> (IndividualId, Vec<IndividualId>) {
+/// The photo and its merged regions, with their facts, labels and relations.
+fn region_abox(segments: &Segments, regions: &[Region], links: &[Link]) -> RegionABox {
     let knowledge = &*segments.knowledge;
-    let photo = abox.individual();
-    abox.assert_type(photo, knowledge.words.photo);
-    let assert = |region: &Region| {
-        let individual = assert_region(knowledge, abox, &region.facts, &segments.circumstances);
+    let signature = &knowledge.signature;
+    let mut graph = RegionABox::new(knowledge.reasoner(), signature, regions.len());
+    for (position, region) in regions.iter().enumerate() {
         let taught = region.taught.filter(|&taught| !knowledge.domain().is_a(region.concept, taught));
-        taught
-            .into_iter()
-            .chain([region.concept])
-            .for_each(|concept| abox.assert_type(individual, knowledge.class(concept)));
-        if region.counts {
-            abox.assert_link(photo, knowledge.words.has_region, individual);
-        }
-        individual
-    };
-    let individuals: Vec<IndividualId> = regions.iter().map(assert).collect();
-    assert_links(knowledge, abox, &individuals, links);
-    (photo, individuals)
+        let labels = taught.into_iter().chain([region.concept]).map(|concept| knowledge.class(concept)).collect();
+        let assertions =
+            RegionAssertions { types: &segments.common_types, facts: &region.facts, labels, counts: region.counts };
+        graph.assert_region(signature, position, assertions);
+    }
+    signature.assert_links(&mut graph.abox, &graph.regions, links.iter().copied());
+    graph
 }
 
 /// OWL cannot say that something is missing. So a non-concept with `core:unless` is asserted of each region that is in
@@ -135,15 +124,14 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
     let mut links = features::region_links(&map, &segment::neighbours(&map));
     links.retain(|link| regions[link.from].counts && regions[link.to].counts);
 
-    let mut abox = knowledge.reasoner().abox();
-    let (photo, individuals) = assert_regions(segments, &mut abox, &regions, &links);
+    let RegionABox { mut abox, photo, regions: individuals } = region_abox(segments, &regions, &links);
     let parts: Vec<Part> = regions
         .iter()
         .map(|region| Part { shares: region.zones, cover: region.cover, counts: region.counts })
         .collect();
     words::assert_verdicts(&mut abox, &segments.verdicts, photo, &individuals, &parts);
     for &condition in &segments.conditions {
-        abox.assert_type(photo, knowledge.words.conditions[condition as usize]);
+        abox.assert_type(photo, knowledge.signature.conditions[condition as usize]);
     }
     for time in &segments.times {
         abox.assert_type(photo, *time);

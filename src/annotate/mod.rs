@@ -228,11 +228,6 @@ impl Annotator {
         })
     }
 
-    /// What [`Analysed::aliases`] would be, without measuring the photo.
-    pub fn aliases(&self, path: &Path, bytes: &[u8]) -> Result<Vec<ContentId>, Error> {
-        Ok(self.recogniser.aliases(path, bytes, &Photo::decode_at(bytes, path, crate::analysis::WORKING_SIDE)?)?)
-    }
-
     /// Reads and measures a photo.
     pub fn analyse_file(&self, path: impl AsRef<Path>) -> Result<Analysed, Error> {
         let bytes = photo::read(&path)?;

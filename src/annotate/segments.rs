@@ -7,7 +7,7 @@ use super::drawing::Drawing;
 use super::plot::Plot;
 use super::{Analysed, Error, decide};
 use crate::analysis::Analysis;
-use crate::features::{self, Condition, Link, Value};
+use crate::features::{self, Condition};
 use crate::knowledge::{ConceptId, Knowledge, Look};
 use crate::logic::{ABox, ClassId, IndividualId};
 use crate::segment::{self, Neighbours};
@@ -26,8 +26,8 @@ pub(super) struct Segments {
     pub is_grey: bool,
     /// The classes of its month and its season.
     pub times: Vec<ClassId>,
-    /// The classes that every part of the photo is in, for when and in what light it was taken.
-    pub circumstances: Vec<ClassId>,
+    /// The classes that every part of the photo is in: Region, and those for when and in what light it was taken.
+    pub common_types: Vec<ClassId>,
     pub neighbours: Neighbours,
     pub areas: Vec<u32>,
     /// Whether each segment counts: it has content, and lies in the plot if there is one.
@@ -55,34 +55,6 @@ pub(super) struct Labelled {
     pub abox: ABox,
     /// For each segment and label, the sum of the weights of its entailed types.
     pub scores: Vec<Vec<f32>>,
-}
-
-/// Adds a region with its facts to an ABox.
-pub(super) fn assert_region(
-    knowledge: &Knowledge,
-    abox: &mut ABox,
-    facts: &[Value],
-    types: &[ClassId],
-) -> IndividualId {
-    let (individual, words) = (abox.individual(), &knowledge.words);
-    abox.assert_type(individual, words.region);
-    for &class in types {
-        abox.assert_type(individual, class);
-    }
-    for value in facts {
-        abox.assert_some(individual, words.features[value.feature() as usize], words.values[value.index()]);
-    }
-    individual
-}
-
-pub(super) fn assert_links(knowledge: &Knowledge, abox: &mut ABox, individuals: &[IndividualId], links: &[Link]) {
-    for link in links {
-        abox.assert_link(
-            individuals[link.from],
-            knowledge.words.relations[link.relation as usize],
-            individuals[link.to],
-        );
-    }
 }
 
 fn add_weights(knowledge: &Knowledge, scores: &mut [f32], types: impl Iterator<Item = ClassId>) {
@@ -133,14 +105,16 @@ impl Segments {
         let times = features::times_of(photo.taken.as_deref(), photo.latitude);
         let times: Vec<ClassId> = times.iter().map(|name| knowledge.core_class(name)).collect();
         let light = conditions.iter().map(|condition| knowledge.core_class(&condition.region_name()));
-        let circumstances: Vec<ClassId> = light.chain(times.iter().copied()).collect();
+        let common_types =
+            Vec::from_iter([knowledge.signature.region].into_iter().chain(light).chain(times.iter().copied()));
 
         let mut abox = knowledge.reasoner().abox();
-        let individuals: Vec<_> = analysis
-            .segments
-            .iter()
-            .map(|segment| assert_region(knowledge, &mut abox, &segment.facts.0, &circumstances))
-            .collect();
+        let mut individuals = Vec::with_capacity(analysis.segments.len());
+        for segment in &analysis.segments {
+            let individual = abox.individual();
+            knowledge.signature.assert_facts(&mut abox, individual, &common_types, &segment.facts.0);
+            individuals.push(individual);
+        }
         let looks = knowledge.looks(&analysis, &corrections.all);
         for (&individual, look) in individuals.iter().zip(&looks) {
             for &fact in &look.facts {
@@ -161,7 +135,7 @@ impl Segments {
             }
         }
         let neighbours = segment::neighbours(map);
-        assert_links(knowledge, &mut abox, &individuals, &features::links(map, &neighbours));
+        knowledge.signature.assert_links(&mut abox, &individuals, features::links(map, &neighbours));
         abox.saturate();
 
         let mut first_scores = vec![vec![0.0; knowledge.candidates.len()]; map.count()];
@@ -178,7 +152,7 @@ impl Segments {
             conditions,
             is_grey: swatches.is_grey(),
             times,
-            circumstances,
+            common_types,
             corrected,
             drawings: corrections.drawings,
             denied_names,

@@ -1,6 +1,6 @@
 //! `--classes A,B,...`, which `annotate`, `search` and `evaluate` share.
 
-use crate::{Annotator, Edition, class_names};
+use crate::{Annotator, class_names};
 
 #[derive(clap::Args)]
 #[group(id = "own_classes")]
@@ -16,7 +16,8 @@ impl Arguments {
         Ok(if self.classes.is_empty() { annotator } else { annotator.with_classes(&class_names(&self.classes)?)? })
     }
 
-    pub fn edition(&self, edition: Edition) -> anyhow::Result<Edition> {
-        Ok(if self.classes.is_empty() { edition } else { edition.with_classes(&class_names(&self.classes)?)? })
+    /// The classes, if any were asked for.
+    pub fn given(&self) -> Option<&[String]> {
+        (!self.classes.is_empty()).then_some(&self.classes)
     }
 }

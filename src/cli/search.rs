@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::progress::Watcher;
 use super::{Options, Outcome, counted, export};
-use crate::library::{Edition, Library, Match, Query};
+use crate::library::{Library, Match, Reference, SearchOptions};
 
 const EXAMPLES: &str = r#"Examples:
   ontopic search "beach scene"
@@ -69,29 +69,24 @@ struct Line<'a> {
 
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
     let library = Library::open(options.library())?;
-    let edition = Edition::load(&options.knowledge_base()?, &library.setup(&options.setup())?)?;
-    let mut edition = arguments.classes.edition(edition)?;
-    if let Some(file) = &arguments.keywords {
-        edition = edition.with_keywords(&crate::read_keywords(file)?);
-    }
+    let base = options.knowledge_base()?;
+    let keywords = arguments.keywords.as_deref().map(crate::read_keywords).transpose()?;
+    let edition = library.search_edition(&base, &options.setup(), arguments.classes.given(), keywords.as_deref())?;
     let text = arguments.query.join(" ");
-    let mut query =
-        if arguments.query.is_empty() { Query::everything(&edition) } else { library.query(&text, &edition)? };
+    let search = SearchOptions {
+        text: (!arguments.query.is_empty()).then_some(&text),
+        like: arguments.like.as_deref().map(Reference::File),
+        only_similar: false,
+        nearest: arguments.nearest,
+        stacked: arguments.stacks,
+    };
+    let query = library.query_with(search, &edition)?;
     library.check(&query)?;
     if !arguments.query.is_empty() {
         tell!("Read as: {}", query.reading());
     }
     if let Some(respelt) = query.respelt() {
         tell!("note: did you mean `{respelt}`?");
-    }
-    if let Some(photo) = &arguments.like {
-        query = query.like(&library.analysed_file(photo, &edition)?)?;
-    }
-    if arguments.nearest {
-        query = query.nearest();
-    }
-    if arguments.stacks {
-        query = query.stacked();
     }
     let watcher = Watcher::new("Searching", |_| false);
     let found = library.search_files(&query, arguments.limit.map_or(usize::MAX, NonZeroUsize::get), &watcher.watch)?;

@@ -58,10 +58,7 @@ pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
         opened => opened.inspect_err(|error| tell!("warning: learning without the library: {error}")).ok(),
     };
     if let Some(text) = &part.describe {
-        let taught = match library {
-            Some(library) => library.describe(&base, &concept, text, parent.as_deref(), &setup)?,
-            None => base.describe(&concept, text, parent.as_deref(), &setup)?,
-        };
+        let taught = base.describe_with(library.as_ref(), &concept, text, parent.as_deref(), &setup)?;
         let (concept, examples) = (taught.concept, counted(taught.examples, "example"));
         if taught.new_concept {
             writeln!(out, "Learned {concept} from its description. Regions, with or without --not, refine it.")?;
@@ -81,10 +78,7 @@ pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
         _ => Selection::Mask(dataset::read_binary_mask(part.mask.unwrap_or_default())?),
     };
     let lesson = Lesson { concept, parent, photo: photo.unwrap_or_default(), selection, rejected };
-    let taught = match library {
-        Some(library) => library.teach(&base, &lesson, &setup)?,
-        None => base.teach(&lesson, &setup)?,
-    };
+    let taught = base.teach_with(library.as_ref(), &lesson, &setup)?;
     let done = match (taught.new_concept, taught.new_example) {
         (_, true) if rejected => "Learned what is not",
         (true, _) => "Learned the new concept",

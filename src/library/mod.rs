@@ -29,6 +29,7 @@ pub use query::{LENGTH_LIMIT, Query, QueryError, Word, WordKind};
 pub use search::browse::Doubt;
 pub use search::explain::{Match, Reason};
 pub use search::facets::{Facet, Facets};
+pub use search::options::{Reference, SearchOptions};
 pub use search::run::{Found, Hit, Results};
 pub use search::saved::SavedSearch;
 pub use storage::store::Library;

@@ -16,26 +16,30 @@ use crate::words::{Meaning, Zone};
 const MOST_LIKE: usize = 60;
 const AT_LARGE: u32 = 200;
 
-impl Library {
-    /// [`KnowledgeBase::teach`], against the library's photos. If those are described, a new concept learns from its
-    /// name too, unless `setup` leaves words out.
-    pub fn teach(&self, base: &KnowledgeBase, lesson: &Lesson, setup: &Setup) -> Result<Taught> {
-        let by_name = !setup.no_words && self.read(|tables| tables.has_descriptions())?;
-        Ok(base.teach_among(lesson, &|meaning| self.surroundings(meaning), by_name, setup)?)
+impl KnowledgeBase {
+    /// [`KnowledgeBase::teach`], against the photos of a library if there is one. If those are described, a new concept
+    /// learns from its name too, unless `setup` leaves words out.
+    pub fn teach_with(&self, library: Option<&Library>, lesson: &Lesson, setup: &Setup) -> Result<Taught> {
+        let Some(library) = library else { return Ok(self.teach(lesson, setup)?) };
+        let by_name = !setup.no_words && library.read(|tables| tables.has_descriptions())?;
+        Ok(self.teach_among(lesson, &|meaning| library.surroundings(meaning), by_name, setup)?)
     }
 
-    /// [`KnowledgeBase::describe`], learning from the library's photos what the words look like.
-    pub fn describe(
+    /// [`KnowledgeBase::describe`], learning what the words look like from the photos of a library if there is one.
+    pub fn describe_with(
         &self,
-        base: &KnowledgeBase,
+        library: Option<&Library>,
         concept: &str,
         text: &str,
         parent: Option<&str>,
         setup: &Setup,
     ) -> Result<Taught> {
-        Ok(base.describe_among((concept, text, parent), &|meaning| self.surroundings(meaning), setup)?)
+        let Some(library) = library else { return Ok(self.describe(concept, text, parent, setup)?) };
+        Ok(self.describe_among(concept, text, parent, &|meaning| library.surroundings(meaning), setup)?)
     }
+}
 
+impl Library {
     /// A library that cannot be read must not keep a lesson from being learned.
     fn surroundings(&self, meaning: Option<&Meaning>) -> Vec<LibraryPhoto> {
         self.sample(meaning)

@@ -146,7 +146,7 @@ pub async fn teach(Extension(app): Shared, Json(new): Json<NewLesson>) -> Result
     }
     let learn = move |app: &App| {
         let lesson = Lesson { concept, parent, photo: app.file(&photo)?.path, selection, rejected };
-        Ok(app.library.teach(&app.base, &lesson, &app.setup)?)
+        Ok(app.base.teach_with(Some(&app.library), &lesson, &app.setup)?)
     };
     Ok((StatusCode::OK, Json(app.edit_as_step(learn).await?)))
 }
@@ -161,7 +161,7 @@ pub struct Description {
 
 pub async fn describe(Extension(app): Shared, Json(new): Json<Description>) -> Result<Json<Value>> {
     let describe = move |app: &App| {
-        Ok(app.library.describe(&app.base, &new.concept, &new.text, new.parent.as_deref(), &app.setup)?)
+        Ok(app.base.describe_with(Some(&app.library), &new.concept, &new.text, new.parent.as_deref(), &app.setup)?)
     };
     Ok(Json(app.edit_as_step(describe).await?))
 }

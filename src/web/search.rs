@@ -14,7 +14,7 @@ use super::state::{App, Shared};
 use super::wire::{self, Window};
 use crate::annotate::{Annotation, RegionReport};
 use crate::knowledge::Domain;
-use crate::library::{Edition, Facet, Facets, PhotoId, Query, SavedSearch, Word};
+use crate::library::{Edition, Facet, Facets, PhotoId, Query, Reference, SavedSearch, SearchOptions, Word};
 
 /// How many uncertain regions are offered at a time.
 const QUEUE: u32 = 24;
@@ -36,17 +36,25 @@ pub struct Wanted {
     nearest: bool,
 }
 
-impl App {
-    fn read(&self, text: &str, edition: &Edition) -> Result<Query> {
-        Ok(if text.trim().is_empty() { Query::everything(edition) } else { self.library.query(text, edition)? })
+impl Wanted {
+    /// The text of the query, unless the box is blank.
+    fn text(&self) -> Option<&str> {
+        Some(self.q.as_str()).filter(|text| !text.trim().is_empty())
     }
+}
 
+impl App {
+    /// The page stacks the results itself, for it shows what each stack holds.
     pub fn query(&self, wanted: &Wanted, edition: &Edition) -> Result<Query> {
-        let query = self.read(&wanted.q, edition)?;
-        let query = if wanted.nearest { query.nearest() } else { query };
-        let Some(id) = &wanted.like else { return Ok(query) };
-        let model = self.library.analysed(self.photo(id)?, edition)?;
-        Ok(if wanted.similar { query.similar_to(&model) } else { query.like(&model) }?)
+        let like = wanted.like.as_ref().map(|id| self.photo(id)).transpose()?.map(Reference::Photo);
+        let search = SearchOptions {
+            text: wanted.text(),
+            like,
+            only_similar: wanted.similar,
+            nearest: wanted.nearest,
+            stacked: false,
+        };
+        Ok(self.library.query_with(search, edition)?)
     }
 
     /// A photo's id, the name of the file that matched, and whether it is offline.
@@ -107,7 +115,8 @@ pub async fn matches(
 ) -> Result<Json<Value>> {
     app.quick(move |app| {
         let (snapshot, photo) = (app.snapshot(), app.photo(&id)?);
-        let found = app.library.explain(photo, &app.read(&wanted.q, &snapshot.edition)?)?;
+        let search = SearchOptions { text: wanted.text(), ..SearchOptions::default() };
+        let found = app.library.explain(photo, &app.library.query_with(search, &snapshot.edition)?)?;
         let (annotation, domain) = (app.reason(photo, &snapshot)?.annotation, snapshot.edition.domain());
         let regions: Vec<_> = found.regions.iter().map(|stored| same_region(&annotation, domain, stored)).collect();
         let label = |region| regions.iter().position(|&own| own == Some(region)).map_or(0, |place| place as u16 + 1);

@@ -4,6 +4,7 @@ mod axioms;
 mod basis;
 mod classes;
 mod corrections;
+mod signature;
 mod taxonomy;
 
 use std::collections::BTreeSet;
@@ -16,8 +17,8 @@ use super::ontology::vocabulary::{self, annotations, core, value_text};
 use super::storage::example::{Example, Role};
 use super::{Result, Stamps};
 use crate::analysis::{Analysis, Embedding};
-use crate::features::{Condition, Feature, Relation, Value};
-use crate::logic::{ClassId, Ontology, Reasoner, RoleId};
+
+use crate::logic::{ClassId, Ontology, Reasoner};
 use crate::vector;
 use crate::vit::Space;
 use crate::words::Phrase;
@@ -26,6 +27,7 @@ pub(crate) use basis::Basis;
 pub(crate) use classes::OTHER;
 pub use classes::class_names;
 pub(crate) use corrections::{Correction, Meant};
+pub(crate) use signature::{RegionABox, RegionAssertions, Signature};
 use taxonomy::Taxonomy;
 
 /// A concept that a region can be labelled with, and the classes that state graded and taught facts about it.
@@ -46,18 +48,6 @@ pub(crate) struct Candidate {
 pub(crate) struct Look {
     /// Its graded facts, such as `Water_A>=0.7`.
     pub facts: Vec<ClassId>,
-}
-
-/// The classes and properties of the vocabulary, in one reasoner.
-#[derive(Clone)]
-pub(crate) struct Words {
-    pub photo: ClassId,
-    pub region: ClassId,
-    pub has_region: RoleId,
-    pub features: [RoleId; Feature::ALL.len()],
-    pub relations: [RoleId; Relation::ALL.len()],
-    pub values: Vec<ClassId>,
-    pub conditions: [ClassId; Condition::ALL.len()],
 }
 
 /// A stored example that a segment resembles.
@@ -93,7 +83,7 @@ pub struct Knowledge {
     heirs: Vec<(usize, Vec<usize>)>,
     /// The user's own classes, if results are to be given in those.
     chosen: Option<Vec<ConceptId>>,
-    pub(crate) words: Words,
+    pub(crate) signature: Signature,
     /// The phrases that the ontology uses.
     pub(crate) phrases: Vec<(Phrase, ClassId)>,
     corrections: Vec<Correction>,
@@ -114,7 +104,7 @@ impl Knowledge {
         let reasoner = Reasoner::new(&domain.ontologies().iter().chain([&learned]).collect::<Vec<_>>())?;
         reasoner.check()?;
         let class = |iri: &str| reasoner.class(iri).expect("it was declared");
-        let role = |name: &str| reasoner.role(&core(name)).expect("the vocabulary has it");
+
         let grades = if layer.scorer.is_some() { GRADES.len() } else { 0 };
         let candidates: Vec<Candidate> = (layer.active())
             .map(|learned| Candidate {
@@ -132,15 +122,7 @@ impl Knowledge {
         let classes: Vec<ClassId> = domain.concepts().iter().map(|concept| class(&concept.iri)).collect();
         let mut concept_of = vec![None; reasoner.class_count()];
         domain.ids().for_each(|id| concept_of[classes[id.index()].index()] = Some(id));
-        let words = Words {
-            photo: class(&core("Photo")),
-            region: class(&core("Region")),
-            has_region: role("hasRegion"),
-            features: Feature::ALL.map(|feature| role(feature.property())),
-            relations: Relation::ALL.map(|relation| role(relation.property())),
-            conditions: Condition::ALL.map(|condition| class(&core(condition.name()))),
-            values: Value::all().map(|value| class(&core(value.name()))).collect(),
-        };
+        let signature = Signature::new(&reasoner);
         let taxonomy = Taxonomy::new(&domain, candidates.iter().map(|candidate| candidate.concept));
         let hidden = (1..concepts.len()).filter(|&learned| layer.concepts[learned].photos == 0);
         let heirs = hidden.map(|learned| match concepts[learned] {
@@ -164,7 +146,7 @@ impl Knowledge {
             taxonomy,
             heirs,
             chosen: None,
-            words,
+            signature,
             corrections,
             parts,
         };

@@ -139,12 +139,14 @@ impl KnowledgeBase {
 
     /// Teaches a concept from some words alone. Regions then refine it, and further words add to it.
     pub fn describe(&self, concept: &str, text: &str, parent: Option<&str>, setup: &Setup) -> Result<Taught> {
-        self.describe_among((concept, text, parent), &|_| Vec::new(), setup)
+        self.describe_among(concept, text, parent, &|_| Vec::new(), setup)
     }
 
     pub(crate) fn describe_among(
         &self,
-        (concept, text, parent): (&str, &str, Option<&str>),
+        concept: &str,
+        text: &str,
+        parent: Option<&str>,
         library: Surroundings,
         setup: &Setup,
     ) -> Result<Taught> {

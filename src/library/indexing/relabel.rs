@@ -105,9 +105,9 @@ impl Library {
         let analysed = self.analysed(photo, edition)?;
         let stays = |old: &Summary| {
             edition.shares_scenes(&stamp)
-                && !old.more.is_corrected
+                && !old.is_corrected
                 && !annotator.is_corrected(&analysed)
-                && old.more.basis == knowledge.basis(&knowledge.looks(&analysed.analysis, &[]))
+                && old.basis == knowledge.basis(&knowledge.looks(&analysed.analysis, &[]))
         };
         summary.filter(stays).map_or_else(|| Summary::of(&analysed, edition), Ok)
     }

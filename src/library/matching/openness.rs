@@ -8,8 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::plan::{self, Plan, Planner, is_named, property};
 use crate::features::Value;
-use crate::knowledge::Domain;
-use crate::knowledge::vocabulary;
+use crate::knowledge::{Domain, RegionABox, Signature, vocabulary};
 use crate::library::storage::block::{Block, Key};
 use crate::library::storage::summary::Summary;
 use crate::library::{Edition, Result};
@@ -107,6 +106,7 @@ impl Obligations {
 pub struct Oracle {
     edition: Edition,
     reasoner: Reasoner,
+    signature: Signature,
     classes: Vec<ClassId>,
     /// The phrases of its expressions, by IRI.
     phrases: Vec<(String, ClassId)>,
@@ -122,12 +122,13 @@ impl Oracle {
         let classes = (0..expressions.len()).filter_map(|index| reasoner.class(&name(index))).collect();
         let phrases = expressions.iter().flat_map(Phrase::all_in).map(|phrase| phrase.iri());
         let phrases = phrases.filter_map(|iri| reasoner.class(&iri).map(|class| (iri, class))).collect();
-        Ok(Self { edition: edition.clone(), reasoner, classes, phrases })
+        Ok(Self { edition: edition.clone(), signature: Signature::new(&reasoner), reasoner, classes, phrases })
     }
 
     /// Adds to a block what is entailed of one photo, given its node and that of its first region.
     pub fn entail(&self, block: &mut Block, summary: &Summary, [photo_node, first]: [u32; 2]) {
-        let (mut abox, photo, regions) = summary.abox(&self.reasoner, self.edition.domain());
+        let RegionABox { mut abox, photo, regions } =
+            summary.abox(&self.reasoner, &self.signature, self.edition.domain());
         for class in summary.photo_types.keys().filter_map(|class| self.reasoner.class(class)) {
             abox.assert_type(photo, class);
         }

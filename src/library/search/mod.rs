@@ -6,6 +6,7 @@ pub(super) mod export;
 pub(super) mod facets;
 pub(super) mod keywords;
 pub(super) mod matches;
+pub(super) mod options;
 pub(super) mod run;
 pub(super) mod saved;
 pub(super) mod stacks;

@@ -133,12 +133,12 @@ impl Block {
 
     fn add(&mut self, photo: u32, first: u32, summary: &Summary) {
         let region = |index: u32| &summary.regions[index as usize];
-        summary.more.aspect.into_iter().for_each(|aspect| self.push(Key::Aspects, [photo, aspect]));
-        for name in &summary.more.denied_names {
+        summary.aspect.into_iter().for_each(|aspect| self.push(Key::Aspects, [photo, aspect]));
+        for name in &summary.denied_names {
             self.push(Key::Denied(name.clone()), [photo]);
         }
         for index in 0..summary.regions.len() {
-            let shares = summary.more.zones.get(index).copied().unwrap_or_default();
+            let shares = summary.zones.get(index).copied().unwrap_or_default();
             self.push(Key::Zones, shares.as_chunks().0.iter().copied().map(u32::from_le_bytes));
         }
         if summary.open {
@@ -162,7 +162,7 @@ impl Block {
             }
         }
         for (class, support) in &summary.photo_types {
-            let strength = summary.strength(support) * summary.more.grades.get(class).unwrap_or(&1.0);
+            let strength = summary.strength(support) * summary.grades.get(class).unwrap_or(&1.0);
             self.push(Key::Photos(class.clone()), [photo, strength.to_bits()]);
         }
     }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::annotate::Analysed;
-use crate::features::{Relation, Value};
-use crate::knowledge::vocabulary::{CORE, core};
-use crate::knowledge::{Basis, Domain, Knowledge};
+use crate::features::{Link, Relation, Value};
+use crate::knowledge::vocabulary::CORE;
+use crate::knowledge::{Basis, Domain, Knowledge, RegionABox, RegionAssertions, Signature};
 use crate::library::{Edition, Result};
 use crate::logic::{ABox, Assertion, ClassId, IndividualId, Reasoner};
 use crate::words::{self, Description, Part, Shares, Verdict};
@@ -38,7 +38,7 @@ impl Region {
 }
 
 /// One labelled photo. Classes go by IRI, so it can be read beside summaries of another edition.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Summary {
     /// The day for which it was labelled, as the number `YYYYMMDD`. Searches go by each file's own.
     day: Option<u32>,
@@ -50,13 +50,6 @@ pub struct Summary {
     pub photo_types: BTreeMap<String, Vec<u32>>,
     /// Whether the ontology implies links or individuals beyond these; see [`crate::library::matching::openness`].
     pub open: bool,
-    /// It is stored after the rest, for a summary of format 1 ends here.
-    #[serde(skip)]
-    pub more: More,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct More {
     /// Its width over its height, in thousandths.
     pub aspect: Option<u32>,
     /// Whether the user has taught or rejected something on it.
@@ -112,19 +105,18 @@ impl Summary {
             region_types: members.into_iter().map(|(class, regions)| (iri(class).to_owned(), regions)).collect(),
             photo_types: measured.map(|class| (class.to_owned(), Vec::new())).collect(),
             open: false,
-            more: More {
-                aspect: Some((1000 * u64::from(annotation.width) / u64::from(annotation.height)) as u32),
-                is_corrected: annotator.is_corrected(photo),
-                zones: annotation
-                    .regions
-                    .iter()
-                    .filter(|_| photo.description.is_some())
-                    .map(|region| region.zones)
-                    .collect(),
-                grades: BTreeMap::new(),
-                basis: reasoned.basis(),
-                denied_names: reasoned.denied_names().to_vec(),
-            },
+
+            aspect: Some((1000 * u64::from(annotation.width) / u64::from(annotation.height)) as u32),
+            is_corrected: annotator.is_corrected(photo),
+            zones: annotation
+                .regions
+                .iter()
+                .filter(|_| photo.description.is_some())
+                .map(|region| region.zones)
+                .collect(),
+            grades: BTreeMap::new(),
+            basis: reasoned.basis(),
+            denied_names: reasoned.denied_names().to_vec(),
         };
         summary.derive_scenes(edition, knowledge, reasoned.verdicts());
         Ok(summary)
@@ -135,18 +127,19 @@ impl Summary {
         let annotator = edition.annotator()?;
         let knowledge = annotator.knowledge();
         let mut verdicts = annotator.verdicts(description)?;
-        verdicts.retain(|&(class, _)| !knowledge.is_among_names(class, &self.more.denied_names));
+        verdicts.retain(|&(class, _)| !knowledge.is_among_names(class, &self.denied_names));
         Ok(self.derive_scenes(edition, knowledge, &verdicts).then_some(self))
     }
 
     /// Derives the scenes from what is stored of the regions, and tells whether that is consistent. New photos go this
     /// way too, so that their proofs, and hence their scores, are the same as after an edit of the scenes.
     fn derive_scenes(&mut self, edition: &Edition, knowledge: &Knowledge, verdicts: &[(ClassId, Verdict)]) -> bool {
-        let (mut abox, photo, regions) = self.abox(knowledge.reasoner(), knowledge.domain());
+        let RegionABox { mut abox, photo, regions } =
+            self.abox(knowledge.reasoner(), &knowledge.signature, knowledge.domain());
         let measured = self.photo_types.keys().filter(|class| class.starts_with(CORE));
         measured.filter_map(|class| knowledge.reasoner().class(class)).for_each(|class| abox.assert_type(photo, class));
         let part = |(region, &shares): (&Region, &Shares)| Part { shares, cover: region.cover, counts: region.counts };
-        let parts: Vec<Part> = self.regions.iter().zip(&self.more.zones).map(part).collect();
+        let parts: Vec<Part> = self.regions.iter().zip(&self.zones).map(part).collect();
         words::assert_verdicts(&mut abox, verdicts, photo, &regions, &parts);
         abox.saturate();
         self.take_scenes(edition, knowledge, (&abox, photo, &regions), verdicts);
@@ -154,43 +147,37 @@ impl Summary {
     }
 
     /// The photo and its regions as individuals, with all that is stored of the regions.
-    pub fn abox(&self, reasoner: &Reasoner, domain: &Domain) -> (ABox, IndividualId, Vec<IndividualId>) {
-        let role = |name| reasoner.role(&core(name)).expect("the vocabulary has it");
-        let class = |name| reasoner.class(&core(name)).expect("the vocabulary has it");
-        let mut abox = reasoner.abox();
-        let photo = abox.individual();
-        abox.assert_type(photo, class("Photo"));
-        let regions: Vec<_> = self.regions.iter().map(|_| abox.individual()).collect();
-        let assert_types = |abox: &mut ABox, is_wanted: &dyn Fn(&str) -> bool| {
+    pub fn abox(&self, reasoner: &Reasoner, signature: &Signature, domain: &Domain) -> RegionABox {
+        let mut graph = RegionABox::new(reasoner, signature, self.regions.len());
+        let assert_types = |graph: &mut RegionABox, is_wanted: &dyn Fn(&str) -> bool| {
             for (iri, members) in self.region_types.iter().filter(|(iri, _)| is_wanted(iri)) {
                 let Some(class) = reasoner.class(iri) else { continue };
                 for &member in members {
-                    if !abox.has_type(regions[member as usize], class) {
-                        abox.assert_type(regions[member as usize], class);
+                    let region = graph.regions[member as usize];
+                    if !graph.abox.has_type(region, class) {
+                        graph.abox.assert_type(region, class);
                     }
                 }
             }
         };
-        assert_types(&mut abox, &|iri| iri.starts_with(CORE));
-        for (region, &individual) in self.regions.iter().zip(&regions) {
+        assert_types(&mut graph, &|iri| iri.starts_with(CORE));
+        for (position, region) in self.regions.iter().enumerate() {
             let label = domain.find(&region.concept).and_then(|label| reasoner.class(&domain.concept(label).iri));
-            if let Some(label) = label {
-                abox.assert_type(individual, label);
-            }
-            for value in &region.facts {
-                abox.assert_some(individual, role(value.feature().property()), class(value.name()));
-            }
-            if region.counts {
-                abox.assert_link(photo, role("hasRegion"), individual);
-            }
+            let assertions = RegionAssertions {
+                types: label.as_slice(),
+                facts: &region.facts,
+                labels: Vec::new(),
+                counts: region.counts,
+            };
+            graph.assert_region(signature, position, assertions);
         }
-        for &(from, relation, to) in &self.links {
-            abox.assert_link(regions[from as usize], role(relation.property()), regions[to as usize]);
-        }
+        let link =
+            |&(from, relation, to): &(u32, Relation, u32)| Link { from: from as usize, relation, to: to as usize };
+        signature.assert_links(&mut graph.abox, &graph.regions, self.links.iter().map(link));
         // What follows from the labels is derived first, so that a proof of a beach reaches the sea beside it.
-        abox.saturate();
-        assert_types(&mut abox, &|_| true);
-        (abox, photo, regions)
+        graph.abox.saturate();
+        assert_types(&mut graph, &|_| true);
+        graph
     }
 
     /// Takes the photo's classes from a saturated ABox. Each gets the regions of its proof, and those of the same
@@ -206,7 +193,7 @@ impl Summary {
         for (class, members) in self.region_types.values().enumerate() {
             members.iter().for_each(|&member| types[member as usize].push(class));
         }
-        (self.photo_types, self.more.grades) = Default::default();
+        (self.photo_types, self.grades) = Default::default();
         for scene in abox.types(photo).filter(|&class| can_be_named(knowledge, class)) {
             let proof = knowledge.concept_of(scene).and_then(|_| abox.prove(photo, scene)).unwrap_or_default();
             let (iri, mut used) = (knowledge.reasoner().class_iri(scene), BTreeSet::new());
@@ -218,7 +205,7 @@ impl Summary {
                     Assertion::Type(_, class)
                         if let Some((_, verdict)) = verdicts.iter().find(|own| own.0 == class) =>
                     {
-                        *self.more.grades.entry(iri.to_owned()).or_insert(1.0) *= verdict.grade;
+                        *self.grades.entry(iri.to_owned()).or_insert(1.0) *= verdict.grade;
                     }
                     _ => {}
                 }
@@ -231,18 +218,23 @@ impl Summary {
 
     /// The stored form, for this [`VERSION`].
     pub fn labels(&self, edition: &Edition) -> Labels {
-        let summary = postcard::to_stdvec(&(self, &self.more)).expect("our types serialise");
+        let summary = postcard::to_stdvec(self).expect("our types serialise");
         Labels { stamp: edition.stamp.clone(), doubt: self.doubt().map(|(_, doubt)| doubt), summary }
     }
 
     /// Reads the stored form; `None` if it is damaged.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (summary, rest): (Self, _) = postcard::take_from_bytes(bytes).ok()?;
-        Some(Self { more: postcard::from_bytes(rest).unwrap_or_default(), ..summary }).filter(|summary| {
+        postcard::from_bytes(bytes).ok().or_else(|| Self::from_earlier_version(bytes)).filter(|summary| {
             let members = summary.region_types.values().chain(summary.photo_types.values()).flatten();
             let ends = summary.links.iter().flat_map(|(from, _, to)| [from, to]);
             members.chain(ends).all(|&region| (region as usize) < summary.regions.len())
         })
+    }
+
+    /// Reads the leading fields, which every version has. A library can so be searched before it is relabelled.
+    fn from_earlier_version(bytes: &[u8]) -> Option<Self> {
+        let (day, regions, links, region_types, photo_types, open) = postcard::from_bytes(bytes).ok()?;
+        Some(Self { day, regions, links, region_types, photo_types, open, ..Self::default() })
     }
 
     /// How well some regions make a scene: the geometric mean, over their labels, of each label's weight.
