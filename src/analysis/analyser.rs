@@ -82,18 +82,18 @@ impl Superpixels<'_> {
         let pieces = mask.into_iter().chain(clear.as_deref()).fold(self.pieces.clone(), cut);
         let within =
             |map: &Partition, mask: Option<&[bool]>| mask.map_or(vec![false; map.count()], |own| map.sample(own));
-        let looks = self.looks(&pieces);
-        let likenesses = if self.space.is_some() { &looks } else { &self.colours_and_contrasts(&pieces) };
-        let keys = segment::by_likeness(&pieces, &segment::neighbours(&pieces), likenesses, count);
+        let embeddings = self.embeddings(&pieces);
+        let vectors = if self.space.is_some() { &embeddings } else { &self.colours_and_contrasts(&pieces) };
+        let keys = segment::by_likeness(&pieces, &segment::neighbours(&pieces), vectors, count);
         let sides = within(&pieces, mask).into_iter().zip(within(&pieces, clear.as_deref()));
         let key =
             |(key, (inside, clear)): (usize, (bool, bool))| if clear { 0 } else { 2 * key + usize::from(inside) + 1 };
         let (map, segment_of) = pieces.joined(&Vec::from_iter(keys.into_iter().zip(sides).map(key)));
 
-        let width = looks.len() / pieces.count();
+        let width = embeddings.len() / pieces.count();
         let mut sums = vec![vec![0.0; width]; map.count()];
         for (piece, (segment, area)) in segment_of.into_iter().zip(pieces.areas()).enumerate() {
-            vector::add_scaled(&mut sums[segment], area as f32, &looks[piece * width..][..width]);
+            vector::add_scaled(&mut sums[segment], area as f32, &embeddings[piece * width..][..width]);
         }
         let measured = features::measure(&self.pixels, &map).into_iter().zip(within(&map, clear.as_deref()));
         let measures = |(((facts, colour), transparent), sum): (_, Vec<f32>)| Measures {
@@ -114,12 +114,12 @@ impl Superpixels<'_> {
     }
 
     /// Each piece's features, averaged over the passes; empty without the network.
-    fn looks(&self, pieces: &Partition) -> Vec<f32> {
-        let mut looks = vec![0.0; pieces.count() * self.space.map_or(0, |space| space.width)];
+    fn embeddings(&self, pieces: &Partition) -> Vec<f32> {
+        let mut embeddings = vec![0.0; pieces.count() * self.space.map_or(0, |space| space.width)];
         for view in &self.views {
-            vector::add_scaled(&mut looks, 1.0 / self.views.len() as f32, &view.pool(pieces));
+            vector::add_scaled(&mut embeddings, 1.0 / self.views.len() as f32, &view.pool(pieces));
         }
-        looks
+        embeddings
     }
 
     /// The vectors by which pieces join without the network.

@@ -4,8 +4,8 @@
 
 mod analyser;
 mod close_up;
-pub mod likeness;
 mod quality;
+pub mod similarity;
 mod view;
 
 use serde::{Deserialize, Serialize};
@@ -83,14 +83,18 @@ pub struct Analysis {
 impl Analysis {
     /// The stored form, for this [`VERSION`].
     pub fn to_bytes(&self) -> Vec<u8> {
-        // Each look is stored as its difference from the nearest earlier one, which deflates about a tenth better.
+        // Each embedding is stored as its difference from the nearest earlier one, which deflates about a tenth better.
         let (mut differences, mut sources) = (self.clone(), Vec::new());
-        let looks: Vec<&Embedding> = self.segments.iter().filter_map(|region| region.embedding.as_ref()).collect();
-        for (index, look) in
+        let embeddings: Vec<&Embedding> = self.segments.iter().filter_map(|region| region.embedding.as_ref()).collect();
+        for (index, target) in
             differences.segments.iter_mut().filter_map(|region| region.embedding.as_mut()).enumerate().skip(1)
         {
-            let source = (0..index).min_by_key(|&earlier| look.distance(looks[earlier])).unwrap_or(0);
-            look.0.iter_mut().zip(&looks[source].0).for_each(|(value, other)| *value = value.wrapping_sub(*other));
+            let source = (0..index).min_by_key(|&earlier| target.distance(embeddings[earlier])).unwrap_or(0);
+            target
+                .0
+                .iter_mut()
+                .zip(&embeddings[source].0)
+                .for_each(|(value, other)| *value = value.wrapping_sub(*other));
             sources.push(source);
         }
         files::pack(&(differences, sources))
@@ -103,11 +107,11 @@ impl Analysis {
         let fits =
             |segment: &Measures| segment.embedding.as_ref().map(|own| own.0.len()) == space.map(|space| space.width);
         analysis.segments.iter().all(fits).then_some(())?;
-        let mut looks: Vec<&mut Embedding> =
+        let mut embeddings: Vec<&mut Embedding> =
             analysis.segments.iter_mut().filter_map(|region| region.embedding.as_mut()).collect();
-        for (index, source) in (1..looks.len()).zip(sources) {
-            let [look, source] = looks.get_disjoint_mut([index, source]).ok()?;
-            look.0.iter_mut().zip(&source.0).for_each(|(value, other)| *value = value.wrapping_add(*other));
+        for (index, source) in (1..embeddings.len()).zip(sources) {
+            let [target, source] = embeddings.get_disjoint_mut([index, source]).ok()?;
+            target.0.iter_mut().zip(&source.0).for_each(|(value, other)| *value = value.wrapping_add(*other));
         }
         (analysis.segments.len() == analysis.map.count()).then_some(analysis)
     }

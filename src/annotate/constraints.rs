@@ -12,7 +12,7 @@ use crate::logic::{ABox, Assertion, IndividualId, Proof};
 const LEAST_DEGREE: f32 = 1e-6;
 
 /// Some segments give up a class.
-pub(super) struct Yield {
+pub(super) struct Retraction {
     pub segments: Vec<usize>,
     pub class: ConceptId,
     /// The non-concept, and a segment of the individual of which it holds.
@@ -35,7 +35,7 @@ pub(super) struct Labelling<'a> {
 
 impl Labelling<'_> {
     /// The cheapest way out of the weakest violation, if there is one that any label can yield to.
-    pub fn next_yield(&self) -> Option<Yield> {
+    pub fn next_retraction(&self) -> Option<Retraction> {
         let domain = self.segments.knowledge.domain();
         let mut individuals = self.individual_of.to_vec();
         individuals.sort_by_key(|individual| individual.index());
@@ -60,7 +60,7 @@ impl Labelling<'_> {
     }
 
     /// The ways in which the other individuals of a violation's proof can end it.
-    fn rivals(&self, subject: IndividualId, non_concept: ConceptId) -> Vec<Yield> {
+    fn rivals(&self, subject: IndividualId, non_concept: ConceptId) -> Vec<Retraction> {
         let knowledge = &self.segments.knowledge;
         let proof = self.abox.prove(subject, knowledge.class(non_concept)).unwrap_or_default();
         let mut rivals = Vec::new();
@@ -100,7 +100,7 @@ impl Labelling<'_> {
         class: ConceptId,
         non_concept: ConceptId,
         subject: IndividualId,
-    ) -> Yield {
+    ) -> Retraction {
         let domain = self.segments.knowledge.domain();
         let described: Vec<ConceptId> =
             domain.ids().filter(|&id| !domain.concept(id).descriptions.is_empty() && domain.is_a(id, class)).collect();
@@ -123,7 +123,7 @@ impl Labelling<'_> {
         };
         let is_of_other = !individuals.contains(&subject);
         let subject = self.individual_of.iter().position(|&own| own == subject).unwrap_or(0);
-        Yield { segments, class, non_concept, subject, is_of_other, cost }
+        Retraction { segments, class, non_concept, subject, is_of_other, cost }
     }
 
     /// A segment's area, times the logarithm of how much likelier it is within a class than outside it.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::drawing::Drawing;
 use crate::analysis::Analysis;
-use crate::knowledge::{ConceptId, Correction, Knowledge, Meant, Role};
+use crate::knowledge::{ConceptId, Correction, Knowledge, ResolvedLabel, Role};
 use crate::logic::ClassId;
 use crate::segment::Partition;
 use crate::words;
@@ -53,28 +53,30 @@ impl<'k> Corrections<'k> {
     }
 
     /// What follows from all that was said of a segment.
-    fn conclude(&self, said: &[(Role, &Meant)]) -> Corrected {
+    fn conclude(&self, said: &[(Role, &ResolvedLabel)]) -> Corrected {
         let candidates = &self.knowledge.candidates;
         let mut corrected = Corrected { is_marked: !said.is_empty(), ..Corrected::default() };
-        for (index, &(role, meant)) in said.iter().enumerate() {
-            if said[index + 1..].iter().any(|(later, other)| later.overrules(role, other.concept == meant.concept)) {
+        for (index, &(role, resolved)) in said.iter().enumerate() {
+            if said[index + 1..].iter().any(|(later, other)| later.overrules(role, other.concept == resolved.concept)) {
                 continue;
             }
             if role == Role::Rejected {
-                corrected.facts.extend(meant.candidates.iter().map(|&candidate| candidates[candidate].rejected));
+                corrected.facts.extend(resolved.candidates.iter().map(|&candidate| candidates[candidate].rejected));
             } else {
-                corrected.taught = Some(meant.concept);
+                corrected.taught = Some(resolved.concept);
                 corrected.is_exact = role == Role::Trained;
-                corrected.facts.extend(meant.candidates.iter().map(|&candidate| candidates[candidate].taught));
+                corrected.facts.extend(resolved.candidates.iter().map(|&candidate| candidates[candidate].taught));
             }
         }
         // Without appearance a lesson changes weights, which cannot be set aside for one photo. So what lies outside
         // its outline is rejected.
         if self.knowledge.space().is_none() {
             let outlines = self.all.iter().filter(|own| own.is_outline && own.example.role == Role::Taught);
-            for meant in outlines.flat_map(|own| own.labels.iter().flatten()).filter(|meant| meant.is_only_taught) {
-                if said.iter().all(|(_, other)| other.candidates != meant.candidates) {
-                    corrected.facts.extend(meant.candidates.iter().map(|&candidate| candidates[candidate].rejected));
+            for resolved in
+                outlines.flat_map(|own| own.labels.iter().flatten()).filter(|resolved| resolved.is_only_taught)
+            {
+                if said.iter().all(|(_, other)| other.candidates != resolved.candidates) {
+                    corrected.facts.extend(resolved.candidates.iter().map(|&candidate| candidates[candidate].rejected));
                 }
             }
         }
@@ -89,7 +91,7 @@ impl<'k> Corrections<'k> {
         }
         let domain = self.knowledge.domain();
         let rejections = self.all.iter().filter(|own| own.example.role == Role::Rejected);
-        let rejected: Vec<&Meant> = rejections.flat_map(|own| own.labels.iter().flatten()).collect();
+        let rejected: Vec<&ResolvedLabel> = rejections.flat_map(|own| own.labels.iter().flatten()).collect();
         let untaught = self.knowledge.without_lessons(analysis);
         let areas = analysis.map.areas();
         let is_denied = |concept: ConceptId| {
@@ -101,7 +103,7 @@ impl<'k> Corrections<'k> {
             let seemed = (0..untaught.len()).filter(|&segment| domain.is_a(untaught[segment], concept));
             let (replaced, kept): (Vec<usize>, Vec<usize>) = seemed.partition(is_taught_otherwise);
             let area = |segments: Vec<usize>| segments.into_iter().map(|segment| areas[segment]).sum::<u32>();
-            area(replaced) > area(kept) || rejected.iter().any(|meant| domain.is_a(concept, meant.concept))
+            area(replaced) > area(kept) || rejected.iter().any(|resolved| domain.is_a(concept, resolved.concept))
         };
         let names = words::vocabulary().map(|(name, _)| name);
         names.filter(|name| domain.find_any_form(name).is_some_and(is_denied)).map(String::from).collect()

@@ -5,7 +5,7 @@ use petgraph::unionfind::UnionFind;
 use petgraph::visit::EdgeRef;
 
 use super::segments::Segments;
-use crate::analysis::{Analysis, likeness};
+use crate::analysis::{Analysis, similarity};
 use crate::vector;
 
 /// Segments look alike from this cosine on. Chosen on held-out training photos.
@@ -15,12 +15,12 @@ const ALIKE_COSINE: f32 = 0.7;
 pub(super) struct Decision {
     /// Positions in [`Knowledge::labels`](crate::Knowledge::labels).
     pub labels: Vec<usize>,
-    pub grounds: Vec<Grounds>,
+    pub decided_by: Vec<DecidedBy>,
 }
 
 /// Whose degrees a segment's label follows.
 #[derive(Clone, Copy)]
-pub(super) enum Grounds {
+pub(super) enum DecidedBy {
     Own,
     /// Those of the segments that look like it, among the members of its family.
     Alike,
@@ -34,17 +34,17 @@ pub(super) type Options = Vec<Vec<Option<f32>>>;
 /// For each segment, a row with the say that each has in its label. What the user has corrected speaks for no other.
 pub(super) fn votes(analysis: &Analysis, areas: &[u32], is_corrected: &[bool]) -> Option<DMatrix<f32>> {
     let embeddings: Vec<_> = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect();
-    let rows = likeness::unit_rows(&embeddings, analysis.space?.width);
+    let rows = similarity::unit_rows(&embeddings, analysis.space?.width);
     let voting = areas.iter().zip(is_corrected).map(|(&area, &is_corrected)| if is_corrected { 0 } else { area });
-    Some(likeness::averaging(&rows, &Vec::from_iter(voting), ALIKE_COSINE))
+    Some(similarity::averaging(&rows, &Vec::from_iter(voting), ALIKE_COSINE))
 }
 
 pub(super) fn decide(segments: &Segments, options: &Options) -> Decision {
-    let mut grounds = vec![Grounds::Own; options.len()];
+    let mut decided_by = vec![DecidedBy::Own; options.len()];
     let Some(votes) = &segments.votes else {
         // The paper's degrees are no likelihoods, so their sums mean nothing.
         let best = |options: &Vec<Option<f32>>| vector::argmax(options.iter().map(|degree| degree.unwrap_or(-1.0)));
-        return Decision { labels: options.iter().map(|options| best(options).unwrap_or(0)).collect(), grounds };
+        return Decision { labels: options.iter().map(|options| best(options).unwrap_or(0)).collect(), decided_by };
     };
     let taxonomy = &segments.knowledge.taxonomy;
     let count = segments.knowledge.candidates.len();
@@ -62,7 +62,7 @@ pub(super) fn decide(segments: &Segments, options: &Options) -> Decision {
         let is_settled = segments.corrected[segment].is_marked || segments.knowledge.candidates[own].needs_grade;
         let label = if is_settled { own } else { taxonomy.decide(&Vec::from_iter(members)) };
         if label != own {
-            grounds[segment] = Grounds::Alike;
+            decided_by[segment] = DecidedBy::Alike;
         }
         labels.push(label);
     }
@@ -70,11 +70,11 @@ pub(super) fn decide(segments: &Segments, options: &Options) -> Decision {
         let Some(kind) = kind_of(segments, options, &body, labels[body[0]]) else { continue };
         for member in body {
             if std::mem::replace(&mut labels[member], kind) != kind {
-                grounds[member] = Grounds::Body;
+                decided_by[member] = DecidedBy::Body;
             }
         }
     }
-    Decision { labels, grounds }
+    Decision { labels, decided_by }
 }
 
 /// The label of a whole body, of which one part has `some_label`. It has none if constraints leave no kind that all its

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::decide::Grounds;
+use super::decide::DecidedBy;
 use super::{Annotation, Error, Reasoned, Withdrawal, merge};
 use crate::features::{Condition, Feature, Value};
 use crate::knowledge::{ConceptId, Kind, Knowledge, Resemblance, vocabulary};
@@ -277,13 +277,13 @@ impl Reasoned {
         let family = family.filter(|&&family| {
             knowledge.is_calibrated() && self.segments.degree_within(&degrees, family) >= degrees[other]
         });
-        Some(match (self.grounds[segment], family) {
-            (Grounds::Body, _) => format!("It is part of one body, which as a whole is {own}."),
-            (Grounds::Alike, _) => format!("The parts of the photo that look like it are {own} on the whole."),
-            (Grounds::Own, Some(&family)) => {
+        Some(match (self.decided_by[segment], family) {
+            (DecidedBy::Body, _) => format!("It is part of one body, which as a whole is {own}."),
+            (DecidedBy::Alike, _) => format!("The parts of the photo that look like it are {own} on the whole."),
+            (DecidedBy::Own, Some(&family)) => {
                 format!("The kinds of {} together have a higher degree than {rival}.", knowledge.domain().name(family))
             }
-            (Grounds::Own, None) => format!(
+            (DecidedBy::Own, None) => format!(
                 "{own} led when the labels were chosen. {rival} has the higher degree only through the final labels \
                  around it, which were chosen at the same time."
             ),

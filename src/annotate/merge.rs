@@ -129,7 +129,7 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
         .iter()
         .map(|region| Part { shares: region.zones, cover: region.cover, counts: region.counts })
         .collect();
-    words::assert_verdicts(&mut abox, &segments.verdicts, photo, &individuals, &parts);
+    words::assert_phrase_matches(&mut abox, &segments.phrase_matches, photo, &individuals, &parts);
     for &condition in &segments.conditions {
         abox.assert_type(photo, knowledge.signature.conditions[condition as usize]);
     }
@@ -157,9 +157,11 @@ fn describe(segments: &Segments, state: &Labelled, members: &[usize], bounds: Bo
     let share = |member: usize| segments.areas[member] as f32 / area as f32;
     let (mut shares, mut taught) = (FxHashMap::default(), FxHashMap::default());
     for &member in members {
-        let looks =
+        let appearance =
             analysis.segments[member].facts.0.into_iter().filter(|value| value.feature().evidence() <= Evidence::T);
-        looks.flat_map(Value::with_superclasses).for_each(|value| *shares.entry(value).or_insert(0.0) += share(member));
+        appearance
+            .flat_map(Value::with_superclasses)
+            .for_each(|value| *shares.entry(value).or_insert(0.0) += share(member));
         segments.corrected[member]
             .taught
             .into_iter()

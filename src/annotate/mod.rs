@@ -41,7 +41,7 @@ use crate::dataset::{LabelMask, Runs};
 use crate::knowledge::{self, Knowledge, KnowledgeBase, Recogniser, Setup};
 use crate::logic::ClassId;
 use crate::photo::{self, ContentId, Metadata, Photo};
-use crate::words::{Description, Verdict};
+use crate::words::{Description, PhraseMatch};
 
 /// Why a photo cannot be annotated.
 #[derive(Debug, thiserror::Error)]
@@ -133,13 +133,16 @@ impl Annotator {
         !self.setup.no_words && self.knowledge.space().is_some() && !self.knowledge.phrases.is_empty()
     }
 
-    /// How a photo stands to each phrase of the ontology. Without a description, none holds.
-    pub(crate) fn verdicts(&self, description: Option<&Description>) -> Result<Vec<(ClassId, Verdict)>, Error> {
-        let (Some(description), mut verdicts) = (description, Vec::new()) else { return Ok(Vec::new()) };
+    /// How well a photo matches each phrase of the ontology. Without a description, none holds.
+    pub(crate) fn phrase_matches(
+        &self,
+        description: Option<&Description>,
+    ) -> Result<Vec<(ClassId, PhraseMatch)>, Error> {
+        let (Some(description), mut phrase_matches) = (description, Vec::new()) else { return Ok(Vec::new()) };
         for (phrase, class) in &self.knowledge.phrases {
-            verdicts.push((*class, description.judge(phrase, &*self.setup.meaning(&phrase.text)?)));
+            phrase_matches.push((*class, description.match_phrase(phrase, &*self.setup.text_embedding(&phrase.text)?)));
         }
-        Ok(verdicts)
+        Ok(phrase_matches)
     }
 
     pub(crate) fn without_words(&self) -> Self {
@@ -239,7 +242,7 @@ impl Annotator {
     pub fn reason(&self, photo: &Analysed, plot: Option<&LabelMask>) -> Result<Reasoned, Error> {
         match plot {
             Some(mask) => PlotLabeller::new(self, photo).label(&Runs::from(mask)),
-            None => resolve::resolve(&self.knowledge, photo, None, self.verdicts(photo.description.as_ref())?),
+            None => resolve::resolve(&self.knowledge, photo, None, self.phrase_matches(photo.description.as_ref())?),
         }
     }
 

@@ -60,8 +60,8 @@ impl<'a> PlotLabeller<'a> {
     }
 
     fn reason(&self, plot: Plot) -> Result<Reasoned, Error> {
-        let verdicts = self.annotator.verdicts(self.photo.description.as_ref())?;
-        resolve::resolve(&self.annotator.knowledge, self.photo, Some(&plot), verdicts)
+        let phrase_matches = self.annotator.phrase_matches(self.photo.description.as_ref())?;
+        resolve::resolve(&self.annotator.knowledge, self.photo, Some(&plot), phrase_matches)
     }
 
     fn full_size(&self) -> Result<&RgbImage, Error> {

@@ -1,14 +1,14 @@
 //! Chooses labels, and withdraws them until no non-concept holds.
 
 use super::constraints::Labelling;
-use super::decide::{Grounds, Options, decide};
+use super::decide::{DecidedBy, Options, decide};
 use super::merge::{self, Merged};
 use super::plot::Plot;
 use super::segments::{Labelled, Segments};
 use super::{Analysed, Annotation, Error, Segment, Withdrawal};
 use crate::knowledge::{ConceptId, Kind, Knowledge};
 use crate::logic::{ABox, ClassId, IndividualId};
-use crate::words::Verdict;
+use crate::words::PhraseMatch;
 
 /// How often labels are chosen again in the light of the neighbours' labels. Beside appearance, further rounds only let
 /// a close call spread, and make cover less steady.
@@ -24,10 +24,10 @@ pub struct Reasoned {
     /// The regions of the whole result that a search matched, if this is one of its photos.
     pub(crate) matched: Option<Vec<usize>>,
     /// What the library adds to its keywords, if this is one of a search's photos.
-    pub(crate) findings: crate::export::Findings,
+    pub(crate) findings: crate::export::KeywordEvidence,
     /// Whether the photo has a description, without which no phrase can be judged.
     pub(crate) is_described: bool,
-    pub(super) grounds: Vec<Grounds>,
+    pub(super) decided_by: Vec<DecidedBy>,
     pub(super) segments: Segments,
     pub(super) state: Labelled,
     pub(super) merged: Merged,
@@ -68,9 +68,9 @@ impl Reasoned {
         (&self.state.scores[segment], pieces.filter(is_axiom))
     }
 
-    /// What its regions follow from, corrections aside.
-    pub(crate) fn basis(&self) -> crate::knowledge::Basis {
-        self.segments.knowledge.basis(&self.segments.looks)
+    /// A hash of what its regions follow from, corrections aside.
+    pub(crate) fn input_hash(&self) -> crate::knowledge::InputHash {
+        self.segments.knowledge.input_hash(&self.segments.graded_facts)
     }
 
     /// The names that the user's corrections keep the photo from resembling.
@@ -78,9 +78,9 @@ impl Reasoned {
         &self.segments.denied_names
     }
 
-    /// How the photo stands to each phrase of the ontology.
-    pub(crate) fn verdicts(&self) -> &[(ClassId, Verdict)] {
-        &self.segments.verdicts
+    /// How well the photo matches each phrase of the ontology.
+    pub(crate) fn phrase_matches(&self) -> &[(ClassId, PhraseMatch)] {
+        &self.segments.phrase_matches
     }
 
     /// A segment's degree for each of [`Knowledge::labels`].
@@ -93,9 +93,9 @@ pub(super) fn resolve(
     knowledge: &std::sync::Arc<Knowledge>,
     photo: &Analysed,
     plot: Option<&Plot>,
-    verdicts: Vec<(ClassId, Verdict)>,
+    phrase_matches: Vec<(ClassId, PhraseMatch)>,
 ) -> Result<Reasoned, Error> {
-    let segments = Segments::new(knowledge, photo, plot, verdicts)?;
+    let segments = Segments::new(knowledge, photo, plot, phrase_matches)?;
     let options_of = |scores: &[Vec<f32>]| -> Options {
         let of_segment = |scores: &Vec<f32>| {
             let mut degrees = scores.clone();
@@ -119,17 +119,17 @@ pub(super) fn resolve(
     let mut withdrawals = Vec::new();
     // Each turn bars a label for good, so this ends.
     let merged = loop {
-        let next_yield = |abox, individual_of| {
+        let next_retraction = |abox, individual_of| {
             Labelling { segments: &segments, labels: &state.labels, options: &options, abox, individual_of }
-                .next_yield()
+                .next_retraction()
         };
-        let (step, is_of_region) = match next_yield(&state.abox, &segments.individuals) {
+        let (step, is_of_region) = match next_retraction(&state.abox, &segments.individuals) {
             Some(step) => (step, false),
             // Merging makes new relations and logical concepts, so the constraints are checked on its result too.
             None => {
                 let merged = merge::merge(&segments, &state);
                 let individual_of: Vec<_> = merged.region_of.iter().map(|&region| merged.individuals[region]).collect();
-                let Some(step) = next_yield(&merged.abox, &individual_of) else { break merged };
+                let Some(step) = next_retraction(&merged.abox, &individual_of) else { break merged };
                 (step, true)
             }
         };
@@ -166,7 +166,7 @@ pub(super) fn resolve(
         matched: None,
         findings: Default::default(),
         is_described: photo.description.is_some(),
-        grounds: decision.grounds,
+        decided_by: decision.decided_by,
         segments,
         state,
         merged,

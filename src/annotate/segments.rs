@@ -8,10 +8,10 @@ use super::plot::Plot;
 use super::{Analysed, Error, decide};
 use crate::analysis::Analysis;
 use crate::features::{self, Condition};
-use crate::knowledge::{ConceptId, Knowledge, Look};
+use crate::knowledge::{ConceptId, GradedFacts, Knowledge};
 use crate::logic::{ABox, ClassId, IndividualId};
 use crate::segment::{self, Neighbours};
-use crate::words::{Description, Verdict};
+use crate::words::{Description, PhraseMatch};
 
 /// What stays the same while labels are chosen.
 pub(super) struct Segments {
@@ -19,8 +19,8 @@ pub(super) struct Segments {
     /// The photo's analysis, split along the user's corrections and the plot.
     pub analysis: Analysis,
     pub description: Option<Description>,
-    /// How the photo stands to each phrase of the ontology.
-    pub verdicts: Vec<(ClassId, Verdict)>,
+    /// How well the photo matches each phrase of the ontology.
+    pub phrase_matches: Vec<(ClassId, PhraseMatch)>,
     pub conditions: Vec<Condition>,
     /// Whether the photo has no colour at all.
     pub is_grey: bool,
@@ -40,7 +40,7 @@ pub(super) struct Segments {
     /// The say that segments have in each other's labels, if degrees are likelihoods.
     pub votes: Option<nalgebra::DMatrix<f32>>,
     /// Empty without appearance.
-    pub looks: Vec<Look>,
+    pub graded_facts: Vec<GradedFacts>,
     pub individuals: Vec<IndividualId>,
     /// All facts and no labels, saturated.
     facts: ABox,
@@ -66,7 +66,7 @@ impl Segments {
         knowledge: &Arc<Knowledge>,
         photo: &Analysed,
         plot: Option<&Plot>,
-        mut verdicts: Vec<(ClassId, Verdict)>,
+        mut phrase_matches: Vec<(ClassId, PhraseMatch)>,
     ) -> Result<Self, Error> {
         if knowledge.space().is_some_and(|space| photo.analysis.space != Some(space)) {
             return Err(Error::OtherSpace(photo.path.clone()));
@@ -100,7 +100,7 @@ impl Segments {
 
         let mut corrected = corrections.over(map);
         let denied_names = corrections.denied_names(&analysis, &corrected);
-        verdicts.retain(|&(class, _)| !knowledge.is_among_names(class, &denied_names));
+        phrase_matches.retain(|&(class, _)| !knowledge.is_among_names(class, &denied_names));
 
         let times = features::times_of(photo.taken.as_deref(), photo.latitude);
         let times: Vec<ClassId> = times.iter().map(|name| knowledge.core_class(name)).collect();
@@ -115,14 +115,14 @@ impl Segments {
             knowledge.signature.assert_facts(&mut abox, individual, &common_types, &segment.facts.0);
             individuals.push(individual);
         }
-        let looks = knowledge.looks(&analysis, &corrections.all);
-        for (&individual, look) in individuals.iter().zip(&looks) {
-            for &fact in &look.facts {
+        let graded_facts = knowledge.graded_facts(&analysis, &corrections.all);
+        for (&individual, of_segment) in individuals.iter().zip(&graded_facts) {
+            for &fact in &of_segment.facts {
                 abox.assert_type(individual, fact);
             }
         }
         for (&individual, &zone) in individuals.iter().zip(description.iter().flat_map(Description::zone_of)) {
-            for (class, _) in verdicts.iter().filter(|(_, verdict)| verdict.shows_in(zone)) {
+            for (class, _) in phrase_matches.iter().filter(|(_, phrase_match)| phrase_match.shows_in(zone)) {
                 abox.assert_type(individual, *class);
             }
         }
@@ -148,7 +148,7 @@ impl Segments {
         Ok(Self {
             knowledge: knowledge.clone(),
             description,
-            verdicts,
+            phrase_matches,
             conditions,
             is_grey: swatches.is_grey(),
             times,
@@ -160,7 +160,7 @@ impl Segments {
             neighbours,
             areas,
             in_plot,
-            looks,
+            graded_facts,
             individuals,
             facts: abox,
             first_scores,

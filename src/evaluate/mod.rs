@@ -49,7 +49,7 @@ pub struct Confusion {
 
 /// Accuracy in percent.
 #[derive(Clone, Debug, Serialize)]
-pub struct Alone {
+pub struct AppearanceBaseline {
     /// Pixel accuracy.
     pub pixel: f64,
     /// Mean intersection over union.
@@ -81,7 +81,7 @@ pub struct Evaluation {
     /// Mean intersection over union, over the labels that occur.
     pub miou: f64,
     /// The accuracy of the appearance scorer without the ontology; `None` without appearance.
-    pub appearance_alone: Option<Alone>,
+    pub appearance_alone: Option<AppearanceBaseline>,
     /// Where the label is a superclass. The other figures score the best subclass there.
     pub undecided: Undecided,
     /// How near cover is.
@@ -129,7 +129,7 @@ pub struct Labels<'a> {
 impl<'a> Labels<'a> {
     fn new(labels: &'a [String], knowledge: &'a Knowledge) -> Self {
         let domain = knowledge.domain();
-        let meaning = |label: &String| {
+        let resolve = |label: &String| {
             let concept = domain.find(label).filter(|&id| id != ConceptId::UNKNOWN);
             let Some(chosen) = knowledge.chosen_classes() else { return concept };
             // The truth is gathered as results are, but where it is coarser than the classes.
@@ -138,7 +138,7 @@ impl<'a> Labels<'a> {
             let is_coarser = class == ConceptId::UNKNOWN && chosen.iter().any(|&own| domain.is_a(own, concept));
             Some(if is_coarser { concept } else { class })
         };
-        let concepts: Vec<_> = labels.iter().map(meaning).collect();
+        let concepts: Vec<_> = labels.iter().map(resolve).collect();
         let name = |(label, concept): (&'a String, &Option<ConceptId>)| match concept {
             Some(class) if knowledge.chosen_classes().is_some() => domain.name(*class),
             _ => label.as_str(),
@@ -256,7 +256,7 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
     let alone = (!total.alone.is_empty()).then(|| score(&total.alone, &labels.names));
     Ok(Evaluation {
         photos: dataset.len(),
-        appearance_alone: alone.map(|alone| Alone { pixel: alone.pixel, miou: alone.miou }),
+        appearance_alone: alone.map(|alone| AppearanceBaseline { pixel: alone.pixel, miou: alone.miou }),
         withdrawn: total.withdrawn,
         empty_shapes: total.empty_shapes,
         trained_on: total.trained_on,
@@ -326,7 +326,7 @@ impl fmt::Display for Evaluation {
             "Pixel accuracy  {:5.1} %\nClass accuracy  {:5.1} %\nMean IoU        {:5.1} %",
             self.pixel, self.class, self.miou
         )?;
-        if let Some(Alone { pixel, miou }) = self.appearance_alone {
+        if let Some(AppearanceBaseline { pixel, miou }) = self.appearance_alone {
             writeln!(out, "Appearance alone would give {pixel:.1} % of pixels and a mean IoU of {miou:.1} %")?;
         }
         let (Undecided { share, leaf_precision, precision }, CoverError { error, error_of_masks, within_interval }) =

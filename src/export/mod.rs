@@ -30,7 +30,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use batch::Batch;
 pub use error::Error;
-pub use xmp::{Change, Findings, Ground, read_keywords};
+pub use xmp::{Change, Ground, KeywordEvidence, read_keywords};
 
 use crate::annotate::{Annotation, Reasoned};
 use crate::knowledge::{ConceptId, Knowledge};

@@ -41,8 +41,8 @@ impl Facts {
 
 /// Each region's facts and mean colour, in a picture that has the map's size.
 pub fn measure(pixels: &RgbImage, map: &Partition) -> Vec<(Facts, [u8; 3])> {
-    let looks = mean_colours(pixels, map).into_iter().zip(gradients(pixels, map));
-    (looks.zip(frame(map)))
+    let measured = mean_colours(pixels, map).into_iter().zip(gradients(pixels, map));
+    (measured.zip(frame(map)))
         .map(|((colour, gradients), [background, height, top, bottom, size, shape])| {
             let [texture, contrast, grain, edges] = gradients.values();
             let facts = Facts([

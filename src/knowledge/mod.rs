@@ -34,7 +34,9 @@ pub(crate) use storage::inbox::Refusal;
 pub(crate) use storage::inbox::{Answer, Ticket};
 pub(crate) use storage::photos::Recogniser;
 pub use storage::repair::{Loss, Repaired};
-pub(crate) use tbox::{Basis, Correction, Look, Meant, OTHER, RegionABox, RegionAssertions, Signature};
+pub(crate) use tbox::{
+    Correction, GradedFacts, InputHash, OTHER, RegionABox, RegionAssertions, ResolvedLabel, Signature,
+};
 pub use tbox::{Knowledge, Resemblance, class_names};
 pub use teaching::forget::Forgotten;
 pub use teaching::names::Edit;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::analysis::{Analyser, Quality};
 use crate::vit::{self, ImageTower, Network, Space, TextTower};
-use crate::words::{self, Meaning};
+use crate::words::{self, TextEmbedding};
 
 /// Told `(done, total)` as work goes on.
 pub type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
@@ -30,14 +30,14 @@ pub struct Setup {
 }
 
 /// How many phrases keep their vectors.
-const KEPT_MEANINGS: usize = 4096;
+const CACHED_EMBEDDINGS: usize = 4096;
 
 #[derive(Default)]
 struct Models {
     network: Slot<Network>,
     image_tower: Slot<ImageTower>,
     text_tower: Slot<TextTower>,
-    meanings: Mutex<HashMap<String, Arc<Meaning>>>,
+    text_embeddings: Mutex<HashMap<String, Arc<TextEmbedding>>>,
 }
 
 type Slot<T> = Mutex<Option<Arc<T>>>;
@@ -82,21 +82,21 @@ impl Setup {
     }
 
     /// The vector of a phrase. One that is not built in takes the text model.
-    pub(crate) fn meaning(&self, text: &str) -> Result<Arc<Meaning>, vit::Error> {
-        let meanings = || self.models.meanings.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(meaning) = meanings().get(text) {
-            return Ok(meaning.clone());
+    pub(crate) fn text_embedding(&self, text: &str) -> Result<Arc<TextEmbedding>, vit::Error> {
+        let text_embeddings = || self.models.text_embeddings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(text_embedding) = text_embeddings().get(text) {
+            return Ok(text_embedding.clone());
         }
-        let meaning = Arc::new(match words::shipped(text) {
-            Some(meaning) => meaning.clone(),
-            None => Meaning::of(&self.loaded(&self.models.text_tower, TextTower::load)?.embed(text)),
+        let text_embedding = Arc::new(match words::shipped(text) {
+            Some(text_embedding) => text_embedding.clone(),
+            None => TextEmbedding::of(&self.loaded(&self.models.text_tower, TextTower::load)?.embed(text)),
         });
-        let mut meanings = meanings();
-        if meanings.len() >= KEPT_MEANINGS {
-            meanings.clear();
+        let mut text_embeddings = text_embeddings();
+        if text_embeddings.len() >= CACHED_EMBEDDINGS {
+            text_embeddings.clear();
         }
-        meanings.insert(text.to_owned(), meaning.clone());
-        Ok(meaning)
+        text_embeddings.insert(text.to_owned(), text_embedding.clone());
+        Ok(text_embedding)
     }
 
     /// Returns a function to call as each of `total` examples is done.

@@ -1,6 +1,6 @@
 //! Knowledge that is learned from made-up analyses, for tests that need no model.
 
-use super::learn::{self, Effort, Hints, Layer, Studied, Study, Weighing};
+use super::learn::{self, Hints, Layer, MeasuredExample, Measurements, TrainingMode, Weighing};
 use super::storage::example::{Example, Role};
 use super::{Domain, Knowledge, Stamps};
 use crate::analysis::Analysis;
@@ -35,24 +35,25 @@ pub fn taught(
     let example = |(_, name): &(_, &str)| Example::bare(Role::Trained, vec![domain.term(domain.find(name).unwrap())]);
     let examples: Vec<Example> = photos.iter().map(example).collect();
     let everywhere = LabelMask { width: 1, height: 1, values: vec![1] };
-    let study = |(example, (analysis, _))| Studied {
+    let measure = |(example, (analysis, _))| MeasuredExample {
         example,
         hints: Hints::default(),
-        study: Study::new(analysis, &everywhere),
+        measurements: Measurements::new(analysis, &everywhere),
     };
-    let studied: Vec<Studied> = examples.iter().zip(photos).map(study).collect();
-    let mut layer = learn::extend(&Layer::empty(Some(SPACE)), &domain, &studied, Effort::Train, Weighing::Learned);
+    let measured: Vec<MeasuredExample> = examples.iter().zip(photos).map(measure).collect();
+    let mut layer =
+        learn::extend(&Layer::empty(Some(SPACE)), &domain, &measured, TrainingMode::Train, Weighing::Learned);
     if !lessons.is_empty() {
         let example =
             |(role, name, _): &(Role, &str, _)| Example::bare(*role, vec![domain.term(domain.find(name).unwrap())]);
         let examples: Vec<Example> = lessons.iter().map(example).collect();
-        let study = |(example, (_, _, analysis))| Studied {
+        let measure = |(example, (_, _, analysis))| MeasuredExample {
             example,
             hints: Hints::default(),
-            study: Study::new(analysis, &everywhere),
+            measurements: Measurements::new(analysis, &everywhere),
         };
-        let studied: Vec<Studied> = examples.iter().zip(lessons).map(study).collect();
-        layer = learn::extend(&layer, &domain, &studied, Effort::Teach, Weighing::Learned);
+        let measured: Vec<MeasuredExample> = examples.iter().zip(lessons).map(measure).collect();
+        layer = learn::extend(&layer, &domain, &measured, TrainingMode::Teach, Weighing::Learned);
     }
     for name in hidden {
         layer.hide(&format!("{NAMESPACE}{name}"));

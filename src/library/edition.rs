@@ -1,8 +1,8 @@
-//! One state of a knowledge base, loaded no further than is needed.
+//! A snapshot of a knowledge base, loaded no further than is needed.
 
 use std::sync::{Arc, OnceLock};
 
-use super::matching::openness::Obligations;
+use super::matching::entailment::ModelCheck;
 use super::query::Lexicon;
 use super::storage::summary;
 use super::{Error, Result};
@@ -10,7 +10,7 @@ use crate::annotate::Annotator;
 use crate::knowledge::{Domain, KnowledgeBase, Setup, Stamps};
 use crate::vit::Space;
 
-/// One state of a knowledge base. A search needs only its domain and its version, which load in a few milliseconds;
+/// A snapshot of a knowledge base. A search needs only its domain and its version, which load in a few milliseconds;
 /// the learned axioms follow when something has to be labelled. Clones share it. After a change, make a new one.
 #[derive(Clone)]
 pub struct Edition {
@@ -28,7 +28,7 @@ pub struct Edition {
 struct Parts {
     source: Source,
     lexicon: OnceLock<Lexicon>,
-    obligations: OnceLock<Obligations>,
+    model_check: OnceLock<ModelCheck>,
 }
 
 enum Source {
@@ -57,7 +57,7 @@ impl Edition {
     }
 
     fn new(source: Source, stamps: &Stamps, space: Option<Space>, setup: &Setup) -> Self {
-        let parts = Arc::new(Parts { source, lexicon: OnceLock::new(), obligations: OnceLock::new() });
+        let parts = Arc::new(Parts { source, lexicon: OnceLock::new(), model_check: OnceLock::new() });
         Self { stamp: stamp(stamps), space, setup: setup.clone(), parts, in_classes: None, keywords: None }
     }
 
@@ -125,7 +125,7 @@ impl Edition {
         self.parts.lexicon.get_or_init(|| Lexicon::new(self.domain()))
     }
 
-    pub(super) fn obligations(&self) -> &Obligations {
-        self.parts.obligations.get_or_init(|| Obligations::new(self.domain()))
+    pub(super) fn model_check(&self) -> &ModelCheck {
+        self.parts.model_check.get_or_init(|| ModelCheck::new(self.domain()))
     }
 }

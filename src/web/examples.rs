@@ -74,11 +74,15 @@ pub async fn concepts(Extension(app): Shared) -> Json<Vec<Value>> {
 }
 
 #[derive(Deserialize)]
-pub struct Of {
+pub struct ConceptName {
     concept: String,
 }
 
-pub async fn list(Extension(app): Shared, Query(of): Query<Of>, Query(window): Query<Window>) -> Result<Json<Value>> {
+pub async fn list(
+    Extension(app): Shared,
+    Query(of): Query<ConceptName>,
+    Query(window): Query<Window>,
+) -> Result<Json<Value>> {
     app.quick(move |app| {
         let snapshot = app.snapshot();
         let domain = &snapshot.inventory.domain;

@@ -20,7 +20,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::failure::{Failure, Result};
-use super::search::Wanted;
+use super::search::SearchParameters;
 use super::state::{App, Shared};
 use crate::library::Found;
 use crate::{Edition, Format, Request, Watch, photo};
@@ -44,11 +44,11 @@ struct Attachment {
 }
 
 impl App {
-    fn found(&self, wanted: &Wanted, edition: &Edition) -> Result<Found> {
+    fn found(&self, wanted: &SearchParameters, edition: &Edition) -> Result<Found> {
         Ok(self.library.search_files(&self.query(wanted, edition)?, usize::MAX, &Watch::default())?)
     }
 
-    fn attachment(&self, wanted: &Wanted, download: &Download) -> Result<Attachment> {
+    fn attachment(&self, wanted: &SearchParameters, download: &Download) -> Result<Attachment> {
         let mut edition = self.snapshot().edition.clone();
         if let Some(classes) = &download.classes {
             let classes: Vec<String> = serde_json::from_str(classes).map_err(Failure::invalid)?;
@@ -110,7 +110,7 @@ fn zip(folder: &Path, file: &mut File) -> io::Result<()> {
 
 pub async fn download(
     Extension(app): Shared,
-    Parameters(wanted): Parameters<Wanted>,
+    Parameters(wanted): Parameters<SearchParameters>,
     Parameters(download): Parameters<Download>,
 ) -> Result<impl IntoResponse> {
     let Attachment { name, mut file, skipped } = app.decoding(move |app| app.attachment(&wanted, &download)).await?;
@@ -130,7 +130,7 @@ pub async fn download(
     Ok((headers, Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(file)))))
 }
 
-pub async fn write_sidecars(Extension(app): Shared, Json(wanted): Json<Wanted>) -> Result<Json<Value>> {
+pub async fn write_sidecars(Extension(app): Shared, Json(wanted): Json<SearchParameters>) -> Result<Json<Value>> {
     app.decoding(move |app| {
         let edition = &app.snapshot().edition;
         let (sender, skipped) = mpsc::channel();

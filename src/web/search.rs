@@ -23,7 +23,7 @@ const LONGEST_QUEUE: u32 = 500;
 const STACKED: usize = 600;
 
 #[derive(Deserialize)]
-pub struct Wanted {
+pub struct SearchParameters {
     #[serde(default)]
     pub q: String,
     like: Option<String>,
@@ -36,7 +36,7 @@ pub struct Wanted {
     nearest: bool,
 }
 
-impl Wanted {
+impl SearchParameters {
     /// The text of the query, unless the box is blank.
     fn text(&self) -> Option<&str> {
         Some(self.q.as_str()).filter(|text| !text.trim().is_empty())
@@ -45,7 +45,7 @@ impl Wanted {
 
 impl App {
     /// The page stacks the results itself, for it shows what each stack holds.
-    pub fn query(&self, wanted: &Wanted, edition: &Edition) -> Result<Query> {
+    pub fn query(&self, wanted: &SearchParameters, edition: &Edition) -> Result<Query> {
         let like = wanted.like.as_ref().map(|id| self.photo(id)).transpose()?.map(Reference::Photo);
         let search = SearchOptions {
             text: wanted.text(),
@@ -71,7 +71,7 @@ fn same_region(annotation: &Annotation, domain: &Domain, stored: &RegionReport) 
 
 pub async fn search(
     Extension(app): Shared,
-    Parameters(wanted): Parameters<Wanted>,
+    Parameters(wanted): Parameters<SearchParameters>,
     Parameters(window): Parameters<Window>,
 ) -> Result<Json<Value>> {
     app.quick(move |app| {
@@ -111,7 +111,7 @@ pub async fn search(
 pub async fn matches(
     Extension(app): Shared,
     Path(id): Path<String>,
-    Parameters(wanted): Parameters<Wanted>,
+    Parameters(wanted): Parameters<SearchParameters>,
 ) -> Result<Json<Value>> {
     app.quick(move |app| {
         let (snapshot, photo) = (app.snapshot(), app.photo(&id)?);
@@ -134,7 +134,7 @@ pub async fn chips(Extension(app): Shared) -> Result<Json<Vec<Facet>>> {
     app.quick(|app| Ok(Json(app.library.concept_facets(&app.snapshot().edition)?))).await
 }
 
-pub async fn facets(Extension(app): Shared, Parameters(wanted): Parameters<Wanted>) -> Result<Json<Facets>> {
+pub async fn facets(Extension(app): Shared, Parameters(wanted): Parameters<SearchParameters>) -> Result<Json<Facets>> {
     app.quick(move |app| {
         let edition = &app.snapshot().edition;
         Ok(Json(app.library.facets(&app.library.search(&app.query(&wanted, edition)?)?, edition)?))
@@ -156,12 +156,15 @@ pub async fn overview(Extension(app): Shared) -> Result<Json<Value>> {
 }
 
 #[derive(Deserialize)]
-pub struct About {
+pub struct QueueParameters {
     concept: Option<String>,
     limit: Option<u32>,
 }
 
-pub async fn uncertain(Extension(app): Shared, Parameters(about): Parameters<About>) -> Result<Json<Vec<Value>>> {
+pub async fn uncertain(
+    Extension(app): Shared,
+    Parameters(about): Parameters<QueueParameters>,
+) -> Result<Json<Vec<Value>>> {
     app.quick(move |app| {
         let (snapshot, mut queue) = (app.snapshot(), Vec::new());
         let edition = &snapshot.edition;

@@ -3,7 +3,7 @@
 use image::RgbImage;
 
 use super::zones::{self, ZONES};
-use super::{Meaning, Phrase, Sight, background};
+use super::{ImageEmbedding, Phrase, TextEmbedding, background};
 use crate::analysis::Analysis;
 use crate::logic::{ABox, ClassId, IndividualId};
 use crate::segment::{self, Grid};
@@ -26,13 +26,13 @@ pub type Shares = [u8; ZONES];
 /// A photo's vector, and those of its zones.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Description {
-    /// The whole photo's first.
-    sights: Vec<u8>,
+    /// In their stored form: the whole photo's, and then each zone's.
+    image_embeddings: Vec<u8>,
     /// Each segment's zone.
     zone_of: Vec<u8>,
 }
 
-/// A region, as far as phrases care.
+/// What is needed of a region to match it with a phrase.
 #[derive(Clone, Copy)]
 pub struct Part {
     pub shares: Shares,
@@ -40,9 +40,9 @@ pub struct Part {
     pub counts: bool,
 }
 
-/// How a photo stands to a phrase.
+/// How well a photo matches a phrase, and which of its zones show it.
 #[derive(Clone, Copy, Debug)]
-pub struct Verdict {
+pub struct PhraseMatch {
     /// From 0 to 1, for the whole photo.
     pub grade: f32,
     /// Whether the photo is in the phrase's class.
@@ -59,11 +59,11 @@ impl Description {
     /// Describes a photo that was analysed with appearance.
     pub fn new(tower: &ImageTower, pixels: &RgbImage, analysis: &Analysis) -> Self {
         let raw = Self::raw(tower, pixels, analysis);
-        let mut sights = raw.whole().bytes().to_vec();
-        for parts in zones::look_alikes(analysis, &raw) {
-            Sight::append_mean(&mut sights, &parts, ZONE_STEP);
+        let mut image_embeddings = raw.whole().bytes().to_vec();
+        for parts in zones::similar_zones(analysis, &raw) {
+            ImageEmbedding::append_mean(&mut image_embeddings, &parts, ZONE_STEP);
         }
-        Self { sights, zone_of: raw.zone_of }
+        Self { image_embeddings, zone_of: raw.zone_of }
     }
 
     /// What SigLIP alone makes of a photo. Each zone's vector then has much of the photo's subject in it.
@@ -72,20 +72,20 @@ impl Description {
         let (zones, zone_of) = zones::divide(analysis);
         let means =
             segment::pool(&zones, &Grid { rows: patches.rows, columns: patches.columns, values: &patches.patches });
-        let mut sights = Vec::new();
-        Sight::append(&mut sights, &tower.pool(&patches), PHOTO_STEP, background());
+        let mut image_embeddings = Vec::new();
+        ImageEmbedding::append(&mut image_embeddings, &tower.pool(&patches), PHOTO_STEP, background());
         for zone in tower.pool_regions(&means) {
-            Sight::append(&mut sights, &zone, ZONE_STEP, background());
+            ImageEmbedding::append(&mut image_embeddings, &zone, ZONE_STEP, background());
         }
-        Self { sights, zone_of: zone_of.into_iter().map(|zone| zone as u8).collect() }
+        Self { image_embeddings, zone_of: zone_of.into_iter().map(|zone| zone as u8).collect() }
     }
 
-    pub fn whole(&self) -> Sight<'_> {
-        Sight::all(&self.sights).next().expect("it has the photo's own")
+    pub fn whole(&self) -> ImageEmbedding<'_> {
+        ImageEmbedding::all(&self.image_embeddings).next().expect("it has the photo's own")
     }
 
-    pub fn zones(&self) -> impl ExactSizeIterator<Item = Sight<'_>> {
-        Sight::all(&self.sights[Sight::BYTES..])
+    pub fn zones(&self) -> impl ExactSizeIterator<Item = ImageEmbedding<'_>> {
+        ImageEmbedding::all(&self.image_embeddings[ImageEmbedding::BYTES..])
     }
 
     /// Each segment's position among [`Description::zones`].
@@ -95,22 +95,25 @@ impl Description {
 
     /// The same for parts of the segments, given the segment of each.
     pub fn of_parts(&self, parents: &[usize]) -> Self {
-        Self { sights: self.sights.clone(), zone_of: parents.iter().map(|&parent| self.zone_of[parent]).collect() }
+        Self {
+            image_embeddings: self.image_embeddings.clone(),
+            zone_of: parents.iter().map(|&parent| self.zone_of[parent]).collect(),
+        }
     }
 
-    /// The stored form, for this [`Description::VERSION`]. The whole photo's sight leads it, unpacked.
+    /// The stored form, for this [`Description::VERSION`]. The whole photo's embedding leads it, unpacked.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let (whole, zones) = self.sights.split_at(Sight::BYTES);
+        let (whole, zones) = self.image_embeddings.split_at(ImageEmbedding::BYTES);
         [whole, &files::pack(&(zones, &self.zone_of))].concat()
     }
 
     /// Reads the stored form; `None` if it is damaged.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (whole, packed) = bytes.split_at_checked(Sight::BYTES)?;
+        let (whole, packed) = bytes.split_at_checked(ImageEmbedding::BYTES)?;
         let (zones, zone_of): (Vec<u8>, Vec<u8>) = files::unpack(packed)?;
-        let count = zones.len() / Sight::BYTES;
+        let count = zones.len() / ImageEmbedding::BYTES;
         let is_whole = count <= ZONES && zone_of.iter().all(|&zone| usize::from(zone) < count);
-        is_whole.then(|| Self { sights: [whole, &zones].concat(), zone_of })
+        is_whole.then(|| Self { image_embeddings: [whole, &zones].concat(), zone_of })
     }
 
     /// The shares of a region, given each of its segments with its own share.
@@ -127,22 +130,22 @@ impl Description {
         margin - phrase.least_margin() >= -ASIDE_SHORTFALL
     }
 
-    pub fn judge(&self, phrase: &Phrase, meaning: &Meaning) -> Verdict {
-        let margin = self.whole().margin(meaning);
+    pub fn match_phrase(&self, phrase: &Phrase, text_embedding: &TextEmbedding) -> PhraseMatch {
+        let margin = self.whole().margin(text_embedding);
         let (holds, mut zones) = (margin >= phrase.least_margin(), [false; ZONES]);
         if !phrase.is_name && Self::may_show(phrase, margin) {
-            let margins: Vec<f32> = self.zones().map(|zone| zone.margin(meaning)).collect();
+            let margins: Vec<f32> = self.zones().map(|zone| zone.margin(text_embedding)).collect();
             let best = margins.iter().copied().fold(f32::MIN, f32::max);
             let is_there = holds || best >= phrase.least_margin();
             for (shows, margin) in zones.iter_mut().zip(margins) {
                 *shows = is_there && margin >= best - NEAR_BEST;
             }
         }
-        Verdict { grade: vector::sigmoid(margin), holds, zones }
+        PhraseMatch { grade: vector::sigmoid(margin), holds, zones }
     }
 }
 
-impl Verdict {
+impl PhraseMatch {
     pub fn shows_in(&self, zone: u8) -> bool {
         self.zones[usize::from(zone)]
     }
@@ -161,15 +164,15 @@ impl Verdict {
 }
 
 /// Tells the reasoner which phrases a photo looks like, and which its regions do.
-pub fn assert_verdicts(
+pub fn assert_phrase_matches(
     abox: &mut ABox,
-    verdicts: &[(ClassId, Verdict)],
+    phrase_matches: &[(ClassId, PhraseMatch)],
     photo: IndividualId,
     regions: &[IndividualId],
     parts: &[Part],
 ) {
-    for (class, verdict) in verdicts {
-        let shown = verdict.regions(parts).into_iter().map(|(region, _)| regions[region]);
-        shown.chain(verdict.holds.then_some(photo)).for_each(|individual| abox.assert_type(individual, *class));
+    for (class, phrase_match) in phrase_matches {
+        let shown = phrase_match.regions(parts).into_iter().map(|(region, _)| regions[region]);
+        shown.chain(phrase_match.holds.then_some(photo)).for_each(|individual| abox.assert_type(individual, *class));
     }
 }

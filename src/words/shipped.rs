@@ -6,7 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Meaning, Phrase, shipped_subjects};
+use super::{Phrase, TextEmbedding, shipped_subjects};
 use crate::vit::TextTower;
 
 #[derive(Serialize, Deserialize)]
@@ -17,7 +17,7 @@ struct Entry<'a> {
     /// Little-endian.
     vector: &'a [u8],
     #[serde(skip)]
-    meaning: OnceLock<Meaning>,
+    text_embedding: OnceLock<TextEmbedding>,
 }
 
 static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
@@ -25,25 +25,26 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
 });
 
 impl Entry<'_> {
-    fn meaning(&self) -> &Meaning {
-        self.meaning
-            .get_or_init(|| Meaning(self.vector.as_chunks().0.iter().map(|&value| i16::from_le_bytes(value)).collect()))
+    fn text_embedding(&self) -> &TextEmbedding {
+        self.text_embedding.get_or_init(|| {
+            TextEmbedding(self.vector.as_chunks().0.iter().map(|&value| i16::from_le_bytes(value)).collect())
+        })
     }
 }
 
 /// The vector of a phrase, if it is built in.
-pub fn shipped(text: &str) -> Option<&'static Meaning> {
-    ENTRIES.iter().find(|entry| entry.text == text).map(Entry::meaning)
+pub fn shipped(text: &str) -> Option<&'static TextEmbedding> {
+    ENTRIES.iter().find(|entry| entry.text == text).map(Entry::text_embedding)
 }
 
 /// The words that a phrase competes with: a little of everything that photos show.
-pub fn background() -> impl Iterator<Item = &'static Meaning> {
-    ENTRIES.iter().filter(|entry| entry.is_background).map(Entry::meaning)
+pub fn background() -> impl Iterator<Item = &'static TextEmbedding> {
+    ENTRIES.iter().filter(|entry| entry.is_background).map(Entry::text_embedding)
 }
 
 /// The names and synonyms of the shipped knowledge base that gain from their looks.
-pub fn vocabulary() -> impl Iterator<Item = (&'static str, &'static Meaning)> {
-    ENTRIES.iter().filter(|entry| entry.is_vocabulary).map(|entry| (entry.text, entry.meaning()))
+pub fn vocabulary() -> impl Iterator<Item = (&'static str, &'static TextEmbedding)> {
+    ENTRIES.iter().filter(|entry| entry.is_vocabulary).map(|entry| (entry.text, entry.text_embedding()))
 }
 
 /// The word of [`vocabulary`] that was typed, in the singular or the plural.
@@ -60,14 +61,15 @@ pub fn of_vocabulary(typed: &str) -> Option<Phrase> {
 pub fn freeze(background: &[String], vocabulary: &[String], tower: &TextTower) -> Vec<u8> {
     let subjects: Vec<String> = shipped_subjects().map(|keyword| Phrase::new(keyword).text).collect();
     let texts: std::collections::BTreeSet<&String> = background.iter().chain(vocabulary).chain(&subjects).collect();
-    let bytes = |text: &&String| Meaning::of(&tower.embed(text)).0.into_iter().flat_map(i16::to_le_bytes).collect();
+    let bytes =
+        |text: &&String| TextEmbedding::of(&tower.embed(text)).0.into_iter().flat_map(i16::to_le_bytes).collect();
     let vectors: Vec<Vec<u8>> = texts.par_iter().map(bytes).collect();
     let entries = texts.iter().zip(&vectors).map(|(&text, vector)| Entry {
         text,
         is_background: background.contains(text),
         is_vocabulary: vocabulary.contains(text),
         vector,
-        meaning: OnceLock::new(),
+        text_embedding: OnceLock::new(),
     });
     postcard::to_stdvec(&entries.collect::<Vec<_>>()).expect("our types serialise")
 }

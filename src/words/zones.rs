@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
-use super::{Description, Sight};
-use crate::analysis::likeness::unit_rows;
+use super::{Description, ImageEmbedding};
+use crate::analysis::similarity::unit_rows;
 use crate::analysis::{Analysis, Embedding};
 use crate::vit::Space;
 use crate::{files, segment, vector};
@@ -29,7 +29,7 @@ const NEIGHBOURS_WEIGHT: f32 = 2.0;
 pub struct Zone {
     pub embedding: Embedding,
     /// Empty unless the photo is described.
-    sight: Vec<u8>,
+    image_embedding: Vec<u8>,
 }
 
 /// A photo's zones, and each segment's. It must have been analysed with appearance.
@@ -59,12 +59,13 @@ impl Zone {
             Some(description) => description.zone_of().to_vec(),
             None => divide(analysis).1.into_iter().map(|zone| zone as u8).collect(),
         };
-        let mut sights = description.into_iter().flat_map(Description::zones);
+        let mut image_embeddings = description.into_iter().flat_map(Description::zones);
         let mut zones = Vec::new();
         for (embedding, share) in embeddings(analysis, &zone_of) {
-            let sight = sights.next().map(|sight| sight.bytes().to_vec()).unwrap_or_default();
+            let image_embedding =
+                image_embeddings.next().map(|image_embedding| image_embedding.bytes().to_vec()).unwrap_or_default();
             if share >= LEAST_SHARE {
-                zones.push(Self { embedding, sight });
+                zones.push(Self { embedding, image_embedding });
             }
         }
         zones
@@ -78,18 +79,21 @@ impl Zone {
         &SHIPPED
     }
 
-    /// Its vector among words, if its photo is described.
-    pub fn sight(&self) -> Option<Sight<'_>> {
-        Sight::all(&self.sight).next()
+    /// Its SigLIP embedding, if its photo is described.
+    pub fn image_embedding(&self) -> Option<ImageEmbedding<'_>> {
+        ImageEmbedding::all(&self.image_embedding).next()
     }
 }
 
-/// For each zone of a photo, the sights whose weighted mean it should get.
+/// For each zone of a photo, the embeddings whose weighted mean it should get.
 ///
 /// SigLIP spreads a photo's subject over all its patches, so the sky beside a lighthouse reads as a lighthouse too.
 /// DINOv2 knows it for a sky like many others. So a zone is averaged with those that look like it, here and in the
 /// shipped photos. A thing that is like none of those keeps its own vector.
-pub(super) fn look_alikes<'a>(analysis: &Analysis, description: &'a Description) -> Vec<Vec<(Sight<'a>, f32)>> {
+pub(super) fn similar_zones<'a>(
+    analysis: &Analysis,
+    description: &'a Description,
+) -> Vec<Vec<(ImageEmbedding<'a>, f32)>> {
     static SHIPPED_ROWS: LazyLock<DMatrix<f32>> = LazyLock::new(|| {
         unit_rows(&Vec::from_iter(Zone::shipped().iter().map(|zone| &zone.embedding)), Space::DINOV2.width)
     });
@@ -102,15 +106,15 @@ pub(super) fn look_alikes<'a>(analysis: &Analysis, description: &'a Description)
         let mut weights: Vec<f32> = within_photo.column(zone).iter().map(|cos| (cos - SAME_THING).max(0.0)).collect();
         let total = weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
         vector::scale(&mut weights, total.recip());
-        let mut parts: Vec<(Sight, f32)> = description.zones().zip(weights).collect();
+        let mut parts: Vec<(ImageEmbedding, f32)> = description.zones().zip(weights).collect();
 
         let cosines = to_shipped.column(zone);
         let mut near: Vec<usize> = (0..cosines.len()).filter(|&other| cosines[other] > SAME_KIND).collect();
         near.sort_by(|&a, &b| cosines[b].total_cmp(&cosines[a]));
         for other in near.into_iter().take(NEIGHBOURS) {
-            let likeness = (cosines[other] - SAME_KIND) / (1.0 - SAME_KIND);
-            let weight = NEIGHBOURS_WEIGHT * likeness / NEIGHBOURS as f32;
-            parts.extend(Zone::shipped()[other].sight().map(|sight| (sight, weight)));
+            let similarity = (cosines[other] - SAME_KIND) / (1.0 - SAME_KIND);
+            let weight = NEIGHBOURS_WEIGHT * similarity / NEIGHBOURS as f32;
+            parts.extend(Zone::shipped()[other].image_embedding().map(|image_embedding| (image_embedding, weight)));
         }
         parts
     };

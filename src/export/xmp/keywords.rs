@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::wanted::Wanted;
+use super::wanted::SidecarKeywords;
 use crate::dataset::{label_forms, label_key};
 use crate::knowledge::{ConceptId, Domain};
 use crate::photo::xmp::{KEYWORDS, Packet, ROOT, Values, legal};
@@ -16,7 +16,7 @@ pub struct Keywords([Vec<String>; 3]);
 
 impl Keywords {
     /// The wanted keywords, but for those that were `declined`.
-    pub fn of(wanted: &Wanted, domain: &Domain, declined: &[String]) -> Self {
+    pub fn of(wanted: &SidecarKeywords, domain: &Domain, declined: &[String]) -> Self {
         let name = |concept| {
             let keyword = domain.concept(concept).keyword.as_ref()?;
             Some(written(keyword)).filter(|keyword| !declined.contains(keyword))

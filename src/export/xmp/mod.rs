@@ -19,8 +19,8 @@ pub(super) use described::resting_on_words;
 use keywords::Keywords;
 pub use list::read_keywords;
 use photo::xmp::{DECLINED, KEYWORDS, Packet};
-use wanted::Judge;
-pub use wanted::{Findings, Ground};
+use wanted::KeywordChooser;
+pub use wanted::{Ground, KeywordEvidence};
 
 /// The degree from which a label becomes a keyword, unless another is asked for.
 const LEAST_DEGREE: f32 = 0.8;
@@ -56,7 +56,7 @@ pub(super) fn write(
         return Err(Error::Private(path.clone()));
     }
     let unjudged = if reasoned.is_described { &[] } else { resting_on_words };
-    let judge = Judge { reasoned, domain, sure: reasoned.sure_concepts(request.least_degree()), unjudged };
+    let judge = KeywordChooser { reasoned, domain, sure: reasoned.sure_concepts(request.least_degree()), unjudged };
     // Lightroom reads only `IMG.xmp`, and only for RAW files.
     let short = request.short_sidecars || photo::is_raw_shot(path);
     let in_photo = photo::embedded(path, &photo::read(path)?);

@@ -36,18 +36,18 @@ impl Ground {
 
 /// What the library knows of a photo's keywords, beyond its sure labels.
 #[derive(Default)]
-pub struct Findings {
+pub struct KeywordEvidence {
     /// Its subjects, and what a search asked for and found in it.
     pub keywords: Vec<(String, Ground)>,
     /// Whether it looks like a keyword, by the [`label_key`] of each that could be judged.
-    pub looks: FxHashMap<String, bool>,
+    pub resembles: FxHashMap<String, bool>,
     /// The keywords of the concepts that it does not look like at all. `None` if that cannot be judged.
     pub unlike: Option<Vec<String>>,
 }
 
 /// Our keywords for one sidecar.
 #[derive(Default)]
-pub(super) struct Wanted {
+pub(super) struct SidecarKeywords {
     pub concepts: BTreeSet<ConceptId>,
     /// Those that are no concept's.
     pub phrases: Vec<String>,
@@ -56,7 +56,7 @@ pub(super) struct Wanted {
 }
 
 /// Decides on the keywords of one photo.
-pub(super) struct Judge<'a> {
+pub(super) struct KeywordChooser<'a> {
     pub reasoned: &'a Reasoned,
     pub domain: &'a Domain,
     pub sure: BTreeSet<ConceptId>,
@@ -64,11 +64,11 @@ pub(super) struct Judge<'a> {
     pub unjudged: &'a [ConceptId],
 }
 
-impl Judge<'_> {
+impl KeywordChooser<'_> {
     /// The keywords for a sidecar that has these values.
-    pub fn wanted(&self, sidecar: &Values) -> Wanted {
+    pub fn wanted(&self, sidecar: &Values) -> SidecarKeywords {
         let earlier = sidecar.get(KEYWORDS[0].added);
-        let mut wanted = Wanted { concepts: self.sure.clone(), ..Wanted::default() };
+        let mut wanted = SidecarKeywords { concepts: self.sure.clone(), ..SidecarKeywords::default() };
         for keyword in self.unlike(sidecar) {
             for concept in self.concepts_called(&keyword) {
                 if self.is_conjecture(concept) && wanted.concepts.remove(&concept) {
@@ -126,9 +126,9 @@ impl Judge<'_> {
     /// Whether a keyword that was written earlier holds, or cannot be judged.
     fn stays(&self, keyword: &str, ground: Ground) -> bool {
         let may_show = |concept: &ConceptId| self.reasoned.shows(*concept) || self.unjudged.contains(concept);
-        let looks = self.reasoned.findings.looks.get(&label_key(keyword)).copied();
+        let resembles = self.reasoned.findings.resembles.get(&label_key(keyword)).copied();
         self.concepts_called(keyword).iter().any(may_show)
-            || !self.is_denied(keyword) && looks.unwrap_or(ground == Ground::Words)
+            || !self.is_denied(keyword) && resembles.unwrap_or(ground == Ground::Words)
     }
 
     /// Whether the user's corrections say that the photo only looks like this.
@@ -145,7 +145,7 @@ impl Judge<'_> {
     }
 }
 
-impl Wanted {
+impl SidecarKeywords {
     /// Records the grounds of those keywords that the sidecar has as ours, and which were withheld.
     pub fn record(&self, sidecar: &mut Packet) {
         let ours = self.grounds.iter().filter(|(keyword, _)| sidecar.values().get(KEYWORDS[0].added).contains(keyword));

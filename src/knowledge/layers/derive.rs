@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::shipped;
 use crate::analysis::{self, Analysis, Quality};
 use crate::files;
-use crate::knowledge::learn::{self, Effort, Hints, Layer, Studied, Study};
+use crate::knowledge::learn::{self, Hints, Layer, MeasuredExample, Measurements, TrainingMode};
 use crate::knowledge::ontology::domain::Domain;
 use crate::knowledge::ontology::upgrade;
 use crate::knowledge::storage::example::{self, Damaged, Example, Role};
@@ -41,7 +41,7 @@ struct Stage<'a> {
     /// Identifies all its input, the earlier stages included.
     key: blake3::Hash,
     examples: Vec<&'a Example>,
-    effort: Effort,
+    mode: TrainingMode,
 }
 
 impl Sources {
@@ -109,15 +109,17 @@ impl Sources {
         // The order in which datasets came must not matter. That of lessons does, for a later one overrules.
         trained.sort_by_key(|example| example.photo);
         let mut stages = Vec::new();
-        for (name, examples, effort) in [("trained", trained, Effort::Train), ("taught", taught, Effort::Teach)] {
-            if effort == Effort::Teach {
+        for (name, examples, mode) in
+            [("trained", trained, TrainingMode::Train), ("taught", taught, TrainingMode::Teach)]
+        {
+            if mode == TrainingMode::Teach {
                 hasher.update(format!("{edits:?}").as_bytes());
             }
             for example in &examples {
                 hasher.update(example.digest().as_bytes());
             }
             let slot = format!("{name} {}", space_name(space));
-            stages.extend((!examples.is_empty()).then(|| Stage { slot, key: hasher.finalize(), examples, effort }));
+            stages.extend((!examples.is_empty()).then(|| Stage { slot, key: hasher.finalize(), examples, mode }));
         }
         (stages, hasher.finalize())
     }
@@ -169,8 +171,8 @@ impl Sources {
                 continue;
             }
             let domain = self.domain(&layer)?;
-            let studied = study(store, &stage.examples, &domain, space, setup)?;
-            layer = Cow::Owned(learn::extend(&layer, &domain, &studied, stage.effort, self.settings.weighing));
+            let measured = measured_examples(store, &stage.examples, &domain, space, setup)?;
+            layer = Cow::Owned(learn::extend(&layer, &domain, &measured, stage.mode, self.settings.weighing));
             store.put_layer(&stage.slot, stage.key, &files::pack(&*layer))?;
         }
         Ok(layer.into_owned())
@@ -183,15 +185,15 @@ impl Stage<'_> {
     }
 }
 
-/// Pairs each example with its study. A lesson's is condensed and kept, unless its context counts, as for a beach.
-fn study<'a>(
+/// Pairs each example with its measurements. A lesson's are condensed and kept, unless its context counts, as for a beach.
+fn measured_examples<'a>(
     store: &Store,
     examples: &[&'a Example],
     domain: &Domain,
     space: Option<Space>,
     setup: &Setup,
-) -> Result<Vec<Studied<'a>>> {
-    let (mut studied, mut missing) = (Vec::new(), Vec::new());
+) -> Result<Vec<MeasuredExample<'a>>> {
+    let (mut measured, mut missing) = (Vec::new(), Vec::new());
     for (index, &example) in examples.iter().enumerate() {
         // What a later lesson says of the same pixels overrules this one.
         let later = examples[index + 1..].iter().copied().take_while(|_| example.role != Role::Trained);
@@ -209,40 +211,40 @@ fn study<'a>(
             }
             *hasher.finalize().as_bytes()
         });
-        let bytes = if key.is_some() { store.study(example.id, space)? } else { None };
-        let kept = bytes.and_then(|bytes| postcard::from_bytes::<([u8; 32], Study)>(&bytes).ok());
+        let bytes = if key.is_some() { store.measurements(example.id, space)? } else { None };
+        let kept = bytes.and_then(|bytes| postcard::from_bytes::<([u8; 32], Measurements)>(&bytes).ok());
         let kept = kept.filter(|kept| Some(kept.0) == key).map(|kept| kept.1);
         if kept.is_none() && example.photo.is_some() {
             missing.push(((index, key), (example, later)));
         }
         let hints = Hints::from_bytes(&example.context).ok_or(Error::DamagedExample(example.id))?;
-        studied.push(Studied { example, hints, study: kept.unwrap_or_default() });
+        measured.push(MeasuredExample { example, hints, measurements: kept.unwrap_or_default() });
     }
     let (places, missing): (Vec<_>, Vec<_>) = missing.into_iter().unzip();
-    for ((index, key), mut study) in places.into_iter().zip(measure(store, &missing, space, setup)?) {
+    for ((index, key), mut measurements) in places.into_iter().zip(measure(store, &missing, space, setup)?) {
         if let Some(key) = key {
-            study = study.condensed();
-            store.put_study(
+            measurements = measurements.condensed();
+            store.put_measurements(
                 examples[index].id,
                 space,
-                &postcard::to_stdvec(&(key, &study)).expect("our types serialise"),
+                &postcard::to_stdvec(&(key, &measurements)).expect("our types serialise"),
             )?;
         }
-        studied[index].study = study;
+        measured[index].measurements = measurements;
     }
     // Words mean nothing without appearance.
-    studied.retain(|studied| space.is_some() || studied.example.photo.is_some());
-    Ok(studied)
+    measured.retain(|measured| space.is_some() || measured.example.photo.is_some());
+    Ok(measured)
 }
 
-/// Studies each example, less what those beside it overrule. Its analysis is made from the stored photo if need be.
+/// Measures each example, less what those beside it overrule. Its analysis is made from the stored photo if need be.
 fn measure(
     store: &Store,
     examples: &[(&Example, Vec<&Example>)],
     space: Option<Space>,
     setup: &Setup,
-) -> Result<Vec<Study>> {
-    let (mut studied, tick) = (Vec::new(), setup.counter(examples.len()));
+) -> Result<Vec<Measurements>> {
+    let (mut measured, tick) = (Vec::new(), setup.counter(examples.len()));
     for batch in examples.chunks(BATCH) {
         let mut jobs = Vec::new();
         for &(example, ref later) in batch {
@@ -280,17 +282,17 @@ fn measure(
                 }
             };
             tick();
-            Ok((example.id, Study::new(analysis, &mask), fresh))
+            Ok((example.id, Measurements::new(analysis, &mask), fresh))
         });
         let mut damaged = None;
         for outcome in done.collect::<Vec<std::result::Result<_, i64>>>() {
             let Ok((id, one, fresh)) = outcome.inspect_err(|&id| damaged = Some(id)) else { continue };
             fresh.map(|bytes| store.put_analysis(id, space, &bytes)).transpose()?;
-            studied.push(one);
+            measured.push(one);
         }
         if let Some(id) = damaged {
             return Err(Error::DamagedExample(id));
         }
     }
-    Ok(studied)
+    Ok(measured)
 }

@@ -6,7 +6,7 @@ use super::cluster::{Point, mean, thinned};
 use super::hints::Contrast;
 use crate::analysis::Embedding;
 use crate::vector::dot;
-use crate::words::{Meaning, Sight, Zone};
+use crate::words::{ImageEmbedding, TextEmbedding, Zone};
 
 /// A zone shows some words if they lead their rivals by this margin, and does not if they trail by the second.
 const FITS: f32 = -0.5;
@@ -27,11 +27,11 @@ const PHOTO_WEIGHT: f32 = 0.5;
 const BEST_FITTING: usize = 6;
 const NEARLY_FITS: f32 = -1.5;
 /// How many zones stand for words. Fewer than the least are chance.
-const MOST_FITTING: usize = 40;
-const LEAST_FITTING: usize = 2;
-/// Of so many of the nearest zones that do not fit, [`MOST_UNFITTING`] are kept.
-const NEAREST_UNFITTING: usize = 256;
-const MOST_UNFITTING: usize = 128;
+const MOST_POSITIVES: usize = 40;
+const LEAST_POSITIVES: usize = 2;
+/// Of so many of the nearest zones that do not fit, [`MOST_NEGATIVES`] are kept.
+const NEAREST_NEGATIVES: usize = 256;
+const MOST_NEGATIVES: usize = 128;
 /// A zone with a lower cosine to an example is never mistaken for it.
 const LEAST_COSINE: f32 = 0.15;
 /// How many zones stand for the library.
@@ -40,31 +40,39 @@ const MOST_OF_LIBRARY: usize = 32;
 /// A photo of the user's library.
 pub struct LibraryPhoto {
     pub zones: Vec<Zone>,
-    /// The whole photo's sight, in its stored form. It is empty unless the photo is described.
-    pub sight: Vec<u8>,
+    /// The whole photo's [`ImageEmbedding`], in its stored form. It is empty unless the photo is described.
+    pub image_embedding: Vec<u8>,
     /// Whether it was drawn at random, and not for looking like some words.
-    pub is_at_large: bool,
+    pub is_random: bool,
 }
 
-/// Gives photos of the user's library: some at large, and those that look most like some words.
-pub type Surroundings<'a> = &'a (dyn Fn(Option<&Meaning>) -> Vec<LibraryPhoto> + Sync);
+/// Gives photos of the user's library: some at random, and those that look most like some words.
+pub type LibrarySampler<'a> = &'a (dyn Fn(Option<&TextEmbedding>) -> Vec<LibraryPhoto> + Sync);
 
 /// Zones that show what some words describe, and their nearest neighbours that do not. There are none if too little
 /// looks like the words.
 ///
 /// The `rivals` name what is known already. `is_kind` tells that the words name a subclass, which divides its parent.
-pub fn for_words(library: &[LibraryPhoto], meaning: &Meaning, rivals: &[&Meaning], is_kind: bool) -> Option<Contrast> {
-    let mut margins: Vec<f32> = Zone::shipped().iter().filter_map(|zone| Some(zone.sight()?.margin(meaning))).collect();
+pub fn for_words(
+    library: &[LibraryPhoto],
+    text_embedding: &TextEmbedding,
+    rivals: &[&TextEmbedding],
+    is_kind: bool,
+) -> Option<Contrast> {
+    let mut margins: Vec<f32> =
+        Zone::shipped().iter().filter_map(|zone| Some(zone.image_embedding()?.margin(text_embedding))).collect();
     margins.sort_by(f32::total_cmp);
     if margins[margins.len() / 2] > MEANINGLESS {
         return None;
     }
-    let mut judged = leads(Zone::shipped(), meaning, rivals);
+    let mut judged = leads(Zone::shipped(), text_embedding, rivals);
     let photo_weight = if is_kind { 1.0 } else { PHOTO_WEIGHT };
     for photo in library {
-        let zones = leads(&photo.zones, meaning, rivals);
+        let zones = leads(&photo.zones, text_embedding, rivals);
         let best = zones.iter().map(|(lead, _)| *lead).fold(f32::MIN, f32::max);
-        let whole = Sight::all(&photo.sight).next().map_or(best, |sight| sight.margin(meaning));
+        let whole = ImageEmbedding::all(&photo.image_embedding)
+            .next()
+            .map_or(best, |image_embedding| image_embedding.margin(text_embedding));
         judged.extend(zones.into_iter().map(|(lead, zone)| (lead + photo_weight * (whole - best), zone)));
     }
     judged.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -74,22 +82,22 @@ pub fn for_words(library: &[LibraryPhoto], meaning: &Meaning, rivals: &[&Meaning
     let fits = |(rank, (lead, _)): &(usize, &(f32, _))| {
         *lead >= if *rank < BEST_FITTING { NEARLY_FITS } else { FITS.max(best - FITS_BELOW_BEST) }
     };
-    let fitting = judged.iter().enumerate().take(MOST_FITTING).take_while(fits);
-    let fitting: Vec<Embedding> = fitting.map(|(_, (_, zone))| (*zone).clone()).collect();
-    if fitting.len() < LEAST_FITTING {
+    let positives = judged.iter().enumerate().take(MOST_POSITIVES).take_while(fits);
+    let positives: Vec<Embedding> = positives.map(|(_, (_, zone))| (*zone).clone()).collect();
+    if positives.len() < LEAST_POSITIVES {
         return None;
     }
-    let centre = mean(&Vec::from_iter(fitting.iter().map(|zone| Point { unit: zone.unit(), weight: 1.0 }))).unit;
+    let centre = mean(&Vec::from_iter(positives.iter().map(|zone| Point { unit: zone.unit(), weight: 1.0 }))).unit;
     let others = judged.iter().filter(|(lead, _)| *lead <= DOES_NOT_FIT.max(best - DOES_NOT_FIT_BELOW_BEST));
     let mut others = by_nearness(others.map(|(_, zone)| *zone), &centre);
-    others.truncate(NEAREST_UNFITTING);
-    let unfitting = thinned(others, MOST_UNFITTING).map(|(_, zone)| zone.clone()).collect();
-    Some(Contrast { fitting, unfitting })
+    others.truncate(NEAREST_NEGATIVES);
+    let negatives = thinned(others, MOST_NEGATIVES).map(|(_, zone)| zone.clone()).collect();
+    Some(Contrast { positives, negatives })
 }
 
 /// Zones that stand for the library around an example's unit vector. Each has the share of all zones that it stands for.
 pub fn around(library: &[LibraryPhoto], example: &[f32]) -> Vec<(Embedding, f32)> {
-    let zones = library.iter().filter(|photo| photo.is_at_large).flat_map(|photo| &photo.zones);
+    let zones = library.iter().filter(|photo| photo.is_random).flat_map(|photo| &photo.zones);
     let mut near = by_nearness(zones.map(|zone| &zone.embedding), example);
     let all = near.len();
     near.retain(|(cosine, _)| *cosine >= LEAST_COSINE);
@@ -99,11 +107,15 @@ pub fn around(library: &[LibraryPhoto], example: &[f32]) -> Vec<(Embedding, f32)
 }
 
 /// For each zone that is described, by how much some words fit it better than their best rival.
-fn leads<'z>(zones: &'z [Zone], meaning: &Meaning, rivals: &[&Meaning]) -> Vec<(f32, &'z Embedding)> {
+fn leads<'z>(
+    zones: &'z [Zone],
+    text_embedding: &TextEmbedding,
+    rivals: &[&TextEmbedding],
+) -> Vec<(f32, &'z Embedding)> {
     let lead = |zone: &'z Zone| {
-        let sight = zone.sight()?;
-        let best_rival = rivals.iter().map(|rival| sight.margin(rival)).fold(LEAST_RIVAL, f32::max);
-        Some((sight.margin(meaning) - best_rival, &zone.embedding))
+        let image_embedding = zone.image_embedding()?;
+        let best_rival = rivals.iter().map(|rival| image_embedding.margin(rival)).fold(LEAST_RIVAL, f32::max);
+        Some((image_embedding.margin(text_embedding) - best_rival, &zone.embedding))
     };
     zones.iter().filter_map(lead).collect()
 }

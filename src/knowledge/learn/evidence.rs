@@ -12,7 +12,7 @@ use crate::features::{Evidence, Feature};
 /// The weights are slight, for they only break ties between appearances. With fixed weights they are not used.
 pub fn observed(samples: &Samples, concept: usize) -> Vec<Weight> {
     let mut tokens = BTreeSet::new();
-    for segments in (0..samples.studied.len()).map(|example| samples.of(example)) {
+    for segments in (0..samples.measured.len()).map(|example| samples.of(example)) {
         let (mut masses, mut total) = (BTreeMap::new(), 0.0);
         for sample in segments.iter().filter(|sample| sample.weight_of(concept) > 0.0) {
             // Squared, a sample's weight is its area again.

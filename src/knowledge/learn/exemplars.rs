@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::layer::Exemplar;
+use super::measurements::TrainingMode;
 use super::samples::{Sample, Samples};
-use super::study::Effort;
 
 /// The most exemplars of one concept that one round of training keeps.
 const EXEMPLARS: usize = 120;
@@ -12,24 +12,24 @@ const EXEMPLARS: usize = 120;
 const LESSON_EXEMPLARS: usize = 3;
 
 /// A bounded, evenly spread choice of the examples' segments.
-pub fn pick(samples: &Samples, effort: Effort) -> Vec<Exemplar> {
+pub fn pick(samples: &Samples, mode: TrainingMode) -> Vec<Exemplar> {
     let mut groups: BTreeMap<(usize, Option<usize>), Vec<&Sample>> = Default::default();
     for sample in samples.own() {
         if let Some(concept) = sample.concept() {
             // Each taught example keeps segments of its own, so that an explanation can name it.
-            groups.entry((concept, sample.example.filter(|_| effort == Effort::Teach))).or_default().push(sample);
+            groups.entry((concept, sample.example.filter(|_| mode == TrainingMode::Teach))).or_default().push(sample);
         }
     }
     let mut exemplars = Vec::new();
     for ((concept, _), group) in groups {
-        let most = match effort {
-            Effort::Teach => LESSON_EXEMPLARS,
-            Effort::Train => ((3.0 * (group.len() as f32).sqrt()) as usize).min(EXEMPLARS),
+        let most = match mode {
+            TrainingMode::Teach => LESSON_EXEMPLARS,
+            TrainingMode::Train => ((3.0 * (group.len() as f32).sqrt()) as usize).min(EXEMPLARS),
         };
         let count = most.min(group.len());
         let mass = group.iter().map(|sample| sample.weight()).sum::<f32>() / count as f32;
         exemplars.extend((0..count).map(|pick| group[pick * group.len() / count]).filter_map(|sample| {
-            let example = samples.studied[sample.example?].example;
+            let example = samples.measured[sample.example?].example;
             Some(Exemplar {
                 concept,
                 mass,

@@ -9,7 +9,7 @@ use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use super::layer::{Layer, Token, Weight};
-use super::regression::{Case, Design, Freedom, Model};
+use super::regression::{Case, Design, FitOptions, Model};
 use super::samples::{Sample, Samples, Target};
 use super::scorer::Row;
 use crate::vector;
@@ -26,7 +26,7 @@ const EMBEDDING_PENALTY: f32 = 0.02;
 const BIAS_PENALTY: f32 = 0.0025;
 
 /// How a fit trades the facts' detail for safety, and for the size of the TBox.
-struct Restraint {
+struct Regularisation {
     /// The L2 penalty on a segment's own facts, against samples that weigh about 1 a photo.
     own_penalty: f32,
     /// The same on its relations.
@@ -38,30 +38,31 @@ struct Restraint {
 }
 
 /// The embedding already holds most of what a segment's own facts tell. Chosen on held-out training photos.
-const WITH_APPEARANCE: Restraint =
-    Restraint { own_penalty: 200.0, relation_penalty: 20.0, pieces: 25, first_round: 0.0 };
-const CLASSIC: Restraint = Restraint { own_penalty: 0.25, relation_penalty: 0.25, pieces: 200, first_round: 0.35 };
+const WITH_APPEARANCE: Regularisation =
+    Regularisation { own_penalty: 200.0, relation_penalty: 20.0, pieces: 25, first_round: 0.0 };
+const CLASSIC: Regularisation =
+    Regularisation { own_penalty: 0.25, relation_penalty: 0.25, pieces: 200, first_round: 0.35 };
 
 /// Which of a sample's facts a case has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Known {
+enum GivenFacts {
     Nothing,
     Own,
     Neighbours,
 }
 
-fn tokens(sample: &Sample, known: Known) -> Vec<u32> {
-    let own = sample.tokens().filter(|&token| token == Token::Prior || known >= Known::Own);
-    let near = sample.near.iter().copied().filter(|_| known == Known::Neighbours);
+fn tokens(sample: &Sample, given: GivenFacts) -> Vec<u32> {
+    let own = sample.tokens().filter(|&token| token == Token::Prior || given >= GivenFacts::Own);
+    let near = sample.near.iter().copied().filter(|_| given == GivenFacts::Neighbours);
     own.chain(near).map(|token| token.index() as u32).collect()
 }
 
 /// Fits the weights of the `trainable` concepts, drawn back to those that the layer has.
 pub fn fit(layer: &mut Layer, samples: &mut Samples, trainable: &BTreeSet<usize>) {
     let earlier = model_of(layer, trainable);
-    let restraint = if layer.scorer.is_some() { WITH_APPEARANCE } else { CLASSIC };
+    let regularisation = if layer.scorer.is_some() { WITH_APPEARANCE } else { CLASSIC };
     if layer.scorer.is_some() {
-        samples.rehearse(|sample| earlier.logits(sample.embedding, &tokens(sample, Known::Neighbours)));
+        samples.rehearse(|sample| earlier.logits(sample.embedding, &tokens(sample, GivenFacts::Neighbours)));
     }
     let drawn = draw(samples, MOST_CASES);
     let embeddings: Vec<_> = drawn.iter().map(|&(index, _)| samples.all[index].embedding).collect();
@@ -70,37 +71,38 @@ pub fn fit(layer: &mut Layer, samples: &mut Samples, trainable: &BTreeSet<usize>
     let is_trainable: Vec<bool> = (0..earlier.facts.len()).map(|at| trainable.contains(&(at % concepts))).collect();
     let penalty = |token| match token {
         Token::Prior => BIAS_PENALTY,
-        Token::Value(_) => restraint.own_penalty,
-        Token::Near(..) => restraint.relation_penalty,
+        Token::Value(_) => regularisation.own_penalty,
+        Token::Near(..) => regularisation.relation_penalty,
     };
     let penalties: Vec<f32> = Token::all(concepts).map(penalty).collect();
-    let freedom =
-        |is_free, steps| Freedom { is_free, embedding_penalty: EMBEDDING_PENALTY, penalties: &penalties, steps };
+    let options =
+        |is_free, steps| FitOptions { is_free, embedding_penalty: EMBEDDING_PENALTY, penalties: &penalties, steps };
 
     // With appearance, the first fit is also the measure of what the embedding can do alone.
-    let known = if layer.scorer.is_some() { Known::Nothing } else { Known::Own };
+    let given = if layer.scorer.is_some() { GivenFacts::Nothing } else { GivenFacts::Own };
     let start = layer.scorer.as_ref().map_or_else(|| earlier.clone(), |scorer| with_rows(&earlier, &scorer.alone));
-    let first_cases = cases(samples, &drawn, |_| known);
-    let (first, _) = start.fit(&start, &design, &first_cases, &freedom(&is_trainable, FIRST_STEPS));
-    let guess = |sample: &Sample| vector::argmax(first.logits(sample.embedding, &tokens(sample, known))).unwrap_or(0);
+    let first_cases = cases(samples, &drawn, |_| given);
+    let (first, _) = start.fit(&start, &design, &first_cases, &options(&is_trainable, FIRST_STEPS));
+    let guess = |sample: &Sample| vector::argmax(first.logits(sample.embedding, &tokens(sample, given))).unwrap_or(0);
     let guesses: Vec<usize> = samples.own().par_iter().map(guess).collect();
     samples.relate(&guesses);
 
     // True for that share of the cases, evenly spread.
-    let is_first_round = |case: usize| (case as f32 * restraint.first_round).fract() < restraint.first_round;
-    let cases = cases(samples, &drawn, |case| if is_first_round(case) { Known::Own } else { Known::Neighbours });
-    let (mut model, importances) = first.fit(&earlier, &design, &cases, &freedom(&is_trainable, LATER_STEPS));
+    let is_first_round = |case: usize| (case as f32 * regularisation.first_round).fract() < regularisation.first_round;
+    let cases =
+        cases(samples, &drawn, |case| if is_first_round(case) { GivenFacts::Own } else { GivenFacts::Neighbours });
+    let (mut model, importances) = first.fit(&earlier, &design, &cases, &options(&is_trainable, LATER_STEPS));
 
     // Only the weightiest evidence becomes axioms. The rest goes back to what it was, and the fit makes up for it.
     let mut ranked = importances[concepts..].to_vec();
     ranked.sort_by(|a, b| b.total_cmp(a));
-    let least = ranked.get(restraint.pieces * trainable.len()).copied().unwrap_or(0.0);
+    let least = ranked.get(regularisation.pieces * trainable.len()).copied().unwrap_or(0.0);
     let is_kept = |at: usize| is_trainable[at] && (at < concepts || importances[at] > least);
     let is_kept: Vec<bool> = (0..importances.len()).map(is_kept).collect();
     for at in (0..is_kept.len()).filter(|&at| !is_kept[at]) {
         model.facts[at] = earlier.facts[at];
     }
-    let (model, _) = model.fit(&earlier, &design, &cases, &freedom(&is_kept, LATER_STEPS));
+    let (model, _) = model.fit(&earlier, &design, &cases, &options(&is_kept, LATER_STEPS));
 
     layer.evidence = evidence(&model);
     if let Some(scorer) = &mut layer.scorer {
@@ -114,7 +116,7 @@ pub fn fit(layer: &mut Layer, samples: &mut Samples, trainable: &BTreeSet<usize>
 /// The likeliest concept of each own sample, by its own facts and without appearance.
 pub fn guesses(layer: &Layer, samples: &Samples) -> Vec<usize> {
     let model = model_of(layer, &BTreeSet::new());
-    let guess = |sample: &Sample| vector::argmax(model.logits(None, &tokens(sample, Known::Own))).unwrap_or(0);
+    let guess = |sample: &Sample| vector::argmax(model.logits(None, &tokens(sample, GivenFacts::Own))).unwrap_or(0);
     samples.own().par_iter().map(guess).collect()
 }
 
@@ -136,12 +138,12 @@ fn draw(samples: &Samples, most: usize) -> Vec<(usize, f32)> {
     drawn
 }
 
-/// The drawn samples as cases. `known` tells what the case at a position knows.
-fn cases<'a>(samples: &Samples<'a>, drawn: &[(usize, f32)], known: impl Fn(usize) -> Known) -> Vec<Case<'a>> {
+/// The drawn samples as cases. `given` tells what the case at a position knows.
+fn cases<'a>(samples: &Samples<'a>, drawn: &[(usize, f32)], given: impl Fn(usize) -> GivenFacts) -> Vec<Case<'a>> {
     let case = |(position, &(index, factor)): (usize, &(usize, f32))| {
         let sample = &samples.all[index];
         let scaled = |target: &Target<'a>| Target { concepts: target.concepts, weight: factor * target.weight };
-        Case { tokens: tokens(sample, known(position)), targets: sample.targets.iter().map(scaled).collect() }
+        Case { tokens: tokens(sample, given(position)), targets: sample.targets.iter().map(scaled).collect() }
     };
     drawn.iter().enumerate().map(case).collect()
 }

@@ -33,8 +33,8 @@ pub struct Hints {
 /// Zones that show what some words describe, and some like them that do not.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Contrast {
-    pub fitting: Vec<Embedding>,
-    pub unfitting: Vec<Embedding>,
+    pub positives: Vec<Embedding>,
+    pub negatives: Vec<Embedding>,
 }
 
 impl Hints {
@@ -97,6 +97,6 @@ impl Version1 {
             Embedding::of(&sample)
         };
         let samples = |cosine| zones.iter().take(Self::PAIRS).map(|zone| turned(zone, cosine)).collect();
-        Contrast { fitting: samples(fitting_cosine), unfitting: samples(0.0) }
+        Contrast { positives: samples(fitting_cosine), negatives: samples(0.0) }
     }
 }

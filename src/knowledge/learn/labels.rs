@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::layer::{Context, Layer, Learned};
+use super::measurements::{MeasuredExample, Measurements};
 use super::samples::Samples;
-use super::study::{Studied, Study};
 use crate::knowledge::ontology::domain::{ConceptId, Domain, Kind};
 use crate::knowledge::storage::example::Role;
 use crate::logic::Ontology;
@@ -57,7 +57,7 @@ pub fn base_of(domain: &Domain, label: ConceptId) -> ConceptId {
 ///
 /// A base concept means itself. A superclass such as Water means any of its subclasses among `trained`, so that it
 /// contradicts none of them; where there is none, it is trained itself.
-pub fn meant_by(domain: &Domain, label: ConceptId, trained: &[ConceptId]) -> Vec<ConceptId> {
+pub fn concepts_for_label(domain: &Domain, label: ConceptId, trained: &[ConceptId]) -> Vec<ConceptId> {
     let label = base_of(domain, label);
     let is_below = |&concept: &ConceptId| domain.concept(label).kind != Kind::Base && domain.is_a(concept, label);
     let below: Vec<ConceptId> = trained.iter().copied().filter(is_below).collect();
@@ -65,20 +65,20 @@ pub fn meant_by(domain: &Domain, label: ConceptId, trained: &[ConceptId]) -> Vec
 }
 
 /// Adds the examples' concepts to the layer. Returns, for each term of each example, the concepts that it means.
-pub fn enrol(layer: &mut Layer, domain: &Domain, studied: &[Studied]) -> Vec<Vec<Vec<usize>>> {
-    let labels = |studied: &Studied| {
-        studied.example.terms.iter().map(|term| domain.resolve(term).unwrap_or(ConceptId::UNKNOWN)).collect::<Vec<_>>()
+pub fn enrol(layer: &mut Layer, domain: &Domain, measured: &[MeasuredExample]) -> Vec<Vec<Vec<usize>>> {
+    let labels = |measured: &MeasuredExample| {
+        measured.example.terms.iter().map(|term| domain.resolve(term).unwrap_or(ConceptId::UNKNOWN)).collect::<Vec<_>>()
     };
     let mut concepts = layer.resolve(domain);
     let mut trained: Vec<ConceptId> = layer.active().map(|concept| concepts[concept]).collect();
-    let shown = studied.iter().filter(|studied| studied.example.role != Role::Rejected).flat_map(labels);
+    let shown = measured.iter().filter(|measured| measured.example.role != Role::Rejected).flat_map(labels);
     let shown: BTreeSet<ConceptId> = shown.map(|label| base_of(domain, label)).collect();
     // The most specific first, so that a superclass finds its subclasses trained. Concepts that only later lessons bring
     // must not change this order, or a layer would depend on when it was made.
     let mut ordered: Vec<ConceptId> = shown.iter().copied().collect();
     ordered.sort_by_key(|&label| shown.iter().filter(|&&other| domain.is_a(other, label)).count());
     for label in ordered {
-        if meant_by(domain, label, &trained) == [label] && !trained.contains(&label) {
+        if concepts_for_label(domain, label, &trained) == [label] && !trained.contains(&label) {
             trained.push(label);
             if !concepts.contains(&label) {
                 concepts.push(label);
@@ -86,36 +86,37 @@ pub fn enrol(layer: &mut Layer, domain: &Domain, studied: &[Studied]) -> Vec<Vec
             }
         }
     }
-    let mut meanings = Vec::new();
-    for studied in studied {
-        let finer: Vec<ConceptId> = studied.hints.finer.iter().filter_map(|iri| domain.by_iri(iri)).collect();
-        let meaning = |label| -> Vec<usize> {
-            let mut meant = meant_by(domain, label, &trained);
-            if let (&[own], Role::Trained) = (&meant[..], studied.example.role) {
+    let mut term_concepts = Vec::new();
+    for measured in measured {
+        let finer: Vec<ConceptId> = measured.hints.finer.iter().filter_map(|iri| domain.by_iri(iri)).collect();
+        let concepts_of = |label| -> Vec<usize> {
+            let mut denoted = concepts_for_label(domain, label, &trained);
+            if let (&[own], Role::Trained) = (&denoted[..], measured.example.role) {
                 // A dataset without a label for clouds calls them sky.
                 let is_apart = |below| {
                     finer.iter().any(|&other| other != own && domain.is_a(below, other) && domain.is_a(other, own))
                 };
-                meant.extend(
+                denoted.extend(
                     trained.iter().filter(|&&below| below != own && domain.is_a(below, own) && !is_apart(below)),
                 );
             }
-            let meant = meant.into_iter().filter(|meant| trained.contains(meant));
-            meant.filter_map(|meant| concepts.iter().position(|&concept| concept == meant)).collect()
+            let denoted = denoted.into_iter().filter(|denoted| trained.contains(denoted));
+            denoted.filter_map(|denoted| concepts.iter().position(|&concept| concept == denoted)).collect()
         };
-        let meaning: Vec<Vec<usize>> = labels(studied).into_iter().map(meaning).collect();
-        let leads = |meant: &&Vec<usize>| meant.iter().all(|&other| domain.is_a(concepts[other], concepts[meant[0]]));
-        let shown = meaning
+        let of_terms: Vec<Vec<usize>> = labels(measured).into_iter().map(concepts_of).collect();
+        let leads =
+            |denoted: &&Vec<usize>| denoted.iter().all(|&other| domain.is_a(concepts[other], concepts[denoted[0]]));
+        let shown = of_terms
             .iter()
             .filter(leads)
-            .filter_map(|meant| meant.first())
-            .filter(|_| studied.example.role != Role::Rejected);
+            .filter_map(|denoted| denoted.first())
+            .filter(|_| measured.example.role != Role::Rejected);
         for &concept in shown.collect::<BTreeSet<_>>() {
             layer.concepts[concept].photos += 1;
         }
-        meanings.push(meaning);
+        term_concepts.push(of_terms);
     }
-    meanings
+    term_concepts
 }
 
 /// For each concept of the layer, itself and then its superclasses there.
@@ -134,10 +135,11 @@ pub fn contexts(layer: &Layer, domain: &Domain, samples: &Samples, concepts: &[u
     let ids = layer.resolve(domain);
     let mut seen: BTreeMap<ConceptId, BTreeSet<BTreeSet<usize>>> = Default::default();
     let mut first = 0;
-    for studied in samples.studied {
-        let concepts = &concepts[first..][..studied.study.segments.len()];
-        first += studied.study.segments.len();
-        for (index, term) in studied.example.terms.iter().enumerate().filter(|_| studied.example.role != Role::Rejected)
+    for measured in samples.measured {
+        let concepts = &concepts[first..][..measured.measurements.segments.len()];
+        first += measured.measurements.segments.len();
+        for (index, term) in
+            measured.example.terms.iter().enumerate().filter(|_| measured.example.role != Role::Rejected)
         {
             let Some(logical) = domain.resolve(term) else { continue };
             let base = base_of(domain, logical);
@@ -145,7 +147,7 @@ pub fn contexts(layer: &Layer, domain: &Domain, samples: &Samples, concepts: &[u
                 continue;
             }
             let is_other = |concept: usize| concept != 0 && !domain.is_a(ids[concept], base);
-            let neighbours = touched(&studied.study, index, concepts, is_other);
+            let neighbours = touched(&measured.measurements, index, concepts, is_other);
             seen.entry(logical).or_default().extend((!neighbours.is_empty()).then_some(neighbours));
         }
     }
@@ -161,18 +163,25 @@ pub fn contexts(layer: &Layer, domain: &Domain, samples: &Samples, concepts: &[u
 }
 
 /// The other concepts along the border of what one term marks, taken with the segments of its own kind that it joins.
-fn touched(study: &Study, term: usize, concepts: &[usize], is_other: impl Fn(usize) -> bool) -> BTreeSet<usize> {
-    let is_marked =
-        |index: usize| study.segments[index].pixels.get(&term).is_some_and(|&own| 2 * own > study.segments[index].area);
+fn touched(
+    measurements: &Measurements,
+    term: usize,
+    concepts: &[usize],
+    is_other: impl Fn(usize) -> bool,
+) -> BTreeSet<usize> {
+    let is_marked = |index: usize| {
+        measurements.segments[index].pixels.get(&term).is_some_and(|&own| 2 * own > measurements.segments[index].area)
+    };
     let is_own_kind = |index: usize| is_marked(index) || concepts[index] != 0 && !is_other(concepts[index]);
     let mut sets = petgraph::unionfind::UnionFind::new(concepts.len());
-    for &(one, other, _) in study.borders.iter().filter(|border| is_own_kind(border.0) && is_own_kind(border.1)) {
+    for &(one, other, _) in measurements.borders.iter().filter(|border| is_own_kind(border.0) && is_own_kind(border.1))
+    {
         sets.union(one, other);
     }
     let bodies: BTreeSet<usize> =
         (0..concepts.len()).filter(|&index| is_marked(index)).map(|index| sets.find(index)).collect();
     let mut borders = BTreeMap::new();
-    for &(one, other, length) in &study.borders {
+    for &(one, other, length) in &measurements.borders {
         if let [(_, true), (outside, false)] | [(outside, false), (_, true)] =
             [one, other].map(|end| (end, bodies.contains(&sets.find(end))))
         {

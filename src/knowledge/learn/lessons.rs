@@ -13,10 +13,10 @@ use nalgebra::DMatrix;
 use super::cluster::{self, Point, thinned};
 use super::hints::{Contrast, Hints};
 use super::layer::Exemplar;
-use super::regression::{Case, Design, Freedom, Model};
+use super::measurements::{MeasuredExample, TrainingMode};
+use super::regression::{Case, Design, FitOptions, Model};
 use super::samples::Target;
 use super::scorer::{Claim, Linear, Scorer, Transfer};
-use super::study::{Effort, Studied};
 use super::twins::{self, Twin};
 use crate::analysis::Embedding;
 use crate::knowledge::ontology::domain::{ConceptId, Domain};
@@ -31,13 +31,13 @@ const STEPS: usize = 30;
 /// zero vector, which stands for whatever looks like nothing known.
 const EXEMPLARS_WEIGHT: f32 = 10.0;
 const LIBRARY_WEIGHT: f32 = 15.0;
-const UNFITTING_WEIGHT: f32 = 10.0;
+const NEGATIVES_WEIGHT: f32 = 10.0;
 const BLANK_WEIGHT: f32 = 3.0;
 /// A few examples show little of their concept, and the exemplars much of all else. So a fit draws the line too near the
 /// examples, and this many logits move it out. Each rejection says that it is far enough.
-const LENIENCE: f32 = 2.25;
+const NEW_CONCEPT_PRIOR: f32 = 2.25;
 /// Words show more of a concept, and need so much less.
-const LESS_WITH_WORDS: f32 = 0.6;
+const PRIOR_CUT_WITH_WORDS: f32 = 0.6;
 /// A concept may take from the families that have this share of its examples.
 const MISTAKEN_SHARE: f32 = 0.1;
 /// An unmarked segment of an example's photo may be more of the same from this cosine on, and a zone of another photo
@@ -117,20 +117,26 @@ fn words_of<'a>(regions: &[&Region<'a>]) -> Vec<&'a Contrast> {
         cosines.iter().sum::<f32>() / cosines.len().max(1) as f32
     };
     let fits =
-        |name: &&Contrast| nearness(&name.fitting) >= NAME_COSINE.max(nearness(&name.unfitting) - NAME_SHORTFALL);
+        |name: &&Contrast| nearness(&name.positives) >= NAME_COSINE.max(nearness(&name.negatives) - NAME_SHORTFALL);
     words(Role::Taught).next().filter(fits).into_iter().collect()
 }
 
 impl Earlier<'_> {
-    /// The transfers that some examples call for. `meanings[example][term]` are the concepts that a term stands for.
-    pub fn learn(&self, studied: &[Studied], meanings: &[Vec<Vec<usize>>], effort: Effort) -> Vec<Transfer> {
-        let most = if effort == Effort::Train { MOST_PHOTOS } else { usize::MAX };
-        let examples = thinned(Vec::from_iter(studied.iter().zip(meanings)), most);
-        let regions: Vec<Region> = examples.flat_map(|(studied, meanings)| self.regions(studied, meanings)).collect();
+    /// The transfers that some examples call for. `term_concepts[example][term]` are the concepts that a term stands for.
+    pub fn learn(
+        &self,
+        measured: &[MeasuredExample],
+        term_concepts: &[Vec<Vec<usize>>],
+        mode: TrainingMode,
+    ) -> Vec<Transfer> {
+        let most = if mode == TrainingMode::Train { MOST_PHOTOS } else { usize::MAX };
+        let examples = thinned(Vec::from_iter(measured.iter().zip(term_concepts)), most);
+        let regions: Vec<Region> =
+            examples.flat_map(|(measured, term_concepts)| self.regions(measured, term_concepts)).collect();
 
         let mut by_claim: BTreeMap<Claim, Vec<&Region>> = BTreeMap::new();
         for region in &regions {
-            if let Some(claim) = self.claim_of(region, effort) {
+            if let Some(claim) = self.claim_of(region, mode) {
                 by_claim.entry(claim).or_default().push(region);
             }
         }
@@ -166,11 +172,11 @@ impl Earlier<'_> {
         groups.into_iter().zip(claims).map(twin).collect()
     }
 
-    /// The regions of one example, whose terms mean `meanings`.
-    fn regions<'a>(&self, studied: &'a Studied<'a>, meanings: &'a [Vec<usize>]) -> Vec<Region<'a>> {
-        let appearances = studied.study.appearances();
+    /// The regions of one example, whose terms mean `term_concepts`.
+    fn regions<'a>(&self, measured: &'a MeasuredExample<'a>, term_concepts: &'a [Vec<usize>]) -> Vec<Region<'a>> {
+        let appearances = measured.measurements.appearances();
         let shares = self.scorer.shares(&appearances, self.concepts.len(), &|_| false);
-        let segments = || studied.study.segments.iter().zip(&appearances.embeddings);
+        let segments = || measured.measurements.segments.iter().zip(&appearances.embeddings);
         let region = |(term, concepts): (usize, &'a Vec<usize>)| {
             let mut marked = Vec::new();
             let mut colours = Vec::new();
@@ -186,34 +192,34 @@ impl Earlier<'_> {
             let total = earlier_shares.iter().sum::<f32>().max(f32::MIN_POSITIVE);
             vector::scale(&mut earlier_shares, total.recip());
             let is_more_of_it = |other: &Embedding| {
-                !studied.hints.is_outline
+                !measured.hints.is_outline
                     && marked.iter().any(|(own, _)| dot(&own.unit(), &other.unit()) >= SAME_IN_PHOTO)
             };
             let rest = segments().filter(|(segment, embedding)| segment.pixels.is_empty() && !is_more_of_it(embedding));
             Region {
-                role: studied.example.role,
+                role: measured.example.role,
                 concepts,
                 rest: normalised(rest.map(|(segment, &embedding)| (embedding, (segment.area as f32).sqrt())).collect()),
                 marked: normalised(marked),
                 colours,
                 earlier_shares,
-                hints: Some(&studied.hints).filter(|hints| hints.space == self.scorer.space),
+                hints: Some(&measured.hints).filter(|hints| hints.space == self.scorer.space),
             }
         };
         let says_something = |region: &Region| {
             !region.concepts.is_empty() && (!region.marked.is_empty() || region.role == Role::Described)
         };
-        meanings.iter().enumerate().map(region).filter(says_something).collect()
+        term_concepts.iter().enumerate().map(region).filter(says_something).collect()
     }
 
     /// The outcome that a region is an example of, if it needs one.
-    fn claim_of(&self, region: &Region, effort: Effort) -> Option<Claim> {
+    fn claim_of(&self, region: &Region, mode: TrainingMode) -> Option<Claim> {
         let is_known = region.concepts.iter().any(|&concept| self.scorer.knows(concept));
         match region.role {
             // Of a concept that only these lessons know, a rejection is just no example.
             Role::Rejected => is_known.then(|| Claim::IsNot(region.concepts.to_vec())),
             // The probe has learned a dataset's concepts. It only must not lose them to Unknown.
-            _ if effort == Effort::Train && is_known => {
+            _ if mode == TrainingMode::Train && is_known => {
                 (region.earlier_shares[0] > MISTAKEN_SHARE).then_some(Claim::IsFamiliar)
             }
             _ => Some(Claim::Is(region.concepts.to_vec())),
@@ -265,9 +271,9 @@ impl Earlier<'_> {
         let mut groups: Vec<(Weighted, Vec<usize>)> = Vec::new();
         for (outcome, ((_, regions), words)) in claims.iter().zip(&words).enumerate() {
             groups.extend(regions.iter().map(|region| (region.marked.clone(), vec![outcome])));
-            for Contrast { fitting, unfitting } in words {
-                groups.push((evenly(fitting, 1.0), vec![outcome]));
-                groups.push((evenly(unfitting, UNFITTING_WEIGHT), if_it_is_not(regions[0].concepts)));
+            for Contrast { positives, negatives } in words {
+                groups.push((evenly(positives, 1.0), vec![outcome]));
+                groups.push((evenly(negatives, NEGATIVES_WEIGHT), if_it_is_not(regions[0].concepts)));
             }
         }
         let shown: Vec<(&[usize], Vec<f32>)> = (regions.iter())
@@ -302,9 +308,9 @@ impl Earlier<'_> {
                 && !concepts.iter().any(|&concept| self.scorer.knows(concept))
             {
                 let is_rejection = |region: &&Region| region.role == Role::Rejected && region.concepts == concepts;
-                score.bias += LENIENCE / (1 + regions.iter().filter(is_rejection).count()) as f32;
+                score.bias += NEW_CONCEPT_PRIOR / (1 + regions.iter().filter(is_rejection).count()) as f32;
                 if !words.is_empty() {
-                    score.bias -= LESS_WITH_WORDS;
+                    score.bias -= PRIOR_CUT_WITH_WORDS;
                 }
             }
         }
@@ -327,9 +333,9 @@ impl Earlier<'_> {
             competes: vec![true; claims + 1],
         };
         let is_free: Vec<bool> = (0..=claims).map(|outcome| outcome < claims).collect();
-        let freedom =
-            Freedom { is_free: &is_free, embedding_penalty: PENALTY, penalties: &[BIAS_PENALTY], steps: STEPS };
-        let (model, _) = zero.fit(&zero, &Design::new(&embeddings, self.scorer.width), &cases, &freedom);
+        let options =
+            FitOptions { is_free: &is_free, embedding_penalty: PENALTY, penalties: &[BIAS_PENALTY], steps: STEPS };
+        let (model, _) = zero.fit(&zero, &Design::new(&embeddings, self.scorer.width), &cases, &options);
         (0..claims).map(|claim| model.row(claim)).collect()
     }
 }

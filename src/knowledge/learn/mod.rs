@@ -9,11 +9,11 @@ mod hints;
 mod labels;
 mod layer;
 mod lessons;
+mod measurements;
 mod optimise;
 mod regression;
 mod samples;
 mod scorer;
-mod study;
 mod subspace;
 mod twins;
 
@@ -21,12 +21,12 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-pub use borrow::{LibraryPhoto, Surroundings};
+pub use borrow::{LibraryPhoto, LibrarySampler};
 pub use hints::{Contrast, Hints};
-pub use labels::{base_of, definitions, meant_by};
+pub use labels::{base_of, concepts_for_label, definitions};
 pub use layer::{GRADES, Layer, Learned, Token, Weighing, grade_of, grade_weight};
+pub use measurements::{MeasuredExample, Measurements, TrainingMode};
 pub use scorer::{Appearances, Claim, Scorer};
-pub use study::{Effort, Studied, Study};
 
 use super::ontology::domain::Domain;
 use crate::vector;
@@ -43,17 +43,23 @@ pub const UNKNOWN_PRIOR: f32 = 3.5;
 const LESSON_SHARES: (f32, f32) = (0.02, 0.005);
 
 /// `base` with what the examples add. Equal input gives an equal layer.
-pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort, weighing: Weighing) -> Layer {
+pub fn extend(
+    base: &Layer,
+    domain: &Domain,
+    measured: &[MeasuredExample],
+    mode: TrainingMode,
+    weighing: Weighing,
+) -> Layer {
     let mut layer = Layer { weighing, ..base.clone() };
-    let meanings = labels::enrol(&mut layer, domain, studied);
+    let term_concepts = labels::enrol(&mut layer, domain, measured);
     let lineages = labels::lineages(&layer, domain);
-    let mut samples = Samples::new(studied, &meanings, base, &lineages);
+    let mut samples = Samples::new(measured, &term_concepts, base, &lineages);
     let shown = samples.shown();
     let is_new = |concept: &usize| base.concepts.get(*concept).is_none_or(|learned| learned.photos == 0);
     let mut unfitted: BTreeSet<usize> = shown.iter().copied().filter(is_new).collect();
 
     match &base.scorer {
-        Some(earlier) if effort == Effort::Train => {
+        Some(earlier) if mode == TrainingMode::Train => {
             let probed = earlier.probe.iter().map(|row| row.concept);
             let trainable: BTreeSet<usize> = shown.iter().copied().chain(probed).collect();
             if trainable.len() >= 2 {
@@ -62,7 +68,7 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
             }
         }
         None if weighing == Weighing::Learned => {
-            if effort == Effort::Teach {
+            if mode == TrainingMode::Teach {
                 stress_lessons(&mut samples, &shown, &unfitted);
             }
             let mut contrasted = with_contrast(samples.clone(), &layer);
@@ -78,17 +84,17 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
         // A subspace that was fitted to these photos knows them all.
         if earlier.subspace.is_some() == scorer.subspace.is_some() {
             let known = lessons::Earlier { scorer, exemplars: &base.exemplars, domain, concepts: &resolved };
-            let transfers = known.learn(studied, &meanings, effort);
+            let transfers = known.learn(measured, &term_concepts, mode);
             scorer.stages.extend(Some(transfers).filter(|transfers| !transfers.is_empty()));
         }
-        scorer.untaught = if effort == Effort::Teach { earlier.stages.len() } else { scorer.stages.len() };
+        scorer.untaught = if mode == TrainingMode::Teach { earlier.stages.len() } else { scorer.stages.len() };
     }
 
     // From here on, neighbours have their true concept where the example gives one, and otherwise the likeliest.
     let concept = |(sample, guess): (&Sample, usize)| sample.concept().unwrap_or(guess);
     let concepts: Vec<usize> = samples.own().iter().zip(guesses(&layer, &samples)).map(concept).collect();
     samples.relate(&concepts);
-    layer.exemplars.extend(exemplars::pick(&samples, effort));
+    layer.exemplars.extend(exemplars::pick(&samples, mode));
     layer.contexts.extend(labels::contexts(&layer, domain, &samples, &concepts));
 
     if weighing == Weighing::Fixed {
@@ -109,11 +115,11 @@ pub fn extend(base: &Layer, domain: &Domain, studied: &[Studied], effort: Effort
 fn guesses(layer: &Layer, samples: &Samples) -> Vec<usize> {
     match &layer.scorer {
         Some(scorer) => {
-            let of_photo = |studied: &Studied| {
-                let shares = scorer.shares(&studied.study.appearances(), layer.concepts.len(), &|_| false);
+            let of_photo = |measured: &MeasuredExample| {
+                let shares = scorer.shares(&measured.measurements.appearances(), layer.concepts.len(), &|_| false);
                 shares.into_iter().map(|shares| vector::argmax(shares).unwrap_or(0))
             };
-            samples.studied.par_iter().flat_map_iter(of_photo).collect()
+            samples.measured.par_iter().flat_map_iter(of_photo).collect()
         }
         None if layer.weighing == Weighing::Learned => fit::guesses(layer, samples),
         None => vec![0; samples.own().len()],

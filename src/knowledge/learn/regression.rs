@@ -47,7 +47,7 @@ pub struct Design {
 }
 
 /// Which weights a fit may change, and how freely.
-pub struct Freedom<'a> {
+pub struct FitOptions<'a> {
     /// For each weight of [`Model::facts`], in its order. The embedding's weights of a concept are free with its bias.
     pub is_free: &'a [bool],
     /// The L2 penalty on the weights of the embedding.
@@ -148,14 +148,14 @@ impl Model {
 
     /// Fits the free weights to the cases. The search starts from this model, and the penalty draws it back to
     /// `anchor`. Also tells roughly how much each fact's weight lowers the loss.
-    pub fn fit(&self, anchor: &Self, design: &Design, cases: &[Case], freedom: &Freedom) -> (Self, Vec<f32>) {
+    pub fn fit(&self, anchor: &Self, design: &Design, cases: &[Case], options: &FitOptions) -> (Self, Vec<f32>) {
         let start = self.turned(design);
         let first = start.flat();
         let anchor = anchor.turned(design).flat();
-        let (penalties, steps) = self.penalties_and_steps(design, cases, freedom);
+        let (penalties, steps) = self.penalties_and_steps(design, cases, options);
         let moved =
             |point: &[f32]| -> Vec<f32> { (0..first.len()).map(|at| first[at] + point[at] * steps[at]).collect() };
-        let best = minimise(first.len(), freedom.steps, |point| {
+        let best = minimise(first.len(), options.steps, |point| {
             let weights = moved(point);
             let model = start.with_flat(&weights);
             let mut loss = sum_over(cases, first.len(), |first_case, cases| model.loss(design, first_case, cases));
@@ -173,7 +173,7 @@ impl Model {
     }
 
     /// For each weight, its penalty and the size of a step: the root of its expected curvature's reciprocal, or 0.
-    fn penalties_and_steps(&self, design: &Design, cases: &[Case], freedom: &Freedom) -> (Vec<f32>, Vec<f32>) {
+    fn penalties_and_steps(&self, design: &Design, cases: &[Case], options: &FitOptions) -> (Vec<f32>, Vec<f32>) {
         let concepts = self.competes.len();
         let mut token_masses = vec![0.0; self.facts.ncols()];
         let mut concept_masses = vec![0.0; concepts];
@@ -194,11 +194,11 @@ impl Model {
             steps.push(if is_free { (curvature + penalty).sqrt().recip() } else { 0.0 });
         };
         for variance in &design.variances {
-            for (mass, &is_free) in concept_masses.iter().zip(freedom.is_free) {
-                add(freedom.embedding_penalty, CURVATURE * mass * variance, is_free);
+            for (mass, &is_free) in concept_masses.iter().zip(options.is_free) {
+                add(options.embedding_penalty, CURVATURE * mass * variance, is_free);
             }
         }
-        for (token, (is_free, &penalty)) in freedom.is_free.chunks_exact(concepts).zip(freedom.penalties).enumerate() {
+        for (token, (is_free, &penalty)) in options.is_free.chunks_exact(concepts).zip(options.penalties).enumerate() {
             for (mass, &is_free) in concept_masses.iter().zip(is_free) {
                 add(penalty, mass * token_masses[token] / token_masses[0].max(1e-6), is_free);
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::layer::{Layer, Token};
-use super::study::{Segment, Studied};
+use super::measurements::{MeasuredExample, Segment};
 use crate::analysis::Embedding;
 use crate::features::{self, Facts};
 use crate::knowledge::storage::example::Role;
@@ -70,7 +70,7 @@ impl Sample<'_> {
 #[derive(Clone)]
 pub struct Samples<'a> {
     pub all: Vec<Sample<'a>>,
-    pub studied: &'a [Studied<'a>],
+    pub measured: &'a [MeasuredExample<'a>],
     /// Where each example's segments start in `all`, and last where the exemplars do.
     starts: Vec<usize>,
     /// Each concept of the layer, and then its superclasses there.
@@ -78,21 +78,22 @@ pub struct Samples<'a> {
 }
 
 impl<'a> Samples<'a> {
-    /// `meanings[example][term]` are the concepts that a term stands for.
+    /// `term_concepts[example][term]` are the concepts that a term stands for.
     pub fn new(
-        studied: &'a [Studied],
-        meanings: &'a [Vec<Vec<usize>>],
+        measured: &'a [MeasuredExample],
+        term_concepts: &'a [Vec<Vec<usize>>],
         base: &'a Layer,
         lineages: &'a [Vec<usize>],
     ) -> Self {
         let (mut all, mut starts) = (Vec::new(), Vec::new());
-        let shows_finer = |own: &Studied| own.example.terms.iter().any(|term| own.hints.finer.contains(&term.iri));
-        let divides: Vec<bool> = studied.iter().map(shows_finer).collect();
+        let shows_finer =
+            |own: &MeasuredExample| own.example.terms.iter().any(|term| own.hints.finer.contains(&term.iri));
+        let divides: Vec<bool> = measured.iter().map(shows_finer).collect();
         let is_mixed = divides.contains(&true) && divides.contains(&false);
-        for (index, Studied { example, study, .. }) in studied.iter().enumerate() {
+        for (index, MeasuredExample { example, measurements, .. }) in measured.iter().enumerate() {
             starts.push(all.len());
-            let frame = study.segments.iter().map(|segment| segment.area).sum::<u32>() as f32;
-            for Segment { facts, embedding, pixels, .. } in &study.segments {
+            let frame = measurements.segments.iter().map(|segment| segment.area).sum::<u32>() as f32;
+            for Segment { facts, embedding, pixels, .. } in &measurements.segments {
                 // By the root of its area, a fully labelled photo weighs about 1, and small things still count.
                 let labelled = pixels.values().sum::<u32>() as f32;
                 let stress = if is_mixed && divides[index] { FINER_WEIGHT } else { 1.0 };
@@ -101,7 +102,7 @@ impl<'a> Samples<'a> {
                 let all_say: f32 = pixels.values().map(|&count| say(count)).sum();
                 let targets = (pixels.iter().filter(|_| example.role != Role::Rejected))
                     .map(|(&term, &count)| Target {
-                        concepts: &meanings[index][term],
+                        concepts: &term_concepts[index][term],
                         weight: weight * say(count) / all_say,
                     })
                     .filter(|target| !target.concepts.is_empty());
@@ -116,7 +117,7 @@ impl<'a> Samples<'a> {
         }
         starts.push(all.len());
         let power =
-            if base.scorer.is_some() { BALANCE.max(1.0 - studied.len() as f32 / TELLING_PHOTOS) } else { BALANCE };
+            if base.scorer.is_some() { BALANCE.max(1.0 - measured.len() as f32 / TELLING_PHOTOS) } else { BALANCE };
         balance(&mut all, lineages.len(), power);
         let shrink = (REPLAY_PHOTOS / base.exemplars.iter().map(|exemplar| exemplar.mass).sum::<f32>()).min(1.0);
         all.extend(base.exemplars.iter().map(|exemplar| Sample {
@@ -126,7 +127,7 @@ impl<'a> Samples<'a> {
             near: exemplar.near.clone(),
             example: None,
         }));
-        Self { all, studied, starts, lineages }
+        Self { all, measured, starts, lineages }
     }
 
     /// The concepts that the examples' labels mean.
@@ -141,7 +142,7 @@ impl<'a> Samples<'a> {
 
     /// The segments of all the examples.
     pub fn own(&self) -> &[Sample<'a>] {
-        &self.all[..self.starts[self.studied.len()]]
+        &self.all[..self.starts[self.measured.len()]]
     }
 
     /// Labels the earlier layer's exemplars as its `logits` do. A fit to them then keeps what that layer does, except
@@ -161,12 +162,12 @@ impl<'a> Samples<'a> {
 
     /// Sets each own sample's relations, given a concept for each; 0 for none.
     pub fn relate(&mut self, concepts: &[usize]) {
-        for (studied, range) in self.studied.iter().zip(self.starts.windows(2)) {
+        for (measured, range) in self.measured.iter().zip(self.starts.windows(2)) {
             let (samples, concepts) = (&mut self.all[range[0]..range[1]], &concepts[range[0]..range[1]]);
             for sample in &mut *samples {
                 sample.near.clear();
             }
-            for &(from, relation, to) in studied.study.links.iter().filter(|link| concepts[link.2] != 0) {
+            for &(from, relation, to) in measured.measurements.links.iter().filter(|link| concepts[link.2] != 0) {
                 let near = &mut samples[from].near;
                 // As the reasoner will have it: what lies beside a dune lies beside sand.
                 for token in self.lineages[concepts[to]].iter().map(|&other| Token::Near(relation, other)) {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::subspace::Subspace;
 use super::twins::Twin;
-use crate::analysis::likeness::{averaging, unit_rows};
+use crate::analysis::similarity::{averaging, unit_rows};
 use crate::analysis::{Analysis, Embedding};
 use crate::vector;
 use crate::vit::Space;

@@ -7,12 +7,12 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::cluster::thinned;
+use super::measurements::MeasuredExample;
 use super::regression::principal_axes;
 use super::samples::Samples;
 use super::scorer::{Appearances, Row, products, scores};
-use super::study::Studied;
 use crate::analysis::Embedding;
-use crate::analysis::likeness::unit_rows;
+use crate::analysis::similarity::unit_rows;
 use crate::vector;
 
 /// The subspace has this many dimensions, and is fitted only with so many photos.
@@ -87,7 +87,7 @@ impl Subspace {
 
 /// Finds the subspace in two thirds of the photos, and the threshold in the others.
 pub fn fit(samples: &Samples, probe: &[Row], width: usize) -> Option<Subspace> {
-    let photos = samples.studied.len();
+    let photos = samples.measured.len();
     if photos < LEAST_PHOTOS {
         return None;
     }
@@ -106,11 +106,11 @@ pub fn fit(samples: &Samples, probe: &[Row], width: usize) -> Option<Subspace> {
     let basis = axes.as_slice()[..DIMENSIONS * width].to_vec();
     let subspace = Subspace { centre: centre.as_slice().to_vec(), basis, threshold: 0.0 };
 
-    let supports = |studied: &Studied| {
-        let Appearances { embeddings, areas, .. } = studied.study.appearances();
+    let supports = |measured: &MeasuredExample| {
+        let Appearances { embeddings, areas, .. } = measured.measurements.appearances();
         subspace.supports(probe, &unit_rows(&embeddings, width), &areas)
     };
-    let mut held_out: Vec<f32> = samples.studied.par_iter().step_by(3).flat_map_iter(supports).collect();
+    let mut held_out: Vec<f32> = samples.measured.par_iter().step_by(3).flat_map_iter(supports).collect();
     held_out.sort_by(f32::total_cmp);
     let threshold = held_out[(FALSE_ALARMS * held_out.len() as f32) as usize] - CAUTION / (photos as f32).sqrt();
     Some(Subspace { threshold, ..subspace })

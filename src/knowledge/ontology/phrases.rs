@@ -21,9 +21,9 @@ pub fn connect(domain: &Domain, axioms: &mut Ontology) {
         };
         for phrase in &concept.descriptions {
             axioms.declare(&phrase.iri());
-            let looks = class(&phrase.iri());
-            let both = |whose| Expression::ObjectIntersectionOf(vec![class(&core(whose)), looks.clone()]);
-            axioms.subsume(whose.map_or_else(|| looks.clone(), both), &concept.iri);
+            let resembling = class(&phrase.iri());
+            let both = |whose| Expression::ObjectIntersectionOf(vec![class(&core(whose)), resembling.clone()]);
+            axioms.subsume(whose.map_or_else(|| resembling.clone(), both), &concept.iri);
         }
     }
     for (phrase, _) in all(domain.reasoner()).iter().filter(|(phrase, _)| phrase.is_name) {

@@ -42,9 +42,9 @@ pub fn origin(own: &Ontology, recorded: usize) -> usize {
 }
 
 /// What an axiom says, in whatever order an editor has put its parts.
-type Gist = (String, BTreeSet<Iri>, String);
+type AxiomKey = (String, BTreeSet<Iri>, String);
 
-fn gist(axiom: &Axiom) -> Gist {
+fn axiom_key(axiom: &Axiom) -> AxiomKey {
     let detail = match &axiom.component {
         Component::AnnotationAssertion(note) => value_text(&note.ann.av).to_owned(),
         Component::SubClassOf(SubClassOf { sup: Expression::Class(Class(sup)), .. }) => sup.to_string(),
@@ -76,9 +76,12 @@ pub fn to_shipped(own: &mut Ontology, origin: usize, examples: &[Example]) -> Ve
     }
     let (old, new) = (release(origin), release(TODAY));
     let [then, now, kept] =
-        [&old, &new, &*own].map(|ontology| ontology.axioms().iter().map(gist).collect::<BTreeSet<_>>());
-    let theirs: Vec<&Axiom> =
-        own.axioms().iter().filter(|axiom| !then.contains(&gist(axiom)) && !now.contains(&gist(axiom))).collect();
+        [&old, &new, &*own].map(|ontology| ontology.axioms().iter().map(axiom_key).collect::<BTreeSet<_>>());
+    let theirs: Vec<&Axiom> = own
+        .axioms()
+        .iter()
+        .filter(|axiom| !then.contains(&axiom_key(axiom)) && !now.contains(&axiom_key(axiom)))
+        .collect();
     let (released, written) = (classes(&old), iris(&mut theirs.iter().copied()));
     let labels = annotations(own).filter(|note| note.1 == LABEL).map(|(iri, _, label)| (iri, value_text(label)));
     let names: Vec<(&str, &str)> = written.iter().map(|iri| (&**iri, local_name(iri))).chain(labels).collect();
@@ -105,9 +108,10 @@ pub fn to_shipped(own: &mut Ontology, origin: usize, examples: &[Example]) -> Ve
         }
     }
 
-    let is_ours = |gist: &Gist| gist.1.is_disjoint(&theirs_alone);
+    let is_ours = |axiom_key: &AxiomKey| axiom_key.1.is_disjoint(&theirs_alone);
     own.retain(|axiom| {
-        Some(gist(axiom)).is_none_or(|gist| !(then.contains(&gist) && !now.contains(&gist) && is_ours(&gist)))
+        Some(axiom_key(axiom))
+            .is_none_or(|axiom_key| !(then.contains(&axiom_key) && !now.contains(&axiom_key) && is_ours(&axiom_key)))
     });
     let single = ["kind", "overlayColor", "leastCover", "keyword", "family", "isWholeBody"].map(core);
     let stated: BTreeSet<(String, String)> =
@@ -116,8 +120,8 @@ pub fn to_shipped(own: &mut Ontology, origin: usize, examples: &[Example]) -> Ve
         let is_taken = matches!(&axiom.component, Component::AnnotationAssertion(AnnotationAssertion { subject: AnnotationSubject::IRI(iri), ann })
             if single.contains(&ann.ap.0.to_string()) && stated.contains(&(iri.to_string(), ann.ap.0.to_string()))
                 || ann.ap.0.ends_with("#altLabel") && taught.contains(&label_key(value_text(&ann.av))));
-        let gist = gist(axiom);
-        if !then.contains(&gist) && !kept.contains(&gist) && is_ours(&gist) && !is_taken {
+        let axiom_key = axiom_key(axiom);
+        if !then.contains(&axiom_key) && !kept.contains(&axiom_key) && is_ours(&axiom_key) && !is_taken {
             own.push(axiom.clone());
         }
     }

@@ -294,13 +294,13 @@ impl Store {
         self.keep("REPLACE INTO analyses VALUES (?, ?, ?, ?)", values)
     }
 
-    /// A lesson's condensed study, which is kept like an analysis.
-    pub fn study(&self, example: i64, space: Option<Space>) -> Result<Option<Vec<u8>>> {
+    /// A lesson's condensed measurements, which are kept like an analysis.
+    pub fn measurements(&self, example: i64, space: Option<Space>) -> Result<Option<Vec<u8>>> {
         let sql = "SELECT bytes FROM analyses WHERE example = ? AND space = 'study ' || ? AND version = ?";
         self.kept(sql, params![example, space_name(space), analysis::VERSION])
     }
 
-    pub fn put_study(&self, example: i64, space: Option<Space>, bytes: &[u8]) -> Result<()> {
+    pub fn put_measurements(&self, example: i64, space: Option<Space>, bytes: &[u8]) -> Result<()> {
         let values = params![example, space_name(space), analysis::VERSION, bytes];
         self.keep("REPLACE INTO analyses VALUES (?, 'study ' || ?, ?, ?)", values)
     }

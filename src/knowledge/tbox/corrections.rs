@@ -11,14 +11,14 @@ use crate::photo::ContentId;
 pub(crate) struct Correction {
     pub example: Example,
     /// One for each term of the example, unless the domain has lost that.
-    pub labels: Vec<Option<Meant>>,
+    pub labels: Vec<Option<ResolvedLabel>>,
     /// Whether the user drew a lesson's outline, so that it does not spread over the rest of the photo.
     pub is_outline: bool,
 }
 
-/// What a label of an example means.
+/// A label of an example, resolved against the domain and the learned concepts.
 #[derive(Clone)]
-pub(crate) struct Meant {
+pub(crate) struct ResolvedLabel {
     pub concept: ConceptId,
     /// The candidates that it speaks for, or against.
     pub candidates: Vec<usize>,
@@ -29,7 +29,7 @@ pub(crate) struct Meant {
 impl Correction {
     /// The candidates of all its labels.
     pub fn candidates(&self) -> impl Iterator<Item = usize> {
-        self.labels.iter().flatten().flat_map(|meant| meant.candidates.iter().copied())
+        self.labels.iter().flatten().flat_map(|resolved| resolved.candidates.iter().copied())
     }
 }
 
@@ -40,16 +40,16 @@ impl Knowledge {
         for example in examples.iter().filter(|example| example.role == Role::Taught) {
             lessons[self.domain.resolve(&example.terms[0]).unwrap_or(ConceptId::UNKNOWN).index()] += 1;
         }
-        let meaning = |term: &Term| {
+        let resolve = |term: &Term| {
             let concept = self.domain.resolve(term)?;
-            let meant = learn::meant_by(&self.domain, concept, &labels);
-            let candidates: Vec<usize> = (0..labels.len()).filter(|&label| meant.contains(&labels[label])).collect();
+            let resolved = learn::concepts_for_label(&self.domain, concept, &labels);
+            let candidates: Vec<usize> = (0..labels.len()).filter(|&label| resolved.contains(&labels[label])).collect();
             let photos = |&candidate: &usize| self.layer.concepts[self.candidates[candidate].learned].photos;
             let is_only_taught = candidates.iter().map(photos).sum::<usize>() <= lessons[concept.index()];
-            Some(Meant { concept, candidates, is_only_taught })
+            Some(ResolvedLabel { concept, candidates, is_only_taught })
         };
         let correction = |example: Example| Correction {
-            labels: example.terms.iter().map(meaning).collect(),
+            labels: example.terms.iter().map(resolve).collect(),
             is_outline: Hints::is_outline(&example.context),
             example,
         };

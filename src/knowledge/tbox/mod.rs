@@ -1,9 +1,9 @@
 //! A knowledge base as the reasoner sees it: the vocabulary, the domain and the learned axioms, classified once.
 
 mod axioms;
-mod basis;
 mod classes;
 mod corrections;
+mod input_hash;
 mod signature;
 mod taxonomy;
 
@@ -23,10 +23,10 @@ use crate::vector;
 use crate::vit::Space;
 use crate::words::Phrase;
 use axioms::Names;
-pub(crate) use basis::Basis;
 pub(crate) use classes::OTHER;
 pub use classes::class_names;
-pub(crate) use corrections::{Correction, Meant};
+pub(crate) use corrections::{Correction, ResolvedLabel};
+pub(crate) use input_hash::InputHash;
 pub(crate) use signature::{RegionABox, RegionAssertions, Signature};
 use taxonomy::Taxonomy;
 
@@ -45,7 +45,7 @@ pub(crate) struct Candidate {
 }
 
 /// What the scorer says of one segment.
-pub(crate) struct Look {
+pub(crate) struct GradedFacts {
     /// Its graded facts, such as `Water_A>=0.7`.
     pub facts: Vec<ClassId>,
 }
@@ -87,7 +87,7 @@ pub struct Knowledge {
     /// The phrases that the ontology uses.
     pub(crate) phrases: Vec<(Phrase, ClassId)>,
     corrections: Vec<Correction>,
-    parts: OnceLock<basis::Parts>,
+    parts: OnceLock<input_hash::Parts>,
 }
 
 impl Knowledge {
@@ -273,9 +273,9 @@ impl Knowledge {
         }
     }
 
-    /// One for each segment of a photo. `corrections` are those on that photo: there, a concept with an outline does
+    /// The graded facts of each segment of a photo. `corrections` are those on that photo: there, a concept with an outline does
     /// not spread from its lessons.
-    pub(crate) fn looks(&self, analysis: &Analysis, corrections: &[&Correction]) -> Vec<Look> {
+    pub(crate) fn graded_facts(&self, analysis: &Analysis, corrections: &[&Correction]) -> Vec<GradedFacts> {
         let Some(scorer) = &self.layer.scorer else { return Vec::new() };
         let is_outlined = |concepts: &[usize], role: Role| {
             let outlines = corrections.iter().filter(|own| own.is_outline && own.example.role == role);
@@ -286,11 +286,11 @@ impl Knowledge {
             Claim::IsNot(concepts) => is_outlined(concepts, Role::Rejected),
             Claim::IsFamiliar => false,
         };
-        let look = |shares: Vec<f32>| {
+        let of_segment = |shares: Vec<f32>| {
             let fact = |(candidate, share): (&Candidate, f32)| Some(candidate.grades[grade_of(share)?]);
-            Look { facts: self.candidates.iter().zip(shares).filter_map(fact).collect() }
+            GradedFacts { facts: self.candidates.iter().zip(shares).filter_map(fact).collect() }
         };
-        self.shares(scorer, analysis, &is_silenced).into_iter().map(look).collect()
+        self.shares(scorer, analysis, &is_silenced).into_iter().map(of_segment).collect()
     }
 
     /// Each segment's best label by a regression on the embedding alone, with no facts and no ontology.

@@ -7,7 +7,7 @@ use super::names::lesson_term;
 use crate::analysis::{self, Analysis, Quality, WORKING_SIDE};
 use crate::dataset::Runs;
 use crate::knowledge::layers::derive::Sources;
-use crate::knowledge::learn::{Contrast, Hints, LibraryPhoto, Surroundings, borrow};
+use crate::knowledge::learn::{Contrast, Hints, LibraryPhoto, LibrarySampler, borrow};
 use crate::knowledge::ontology::vocabulary::TAUGHT;
 use crate::knowledge::storage::example::{self, Example, Role};
 use crate::knowledge::storage::photos::StoredPhoto;
@@ -16,7 +16,7 @@ use crate::knowledge::{ConceptId, Domain, Error, Kind, KnowledgeBase, Result, Se
 use crate::photo::Photo;
 use crate::vector;
 use crate::vit::Space;
-use crate::words::{self, Meaning, Phrase};
+use crate::words::{self, Phrase, TextEmbedding};
 
 /// What the user says of part of a photo.
 #[derive(Clone, Debug)]
@@ -53,7 +53,7 @@ pub struct Taught {
 /// Samples of what some words describe, unless too little looks like them.
 fn samples_for(
     words: &str,
-    meaning: &Meaning,
+    text_embedding: &TextEmbedding,
     term: &Term,
     domain: &Domain,
     library: &[LibraryPhoto],
@@ -62,8 +62,8 @@ fn samples_for(
     let is_rival =
         |&id: &ConceptId| domain.concept(id).kind == Kind::Base && !own.is_some_and(|own| domain.is_a(id, own));
     let names = domain.ids().filter(is_rival).map(|id| words::spoken(domain.name(id))).filter(|name| name != words);
-    let rivals: Vec<&Meaning> = names.filter_map(|name| words::shipped(&name)).collect();
-    borrow::for_words(library, meaning, &rivals, term.parent.is_some())
+    let rivals: Vec<&TextEmbedding> = names.filter_map(|name| words::shipped(&name)).collect();
+    borrow::for_words(library, text_embedding, &rivals, term.parent.is_some())
 }
 
 /// The mean appearance of what a mask marks.
@@ -147,7 +147,7 @@ impl KnowledgeBase {
         concept: &str,
         text: &str,
         parent: Option<&str>,
-        library: Surroundings,
+        library: LibrarySampler,
         setup: &Setup,
     ) -> Result<Taught> {
         self.change(setup, |store, sources| {
@@ -157,8 +157,9 @@ impl KnowledgeBase {
             sources.put_under(store, &mut term)?;
             let unseen = || Error::Unseen(text.to_owned());
             let words = Some(Phrase::new(text).text).filter(|words| !words.is_empty()).ok_or_else(unseen)?;
-            let meaning = setup.meaning(&words)?;
-            let samples = samples_for(&words, &meaning, &term, &domain, &library(Some(&meaning))).ok_or_else(unseen)?;
+            let text_embedding = setup.text_embedding(&words)?;
+            let samples = samples_for(&words, &text_embedding, &term, &domain, &library(Some(&text_embedding)))
+                .ok_or_else(unseen)?;
             let mut example = Example::described(term, text.trim().to_owned());
             example.context = Hints { words: Some(samples), ..empty_hints(Some(space)) }.to_bytes();
             sources.put_lesson(store, &domain, example)
@@ -169,7 +170,7 @@ impl KnowledgeBase {
     pub(crate) fn teach_among(
         &self,
         lesson: &Lesson,
-        library: Surroundings,
+        library: LibrarySampler,
         by_name: bool,
         setup: &Setup,
     ) -> Result<Taught> {
@@ -206,10 +207,10 @@ impl KnowledgeBase {
                 // Each lesson carries the samples of the name, so that forgetting one does not lose them.
                 let name = Phrase::new(&words::spoken(&term.name)).text;
                 let earlier = sources.lessons_of(&term).find(|other| other.role == Role::Taught && other.text == name);
-                let meaning = (by_name && earlier.is_none()).then(|| setup.meaning(&name)).transpose()?;
-                let photos = library(meaning.as_deref());
-                hints.words = match meaning {
-                    Some(meaning) => samples_for(&name, &meaning, &term, &domain, &photos),
+                let text_embedding = (by_name && earlier.is_none()).then(|| setup.text_embedding(&name)).transpose()?;
+                let photos = library(text_embedding.as_deref());
+                hints.words = match text_embedding {
+                    Some(text_embedding) => samples_for(&name, &text_embedding, &term, &domain, &photos),
                     None => earlier.filter(|_| by_name).and_then(|earlier| Hints::from_bytes(&earlier.context)?.words),
                 };
                 if hints.words.is_some() {

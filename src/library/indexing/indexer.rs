@@ -1,4 +1,4 @@
-//! One run over some folders: a scan that looks only at sizes and times, a verdict on the files that it missed, and the
+//! One run over some folders: a scan that looks only at sizes and times, a decision on the files that it missed, and the
 //! reading of those that would add something.
 //!
 //! The scan's list goes in a temporary table, so memory does not grow with the folder.
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::params;
 
 use super::intake::Intake;
-use super::record::{File, Lacks};
+use super::record::{File, MissingParts};
 use crate::annotate::{self, Analysed};
 use crate::library::storage::files::{self, Row};
 use crate::library::storage::paths;
@@ -88,8 +88,8 @@ impl Indexer<'_> {
                     let (was_away, mark) = survivor.map(|row| (row.away, row.place.mark)).unzip();
                     let (path, photo) = (paths::to_bytes(path), same.map(|row| row.photo));
                     let row = params![path, size, modified, !is_done, photo, was_away, mark.flatten(), sidecars];
-                    let first_sight = tables.run("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)?;
-                    *if is_done { &mut report.unchanged } else { &mut pending } += first_sight;
+                    let newly_seen = tables.run("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)?;
+                    *if is_done { &mut report.unchanged } else { &mut pending } += newly_seen;
                 }
                 Ok(())
             })?;
@@ -108,13 +108,13 @@ impl Indexer<'_> {
             let path = &row.file.path;
             let parent = path.parent().unwrap_or(root);
             let asked = (parent.to_owned(), row.away, row.place.clone());
-            if let Some((_, verdict)) = last.as_ref().filter(|(other, _)| *other == asked) {
-                return Ok(*verdict);
+            if let Some((_, is_reachable)) = last.as_ref().filter(|(other, _)| *other == asked) {
+                return Ok(*is_reachable);
             }
             let folder = place::nearest_present(parent).unwrap_or(root);
-            let verdict = row.place.still_has(folder, path) || tables.has_survivor(folder, row)?;
-            last = Some((asked, verdict));
-            Ok(verdict)
+            let is_reachable = row.place.still_has(folder, path) || tables.has_survivor(folder, row)?;
+            last = Some((asked, is_reachable));
+            Ok(is_reachable)
         };
         let changes = |tables: &Tables, row: &Row| {
             let path = &row.file.path;
@@ -198,13 +198,13 @@ impl Indexer<'_> {
                 }
                 known => known,
             };
-            let Some(photo) = known else { return Ok((Lacks::everything(edition), None)) };
+            let Some(photo) = known else { return Ok((MissingParts::everything(edition), None)) };
             is_in_place = tables.files_at(&file.path)?.iter().any(|row| row.photo == photo);
             let lacks = tables.lacks(photo, edition)?;
             Ok((lacks, if lacks.analysis { None } else { tables.analysis(photo, edition.space)? }))
         })?;
         let stored = stored.and_then(|stored| stored.unpack(file.path.clone()));
-        let lacks = if stored.is_some() { lacks } else { Lacks::everything(edition) };
+        let lacks = if stored.is_some() { lacks } else { MissingParts::everything(edition) };
         Ok((Record::make(file.clone(), &bytes, id, stored, lacks, edition)?, is_in_place))
     }
 

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use rusqlite::params;
 
 use super::record::{Body, File, Part};
-use crate::library::storage::files::{Occasion, Row};
+use crate::library::storage::files::{Row, TimeAndPlace};
 use crate::library::storage::paths;
 use crate::library::storage::place::{Place, Places};
 use crate::library::storage::store::{Batch, Sql, Tables, space_name};
@@ -126,7 +126,10 @@ impl Tables<'_> {
         }
         body.description.iter().try_for_each(|bytes| self.put_description(photo, bytes))?;
         self.put_labels(photo, body.labels.as_ref())?;
-        self.check_occasion(photo, &Occasion { taken: body.metadata.taken.clone(), latitude: body.metadata.latitude })
+        self.check_occasion(
+            photo,
+            &TimeAndPlace { taken: body.metadata.taken.clone(), latitude: body.metadata.latitude },
+        )
     }
 
     /// The photo of a record, which is added if need be. Format 1 knew photos by the hash of a whole file: such a photo

@@ -56,13 +56,13 @@ impl From<FoundPhoto> for File {
 
 /// What a library does not have yet of a photo. Each part can be made by reading one of its files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Lacks {
+pub(crate) struct MissingParts {
     /// One in the edition's space, at its quality or a better one.
     pub analysis: bool,
     pub description: bool,
 }
 
-impl Lacks {
+impl MissingParts {
     /// What a photo lacks that the library has never seen.
     pub fn everything(edition: &Edition) -> Self {
         Self { analysis: true, description: edition.has_words() }
@@ -74,13 +74,13 @@ impl Lacks {
 }
 
 impl Tables<'_> {
-    pub(crate) fn lacks(&self, photo: PhotoId, edition: &Edition) -> Sql<Lacks> {
+    pub(crate) fn lacks(&self, photo: PhotoId, edition: &Edition) -> Sql<MissingParts> {
         let sql = "SELECT 1 FROM analyses JOIN spaces ON spaces.id = space
                    WHERE photo = ? AND name = ? AND version = ? AND best >= ?";
         let wanted =
             params![photo, space_name(edition.space), analysis::VERSION, edition.setup.quality == Quality::Best];
         let analysis = self.value::<bool>(sql, wanted)?.is_none();
-        Ok(Lacks { analysis, description: edition.has_words() && (analysis || !self.is_described(photo)?) })
+        Ok(MissingParts { analysis, description: edition.has_words() && (analysis || !self.is_described(photo)?) })
     }
 }
 
@@ -119,7 +119,7 @@ impl Record {
     /// Analyses the `bytes` of a file. `path`, which may be a URI, is what searches will give.
     pub fn of(path: impl AsRef<Path>, modified: SystemTime, bytes: &[u8], edition: &Edition) -> Result<Self> {
         let file = File::named(path.as_ref(), bytes.len() as u64, modified);
-        Self::make(file, bytes, ContentId::at(path.as_ref(), bytes), None, Lacks::everything(edition), edition)
+        Self::make(file, bytes, ContentId::at(path.as_ref(), bytes), None, MissingParts::everything(edition), edition)
     }
 
     /// Makes what a photo `lacks`, and labels it. `stored` is its analysis, unless that is among them.
@@ -128,7 +128,7 @@ impl Record {
         bytes: &[u8],
         id: ContentId,
         stored: Option<Analysed>,
-        lacks: Lacks,
+        lacks: MissingParts,
         edition: &Edition,
     ) -> Result<Self> {
         let (annotator, path) = (edition.annotator()?, &file.path);

@@ -4,7 +4,7 @@ use rusqlite::params;
 
 use crate::analysis::{self, Analysis};
 use crate::annotate::{self, Analysed};
-use crate::library::storage::files::Occasion;
+use crate::library::storage::files::TimeAndPlace;
 use crate::library::storage::store::{Batch, Sql, Tables, space_name};
 use crate::library::storage::summary::Summary;
 use crate::library::{Edition, Error, Library, PhotoId, Result, Stage, Watch};
@@ -107,7 +107,7 @@ impl Library {
             edition.shares_scenes(&stamp)
                 && !old.is_corrected
                 && !annotator.is_corrected(&analysed)
-                && old.basis == knowledge.basis(&knowledge.looks(&analysed.analysis, &[]))
+                && old.input_hash == knowledge.input_hash(&knowledge.graded_facts(&analysed.analysis, &[]))
         };
         summary.filter(stays).map_or_else(|| Summary::of(&analysed, edition), Ok)
     }
@@ -153,7 +153,7 @@ impl Tables<'_> {
                    JOIN spaces ON spaces.id = space WHERE photo = ? AND name = ? AND version >= ?";
         let id = |row: &rusqlite::Row| row.get(0).map(ContentId::from_bytes);
         let aliases = self.rows("SELECT alias FROM aliases WHERE photo = ?", [photo], id)?;
-        let Occasion { taken, latitude } = self.occasion(photo)?;
+        let TimeAndPlace { taken, latitude } = self.time_and_place(photo)?;
         let description = if space.is_some() { self.description(photo)? } else { None };
         self.row(sql, params![photo, space_name(space), analysis::OLDEST_READ], |row| {
             Ok(Packed { content: id(row)?, aliases, taken, latitude, bytes: row.get(1)?, space, description })

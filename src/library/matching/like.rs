@@ -9,12 +9,12 @@ use crate::library::storage::block::{Block, Key};
 use crate::library::storage::summary::Summary;
 use crate::library::{Edition, Error, Library, Query, Result};
 use crate::photo::{self, ContentId};
-use crate::words::Meaning;
+use crate::words::TextEmbedding;
 
 /// What colours count for, beside concepts.
 const COLOUR_SHARE: f32 = 0.2;
 /// What the vectors of two described photos count for, beside their make-up.
-const LOOKS_SHARE: f32 = 0.8;
+const EMBEDDING_SHARE: f32 = 0.8;
 /// The cosine of photos that have nothing in common.
 const UNRELATED: f32 = 0.5;
 /// From this score on, people would call two photos similar.
@@ -46,7 +46,7 @@ fn overlap(block: &Block, model: &Block, traits: &[Key]) -> Vec<f32> {
 }
 
 /// What a photo is compared by.
-pub struct Likeness {
+pub struct Similarity {
     /// Lower scores count as 0.
     least: f32,
     model: Block,
@@ -54,10 +54,10 @@ pub struct Likeness {
     concepts: Vec<Key>,
     colours: Vec<Key>,
     /// Its vector, if it is described.
-    pub sight: Option<Meaning>,
+    pub embedding: Option<TextEmbedding>,
 }
 
-impl Likeness {
+impl Similarity {
     /// The columns that it reads.
     pub fn keys(&self) -> Vec<Key> {
         [&self.concepts[..], &self.colours, &[Key::Extents]].concat()
@@ -69,8 +69,8 @@ impl Likeness {
         let make_up = |(concepts, colours)| concepts * (1.0 - COLOUR_SHARE + COLOUR_SHARE * colours);
         let mut scores: Vec<f32> = concepts.into_iter().zip(colours).map(|pair: (f32, f32)| make_up(pair)).collect();
         for &[photo, cosine] in block.rows(&Key::Alike) {
-            let looks = ((f32::from_bits(cosine) - UNRELATED) / (1.0 - UNRELATED)).clamp(0.0, 1.0);
-            scores[photo as usize] += LOOKS_SHARE * (looks - scores[photo as usize]);
+            let similarity = ((f32::from_bits(cosine) - UNRELATED) / (1.0 - UNRELATED)).clamp(0.0, 1.0);
+            scores[photo as usize] += EMBEDDING_SHARE * (similarity - scores[photo as usize]);
         }
         scores.into_iter().map(|score| if score >= self.least { score } else { 0.0 }).collect()
     }
@@ -100,12 +100,12 @@ impl Query {
             &|key| matches!(key, Key::Value(value) if value.feature() == Feature::Colour && value.superclasses().is_empty()),
         );
         self.like = Some(
-            Likeness {
+            Similarity {
                 least,
                 model,
                 concepts,
                 colours,
-                sight: photo.description.as_ref().map(|own| Meaning::of(&own.whole().unit())),
+                embedding: photo.description.as_ref().map(|own| TextEmbedding::of(&own.whole().unit())),
             }
             .into(),
         );

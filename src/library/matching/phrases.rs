@@ -4,19 +4,19 @@
 use std::sync::Arc;
 
 use crate::library::storage::block::{self, Block, Key};
-use crate::library::storage::columns::{Columns, Made};
+use crate::library::storage::columns::{Columns, EncodedColumns};
 use crate::library::storage::store::{Sql, Tables};
 use crate::library::{Library, PhotoId, Query, Result};
 use crate::vector;
 use crate::vit::Space;
-use crate::words::{self, Description, MARGIN_STEP, Meaning, Part, Phrase, Sight};
+use crate::words::{self, Description, ImageEmbedding, MARGIN_STEP, Part, Phrase, TextEmbedding};
 
-/// The column with the sight of each photo of [`Key::Described`].
-const SIGHTS: &str = "sights";
+/// The column with the embedding of each photo of [`Key::Described`].
+const EMBEDDINGS_COLUMN: &str = "sights";
 
 /// A phrase of a query.
 #[derive(Clone)]
-pub struct Wanted {
+pub struct QueryPhrase {
     pub phrase: Phrase,
     /// Whether the query says it of regions, which costs reading the zones of the likely photos.
     pub of_regions: bool,
@@ -24,9 +24,9 @@ pub struct Wanted {
 
 /// A query's phrases with their vectors.
 pub struct Phrases<'q> {
-    wanted: Vec<(&'q Wanted, Arc<Meaning>)>,
+    wanted: Vec<(&'q QueryPhrase, Arc<TextEmbedding>)>,
     /// The vector of the photo that matches should be like.
-    like: Option<&'q Meaning>,
+    like: Option<&'q TextEmbedding>,
 }
 
 /// What a photo scores that only looks like a concept's name: as much as a small region of it.
@@ -70,19 +70,24 @@ impl Tables<'_> {
 
     /// The columns for words of a block with these photos. The vocabulary's margins are worked out here, once, so
     /// that a search for a known word reads two bytes a photo.
-    pub(crate) fn word_columns(&self, photos: &[PhotoId]) -> Sql<Made> {
-        let (mut described, mut sights) = (Vec::new(), Vec::new());
+    pub(crate) fn word_columns(&self, photos: &[PhotoId]) -> Sql<EncodedColumns> {
+        let (mut described, mut image_embeddings) = (Vec::new(), Vec::new());
         for (node, &photo) in (0..).zip(photos) {
-            let add = |bytes: &[u8]| Sight::all(bytes).next().map(|whole| sights.extend(whole.bytes()));
+            let add =
+                |bytes: &[u8]| ImageEmbedding::all(bytes).next().map(|whole| image_embeddings.extend(whole.bytes()));
             described.extend(self.stored_description("bytes", photo, Description::OLDEST_READ, add)?.map(|()| node));
         }
-        let margins = |(word, meaning)| {
-            let steps =
-                Sight::all(&sights).flat_map(|sight| ((sight.margin(meaning) / MARGIN_STEP) as i16).to_le_bytes());
+        let margins = |(word, text_embedding)| {
+            let steps = ImageEmbedding::all(&image_embeddings).flat_map(|image_embedding| {
+                ((image_embedding.margin(text_embedding) / MARGIN_STEP) as i16).to_le_bytes()
+            });
             (margins_column(word), steps.collect())
         };
         let mut columns: Vec<_> = words::vocabulary().map(margins).collect();
-        columns.extend([(Key::Described.to_string(), block::encode(&described)), (SIGHTS.to_owned(), sights)]);
+        columns.extend([
+            (Key::Described.to_string(), block::encode(&described)),
+            (EMBEDDINGS_COLUMN.to_owned(), image_embeddings),
+        ]);
         Ok(if described.is_empty() { Vec::new() } else { columns })
     }
 }
@@ -90,10 +95,11 @@ impl Tables<'_> {
 impl<'q> Phrases<'q> {
     /// Gets the vectors, which takes the text model unless all are built in. Without descriptions, none is needed.
     pub fn new(query: &'q Query, library: &Library) -> Result<Self> {
-        let like = query.like.as_ref().and_then(|like| like.sight.as_ref());
+        let like = query.like.as_ref().and_then(|like| like.embedding.as_ref());
         let any = !query.phrases.is_empty() && library.read(|tables| tables.has_descriptions())?;
-        let with_meaning = |wanted: &'q Wanted| Ok((wanted, query.edition.setup.meaning(&wanted.phrase.text)?));
-        Ok(Self { wanted: query.phrases.iter().filter(|_| any).map(with_meaning).collect::<Result<_>>()?, like })
+        let with_embedding =
+            |wanted: &'q QueryPhrase| Ok((wanted, query.edition.setup.text_embedding(&wanted.phrase.text)?));
+        Ok(Self { wanted: query.phrases.iter().filter(|_| any).map(with_embedding).collect::<Result<_>>()?, like })
     }
 
     /// The stored columns that [`Phrases::add`] reads.
@@ -110,11 +116,13 @@ impl<'q> Phrases<'q> {
     pub fn add(&self, tables: &Tables, columns: &Columns, block: &mut Block, everywhere: bool) -> Sql<()> {
         let described: Vec<u32> = block.rows(&Key::Described).iter().map(|&[photo]| photo).collect();
         if let Some(like) = self.like {
-            let row = |(sight, &photo): (Sight, &u32)| [photo, sight.cosine(like).to_bits()];
-            let scan = |bytes: &[u8]| Some(Sight::all(bytes).zip(&described).flat_map(row).collect::<Vec<_>>());
-            block.push(Key::Alike, columns.read(SIGHTS, scan)?.unwrap_or_default());
+            let row =
+                |(image_embedding, &photo): (ImageEmbedding, &u32)| [photo, image_embedding.cosine(like).to_bits()];
+            let scan =
+                |bytes: &[u8]| Some(ImageEmbedding::all(bytes).zip(&described).flat_map(row).collect::<Vec<_>>());
+            block.push(Key::Alike, columns.read(EMBEDDINGS_COLUMN, scan)?.unwrap_or_default());
         }
-        for (wanted, meaning) in self.wanted.iter().filter(|_| !described.is_empty()) {
+        for (wanted, text_embedding) in self.wanted.iter().filter(|_| !described.is_empty()) {
             let stored = |bytes: &[u8]| {
                 Some(
                     bytes
@@ -127,7 +135,7 @@ impl<'q> Phrases<'q> {
             };
             let margins: Vec<f32> = match columns.read(&margins_column(&wanted.phrase.text), stored)? {
                 Some(margins) => margins,
-                None => margins(columns, meaning)?,
+                None => margins(columns, text_embedding)?,
             };
             add_photos(block, &wanted.phrase, described.iter().copied().zip(margins.iter().copied()));
             for (&photo, &margin) in
@@ -137,7 +145,7 @@ impl<'q> Phrases<'q> {
                 if Description::may_show(&wanted.phrase, margin)
                     && let Some(description) = tables.description(PhotoId(id))?
                 {
-                    add_regions(block, photo, &wanted.phrase, &description, meaning);
+                    add_regions(block, photo, &wanted.phrase, &description, text_embedding);
                 }
             }
         }
@@ -146,9 +154,11 @@ impl<'q> Phrases<'q> {
 }
 
 /// The margin of each photo of [`Key::Described`].
-pub fn margins(columns: &Columns, meaning: &Meaning) -> Sql<Vec<f32>> {
-    let scan = |bytes: &[u8]| Some(Sight::all(bytes).map(|sight| sight.margin(meaning)).collect());
-    Ok(columns.read(SIGHTS, scan)?.unwrap_or_default())
+pub fn margins(columns: &Columns, text_embedding: &TextEmbedding) -> Sql<Vec<f32>> {
+    let scan = |bytes: &[u8]| {
+        Some(ImageEmbedding::all(bytes).map(|image_embedding| image_embedding.margin(text_embedding)).collect())
+    };
+    Ok(columns.read(EMBEDDINGS_COLUMN, scan)?.unwrap_or_default())
 }
 
 fn add_photos(block: &mut Block, phrase: &Phrase, margins: impl Iterator<Item = (u32, f32)> + Clone) {
@@ -164,7 +174,13 @@ fn add_photos(block: &mut Block, phrase: &Phrase, margins: impl Iterator<Item = 
     );
 }
 
-fn add_regions(block: &mut Block, photo: u32, phrase: &Phrase, description: &Description, meaning: &Meaning) {
+fn add_regions(
+    block: &mut Block,
+    photo: u32,
+    phrase: &Phrase,
+    description: &Description,
+    text_embedding: &TextEmbedding,
+) {
     let (extents, zones) = (block.rows::<4>(&Key::Extents), block.rows(&Key::Zones));
     let own = extents.partition_point(|row| row[0] < photo)..extents.partition_point(|row| row[0] <= photo);
     let part = |(&[_, cover, _, counts], shares): (&[u32; 4], &[u32; 3])| Part {
@@ -174,7 +190,7 @@ fn add_regions(block: &mut Block, photo: u32, phrase: &Phrase, description: &Des
     };
     let parts: Vec<Part> = extents[own.clone()].iter().zip(zones.iter().skip(own.start)).map(part).collect();
     let (first, class, mut showing) = ((block.photos() + own.start) as u32, phrase.iri(), 0.0);
-    for (region, share) in description.judge(phrase, meaning).regions(&parts) {
+    for (region, share) in description.match_phrase(phrase, text_embedding).regions(&parts) {
         block.push(Key::Regions(class.clone()), [first + region as u32]);
         block.push(Key::Shares(class.clone()), [first + region as u32, share.to_bits()]);
         showing += share * parts[region].cover * f32::from(parts[region].counts);

@@ -51,13 +51,13 @@ pub enum Plan {
     /// The photos, or files, whose number in a column lies within a range.
     Within(Key, Range<u32>),
     /// Every photo, scored by how much it looks like some words, or with `false` by how little.
-    Leaning(String, bool),
+    RankedByPhrase(String, bool),
     /// The photos whose margin for some words is at least this.
-    Passes(String, f32),
+    MarginAtLeast(String, f32),
     /// A column that holds the result of a plan.
     Stored(Key, Box<Plan>),
     /// A part of a query, with the words that explain a match.
-    Told {
+    Explained {
         condition: String,
         axioms: Vec<String>,
         phrases: Vec<String>,
@@ -215,7 +215,7 @@ impl Plan {
     pub fn keys(&self, keys: &mut Vec<Key>) {
         match self {
             Self::Listed(listed) => keys.extend(listed.iter().filter(|key| !matches!(key, Key::Entailed(_))).cloned()),
-            Self::Not(plan) | Self::OfPhoto(plan) | Self::Told { plan, .. } => plan.keys(keys),
+            Self::Not(plan) | Self::OfPhoto(plan) | Self::Explained { plan, .. } => plan.keys(keys),
             Self::And(plans) | Self::Or(plans) | Self::Tiers(plans) => plans.iter().for_each(|plan| plan.keys(keys)),
             Self::Linked { links, filler, .. } => {
                 keys.extend(links.iter().cloned().chain([Key::Size]));
@@ -226,7 +226,7 @@ impl Plan {
                 plan.keys(keys);
             }
             Self::Stored(key, _) | Self::Within(key, _) => keys.push(key.clone()),
-            Self::Leaning(..) | Self::Passes(..) | Self::Shown(_) => {}
+            Self::RankedByPhrase(..) | Self::MarginAtLeast(..) | Self::Shown(_) => {}
         }
     }
 
@@ -244,7 +244,7 @@ impl Plan {
             Self::OfPhoto(plan) => block.of_files(&plan.scores(block, block.photos())),
             Self::Listed(keys) => listed(block, keys, count),
             Self::Stored(key, _) => listed(block, std::slice::from_ref(key), count),
-            Self::Told { plan, .. } => plan.scores(block, count),
+            Self::Explained { plan, .. } => plan.scores(block, count),
             Self::Not(plan) => plan.scores(block, count).into_iter().map(|score| f32::from(score == 0.0)).collect(),
             Self::And(plans) => fold(plans, 1.0, &|scores, others| {
                 let both = |a: f32, b: f32| if a.min(b) > 0.0 { (a * b).max(FLOOR) } else { 0.0 };
@@ -263,7 +263,7 @@ impl Plan {
                 }
                 scores
             }
-            Self::Passes(text, least) => {
+            Self::MarginAtLeast(text, least) => {
                 let mut scores = vec![0.0; count];
                 for &[photo, margin] in block.rows(&Key::Margins(text.clone())) {
                     scores[photo as usize] = (f32::from_bits(margin) >= *least).into();
@@ -285,14 +285,14 @@ impl Plan {
                 }
                 scores
             }
-            Self::Leaning(text, towards) => {
-                let lean = |margin: f32| {
+            Self::RankedByPhrase(text, towards) => {
+                let rank = |margin: f32| {
                     crate::vector::sigmoid(if *towards { margin } else { SURELY_ABSENT - margin } / 2.0).powi(3)
                 };
                 let margins = block.rows(&Key::Margins(text.clone()));
-                let mut scores = vec![if margins.is_empty() { 1.0 } else { lean(0.0) }; count];
+                let mut scores = vec![if margins.is_empty() { 1.0 } else { rank(0.0) }; count];
                 for &[photo, margin] in margins {
-                    scores[photo as usize] = lean(f32::from_bits(margin)).max(FLOOR);
+                    scores[photo as usize] = rank(f32::from_bits(margin)).max(FLOOR);
                 }
                 scores
             }

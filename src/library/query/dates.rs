@@ -21,7 +21,7 @@ const LONGEST_DATE: usize = 6;
 const WRONG_DATE: &str = "expected a date such as 2024, 2024-06 or 2024-06-30";
 
 /// A date as it was said.
-enum Said {
+enum DateExpression {
     /// A year, month or day, as `2024`, `2024-06` or `2024-06-30`.
     Whole(String),
     /// A month, or one of its days, in any year.
@@ -59,7 +59,7 @@ impl Parser<'_> {
     }
 
     /// The date that begins here, and its number of words, with the one that leads to it.
-    fn said_date(&self) -> Option<(Said, usize)> {
+    fn said_date(&self) -> Option<(DateExpression, usize)> {
         // The places of the next words, but for those that a date can do without.
         let is_idle = |ahead: &usize| *ahead > 0 && self.peek(*ahead).is_any(&["the", "of"]);
         let places: Vec<usize> = (0..2 * LONGEST_DATE).filter(|ahead| !is_idle(ahead)).collect();
@@ -93,12 +93,12 @@ impl Parser<'_> {
             } else {
                 return None;
             };
-            (Said::Recent { season: season(1), days: days_of(months) }, 2)
+            (DateExpression::Recent { season: season(1), days: days_of(months) }, 2)
         } else if let Some(season) = season(0) {
             // By itself, or before a noun, "winter" is what a photo looks like.
             let is_last = !token(1).is_word() || token(1).is_any(&["and", "or", "with", "without", "but", "in"]);
             (year(1).is_some() || lead == 1 && is_last).then_some(())?;
-            (Said::Season { season, year: year(1) }, 1 + usize::from(year(1).is_some()))
+            (DateExpression::Season { season, year: year(1) }, 1 + usize::from(year(1).is_some()))
         } else if let Some(month) = month(0).or(day(0).and(month(1))) {
             let day = day(0).or(day(1));
             let mut length = 1 + usize::from(day.is_some());
@@ -110,16 +110,16 @@ impl Parser<'_> {
             };
             match (year(length), day) {
                 _ if is_verb || is_person() => return None,
-                (Some(year), Some(day)) => (Said::Whole(format!("{year}-{month:02}-{day:02}")), length + 1),
-                (Some(year), None) => (Said::Whole(format!("{year}-{month:02}")), length + 1),
-                (None, day) => (Said::Yearly { month, day }, length),
+                (Some(year), Some(day)) => (DateExpression::Whole(format!("{year}-{month:02}-{day:02}")), length + 1),
+                (Some(year), None) => (DateExpression::Whole(format!("{year}-{month:02}")), length + 1),
+                (None, day) => (DateExpression::Yearly { month, day }, length),
             }
         } else {
             let text = token(0).text;
             let is_led = lead == 1 && text.starts_with(|first: char| first.is_ascii_digit());
             let has_year = text.get(..4).and_then(|year| year.parse().ok()).is_some_and(|year| YEARS.contains(&year));
             let is_bare = token(0).is_word() && has_year && measures::days("in", text).is_some();
-            (is_led || is_bare).then(|| (Said::Whole(text.to_owned()), 1))?
+            (is_led || is_bare).then(|| (DateExpression::Whole(text.to_owned()), 1))?
         };
         Some((said, places[lead + length - 1] + 1))
     }
@@ -158,7 +158,7 @@ impl Parser<'_> {
         // "Photos from 2023" were taken in that year, unless an end is named.
         let follows_pictures = start > 0 && self.tokens[start - 1].is_any(PICTURES);
         let is_period = lead == "from"
-            && (follows_pictures || !matches!(said, Said::Whole(_)))
+            && (follows_pictures || !matches!(said, DateExpression::Whole(_)))
             && !self.peek(length).is_any(&["until"]);
         let word = end.unwrap_or(if has_lead && !is_period { &lead } else { "in" });
         let typed = &self.text[self.peek(usize::from(has_lead)).start..self.peek(length - 1).end];
@@ -166,7 +166,7 @@ impl Parser<'_> {
         let within = |key, range| Filter::Within(key, range, written.clone());
         self.at += length - 1;
         let filter = match said {
-            Said::Whole(date) => {
+            DateExpression::Whole(date) => {
                 let days = measures::days(word, &date).ok_or_else(|| self.fail(WRONG_DATE))?;
                 let dated = Filter::Within(Key::Days, days, format!("{word} {date}"));
                 if has_lead || end.is_some() {
@@ -175,33 +175,33 @@ impl Parser<'_> {
                     Filter::Or(vec![dated, Filter::Noted(Field::Keyword, typed.to_owned())])
                 }
             }
-            Said::Yearly { month, day } => {
+            DateExpression::Yearly { month, day } => {
                 let first = 100 * month + day.unwrap_or(0);
                 within(Key::DaysOfYear, measures::around(word, first..first + if day.is_some() { 1 } else { 100 }))
             }
-            Said::Recent { season: None, days } => within(Key::Days, measures::around(word, days)),
+            DateExpression::Recent { season: None, days } => within(Key::Days, measures::around(word, days)),
             _ if !["in", "during", "on"].contains(&word) => return Err(self.fail(WRONG_DATE)),
-            Said::Recent { season: Some(season), days } => Filter::And(vec![
+            DateExpression::Recent { season: Some(season), days } => Filter::And(vec![
                 within(Key::Seasons, season..season + 1),
                 Filter::Within(Key::Days, days, "within a year".into()),
             ]),
-            Said::Season { season, year: Some(year) } => {
+            DateExpression::Season { season, year: Some(year) } => {
                 let days = days_of(12 * year..12 * (year + 1));
                 Filter::And(vec![
                     within(Key::Seasons, season..season + 1),
                     Filter::Within(Key::Days, days, format!("in {year}")),
                 ])
             }
-            Said::Season { season, year: None } => {
+            DateExpression::Season { season, year: None } => {
                 // A photo without a date may still look it.
                 let undated = Filter::Not(Box::new(Filter::Within(Key::Days, 0..u32::MAX, "on a known day".into())));
-                let looks = self
+                let resembling = self
                     .edition
                     .has_words()
                     .then(|| Clause::Phrase(crate::words::Phrase::new(typed.trim_start_matches("the "))).of_photo());
-                let by_looks = looks.map(|looks| Filter::And(vec![undated, looks]));
+                let by_appearance = resembling.map(|resembling| Filter::And(vec![undated, resembling]));
                 super::clause::joined(
-                    [within(Key::Seasons, season..season + 1)].into_iter().chain(by_looks).collect(),
+                    [within(Key::Seasons, season..season + 1)].into_iter().chain(by_appearance).collect(),
                     Filter::Or,
                 )
             }

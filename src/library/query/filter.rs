@@ -5,7 +5,7 @@ use super::reading::name;
 use crate::knowledge::vocabulary::class;
 use crate::knowledge::{Domain, Kind};
 use crate::library::Edition;
-use crate::library::matching::phrases::Wanted;
+use crate::library::matching::phrases::QueryPhrase;
 use crate::library::matching::plan::{Plan, Planner, is_el};
 use crate::library::storage::block::Key;
 use crate::library::storage::notes::Field;
@@ -59,22 +59,22 @@ fn definitions(expression: &Expression, domain: &Domain) -> Vec<String> {
 pub struct Plans<'a> {
     pub edition: &'a Edition,
     pub planner: Planner<'a>,
-    pub phrases: Vec<Wanted>,
+    pub phrases: Vec<QueryPhrase>,
 }
 
 impl Plans<'_> {
     fn want(&mut self, phrase: Phrase, of_regions: bool) {
         match self.phrases.iter_mut().find(|wanted| wanted.phrase == phrase) {
             Some(wanted) => wanted.of_regions |= of_regions,
-            None => self.phrases.push(Wanted { phrase, of_regions }),
+            None => self.phrases.push(QueryPhrase { phrase, of_regions }),
         }
     }
 
     /// The words by which matches of a filter are ranked: its phrases, and the names of its concepts.
-    fn leanings(&mut self, filter: &Filter, towards: bool) -> Vec<Plan> {
+    fn rankings(&mut self, filter: &Filter, towards: bool) -> Vec<Plan> {
         let phrases = match filter {
-            Filter::Or(parts) if !towards => return parts.iter().flat_map(|part| self.leanings(part, false)).collect(),
-            Filter::Sentence(logic, _) if !towards => return self.leanings(logic, false),
+            Filter::Or(parts) if !towards => return parts.iter().flat_map(|part| self.rankings(part, false)).collect(),
+            Filter::Sentence(logic, _) if !towards => return self.rankings(logic, false),
             Filter::Word { gain: Some(phrase), .. } => vec![phrase.clone()],
             Filter::Word { named: expression, .. } | Filter::Class(expression) => {
                 let (mut named, domain) = (Vec::new(), self.edition.domain());
@@ -90,25 +90,25 @@ impl Plans<'_> {
             }
             _ => Vec::new(),
         };
-        let lean = |phrase: Phrase| {
+        let rank = |phrase: Phrase| {
             self.want(phrase.clone(), false);
-            of_photo(Plan::Leaning(phrase.text, towards))
+            of_photo(Plan::RankedByPhrase(phrase.text, towards))
         };
-        phrases.into_iter().map(lean).collect()
+        phrases.into_iter().map(rank).collect()
     }
 
-    fn told(&self, filter: &Filter, about: Option<&Expression>, plan: Plan) -> Plan {
+    fn explained(&self, filter: &Filter, about: Option<&Expression>, plan: Plan) -> Plan {
         let domain = self.edition.domain();
         let axioms = about.map(|class| definitions(class, domain)).unwrap_or_default();
         let phrases = about.into_iter().flat_map(Phrase::all_in).map(|phrase| phrase.text).collect();
-        Plan::Told { condition: filter.render(domain), axioms, phrases, plan: Box::new(plan) }
+        Plan::Explained { condition: filter.render(domain), axioms, phrases, plan: Box::new(plan) }
     }
 
-    /// A filter's plan, in which each part that a match can rest on is [`Plan::Told`].
+    /// A filter's plan, in which each part that a match can rest on is [`Plan::Explained`].
     pub fn of(&mut self, filter: &Filter) -> Plan {
         let ranking = match filter {
-            Filter::Not(part) => self.leanings(part, false),
-            _ => self.leanings(filter, true),
+            Filter::Not(part) => self.rankings(part, false),
+            _ => self.rankings(filter, true),
         };
         Plan::And([self.deciding(filter)].into_iter().chain(ranking).collect())
     }
@@ -117,7 +117,7 @@ impl Plans<'_> {
     /// its other words, which may be mere chatter. Last those that only resemble it. All pass what is strict in it.
     fn sentence(&mut self, logic: &Filter, phrase: &Phrase) -> Plan {
         self.want(phrase.clone(), false);
-        let resembles = Plan::Told {
+        let resembles = Plan::Explained {
             condition: format!("resembles {phrase}"),
             axioms: Vec::new(),
             phrases: vec![phrase.text.clone()],
@@ -129,13 +129,13 @@ impl Plans<'_> {
                 let edition = plans.edition;
                 let shown = |class| plans.deciding(&Clause::class(class, 0..0, edition.domain()).of_photo());
                 let named = Vec::from_iter(edition.nouns_in(&words).into_iter().map(shown));
-                Plan::And(vec![Plan::And(named), of_photo(Plan::Passes(words, UNCONTRADICTED))])
+                Plan::And(vec![Plan::And(named), of_photo(Plan::MarginAtLeast(words, UNCONTRADICTED))])
             }
             _ => plans.of(part),
         });
-        let is_plausible = of_photo(Plan::Passes(phrase.text.clone(), PLAUSIBLE));
+        let is_plausible = of_photo(Plan::MarginAtLeast(phrase.text.clone(), PLAUSIBLE));
         let strict = self.relaxed(logic, &|_, _| Plan::And(Vec::new()));
-        let ranked = |plan| Plan::And(vec![plan, of_photo(Plan::Leaning(phrase.text.clone(), true))]);
+        let ranked = |plan| Plan::And(vec![plan, of_photo(Plan::RankedByPhrase(phrase.text.clone(), true))]);
         // How large the named things are says nothing of the other words, so the sentence alone ranks these.
         let lenient = Plan::Not(Box::new(Plan::Not(Box::new(lenient))));
         let tiers = [self.of(logic), Plan::And(vec![lenient, is_plausible]), Plan::And(vec![strict, resembles])];
@@ -146,20 +146,20 @@ impl Plans<'_> {
     pub fn nearest(&mut self, filter: &Filter) -> Plan {
         self.relaxed(filter, &|plans, part| {
             let is_met = Plan::Tiers(vec![plans.of(part), Plan::And(Vec::new())]);
-            Plan::And([is_met].into_iter().chain(plans.leanings(part, true)).collect())
+            Plan::And([is_met].into_iter().chain(plans.rankings(part, true)).collect())
         })
     }
 
-    /// A filter's plan, with another in place of each part that is about looks. What is negated, measured or filtered
+    /// A filter's plan, with another in place of each part that is about what a photo shows. What is negated, measured or filtered
     /// stays strict.
     fn relaxed(&mut self, filter: &Filter, instead: &dyn Fn(&mut Self, &Filter) -> Plan) -> Plan {
         match filter {
             Filter::And(parts) => Plan::And(parts.iter().map(|part| self.relaxed(part, instead)).collect()),
-            Filter::Or(parts) if filter.is_about_looks() => {
+            Filter::Or(parts) if filter.is_visual() => {
                 Plan::Or(parts.iter().map(|part| self.relaxed(part, instead)).collect())
             }
             Filter::Sentence(logic, _) => self.relaxed(logic, instead),
-            _ if filter.is_about_looks() => instead(self, filter),
+            _ if filter.is_visual() => instead(self, filter),
             _ => self.of(filter),
         }
     }
@@ -170,10 +170,10 @@ impl Plans<'_> {
             Filter::Or(parts) => return Plan::Or(parts.iter().map(|part| self.of(part)).collect()),
             Filter::Sentence(logic, phrase) => return self.sentence(logic, phrase),
             Filter::Word { named, typed, gain } => {
-                let looks = gain.iter().map(|phrase| Filter::Class(class(&phrase.iri())));
+                let resembling = gain.iter().map(|phrase| Filter::Class(class(&phrase.iri())));
                 let fields = if is_phrase(named) { &Field::OF_BARE_WORDS[..] } else { &[Field::Keyword] };
                 let noted = fields.iter().map(|&field| Filter::Noted(field, typed.clone()));
-                let ways = [Filter::Class(named.clone())].into_iter().chain(noted).chain(looks);
+                let ways = [Filter::Class(named.clone())].into_iter().chain(noted).chain(resembling);
                 return Plan::Or(ways.map(|way| self.deciding(&way)).collect());
             }
             Filter::Not(part) => (Plan::Not(Box::new(self.deciding(part))), None),
@@ -196,7 +196,7 @@ impl Plans<'_> {
         } else {
             plan
         };
-        self.told(filter, about, plan)
+        self.explained(filter, about, plan)
     }
 }
 
@@ -229,13 +229,13 @@ fn is_phrase(expression: &Expression) -> bool {
 
 impl Filter {
     /// Whether it asks for something to be seen, and is no negation, measure or filter.
-    pub fn is_about_looks(&self) -> bool {
+    pub fn is_visual(&self) -> bool {
         match self {
             Self::Word { .. } | Self::Sentence(..) => true,
             Self::Class(class) => is_el(class),
-            Self::And(parts) => parts.iter().any(Self::is_about_looks),
+            Self::And(parts) => parts.iter().any(Self::is_visual),
             Self::Or(parts) => {
-                parts.iter().all(Self::is_about_looks) || parts.iter().any(|part| matches!(part, Self::Word { .. }))
+                parts.iter().all(Self::is_visual) || parts.iter().any(|part| matches!(part, Self::Word { .. }))
             }
             Self::Not(_) | Self::Cover(..) | Self::Within(..) | Self::Noted(..) => false,
         }

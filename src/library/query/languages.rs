@@ -26,11 +26,11 @@ struct Entry {
 }
 
 /// One language's words, in their folded form.
-type Words = FxHashMap<String, Entry>;
+type Dictionary = FxHashMap<String, Entry>;
 
 /// The word lists, by language.
 #[derive(Default)]
-pub struct Languages(BTreeMap<String, Words>);
+pub struct Languages(BTreeMap<String, Dictionary>);
 
 /// Chinese and Japanese put no spaces between words, and Korean none before particles.
 fn is_unspaced(letter: char) -> bool {
@@ -44,7 +44,7 @@ impl Languages {
         languages.add(SHIPPED, FILE, &|_| true);
         let shipped = languages.0.clone();
         let is_meaning = |word: &str| {
-            let has_it = |words: &Words| words.values().any(|entry| entry.meaning == word);
+            let has_it = |words: &Dictionary| words.values().any(|entry| entry.meaning == word);
             is_keyword(word)
                 || edition.noun(word).is_some()
                 || edition.relation(word).is_some()
@@ -94,7 +94,7 @@ impl Languages {
         let length = |token: &Token| token.text.chars().count() as isize;
         let is_english =
             |token: &Token| token.kind == Kind::Word && (edition.noun(token.text).is_some() || is_keyword(token.text));
-        let attempt = |words: &'t Words| {
+        let attempt = |words: &'t Dictionary| {
             let translated = translated(words, text, tokens, edition);
             let is_telling = |token: &Token| {
                 !is_english(token) && words.get(&folded(token.text)).is_some_and(|own| !own.is_ambiguous)
@@ -112,7 +112,7 @@ impl Languages {
 }
 
 /// The tokens, joined and cut into one language's words.
-fn translated<'t>(words: &'t Words, text: &'t str, tokens: &[Token<'t>], edition: &Edition) -> Vec<Token<'t>> {
+fn translated<'t>(words: &'t Dictionary, text: &'t str, tokens: &[Token<'t>], edition: &Edition) -> Vec<Token<'t>> {
     let mut done: Vec<Token> = Vec::new();
     let is_name = |token: &Token| token.meaning.is_some_and(|meaning| edition.noun(meaning).is_some());
     for (index, token) in tokens.iter().enumerate() {
@@ -169,7 +169,7 @@ fn push<'t>(tokens: &mut Vec<Token<'t>>, mut token: Token<'t>) {
 }
 
 /// The longest entry that a text starts with and that ends at the end of a word, with its length in bytes.
-fn longest_entry<'w>(words: &'w Words, text: &str) -> Option<(usize, &'w Entry)> {
+fn longest_entry<'w>(words: &'w Dictionary, text: &str) -> Option<(usize, &'w Entry)> {
     let ends = text.char_indices().take(LONGEST_ENTRY).map(|(at, letter)| (at + letter.len_utf8(), letter));
     let ends_word = |&(end, last): &(usize, char)| {
         let goes_on =

@@ -25,9 +25,9 @@ pub(super) use lexicon::{Lexicon, as_typed};
 pub use lexicon::{Word, WordKind};
 pub(super) use parse::{inlined, upgraded};
 
-use super::matching::like::Likeness;
-use super::matching::openness::Oracle;
-use super::matching::phrases::Wanted;
+use super::matching::entailment::QueryReasoner;
+use super::matching::like::Similarity;
+use super::matching::phrases::QueryPhrase;
 use super::matching::plan::{Plan, Planner, is_el};
 use super::{Edition, Result};
 use crate::knowledge::vocabulary::{class, core};
@@ -77,15 +77,15 @@ impl QueryError {
 pub struct Query {
     pub(super) edition: Edition,
     /// The photo by whose likeness matches are ranked.
-    pub(super) like: Option<Arc<Likeness>>,
+    pub(super) like: Option<Arc<Similarity>>,
     pub(super) plan: Plan,
-    pub(super) phrases: Vec<Wanted>,
+    pub(super) phrases: Vec<QueryPhrase>,
     /// Its words that are no names, each with the error that it is where there are no phrases.
     pub(super) unknown: Vec<(String, QueryError)>,
     pub(super) is_stacked: bool,
     filter: Filter,
     entailed: Vec<Expression>,
-    oracle: OnceLock<Oracle>,
+    reasoner: OnceLock<QueryReasoner>,
 }
 
 impl std::fmt::Debug for Query {
@@ -147,8 +147,8 @@ impl Query {
         let mut plans = Plans { edition, planner: Planner::new(edition.domain()), phrases: Vec::new() };
         let (plan, Plans { planner: Planner { entailed, .. }, mut phrases, .. }) = (plan(&mut plans, &filter), plans);
         phrases.retain(|_| edition.has_words());
-        let (like, unknown, oracle) = Default::default();
-        Self { edition: edition.clone(), like, plan, phrases, unknown, filter, entailed, oracle, is_stacked: false }
+        let (like, unknown, reasoner) = Default::default();
+        Self { edition: edition.clone(), like, plan, phrases, unknown, filter, entailed, reasoner, is_stacked: false }
     }
 
     /// How it was read, in plain words: "mountain and neither snow nor tree".
@@ -195,12 +195,12 @@ impl Query {
         !self.entailed.is_empty()
     }
 
-    pub(super) fn oracle(&self) -> Result<&Oracle> {
-        if let Some(oracle) = self.oracle.get() {
-            return Ok(oracle);
+    pub(super) fn reasoner(&self) -> Result<&QueryReasoner> {
+        if let Some(reasoner) = self.reasoner.get() {
+            return Ok(reasoner);
         }
-        let oracle = Oracle::new(&self.edition, &self.entailed)?;
-        Ok(self.oracle.get_or_init(|| oracle))
+        let reasoner = QueryReasoner::new(&self.edition, &self.entailed)?;
+        Ok(self.reasoner.get_or_init(|| reasoner))
     }
 }
 

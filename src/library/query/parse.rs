@@ -147,7 +147,7 @@ impl Parser<'_> {
             let is_listed =
                 !matches!(clause, Clause::Not(_) | Clause::Photo(Filter::Cover(..) | Filter::Within(..), _));
             let is_thing = !matches!(&clause, Clause::Not(_) | Clause::Restriction(_) | Clause::Either(_))
-                && !matches!(&clause, Clause::Photo(filter, _) if !filter.is_about_looks());
+                && !matches!(&clause, Clause::Photo(filter, _) if !filter.is_visual());
             let span = self.span_from(start);
             items.push(Item { link, denial, is_bare: is_listed && !is_stressed, is_thing, clause, span });
             while self.accept_closer() {}
@@ -418,7 +418,7 @@ impl Parser<'_> {
         let is_denying = std::mem::take(&mut self.is_denying);
         let object = self.related(depth + 1)?;
         let is_phrase = |clause: &Clause| matches!(clause, Clause::Phrase(_));
-        let is_filter = matches!(&object, Clause::Photo(filter, _) if !filter.is_about_looks());
+        let is_filter = matches!(&object, Clause::Photo(filter, _) if !filter.is_visual());
         let is_undenied = is_denying && !is_phrase(&subject) && (is_phrase(&object) || object.of_region().is_err());
         if is_vague && (is_filter || is_undenied) {
             // "In Norway" is a term of its own, and "without snow at sunset" denies the snow alone.

@@ -11,7 +11,7 @@ use crate::library::matching::phrases::Phrases;
 use crate::library::matching::plan::{self, Plan};
 use crate::library::storage::block::{Block, Key};
 use crate::library::storage::columns::Columns;
-use crate::library::storage::notes::Noted;
+use crate::library::storage::notes::FileMetadata;
 use crate::library::storage::summary::{Region, Summary};
 use crate::library::{Error, Library, PhotoId, Query, Result};
 
@@ -85,8 +85,8 @@ impl Library {
             let Some(summary) = tables.summary(photo)? else { return Ok(None) };
             let Some(metadata) = tables.metadata_at(photo, path)? else { return Ok(None) };
             let taken = metadata.taken.clone();
-            let file = Noted { photo: 0, path: path.to_owned(), metadata };
-            let columns = Columns::Made(tables.columns_of(&[(photo, "", &summary)], &[file])?);
+            let file = FileMetadata { photo: 0, path: path.to_owned(), metadata };
+            let columns = Columns::InMemory(tables.columns_of(&[(photo, "", &summary)], &[file])?);
             let mut block = Block::single(&summary);
             block.0.extend(columns.load(keys.iter())?.0);
             phrases.add(tables, &columns, &mut block, true)?;
@@ -99,7 +99,7 @@ impl Library {
             summary.photo_types.insert(named, regions.filter(|_| !phrase.is_name).collect());
         }
         if summary.open && query.needs_links() {
-            query.oracle()?.entail(&mut block, &summary, [0, 1]);
+            query.reasoner()?.entail(&mut block, &summary, [0, 1]);
         }
         Tracer { block: &block, summary: &summary }.reasons(&query.plan, &mut why);
         if query.like.is_some() {
@@ -145,7 +145,7 @@ impl Tracer<'_> {
                     self.reasons(tier, reasons);
                 }
             }
-            Plan::Told { condition, axioms, phrases, plan } => {
+            Plan::Explained { condition, axioms, phrases, plan } => {
                 let mut nodes = BTreeSet::new();
                 self.witnesses(plan, &BTreeSet::from([0]), &mut nodes);
                 let regions = nodes.into_iter().filter_map(|node| node.checked_sub(1)).collect();

@@ -56,7 +56,7 @@ impl Library {
     pub fn facets(&self, results: &Results, edition: &Edition) -> Result<Facets> {
         let photos: FxHashSet<PhotoId> = results.hits.iter().map(|hit| hit.photo).collect();
         let sample = results.hits.iter().step_by(results.hits.len().div_ceil(SAMPLE).max(1)).map(|hit| hit.photo);
-        let files = self.read(|tables| tables.noted_files(sample.clone()))?;
+        let files = self.read(|tables| tables.files_with_metadata(sample.clone()))?;
         let commonest = |names_of: fn(&Metadata) -> Vec<&str>, query_for: fn(&str) -> String| -> Result<Vec<Facet>> {
             let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
             for name in files.iter().flat_map(|file| names_of(&file.metadata)) {

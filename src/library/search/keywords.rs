@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use crate::annotate::{Analysed, Reasoned};
 use crate::dataset::{label_forms, label_key};
-use crate::export::{Findings, Ground, Request};
+use crate::export::{Ground, KeywordEvidence, Request};
 use crate::knowledge::Domain;
-use crate::library::matching::asked::{self, Asked, Thing};
+use crate::library::matching::subjects::{self, QuerySubject, Subject};
 use crate::library::{Edition, Error, Library, PhotoId, Query, Result};
 use crate::vector;
-use crate::words::{self, Meaning, Phrase};
+use crate::words::{self, Phrase, TextEmbedding};
 
 /// Below this margin, the look of the whole photo speaks against a scene or a logical concept.
 const UNLIKE_MARGIN: f32 = -1.0;
@@ -17,7 +17,7 @@ const UNLIKE_MARGIN: f32 = -1.0;
 /// A keyword, and the vector of its words.
 struct Candidate {
     keyword: String,
-    meaning: Arc<Meaning>,
+    text_embedding: Arc<TextEmbedding>,
 }
 
 /// Finds the keywords of the photos of one export.
@@ -31,7 +31,7 @@ pub struct Keyworder<'a> {
     listed: Vec<Candidate>,
     /// The concepts whose names say what a photo looks like.
     named: Vec<Candidate>,
-    asked: Vec<Asked>,
+    subjects: Vec<QuerySubject>,
     /// The grade from which a phrase that was asked for is sure.
     least_grade: f32,
     /// The grade that the user demands of any keyword.
@@ -51,7 +51,7 @@ impl<'a> Keyworder<'a> {
             return Err(Error::KeywordsWithoutWords);
         }
         let candidate = |text: &str, keyword: String| -> Result<Candidate> {
-            Ok(Candidate { keyword, meaning: edition.setup.meaning(&Phrase::new(text).text)? })
+            Ok(Candidate { keyword, text_embedding: edition.setup.text_embedding(&Phrase::new(text).text)? })
         };
         let shipped = words::shipped_subjects()
             .filter(|_| has_words)
@@ -70,7 +70,7 @@ impl<'a> Keyworder<'a> {
             shipped: shipped.collect::<Result<_>>()?,
             listed: listed.map(|keyword| candidate(keyword, keyword.clone())).collect::<Result<_>>()?,
             named: named.collect::<Result<_>>()?,
-            asked: query.map_or_else(Vec::new, |query| asked::all(&query.plan, edition.domain())),
+            subjects: query.map_or_else(Vec::new, |query| subjects::all(&query.plan, edition.domain())),
             least_grade: request.least_degree(),
             demanded_grade: request.least_degree.unwrap_or(0.0),
         })
@@ -81,38 +81,39 @@ impl<'a> Keyworder<'a> {
         if self.edition.keywords.is_some() || self.edition.in_classes.is_some() { &self.listed } else { &self.shipped }
     }
 
-    pub fn findings(&self, photo: PhotoId, analysed: &Analysed, reasoned: &Reasoned) -> Result<Findings> {
-        let mut findings = Findings::default();
+    pub fn findings(&self, photo: PhotoId, analysed: &Analysed, reasoned: &Reasoned) -> Result<KeywordEvidence> {
+        let mut findings = KeywordEvidence::default();
         let description = analysed.description.as_ref().filter(|_| !self.shipped.is_empty());
-        let sight = description.map(|description| description.whole());
-        if let Some(sight) = sight {
-            for Candidate { keyword, meaning } in self.shipped.iter().chain(&self.listed) {
-                findings.looks.insert(label_key(keyword), sight.margin(meaning) >= 0.0);
+        let image_embedding = description.map(|description| description.whole());
+        if let Some(image_embedding) = image_embedding {
+            for Candidate { keyword, text_embedding } in self.shipped.iter().chain(&self.listed) {
+                findings.resembles.insert(label_key(keyword), image_embedding.margin(text_embedding) >= 0.0);
             }
-            let unlike = self.named.iter().filter(|name| sight.margin(&name.meaning) < UNLIKE_MARGIN);
+            let unlike = self.named.iter().filter(|name| image_embedding.margin(&name.text_embedding) < UNLIKE_MARGIN);
             findings.unlike = Some(unlike.map(|name| name.keyword.clone()).collect());
-            let margins: Vec<f32> = self.offered().iter().map(|subject| sight.margin(&subject.meaning)).collect();
+            let margins: Vec<f32> =
+                self.offered().iter().map(|subject| image_embedding.margin(&subject.text_embedding)).collect();
             for position in words::sure_subjects(&margins) {
                 if vector::sigmoid(margins[position]) >= self.demanded_grade {
                     findings.keywords.push((self.offered()[position].keyword.clone(), Ground::Words));
                 }
             }
         }
-        let Some(query) = self.query.filter(|_| !self.asked.is_empty()) else { return Ok(findings) };
+        let Some(query) = self.query.filter(|_| !self.subjects.is_empty()) else { return Ok(findings) };
         let why = self.library.explain_file(photo, &analysed.path, query)?.why;
-        for Asked { condition, thing } in &self.asked {
+        for QuerySubject { condition, subject } in &self.subjects {
             // A part may hold through one of its alternatives only, so each thing is checked too.
             let is_reason = why.iter().any(|reason| reason.condition == *condition);
-            match (thing, sight) {
-                (&Thing::Concept(concept), _)
+            match (subject, image_embedding) {
+                (&Subject::Concept(concept), _)
                     if is_reason && reasoned.shows(concept) && reasoned.is_chosen(concept) =>
                 {
                     let keyword = self.edition.domain().concept(concept).keyword.clone();
                     findings.keywords.extend(keyword.map(|keyword| (keyword, Ground::Labels)));
                 }
-                (Thing::Phrase(phrase), Some(sight)) if let Some(keyword) = self.spelling(&phrase.text) => {
-                    let margin = sight.margin(&*self.edition.setup.meaning(&phrase.text)?);
-                    *findings.looks.entry(label_key(&keyword)).or_default() |= margin >= 0.0;
+                (Subject::Phrase(phrase), Some(image_embedding)) if let Some(keyword) = self.spelling(&phrase.text) => {
+                    let margin = image_embedding.margin(&*self.edition.setup.text_embedding(&phrase.text)?);
+                    *findings.resembles.entry(label_key(&keyword)).or_default() |= margin >= 0.0;
                     if is_reason && margin >= 0.0 && vector::sigmoid(margin) >= self.least_grade {
                         findings.keywords.push((keyword, Ground::Words));
                     }

@@ -151,7 +151,7 @@ impl Library {
             })?;
             for (open, mut block, paths) in loaded {
                 for (nodes, summary) in open {
-                    query.oracle()?.entail(&mut block, &summary, nodes);
+                    query.reasoner()?.entail(&mut block, &summary, nodes);
                 }
                 let mut current = vec![all_current; block.photos()];
                 block.rows(&stamp).iter().for_each(|&[photo]| current[photo as usize] = true);

@@ -6,19 +6,19 @@ use rusqlite::params;
 use rusqlite::types::FromSqlError;
 
 use super::block::{self, Block, Key};
-use super::notes::{self, Noted};
+use super::notes::{self, FileMetadata};
 use super::paths;
 use super::store::{self, Sql, Tables};
 use super::summary::Summary;
 use crate::library::PhotoId;
 
 /// Each column's name and content.
-pub type Made = Vec<(String, Vec<u8>)>;
+pub type EncodedColumns = Vec<(String, Vec<u8>)>;
 
 /// The columns of one block.
 pub enum Columns<'a> {
     Stored(&'a Tables<'a>, u32),
-    Made(Made),
+    InMemory(EncodedColumns),
 }
 
 impl Columns<'_> {
@@ -26,7 +26,7 @@ impl Columns<'_> {
     pub fn read<T>(&self, name: &str, decode: impl FnOnce(&[u8]) -> Option<T>) -> Sql<Option<T>> {
         let (tables, number) = match self {
             Self::Stored(tables, number) => (tables, number),
-            Self::Made(made) => return Ok(made.iter().find(|own| own.0 == name).and_then(|own| decode(&own.1))),
+            Self::InMemory(made) => return Ok(made.iter().find(|own| own.0 == name).and_then(|own| decode(&own.1))),
         };
         tables.row("SELECT bytes FROM columns WHERE block = ? AND name = ?", params![number, name], |row| {
             let stored = row.get_ref(0)?.as_blob()?.split_last_chunk();
@@ -60,24 +60,28 @@ impl Tables<'_> {
     pub(crate) fn with_columns<T>(&self, number: u32, mut read: impl FnMut(&Columns) -> Sql<T>) -> Sql<T> {
         read(&Columns::Stored(self, number)).or_else(|_| {
             self.damaged.borrow_mut().insert(number);
-            read(&Columns::Made(self.block_columns(number)?.0))
+            read(&Columns::InMemory(self.block_columns(number)?.0))
         })
     }
 
     /// The columns of some photos, in the order of their ids, and of their files.
-    pub(crate) fn columns_of(&self, photos: &[(PhotoId, &str, &Summary)], files: &[Noted]) -> Sql<Made> {
+    pub(crate) fn columns_of(
+        &self,
+        photos: &[(PhotoId, &str, &Summary)],
+        files: &[FileMetadata],
+    ) -> Sql<EncodedColumns> {
         let ids: Vec<PhotoId> = photos.iter().map(|photo| photo.0).collect();
         Ok(Block::of(photos).encoded().chain(self.word_columns(&ids)?).chain(notes::columns(files)).collect())
     }
 
     /// The columns of a block, and its photos whose summary cannot be read.
-    fn block_columns(&self, number: u32) -> Sql<(Made, Vec<PhotoId>)> {
+    fn block_columns(&self, number: u32) -> Sql<(EncodedColumns, Vec<PhotoId>)> {
         let sql = "SELECT photo, stamp, summary FROM labels WHERE photo >= ?1 * ?2 AND photo < (?1 + 1) * ?2";
         let read = |row: &rusqlite::Row| Ok((row.get(0)?, row.get(1)?, store::summary(row, 2)?));
         let rows: Vec<(PhotoId, String, _)> = self.rows(sql, [number, block::PHOTOS], read)?;
         let whole = rows.iter().filter_map(|(photo, stamp, summary)| Some((*photo, stamp.as_str(), summary.as_ref()?)));
         let whole = Vec::from_iter(whole);
-        let columns = self.columns_of(&whole, &self.noted_files(whole.iter().map(|photo| photo.0))?)?;
+        let columns = self.columns_of(&whole, &self.files_with_metadata(whole.iter().map(|photo| photo.0))?)?;
         Ok((columns, rows.iter().filter(|row| row.2.is_none()).map(|row| row.0).collect()))
     }
 

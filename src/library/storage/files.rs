@@ -57,7 +57,7 @@ impl Row {
 
 /// When and where a picture was taken, as axioms are told. Where its files differ, it is what the earliest says.
 #[derive(Default, PartialEq)]
-pub(crate) struct Occasion {
+pub(crate) struct TimeAndPlace {
     pub taken: Option<String>,
     pub latitude: Option<f64>,
 }
@@ -105,24 +105,24 @@ impl Tables<'_> {
         )
     }
 
-    pub(crate) fn occasion(&self, photo: PhotoId) -> Sql<Occasion> {
+    pub(crate) fn time_and_place(&self, photo: PhotoId) -> Sql<TimeAndPlace> {
         let read = |row: &rusqlite::Row| {
-            Ok(Occasion { taken: row.get(0)?, latitude: metadata_in(row, 1)?.and_then(|said| said.latitude) })
+            Ok(TimeAndPlace { taken: row.get(0)?, latitude: metadata_in(row, 1)?.and_then(|said| said.latitude) })
         };
         for dated in ["NOT NULL", "IS NULL"] {
             let sql = format!(
                 "SELECT taken, metadata FROM files WHERE photo = ? AND taken {dated} ORDER BY taken, path LIMIT 1"
             );
-            if let Some(occasion) = self.row(&sql, [photo], read)? {
-                return Ok(occasion);
+            if let Some(time_and_place) = self.row(&sql, [photo], read)? {
+                return Ok(time_and_place);
             }
         }
-        Ok(Occasion::default())
+        Ok(TimeAndPlace::default())
     }
 
     /// Has a photo labelled again, unless its labels were made for the occasion that its files now give.
-    pub(crate) fn check_occasion(&self, photo: PhotoId, labelled_for: &Occasion) -> Sql<()> {
-        if self.occasion(photo)? != *labelled_for {
+    pub(crate) fn check_occasion(&self, photo: PhotoId, labelled_for: &TimeAndPlace) -> Sql<()> {
+        if self.time_and_place(photo)? != *labelled_for {
             self.run("UPDATE labels SET stamp = '' WHERE photo = ?", [photo])?;
         }
         Ok(())
@@ -130,7 +130,7 @@ impl Tables<'_> {
 
     /// Forgets a file. A photo that is left without one is lost: no search finds it, but its analysis stays a while.
     pub(crate) fn remove_file(&mut self, Row { file, photo, .. }: &Row) -> Sql<()> {
-        let occasion = self.occasion(*photo)?;
+        let time_and_place = self.time_and_place(*photo)?;
         self.run("DELETE FROM files WHERE path = ? AND photo = ?", params![paths::to_bytes(&file.path), photo])?;
         let lose =
             "UPDATE photos SET lost = unixepoch() WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM files WHERE photo = ?1)";
@@ -138,7 +138,7 @@ impl Tables<'_> {
         if self.run(lose, [photo])? > 0 {
             self.run("DELETE FROM labels WHERE photo = ?", [photo])?;
         }
-        self.check_occasion(*photo, &occasion)
+        self.check_occasion(*photo, &time_and_place)
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use super::block::{Block, Key};
-use super::columns::Made;
+use super::columns::EncodedColumns;
 use super::files::metadata_in;
 use super::paths;
 use super::store::{Sql, Tables};
@@ -119,7 +119,7 @@ pub fn matching(column: &[u8], field: Field, words: &str) -> Option<Vec<u32>> {
 }
 
 /// One file of a block.
-pub struct Noted {
+pub struct FileMetadata {
     /// The node of its photo.
     pub photo: u32,
     pub path: PathBuf,
@@ -128,12 +128,12 @@ pub struct Noted {
 
 impl Tables<'_> {
     /// The files of the photos of a block, by photo and then by path.
-    pub(crate) fn noted_files(&self, photos: impl IntoIterator<Item = PhotoId>) -> Sql<Vec<Noted>> {
+    pub(crate) fn files_with_metadata(&self, photos: impl IntoIterator<Item = PhotoId>) -> Sql<Vec<FileMetadata>> {
         let mut files = Vec::new();
         for (node, photo) in (0..).zip(photos) {
             let read = |row: &rusqlite::Row| {
                 let metadata = Metadata { taken: row.get(2)?, ..metadata_in(row, 1)?.unwrap_or_default() };
-                Ok(Noted { photo: node, path: paths::of_row(row)?, metadata })
+                Ok(FileMetadata { photo: node, path: paths::of_row(row)?, metadata })
             };
             files.extend(self.rows(
                 "SELECT path, metadata, taken FROM files WHERE photo = ? ORDER BY path",
@@ -175,10 +175,10 @@ fn texts_of(path: &Path, metadata: &Metadata) -> Vec<(Field, String)> {
 }
 
 /// The columns of a block's files.
-pub fn columns(files: &[Noted]) -> Made {
+pub fn columns(files: &[FileMetadata]) -> EncodedColumns {
     let mut texts = BTreeMap::<Field, BTreeMap<String, Vec<u8>>>::new();
     let mut numbers = Block::default();
-    for (file, Noted { photo, path, metadata }) in (0u32..).zip(files) {
+    for (file, FileMetadata { photo, path, metadata }) in (0u32..).zip(files) {
         numbers.push(Key::Files, [*photo]);
         numbers.push(Key::Ratings, [file, (metadata.rating.unwrap_or(0) + 1) as u32]);
         if let Some(day) = metadata.taken.as_deref().and_then(day_of) {
@@ -201,7 +201,7 @@ pub fn columns(files: &[Noted]) -> Made {
 impl Library {
     /// What a photo's first file and its sidecars said when they were last indexed.
     pub fn metadata(&self, photo: PhotoId) -> Result<Metadata> {
-        let files = self.read(|tables| tables.noted_files([photo]))?;
+        let files = self.read(|tables| tables.files_with_metadata([photo]))?;
         Ok(files.into_iter().next().map(|file| file.metadata).unwrap_or_default())
     }
 }

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use crate::annotate::Analysed;
 use crate::features::{Link, Relation, Value};
 use crate::knowledge::vocabulary::CORE;
-use crate::knowledge::{Basis, Domain, Knowledge, RegionABox, RegionAssertions, Signature};
+use crate::knowledge::{Domain, InputHash, Knowledge, RegionABox, RegionAssertions, Signature};
 use crate::library::{Edition, Result};
 use crate::logic::{ABox, Assertion, ClassId, IndividualId, Reasoner};
-use crate::words::{self, Description, Part, Shares, Verdict};
+use crate::words::{self, Description, Part, PhraseMatch, Shares};
 
 /// Changes with the form or the meaning of summaries and columns, so that they are made again.
 pub const VERSION: u32 = 7;
@@ -48,7 +48,7 @@ pub struct Summary {
     pub region_types: BTreeMap<String, Vec<u32>>,
     /// Each class of the photo, with the regions that make it one.
     pub photo_types: BTreeMap<String, Vec<u32>>,
-    /// Whether the ontology implies links or individuals beyond these; see [`crate::library::matching::openness`].
+    /// Whether the ontology implies links or individuals beyond these; see [`crate::library::matching::entailment`].
     pub open: bool,
     /// Its width over its height, in thousandths.
     pub aspect: Option<u32>,
@@ -58,7 +58,7 @@ pub struct Summary {
     pub zones: Vec<Shares>,
     /// For the classes of the photo that rest on phrases, the product of their grades.
     pub grades: BTreeMap<String, f32>,
-    pub basis: Basis,
+    pub input_hash: InputHash,
     /// The names that the user's corrections keep it from resembling.
     pub denied_names: Vec<String>,
 }
@@ -115,10 +115,10 @@ impl Summary {
                 .map(|region| region.zones)
                 .collect(),
             grades: BTreeMap::new(),
-            basis: reasoned.basis(),
+            input_hash: reasoned.input_hash(),
             denied_names: reasoned.denied_names().to_vec(),
         };
-        summary.derive_scenes(edition, knowledge, reasoned.verdicts());
+        summary.derive_scenes(edition, knowledge, reasoned.phrase_matches());
         Ok(summary)
     }
 
@@ -126,23 +126,28 @@ impl Summary {
     pub fn with_new_scenes(mut self, description: Option<&Description>, edition: &Edition) -> Result<Option<Self>> {
         let annotator = edition.annotator()?;
         let knowledge = annotator.knowledge();
-        let mut verdicts = annotator.verdicts(description)?;
-        verdicts.retain(|&(class, _)| !knowledge.is_among_names(class, &self.denied_names));
-        Ok(self.derive_scenes(edition, knowledge, &verdicts).then_some(self))
+        let mut phrase_matches = annotator.phrase_matches(description)?;
+        phrase_matches.retain(|&(class, _)| !knowledge.is_among_names(class, &self.denied_names));
+        Ok(self.derive_scenes(edition, knowledge, &phrase_matches).then_some(self))
     }
 
     /// Derives the scenes from what is stored of the regions, and tells whether that is consistent. New photos go this
     /// way too, so that their proofs, and hence their scores, are the same as after an edit of the scenes.
-    fn derive_scenes(&mut self, edition: &Edition, knowledge: &Knowledge, verdicts: &[(ClassId, Verdict)]) -> bool {
+    fn derive_scenes(
+        &mut self,
+        edition: &Edition,
+        knowledge: &Knowledge,
+        phrase_matches: &[(ClassId, PhraseMatch)],
+    ) -> bool {
         let RegionABox { mut abox, photo, regions } =
             self.abox(knowledge.reasoner(), &knowledge.signature, knowledge.domain());
         let measured = self.photo_types.keys().filter(|class| class.starts_with(CORE));
         measured.filter_map(|class| knowledge.reasoner().class(class)).for_each(|class| abox.assert_type(photo, class));
         let part = |(region, &shares): (&Region, &Shares)| Part { shares, cover: region.cover, counts: region.counts };
         let parts: Vec<Part> = self.regions.iter().zip(&self.zones).map(part).collect();
-        words::assert_verdicts(&mut abox, verdicts, photo, &regions, &parts);
+        words::assert_phrase_matches(&mut abox, phrase_matches, photo, &regions, &parts);
         abox.saturate();
-        self.take_scenes(edition, knowledge, (&abox, photo, &regions), verdicts);
+        self.take_scenes(edition, knowledge, (&abox, photo, &regions), phrase_matches);
         abox.prove_inconsistency().is_none()
     }
 
@@ -187,7 +192,7 @@ impl Summary {
         edition: &Edition,
         knowledge: &Knowledge,
         (abox, photo, parts): (&ABox, IndividualId, &[IndividualId]),
-        verdicts: &[(ClassId, Verdict)],
+        phrase_matches: &[(ClassId, PhraseMatch)],
     ) {
         let mut types = vec![Vec::new(); self.regions.len()];
         for (class, members) in self.region_types.values().enumerate() {
@@ -203,9 +208,9 @@ impl Summary {
                         used.extend(parts.iter().position(|&part| part == to).map(|at| &types[at]))
                     }
                     Assertion::Type(_, class)
-                        if let Some((_, verdict)) = verdicts.iter().find(|own| own.0 == class) =>
+                        if let Some((_, phrase_match)) = phrase_matches.iter().find(|own| own.0 == class) =>
                     {
-                        *self.grades.entry(iri.to_owned()).or_insert(1.0) *= verdict.grade;
+                        *self.grades.entry(iri.to_owned()).or_insert(1.0) *= phrase_match.grade;
                     }
                     _ => {}
                 }
@@ -213,7 +218,7 @@ impl Summary {
             let support = (0..types.len()).filter(|&at| self.regions[at].counts && used.contains(&types[at]));
             self.photo_types.insert(iri.to_owned(), support.map(|at| at as u32).collect());
         }
-        self.open = !edition.obligations().are_met_by(self);
+        self.open = !edition.model_check().are_met_by(self);
     }
 
     /// The stored form, for this [`VERSION`].

@@ -35,13 +35,13 @@ struct Entry {
     role: Role,
     labels: Vec<Term>,
     text: String,
-    photo: Option<Pictured>,
+    photo: Option<PhotoEntry>,
     /// What the learner took from the library and from the words.
     hints: String,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Pictured {
+struct PhotoEntry {
     /// The first names its files.
     ids: Vec<String>,
     name: String,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use base64::prelude::*;
 
-use super::{Entry, FORMAT, LIST, List, MERGED_FILE, Pictured, mask_file, name_within, photo_files, settings};
+use super::{Entry, FORMAT, LIST, List, MERGED_FILE, PhotoEntry, mask_file, name_within, photo_files, settings};
 use crate::dataset::Runs;
 use crate::knowledge::layers::derive::Sources;
 use crate::knowledge::learn::Hints;
@@ -169,7 +169,7 @@ impl Backup {
         }
     }
 
-    fn photo(&self, Pictured { ids, name, width, height }: &Pictured) -> Result<StoredPhoto> {
+    fn photo(&self, PhotoEntry { ids, name, width, height }: &PhotoEntry) -> Result<StoredPhoto> {
         let ids: Option<Vec<ContentId>> = ids.iter().map(|id| ContentId::from_hex(id)).collect();
         let Some([id, aliases @ ..]) = ids.as_deref() else {
             return Err(bad(&self.folder.join(LIST), "a photo has no id"));

@@ -4,7 +4,7 @@ use std::path::{Component, Path};
 
 use base64::prelude::*;
 
-use super::{Entry, FORMAT, LIST, List, MERGED_FILE, Pictured, mask_file, photo_files};
+use super::{Entry, FORMAT, LIST, List, MERGED_FILE, PhotoEntry, mask_file, photo_files};
 use crate::dataset::LabelMask;
 use crate::files;
 use crate::knowledge::ontology::documents::{DOMAIN_FILE, first_domain, scenes_file};
@@ -81,7 +81,7 @@ fn write_example(folder: &Path, store: &Store, example: &Example) -> Result<Entr
         }
         put(&mask_file(folder, example.id), &png(store.drawn(example)?.to_mask()))?;
         let ids = [id].iter().chain(&example.aliases).map(ToString::to_string).collect();
-        photo = Some(Pictured { ids, name, width, height });
+        photo = Some(PhotoEntry { ids, name, width, height });
     }
     Ok(Entry {
         number: example.id,

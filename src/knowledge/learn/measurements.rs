@@ -19,7 +19,7 @@ const POINTS: usize = 16;
 
 /// How much of the earlier layer some examples may change.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Effort {
+pub enum TrainingMode {
     /// Datasets: the probe is fitted again.
     Train,
     /// Lessons: they get transfers, and the rest stays as it is.
@@ -36,23 +36,23 @@ pub struct Segment {
     pub pixels: BTreeMap<usize, u32>,
 }
 
-/// A description has no segments.
+/// The segments of one example's photo. A description has none.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Study {
+pub struct Measurements {
     pub segments: Vec<Segment>,
     pub links: Vec<(usize, Relation, usize)>,
     /// Two segments that touch, and the length of their border.
     pub borders: Vec<(usize, usize, u32)>,
 }
 
-/// An example with its study.
-pub struct Studied<'a> {
+/// An example with its measurements.
+pub struct MeasuredExample<'a> {
     pub example: &'a Example,
     pub hints: Hints,
-    pub study: Study,
+    pub measurements: Measurements,
 }
 
-impl Study {
+impl Measurements {
     pub fn new(analysis: Analysis, mask: &LabelMask) -> Self {
         let (map, graph) = (&analysis.map, segment::neighbours(&analysis.map));
         let measured = analysis.segments.into_iter().zip(map.areas()).zip(example::tally(mask, map));
@@ -73,7 +73,7 @@ impl Study {
         }
     }
 
-    /// A lesson's study with its alike segments joined, so that hundreds of lessons are learned again in a moment.
+    /// A lesson's measurements with similar segments joined, so that hundreds of lessons are learned again in a moment.
     pub fn condensed(&self) -> Self {
         let (mut group_of, mut segments) = (vec![0; self.segments.len()], Vec::new());
         for is_marked in [true, false] {

@@ -13,30 +13,30 @@ const MOST_UNSPACED_LETTERS: usize = 8;
 const FIRST_UNSPACED: char = '\u{e00}';
 
 /// Something that a query asks for.
-pub enum Thing {
+pub enum Subject {
     Concept(ConceptId),
     Phrase(Phrase),
 }
 
-/// A thing, and the part of the query that asks for it.
-pub struct Asked {
+/// A subject, and the part of the query that asks for it.
+pub struct QuerySubject {
     /// As in [`Reason::condition`](crate::library::Reason::condition).
     pub condition: String,
-    pub thing: Thing,
+    pub subject: Subject,
 }
 
 /// What a plan asks for. Nothing that it negates or limits from above is among that.
-pub fn all(plan: &Plan, domain: &Domain) -> Vec<Asked> {
+pub fn all(plan: &Plan, domain: &Domain) -> Vec<QuerySubject> {
     match plan {
         Plan::And(parts) | Plan::Or(parts) => parts.iter().flat_map(|part| all(part, domain)).collect(),
         Plan::Tiers(tiers) => all(&tiers[0], domain),
-        Plan::Told { condition, plan, .. } => {
-            let thing = |iri: &str| match Phrase::of_iri(iri) {
-                Some(phrase) => is_short(&phrase.text).then_some(Thing::Phrase(phrase)),
-                None => domain.by_iri(iri).map(Thing::Concept),
+        Plan::Explained { condition, plan, .. } => {
+            let subject = |iri: &str| match Phrase::of_iri(iri) {
+                Some(phrase) => is_short(&phrase.text).then_some(Subject::Phrase(phrase)),
+                None => domain.by_iri(iri).map(Subject::Concept),
             };
-            let things = wanted_classes(plan).into_iter().filter_map(thing);
-            things.map(|thing| Asked { condition: condition.clone(), thing }).collect()
+            let things = wanted_classes(plan).into_iter().filter_map(subject);
+            things.map(|subject| QuerySubject { condition: condition.clone(), subject }).collect()
         }
         _ => Vec::new(),
     }

@@ -1,4 +1,4 @@
-//! SigLIP's vectors of pictures and of phrases, and the margin by which one fits the other.
+//! SigLIP's image embeddings and text embeddings, and the margin by which one fits the other.
 
 use crate::vector;
 use crate::vit::Space;
@@ -13,27 +13,27 @@ const RIVALS: (usize, f32) = (8, 0.8);
 /// The lead over them at which a phrase is as likely to hold as not.
 const LEAD: f32 = 1.95;
 /// A phrase's vector is stored in these steps.
-const MEANING_STEP: f32 = 1.0 / 4096.0;
+const TEXT_STEP: f32 = 1.0 / 4096.0;
 /// Margins are whole multiples of this, so that a stored one equals a computed one.
 pub const MARGIN_STEP: f32 = 1.0 / 256.0;
 
-/// The vector of a phrase.
+/// SigLIP's embedding of a phrase, in fixed point.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Meaning(pub(super) Vec<i16>);
+pub struct TextEmbedding(pub(super) Vec<i16>);
 
-impl Meaning {
+impl TextEmbedding {
     /// Rounds a unit vector.
     pub fn of(unit: &[f32]) -> Self {
-        Self(unit.iter().map(|value| (value / MEANING_STEP).round() as i16).collect())
+        Self(unit.iter().map(|value| (value / TEXT_STEP).round() as i16).collect())
     }
 }
 
-/// The vector of a picture or of a part of one, in its stored form: its step and its cut-off as floats, and then a
-/// byte for each value.
+/// SigLIP's embedding of a photo or a zone, in its stored form: its quantisation step and its cut-off logit as floats,
+/// and then a byte for each value.
 #[derive(Clone, Copy)]
-pub struct Sight<'a>(&'a [u8; Sight::BYTES]);
+pub struct ImageEmbedding<'a>(&'a [u8; ImageEmbedding::BYTES]);
 
-impl<'a> Sight<'a> {
+impl<'a> ImageEmbedding<'a> {
     pub const BYTES: usize = 8 + WIDTH;
 
     /// Rounds a unit vector to steps no finer than `step`, and appends it.
@@ -41,25 +41,25 @@ impl<'a> Sight<'a> {
         bytes: &mut Vec<u8>,
         unit: &[f32],
         step: f32,
-        background: impl Iterator<Item = &'m Meaning>,
+        background: impl Iterator<Item = &'m TextEmbedding>,
     ) {
         let start = bytes.len();
         Self::append_rounded(bytes, unit, step, 0.0);
-        let sight = Sight(bytes[start..].try_into().expect("the vector is of this space"));
-        let mut rivals: Vec<f32> = background.map(|word| sight.logit(word)).collect();
+        let image_embedding = ImageEmbedding(bytes[start..].try_into().expect("the vector is of this space"));
+        let mut rivals: Vec<f32> = background.map(|word| image_embedding.logit(word)).collect();
         rivals.sort_by(|a, b| b.total_cmp(a));
         let cut_off = LEAD + RIVALS.1 * rivals.iter().take(RIVALS.0).sum::<f32>() / RIVALS.0 as f32;
         bytes[start + 4..][..4].copy_from_slice(&cut_off.to_le_bytes());
     }
 
-    /// Appends the sight whose margin for any words is the weighted mean of some others'.
+    /// Appends the embedding whose margin for any words is the weighted mean of some others'.
     pub(super) fn append_mean(bytes: &mut Vec<u8>, parts: &[(Self, f32)], step: f32) {
         let total = parts.iter().map(|(_, weight)| weight).sum::<f32>().max(f32::MIN_POSITIVE);
         let mut mean = vec![0.0; WIDTH];
         let mut cut_off = 0.0;
-        for (sight, weight) in parts {
-            vector::add_scaled(&mut mean, weight / total * sight.float(0), &sight.steps());
-            cut_off += weight / total * sight.float(1);
+        for (image_embedding, weight) in parts {
+            vector::add_scaled(&mut mean, weight / total * image_embedding.float(0), &image_embedding.steps());
+            cut_off += weight / total * image_embedding.float(1);
         }
         Self::append_rounded(bytes, &mean, step, cut_off);
     }
@@ -70,7 +70,7 @@ impl<'a> Sight<'a> {
         bytes.extend(vector.iter().map(|value| (value / step).round() as i8 as u8));
     }
 
-    /// The sights that stand one after another in some bytes.
+    /// The embeddings that stand one after another in some bytes.
     pub fn all(bytes: &'a [u8]) -> impl ExactSizeIterator<Item = Self> {
         bytes.as_chunks().0.iter().map(Self)
     }
@@ -95,16 +95,16 @@ impl<'a> Sight<'a> {
         unit
     }
 
-    pub fn cosine(self, meaning: &Meaning) -> f32 {
-        vector::dot_bytes(&self.0[8..], &meaning.0) as f32 * self.float(0) * MEANING_STEP
+    pub fn cosine(self, text_embedding: &TextEmbedding) -> f32 {
+        vector::dot_bytes(&self.0[8..], &text_embedding.0) as f32 * self.float(0) * TEXT_STEP
     }
 
-    fn logit(self, meaning: &Meaning) -> f32 {
-        SCALE * self.cosine(meaning)
+    fn logit(self, text_embedding: &TextEmbedding) -> f32 {
+        SCALE * self.cosine(text_embedding)
     }
 
     /// By how much a phrase passes the cut-off: the logit of its grade.
-    pub fn margin(self, meaning: &Meaning) -> f32 {
-        ((self.logit(meaning) - self.float(1)) / MARGIN_STEP).round() * MARGIN_STEP
+    pub fn margin(self, text_embedding: &TextEmbedding) -> f32 {
+        ((self.logit(text_embedding) - self.float(1)) / MARGIN_STEP).round() * MARGIN_STEP
     }
 }

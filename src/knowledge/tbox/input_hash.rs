@@ -1,12 +1,12 @@
 //! A hash of all that one photo's regions follow from. A lesson changes that of the few photos that it reaches, and the
 //! others need no reasoning.
 
-use super::{Knowledge, Look};
+use super::{GradedFacts, Knowledge};
 use crate::knowledge::learn::Token;
 use crate::knowledge::{ConceptId, Kind};
 
-/// Equal bases give equal regions.
-pub type Basis = [u8; 16];
+/// Equal hashes give equal regions.
+pub type InputHash = [u8; 16];
 
 /// The TBox, in parts.
 #[derive(Clone)]
@@ -61,12 +61,12 @@ impl Knowledge {
         Parts { common: hasher, own: own.iter().map(|text| blake3::hash(text.as_bytes())).collect() }
     }
 
-    /// That of a photo without corrections, whose segments look so.
-    pub(crate) fn basis(&self, looks: &[Look]) -> Basis {
+    /// The hash for a photo without corrections, whose segments have these graded facts.
+    pub(crate) fn input_hash(&self, graded_facts: &[GradedFacts]) -> InputHash {
         let Parts { common, own } = self.parts.get_or_init(|| self.parts());
         let mut bytes = Vec::new();
-        for look in looks {
-            for &fact in &look.facts {
+        for of_segment in graded_facts {
+            for &fact in &of_segment.facts {
                 bytes.extend(self.reasoner.class_iri(fact).as_bytes());
                 bytes.extend(self.weight(fact).iter().flat_map(|&(candidate, _)| own[candidate].as_bytes()));
             }

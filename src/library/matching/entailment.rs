@@ -18,7 +18,7 @@ use crate::words::Phrase;
 
 /// The axioms that a stored graph may fail to satisfy.
 #[derive(Default)]
-pub struct Obligations {
+pub struct ModelCheck {
     /// Whether one is beyond checking, so that every photo is open.
     unchecked: bool,
     /// Each gives the nodes that break an inclusion.
@@ -27,7 +27,7 @@ pub struct Obligations {
     chains: Vec<(Vec<Vec<Key>>, Vec<Key>)>,
 }
 
-impl Obligations {
+impl ModelCheck {
     pub fn new(domain: &Domain) -> Self {
         let (mut all, planner) = (Self::default(), &mut Planner::new(domain));
         let some = |ope| Expression::ObjectSomeValuesFrom { ope, bce: Box::new(iri(THING).into()) };
@@ -103,7 +103,7 @@ impl Obligations {
 
 /// The whole TBox, with a class for each of a query's EL expressions.
 #[derive(Clone)]
-pub struct Oracle {
+pub struct QueryReasoner {
     edition: Edition,
     reasoner: Reasoner,
     signature: Signature,
@@ -112,7 +112,7 @@ pub struct Oracle {
     phrases: Vec<(String, ClassId)>,
 }
 
-impl Oracle {
+impl QueryReasoner {
     pub fn new(edition: &Edition, expressions: &[Expression]) -> Result<Self> {
         let mut names = vocabulary::empty("query");
         let name = |index: usize| format!("urn:ontopic:query:{index}");
