@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use clap::ValueEnum;
-use ontopic::dataset::{LabelMask, read_binary_mask};
 use ontopic::photo::Exclusions;
 use ontopic::{Annotation, Batch, Domain, Format, Record, Request};
 use pyo3::prelude::*;
@@ -13,27 +12,9 @@ use pyo3::types::PyByteArray;
 use serde_json::json;
 
 use crate::failure::{Failure, Result};
-use crate::job::Setup;
-use crate::json;
-use crate::knowledge::KnowledgeBase;
-
-/// A picture's file, or the width, the height and a byte for each pixel.
-#[derive(FromPyObject)]
-pub enum Mask {
-    Pixels(u32, u32, PyBackedBytes),
-    File(PathBuf),
-}
-
-impl Mask {
-    pub fn read(&self) -> Result<LabelMask> {
-        Ok(match self {
-            &Self::Pixels(width, height, ref bytes) => {
-                LabelMask { width, height, values: bytes.iter().map(|&value| value.into()).collect() }
-            }
-            Self::File(path) => read_binary_mask(path)?,
-        })
-    }
-}
+use crate::handles::KnowledgeBase;
+use crate::job::{Setup, json};
+use crate::mask::Mask;
 
 pub fn request(formats: &[String], out: Option<PathBuf>, title: &str) -> Result<Request> {
     let formats = formats.iter().map(|name| Format::from_str(name, true).map_err(Failure::argument));

@@ -113,3 +113,7 @@ impl Setup {
         })
     }
 }
+
+pub(crate) fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("all keys are text")
+}

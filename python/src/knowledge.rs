@@ -5,24 +5,16 @@ use std::path::PathBuf;
 use ontopic::{Lesson, Selection, logic};
 use pyo3::prelude::*;
 
-use crate::annotator::Mask;
 use crate::failure::{Failure, Result};
-use crate::job::Setup;
-use crate::json;
-use crate::library::Library;
+use crate::handles::{KnowledgeBase, Library};
+use crate::job::{Setup, json};
+use crate::mask::Mask;
 
 #[derive(FromPyObject)]
 enum Part {
     At(u32, u32),
     Box(u32, u32, u32, u32),
     Mask(Mask),
-}
-
-#[pyclass(frozen)]
-#[derive(Clone)]
-pub struct KnowledgeBase {
-    pub inner: ontopic::KnowledgeBase,
-    pub setup: Setup,
 }
 
 #[pymethods]

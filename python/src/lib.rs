@@ -2,19 +2,17 @@
 
 mod annotator;
 mod failure;
+mod handles;
 mod job;
 mod knowledge;
 mod library;
+mod mask;
 mod sia;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-
-fn json(value: &impl serde::Serialize) -> String {
-    serde_json::to_string(value).expect("all keys are text")
-}
 
 /// Runs the command line, and returns its exit status.
 #[pyfunction]
@@ -37,10 +35,12 @@ mod _native {
     #[pymodule_export]
     use super::{
         annotator::{Annotator, Reasoned},
-        command, home, is_photo_path,
+        command,
+        handles::KnowledgeBase,
+        handles::Library,
+        home, is_photo_path,
         job::Setup,
-        knowledge::{KnowledgeBase, Reasoner},
-        library::Library,
+        knowledge::Reasoner,
         sia::Gallery,
     };
 

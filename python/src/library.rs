@@ -10,8 +10,8 @@ use pyo3::pybacked::PyBackedBytes;
 
 use crate::annotator::{request, time};
 use crate::failure::Result;
-use crate::json;
-use crate::knowledge::KnowledgeBase;
+use crate::handles::{KnowledgeBase, Library};
+use crate::job::json;
 
 /// A file, its score, whether it is offline, and why it matches.
 type Hit = (std::ffi::OsString, f32, bool, Option<String>);
@@ -21,12 +21,6 @@ type Hit = (std::ffi::OsString, f32, bool, Option<String>);
 enum Keywords {
     File(PathBuf),
     Phrases(Vec<String>),
-}
-
-#[pyclass(frozen)]
-pub struct Library {
-    pub inner: ontopic::Library,
-    base: KnowledgeBase,
 }
 
 #[pymethods]

@@ -8,8 +8,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
 use crate::failure::Failure;
-use crate::job::Setup;
-use crate::json;
+use crate::job::{Setup, json};
 
 #[pyclass(frozen)]
 pub struct Gallery {

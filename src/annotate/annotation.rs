@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use image::RgbImage;
 
+use super::analysed::decode_again;
 use super::drawing::{self, Drawing};
 use super::mosaic::Mosaic;
-use super::{Greenness, Share};
 use crate::features::{Link, Value};
 use crate::knowledge::ConceptId;
 use crate::photo::{self, ContentId};
@@ -16,6 +16,26 @@ use crate::words::Shares;
 
 /// The most at which a photo guides the borders of its full-size mask. Beyond it, they are interpolated.
 pub(crate) const GUIDE_SIDE: u32 = 10_000;
+
+/// How much of a photo or plot has a label.
+#[derive(Clone, Copy, Debug)]
+pub struct Share {
+    /// The label.
+    pub concept: ConceptId,
+    /// From 0 to 1.
+    pub share: f32,
+    /// Half the width of its 90 % interval.
+    pub margin: f32,
+}
+
+/// The green chromatic coordinate, G / (R + G + B), of the mean sRGB values.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct Greenness {
+    /// Of the photo or plot; `None` if it is black, or the photo is grey.
+    pub gcc: Option<f32>,
+    /// Of its vegetation, if it has any.
+    pub vegetation_gcc: Option<f32>,
+}
 
 /// A segment of the analysis, before neighbours of one concept merge.
 #[derive(Clone, Debug)]
@@ -211,7 +231,7 @@ impl Annotation {
     pub(crate) fn pixels(&self, side: u32) -> Result<RgbImage, photo::Error> {
         match &self.mosaic {
             Some(mosaic) => Ok(mosaic.overview(side)),
-            None => super::decode_again(&self.path, self.content.as_deref(), side),
+            None => decode_again(&self.path, self.content.as_deref(), side),
         }
     }
 }

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::Annotation;
+use super::annotation::{Greenness, Share};
 use super::segments::{Labelled, Segments};
 use crate::knowledge::{ConceptId, Domain};
 use crate::vector;
@@ -22,31 +23,11 @@ const FEW_EXAMPLES: usize = 20;
 const FEW_EXAMPLES_FACTOR: f32 = 0.1;
 const UNLIKENESS_FACTOR: f32 = 0.5;
 
-/// How much of a photo or plot has a label.
-#[derive(Clone, Copy, Debug)]
-pub struct Share {
-    /// The label.
-    pub concept: ConceptId,
-    /// From 0 to 1.
-    pub share: f32,
-    /// Half the width of its 90 % interval.
-    pub margin: f32,
-}
-
 impl Share {
     /// Its 90 % interval.
     pub fn interval(&self) -> [f32; 2] {
         [(self.share - self.margin).max(0.0), (self.share + self.margin).min(1.0)]
     }
-}
-
-/// The green chromatic coordinate, G / (R + G + B), of the mean sRGB values.
-#[derive(Clone, Copy, Debug, serde::Serialize)]
-pub struct Greenness {
-    /// Of the photo or plot; `None` if it is black, or the photo is grey.
-    pub gcc: Option<f32>,
-    /// Of its vegetation, if it has any.
-    pub vegetation_gcc: Option<f32>,
 }
 
 /// Sums of red, green and blue over some pixels.

@@ -5,11 +5,7 @@ use petgraph::unionfind::UnionFind;
 use petgraph::visit::EdgeRef;
 
 use super::segments::Segments;
-use crate::analysis::{Analysis, similarity};
 use crate::vector;
-
-/// Segments look alike from this cosine on. Chosen on held-out training photos.
-const ALIKE_COSINE: f32 = 0.7;
 
 /// A label for each segment.
 pub(super) struct Decision {
@@ -30,14 +26,6 @@ pub(super) enum DecidedBy {
 
 /// For each segment and label, its degree; or `None` where a constraint has barred the label. Unknown is never barred.
 pub(super) type Options = Vec<Vec<Option<f32>>>;
-
-/// For each segment, a row with the say that each has in its label. What the user has corrected speaks for no other.
-pub(super) fn votes(analysis: &Analysis, areas: &[u32], is_corrected: &[bool]) -> Option<DMatrix<f32>> {
-    let embeddings: Vec<_> = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect();
-    let rows = similarity::unit_rows(&embeddings, analysis.space?.width);
-    let voting = areas.iter().zip(is_corrected).map(|(&area, &is_corrected)| if is_corrected { 0 } else { area });
-    Some(similarity::averaging(&rows, &Vec::from_iter(voting), ALIKE_COSINE))
-}
 
 pub(super) fn decide(segments: &Segments, options: &Options) -> Decision {
     let mut decided_by = vec![DecidedBy::Own; options.len()];

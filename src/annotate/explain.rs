@@ -5,7 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::decide::DecidedBy;
-use super::{Annotation, Error, Reasoned, Withdrawal, merge};
+use super::error::Error;
+use super::{Annotation, Reasoned, Withdrawal, merge};
 use crate::features::{Condition, Feature, Value};
 use crate::knowledge::{ConceptId, Kind, Knowledge, Resemblance, vocabulary};
 use crate::logic::model::Component;

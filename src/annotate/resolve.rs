@@ -1,11 +1,13 @@
 //! Chooses labels, and withdraws them until no non-concept holds.
 
+use super::analysed::Analysed;
 use super::constraints::Labelling;
 use super::decide::{DecidedBy, Options, decide};
+use super::error::Error;
 use super::merge::{self, Merged};
 use super::plot::Plot;
 use super::segments::{Labelled, Segments};
-use super::{Analysed, Annotation, Error, Segment, Withdrawal};
+use super::{Annotation, Segment, Withdrawal};
 use crate::knowledge::{ConceptId, Kind, Knowledge};
 use crate::logic::{ABox, ClassId, IndividualId};
 use crate::words::PhraseMatch;
@@ -24,7 +26,7 @@ pub struct Reasoned {
     /// The regions of the whole result that a search matched, if this is one of its photos.
     pub(crate) matched: Option<Vec<usize>>,
     /// What the library adds to its keywords, if this is one of a search's photos.
-    pub(crate) findings: crate::export::KeywordEvidence,
+    pub(crate) findings: super::KeywordEvidence,
     /// Whether the photo has a description, without which no phrase can be judged.
     pub(crate) is_described: bool,
     pub(super) decided_by: Vec<DecidedBy>,

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use nalgebra::DMatrix;
+
+use super::analysed::Analysed;
 use super::corrections::{Corrected, Corrections};
 use super::drawing::Drawing;
+use super::error::Error;
 use super::plot::Plot;
-use super::{Analysed, Error, decide};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, similarity};
 use crate::features::{self, Condition};
 use crate::knowledge::{ConceptId, GradedFacts, Knowledge};
 use crate::logic::{ABox, ClassId, IndividualId};
@@ -144,7 +147,7 @@ impl Segments {
         }
         let in_plot = counting_segments(&analysis, marked.as_deref());
         let is_corrected = Vec::from_iter(corrected.iter().map(|segment| segment.is_marked));
-        let votes = knowledge.is_calibrated().then(|| decide::votes(&analysis, &areas, &is_corrected)).flatten();
+        let votes = knowledge.is_calibrated().then(|| votes(&analysis, &areas, &is_corrected)).flatten();
         Ok(Self {
             knowledge: knowledge.clone(),
             description,
@@ -217,4 +220,15 @@ fn counting_segments(analysis: &Analysis, marked: Option<&[u16]>) -> Vec<bool> {
     let segments = || analysis.segments.iter().zip(&marks);
     let has_content = segments().any(|(segment, &mark)| mark != 0 && !segment.transparent);
     segments().map(|(segment, &mark)| mark != 0 && !(has_content && segment.transparent)).collect()
+}
+
+/// Segments look alike from this cosine on. Chosen on held-out training photos.
+const ALIKE_COSINE: f32 = 0.7;
+
+/// For each segment, a row with the say that each has in its label. What the user has corrected speaks for no other.
+pub(super) fn votes(analysis: &Analysis, areas: &[u32], is_corrected: &[bool]) -> Option<DMatrix<f32>> {
+    let embeddings: Vec<_> = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect();
+    let rows = similarity::unit_rows(&embeddings, analysis.space?.width);
+    let voting = areas.iter().zip(is_corrected).map(|(&area, &is_corrected)| if is_corrected { 0 } else { area });
+    Some(similarity::averaging(&rows, &Vec::from_iter(voting), ALIKE_COSINE))
 }

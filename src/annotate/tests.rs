@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Analysed, Reasoned, resolve};
+use super::analysed::Analysed;
+use super::{Reasoned, resolve};
 use crate::analysis::{Analysis, Embedding, Measures};
 use crate::knowledge::testing::{self, WIDTH};
 use crate::knowledge::{Knowledge, Role};

@@ -3,8 +3,9 @@
 use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
 
+use super::outcome::Outcome;
 use super::progress::Watcher;
-use super::{Options, Outcome, export};
+use super::{Options, export};
 use crate::Batch;
 use crate::photo::Exclusions;
 

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use crate::knowledge::{ConceptId, Inventory, Kind};
 
-use super::{Options, Outcome, counted};
+use super::outcome::Outcome;
+use super::{Options, counted};
 
 /// List the concepts with their examples, and check the ontology
 #[derive(clap::Args)]

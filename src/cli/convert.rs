@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use crate::sia::{Document, Format};
 
-use super::Outcome;
 use super::gallery::{expect_distinct, save, with_notes};
+use super::outcome::Outcome;
 
 /// Convert between OWL and MPEG-7, or write a gallery's ontology as either
 #[derive(clap::Args)]

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use crate::photo::Photo;
 use crate::sia::{self, Cutout, Roi};
 
-use super::Outcome;
 use super::gallery::{expect_distinct, expect_extension, save};
+use super::outcome::Outcome;
 
 /// Cut a subject from its background, given a rectangle around it
 #[derive(clap::Args)]

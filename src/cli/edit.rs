@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use super::{Options, Outcome};
+use super::Options;
+use super::outcome::Outcome;
 use crate::knowledge::Edit;
 
 #[derive(clap::Args)]

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use crate::dataset::Dataset;
 
-use super::{Options, Outcome, progress, train};
+use super::outcome::Outcome;
+use super::{Options, progress, train};
 
 /// Measure accuracy on photos with labelled regions
 #[derive(clap::Args)]

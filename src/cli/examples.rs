@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::{Options, Outcome, counted};
+use super::outcome::Outcome;
+use super::{Options, counted};
 use crate::knowledge::Role;
 
 /// List your examples, or write them to a folder that `train` reads back

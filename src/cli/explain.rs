@@ -3,8 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use super::Options;
 use super::options::numbers;
-use super::{Options, Outcome};
+use super::outcome::Outcome;
 
 /// Say why regions have their labels
 #[derive(clap::Args)]

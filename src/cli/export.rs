@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::outcome::warn_of_unread;
 use crate::{Change, Exported, Format, Request};
 
 #[derive(clap::Args)]
@@ -38,7 +39,7 @@ impl Arguments {
 }
 
 pub fn report(exported: &Exported) {
-    super::warn_of_unread(&exported.unread);
+    warn_of_unread(&exported.unread);
     for Change { sidecar, added, removed } in &exported.changes {
         let changes = added
             .iter()

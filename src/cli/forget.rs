@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::{Options, Outcome, counted};
+use super::outcome::Outcome;
+use super::{Options, counted};
 
 /// Remove your examples of a concept, or hide a shipped one
 ///

@@ -9,7 +9,8 @@ use crate::vit::Network;
 use anyhow::{anyhow, ensure};
 
 use super::options::Options;
-use super::{Outcome, progress};
+use super::outcome::Outcome;
+use super::progress;
 
 /// Build and test a gallery of reference photos, for `rank`
 #[derive(clap::Args)]

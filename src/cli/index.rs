@@ -3,8 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use super::outcome::{Outcome, warn_of_unread};
 use super::progress::Watcher;
-use super::{Options, Outcome, counted};
+use super::{Options, counted};
 use crate::library::{Edition, Error, Library};
 
 /// Add folders to the photo library, or bring it up to date
@@ -54,7 +55,7 @@ pub fn run(Arguments { inputs, exclude, prune, remove }: &Arguments, options: &O
     for caveat in done.caveats() {
         tell!("note: {caveat}");
     }
-    super::warn_of_unread(&done.unread);
+    warn_of_unread(&done.unread);
     let parts = [
         (done.analysed, "analysed"),
         (done.recognised, "moved or copied"),

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use crate::knowledge::KnowledgeBase;
 
-use super::{Options, Outcome};
+use super::Options;
+use super::outcome::Outcome;
 
 /// What a new knowledge base starts from.
 #[derive(clap::Args)]

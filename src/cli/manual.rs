@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::Outcome;
+use super::outcome::Outcome;
 
 /// Print the completion script for a shell
 #[derive(clap::Args)]

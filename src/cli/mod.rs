@@ -24,6 +24,7 @@ mod init;
 mod manual;
 mod notices;
 mod options;
+mod outcome;
 mod progress;
 mod rank;
 mod reason;
@@ -40,6 +41,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::spelling::counted;
 use crate::{Edit, KnowledgeBase};
 use options::Options;
+use outcome::Outcome;
 pub use progress::download as download_progress;
 
 /// Labels the regions of landscape photos, learns new concepts, and finds photos by scene.
@@ -110,14 +112,6 @@ impl Command {
     }
 }
 
-/// How a command that ran to its end came out.
-#[derive(Clone, Copy)]
-enum Outcome {
-    Done = 0,
-    NothingFound = 1,
-    SkippedFiles = 2,
-}
-
 fn dispatch(arguments: Arguments) -> anyhow::Result<Outcome> {
     let options = &arguments.options;
     if let Some(threads) = options.threads {
@@ -167,12 +161,6 @@ pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
             tell!("error: {error}");
             2
         }
-    }
-}
-
-fn warn_of_unread(unread: &crate::photo::Unread) {
-    if !unread.is_empty() {
-        tell!("warning: passed over pictures in formats that are not read ({unread}); save them as JPEG or TIFF");
     }
 }
 

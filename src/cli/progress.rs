@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::watch::{Stage, Watch};
 
 fn styled(length: u64, message: &'static str, counts: &str) -> ProgressBar {

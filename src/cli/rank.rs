@@ -10,10 +10,10 @@ use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
 
-use super::Outcome;
 use super::cutout::warn_if_uncut;
 use super::gallery::{open, save, with_notes};
 use super::options::Options;
+use super::outcome::Outcome;
 
 /// How many classes are printed in full.
 const SHOWN: usize = 3;

@@ -3,9 +3,8 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
+use super::outcome::Outcome;
 use crate::logic::Reasoner;
-
-use super::Outcome;
 
 /// Print an OWL 2 EL ontology's class taxonomy and the direct types of its individuals
 #[derive(clap::Args)]

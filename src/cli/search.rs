@@ -4,8 +4,9 @@ use std::io::{self, BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use super::outcome::Outcome;
 use super::progress::Watcher;
-use super::{Options, Outcome, counted, export};
+use super::{Options, counted, export};
 use crate::library::{Library, Match, Reference, SearchOptions};
 
 const EXAMPLES: &str = r#"Examples:

@@ -8,7 +8,8 @@ use crate::sia::Gallery;
 use crate::web::{Content, Server, Token};
 use anyhow::ensure;
 
-use super::{Options, Outcome};
+use super::Options;
+use super::outcome::Outcome;
 
 /// See, search, correct and teach in the browser
 ///

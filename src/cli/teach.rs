@@ -8,7 +8,8 @@ use crate::knowledge::{KnowledgeBase, Lesson, Selection};
 use crate::library::{self, Library};
 
 use super::options::numbers;
-use super::{Options, Outcome, counted};
+use super::outcome::Outcome;
+use super::{Options, counted};
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use crate::knowledge::{Sampling, Weighing};
 
-use super::{Options, Outcome, counted, init};
+use super::outcome::Outcome;
+use super::{Options, counted, init};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Weights {

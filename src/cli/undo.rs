@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{Options, Outcome};
+use super::Options;
+use super::outcome::Outcome;
 
 /// Take back the last change to your examples or concepts
 ///

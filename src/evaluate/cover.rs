@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Labels, Pixels};
+use super::labels::{Labels, Pixels};
 use crate::annotate::Annotation;
 
 /// An interval is judged where the true or the given share is at least this. The others are too easy.

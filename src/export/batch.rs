@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use super::{Error, Exported, Exporter, Format, Labelled, Request, Source};
+use super::format::Format;
+use super::request::{Labelled, Request, Source};
+use super::{Error, Exported, Exporter};
 use crate::annotate::{Annotation, Annotator, LEAST_TILE_SIDE, PlotLabeller};
-use crate::dataset::Runs;
+use crate::dataset::{self, Runs};
+use crate::photo;
 use crate::watch::{Stage, Watch};
-use crate::{dataset, photo};
 
 /// The formats that can hold several plots of a photo.
 const OF_MANY_PLOTS: [Format; 4] = [Format::Csv, Format::LongCsv, Format::DailyCsv, Format::Chart];

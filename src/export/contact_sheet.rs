@@ -9,7 +9,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use quick_xml::escape::escape;
 
 use super::folder::real;
-use super::{Error, Sheet, Subject, masks};
+use super::sheet::Sheet;
+use super::{Error, Subject, masks};
 use crate::knowledge::ConceptId;
 
 const THUMBNAIL_SIDE: u32 = 400;

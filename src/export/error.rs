@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::Format;
+use super::format::Format;
 use crate::annotate::LEAST_TILE_SIDE;
 
 /// Why something cannot be exported.

@@ -10,19 +10,22 @@ mod contact_sheet;
 mod csv;
 mod error;
 mod folder;
+mod format;
 mod labelme;
 mod masks;
 mod mattes;
 mod names;
+mod naming;
 mod overlay;
 mod owl;
+mod request;
 mod series;
 mod shapes;
+mod sheet;
 mod subject;
 mod table;
 mod xmp;
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -30,7 +33,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use batch::Batch;
 pub use error::Error;
-pub use xmp::{Change, Ground, KeywordEvidence, read_keywords};
+pub use format::Format;
+pub use request::{Labelled, Request, Source};
+pub use xmp::{Change, read_keywords};
 
 use crate::annotate::{Annotation, Reasoned};
 use crate::knowledge::{ConceptId, Knowledge};
@@ -39,79 +44,14 @@ use crate::{files, parallel};
 use coco::Coco;
 use contact_sheet::ContactSheet;
 use folder::{Draft, Folder};
+use format::NAMED;
 use masks::Masks;
 use names::Name;
 use owl::Owl;
 use series::Series;
+use sheet::Sheet;
 use subject::Subject;
 use table::Table;
-
-/// A kind of export.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum Format {
-    /// NAME.png, a label for each pixel, and labels.txt
-    Masks,
-    /// NAME.overlay.png, the photo with its regions named
-    Overlay,
-    /// annotations.ofn, the ontology with the photos' facts and labels
-    Owl,
-    /// cover.csv, a row for each photo
-    Csv,
-    /// Keywords in sidecars, for photo managers
-    Xmp,
-    /// index.html, a contact sheet
-    Html,
-    /// NAME.json, to correct in labelme
-    Labelme,
-    /// coco.json, to correct in CVAT and the like
-    Coco,
-    /// cover.svg, cover and greenness over time
-    Chart,
-    /// NAME.CLASS.png for each of --classes, and NAME.match.png for a search: soft masks
-    Mattes,
-    /// cover-long.csv, a row for each photo, plot and class
-    LongCsv,
-    /// greenness-daily.csv, the 90th percentile for each day and plot
-    DailyCsv,
-    /// NAME.tif, the mask with its picture's georeferencing, and labels.txt
-    Geotiff,
-}
-
-/// The formats that have a file for each photo.
-const NAMED: [Format; 6] =
-    [Format::Masks, Format::Geotiff, Format::Mattes, Format::Overlay, Format::Labelme, Format::Xmp];
-
-impl fmt::Display for Format {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::LongCsv => out.write_str("long-csv"),
-            Self::DailyCsv => out.write_str("daily-csv"),
-            _ => out.write_str(&format!("{self:?}").to_lowercase()),
-        }
-    }
-}
-
-/// What to export, and where.
-#[derive(Clone, Debug, Default)]
-pub struct Request {
-    /// With none, the exporter does nothing.
-    pub formats: Vec<Format>,
-    /// The folder. Only sidecars can do without: they then go beside their photos.
-    pub out: Option<PathBuf>,
-    /// Whether to write `IMG.xmp`. An `IMG.jpg.xmp` is then updated, but not created.
-    pub short_sidecars: bool,
-    /// The degree from which a label becomes a keyword, if it is not to be 0.8.
-    pub least_degree: Option<f32>,
-    /// Whether only to tell how the keywords of sidecars would change.
-    pub dry_run: bool,
-    /// The heading of the contact sheet, such as the query.
-    pub title: String,
-    /// Whether the files must not refer to where the photos lie, as for a download. labelme's then hold their photos.
-    pub self_contained: bool,
-    /// Inputs other than the photos, which must not be overwritten either.
-    pub inputs: Vec<PathBuf>,
-}
 
 /// What a run over photos did.
 #[derive(Clone, Debug, Default)]
@@ -126,31 +66,6 @@ pub struct Exported {
     pub files: Vec<PathBuf>,
     /// In a dry run, the sidecars whose keywords would change.
     pub changes: Vec<Change>,
-}
-
-/// A photo to export.
-#[derive(Clone, Debug)]
-pub struct Source {
-    /// Its file, as its annotation names it.
-    pub path: PathBuf,
-    /// The end of that path, which its exports mirror.
-    pub relative: PathBuf,
-}
-
-/// A photo or plot that is ready to export.
-pub enum Labelled {
-    /// With its reasoning.
-    Whole(Box<Reasoned>),
-    /// Put together from tiles, whose reasoning is not kept.
-    Tiled(Box<Annotation>),
-}
-
-/// A file of the whole run that has a piece of text for each photo.
-trait Sheet: Sync {
-    fn file(&self) -> &'static str;
-    fn head(&self) -> String;
-    fn entry(&self, subject: &Subject) -> Result<String, Error>;
-    fn foot(&self) -> &'static str;
 }
 
 /// The files of the whole run, while they are written.
@@ -223,10 +138,10 @@ impl<'k> Exporter<'k> {
         endings.extend(wanted(Format::Mattes).map(|_| mattes::MATCH));
         endings.extend(mattes.iter().map(|(_, word)| word.as_str()));
         let extensions: &[&str] = if wanted(Format::Geotiff).is_some() { &["png", "tif"] } else { &["png"] };
-        let plan = |folder| names::plan(photos, &real, folder, &endings, extensions);
+        let plan = |folder| naming::plan(photos, &real, folder, &endings, extensions);
         let mut names = folder.as_ref().map_or_else(Vec::new, plan);
         if let Some(photo) =
-            wanted(Format::Labelme).and_then(|folder| names::flatten(&mut names, photos, &real, folder))
+            wanted(Format::Labelme).and_then(|folder| naming::flatten(&mut names, photos, &real, folder))
         {
             log::warn!(
                 "`labelme --output` cannot tell namesakes such as {} apart. Open their JSON files instead, or export \
@@ -267,7 +182,7 @@ impl<'k> Exporter<'k> {
                 name.keys().try_for_each(|name| folder.reserve(name, real))?;
             }
         }
-        let uploaded = wanted(Format::Coco).map_or_else(Vec::new, |_| names::uploaded(photos));
+        let uploaded = wanted(Format::Coco).map_or_else(Vec::new, |_| naming::uploaded(photos));
         let relative = photos.iter().map(|photo| photo.relative.clone()).collect();
         let positions = photos.iter().map(|photo| folder::path_key(&photo.path)).zip(0..).collect();
         let has_sidecars = request.formats.contains(&Format::Xmp);

@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{Error, Format, Sheet, Subject, folder};
+use super::format::Format;
+use super::sheet::Sheet;
+use super::{Error, Subject, folder};
 use crate::knowledge::{ConceptId, Knowledge, vocabulary};
 use crate::logic::model::{AnnotationProperty, DeclareAnnotationProperty, Literal, iri};
 use crate::logic::{ABox, Assertion, Ontology};

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
+use super::Subject;
 use super::csv::{BYTE_ORDER_MARK, number, row, text};
-use super::{Sheet, Source, Subject};
+use super::request::Source;
+use super::sheet::Sheet;
 use crate::dataset::label_key;
 use crate::knowledge::{ConceptId, Knowledge};
 

@@ -3,14 +3,12 @@
 use image::RgbImage;
 use palette::{FromColor, Hsv, Srgb};
 
+use super::colour_names::{ACHROMATIC, CIRCLE, LIGHTNESSES, SATURATIONS};
 use super::{Feature, Value};
 use crate::segment::Partition;
 
-const ACHROMATIC: [&str; 7] = ["Black", "VeryDarkGray", "DarkGray", "Gray", "LightGray", "VeryLightGray", "White"];
 const ACHROMATIC_LIMITS: [f32; 6] = [0.10, 0.22, 0.38, 0.56, 0.74, 0.90];
-const LIGHTNESSES: [&str; 5] = ["VeryDark", "Dark", "Medium", "Light", "VeryLight"];
 const LIGHTNESS_LIMITS: [f32; 4] = [0.22, 0.40, 0.60, 0.80];
-const SATURATIONS: [&str; 4] = ["Grayish", "Moderate", "Strong", "Vivid"];
 const SATURATION_LIMITS: [f32; 3] = [0.18, 0.36, 0.60];
 /// Below this saturation, or this chroma out of 1, a hue is mostly noise.
 const LEAST_SATURATION: f32 = 0.05;
@@ -18,57 +16,9 @@ const LEAST_CHROMA: f32 = 0.02;
 /// Brown is an orange whose brightness is below this.
 const BROWN_LIMIT: f32 = 0.7;
 
-/// The generic hues around the circle, each with its "-ish" form and its angle in HSB.
-const CIRCLE: [(&str, &str, f32); 7] = [
-    ("Red", "Reddish", 0.0),
-    ("Orange", "Orangish", 30.0),
-    ("Yellow", "Yellowish", 56.0),
-    ("Green", "Greenish", 112.0),
-    ("Blue", "Bluish", 222.0),
-    ("Purple", "Purplish", 284.0),
-    ("Red", "Reddish", 360.0),
-];
-const BROWN: (&str, &str, f32) = ("Brown", "Brownish", 30.0);
 /// Steps from one generic hue to the next: red, orangish-red, red-orange, reddish-orange.
 const STEPS: usize = 4;
 const HUES_ON_CIRCLE: usize = 6 * STEPS;
-
-/// The 31 hues, each with the generic hues that it counts as: 24 around the circle, then the 7 from red to yellow by
-/// way of brown.
-fn hues() -> Vec<(String, Vec<&'static str>)> {
-    let arc = |(from, fromish, _): (&'static str, &str, f32), (to, toish, _): (&'static str, &str, f32)| {
-        [
-            (from.to_owned(), vec![from]),
-            (format!("{toish}{from}"), vec![from]),
-            (format!("{from}{to}"), vec![from, to]),
-            (format!("{fromish}{to}"), vec![to]),
-        ]
-    };
-    let circle = CIRCLE.windows(2).flat_map(|pair| arc(pair[0], pair[1]));
-    circle.chain(arc(CIRCLE[0], BROWN).into_iter().skip(1)).chain(arc(BROWN, CIRCLE[2])).collect()
-}
-
-/// The 627 names, each with its superclasses.
-pub(super) fn names() -> Vec<(String, Vec<String>)> {
-    let mut names = Vec::new();
-    for (level, name) in ACHROMATIC.into_iter().enumerate() {
-        let lightness = LIGHTNESSES[level.clamp(1, 5) - 1];
-        names.push((name.to_owned(), vec!["Achromatic".to_owned(), lightness.to_owned()]));
-    }
-    for (hue, generic) in hues() {
-        for lightness in LIGHTNESSES {
-            for saturation in SATURATIONS {
-                let mut superclasses = vec![lightness.to_owned(), saturation.to_owned()];
-                superclasses.extend((!generic.contains(&hue.as_str())).then(|| hue.clone()));
-                for generic in &generic {
-                    superclasses.extend(["", lightness, saturation].map(|modifier| format!("{modifier}{generic}")));
-                }
-                names.push((format!("{lightness}{saturation}{hue}"), superclasses));
-            }
-        }
-    }
-    names
-}
 
 /// The CNS name of an sRGB colour.
 pub fn colour_name([red, green, blue]: [u8; 3]) -> Value {

@@ -4,6 +4,7 @@
 
 mod calendar;
 mod colour;
+mod colour_names;
 mod condition;
 mod frame;
 mod spatial;

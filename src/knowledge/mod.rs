@@ -24,26 +24,27 @@ pub(crate) use layers::stamps::Stamps;
 pub use learn::{GRADES, Weighing};
 pub(crate) use learn::{LibraryPhoto, definitions};
 pub use ontology::documents::SCENES_FILE;
+pub(crate) use ontology::domain::OTHER;
 pub use ontology::domain::{Concept, ConceptId, Domain, Kind, Term};
 pub use ontology::vocabulary;
 pub use setup::{Progress, Setup, home};
 pub use storage::example::{Damaged, Example, Role};
 pub use storage::history::History;
+pub(crate) use storage::inbox::Answer;
 #[cfg(feature = "cli")]
 pub(crate) use storage::inbox::Refusal;
-pub(crate) use storage::inbox::{Answer, Ticket};
 pub(crate) use storage::photos::Recogniser;
 pub use storage::repair::{Loss, Repaired};
-pub(crate) use tbox::{
-    Correction, GradedFacts, InputHash, OTHER, RegionABox, RegionAssertions, ResolvedLabel, Signature,
-};
+pub(crate) use storage::ticket::Ticket;
+pub(crate) use tbox::{Correction, GradedFacts, InputHash, RegionABox, RegionAssertions, ResolvedLabel, Signature};
 pub use tbox::{Knowledge, Resemblance, class_names};
 pub use teaching::forget::Forgotten;
 pub use teaching::names::Edit;
 pub(crate) use teaching::selection;
 pub use teaching::selection::Selection;
 pub use teaching::teach::{Lesson, Taught};
-pub use teaching::train::{Sampling, Trained};
+pub use teaching::train::Sampling;
+pub use teaching::trained::Trained;
 
 use crate::logic::Ontology;
 use crate::photo::{ContentId, Photo};
@@ -53,8 +54,8 @@ use layers::derive::Sources;
 use ontology::documents::{self, DOMAIN_FILE, scenes_file};
 use ontology::rules;
 use storage::format;
-use storage::inbox::Answering;
 use storage::store::{Settings, Store};
+use storage::ticket::Answering;
 
 const DATABASE: &str = "knowledge.db";
 /// A copy of what was learned, for people and their tools to read.

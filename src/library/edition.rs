@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::matching::entailment::ModelCheck;
+use super::matching::model_check::ModelCheck;
 use super::query::Lexicon;
 use super::storage::summary;
 use super::{Error, Result};

@@ -22,19 +22,19 @@ mod teaching;
 
 pub use edition::Edition;
 pub use error::{Error, Result};
-pub use indexing::index::Indexed;
 pub use indexing::record::Record;
 pub use indexing::relabel::Relabelled;
-pub use query::{LENGTH_LIMIT, Query, QueryError, Word, WordKind};
+pub use query::{LENGTH_LIMIT, Query, QueryError, SavedSearch, Word, WordKind};
 pub use search::browse::Doubt;
 pub use search::explain::{Match, Reason};
 pub use search::facets::{Facet, Facets};
 pub use search::options::{Reference, SearchOptions};
-pub use search::run::{Found, Hit, Results};
-pub use search::saved::SavedSearch;
+pub use search::run::{Found, Results};
 pub use storage::store::Library;
 
 pub use crate::watch::{Stage, Watch};
+pub use indexing::report::Indexed;
+pub use search::matches::Hit;
 
 /// A photo of one library. It stands for a content, so it stays the same when the file moves, and copies share it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]

@@ -6,8 +6,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::task::JoinHandle;
 
+use super::activity::lock;
 use super::failure::{Failure, Result};
-use super::state::{App, lock};
+use super::state::App;
 use crate::knowledge::{self, Ticket};
 
 impl App {

@@ -6,8 +6,8 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
-use crate::library::QueryError;
-use crate::{annotate, knowledge, library, photo, sia, vit};
+use crate::library::{self, QueryError};
+use crate::{annotate, knowledge, photo, sia, vit};
 
 pub type Result<T> = std::result::Result<T, Failure>;
 

@@ -8,8 +8,9 @@ use axum::{Extension, Json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::activity::lock;
 use super::failure::{Failure, Result};
-use super::state::{Shared, lock};
+use super::state::Shared;
 use crate::photo::ledger::real;
 
 #[derive(Deserialize)]

@@ -3,6 +3,7 @@
 //! Invariants: it listens on loopback only, the API answers only to the token, only the adding of a folder names a
 //! path, and handlers only translate between HTTP and the library.
 
+mod activity;
 mod assets;
 mod background;
 mod changes;

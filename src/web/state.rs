@@ -1,11 +1,11 @@
 //! What requests and background work share.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use axum::Extension;
 use tokio::sync::Semaphore;
 
-use super::background::Activity;
+use super::activity::{Activity, lock};
 use super::failure::{Failure, Result};
 use crate::annotate::{self, Annotator};
 use crate::knowledge::{Inventory, KnowledgeBase, Setup};
@@ -47,11 +47,6 @@ pub struct App {
     pub queue: tokio::sync::Mutex<()>,
     /// Bounds the photos that are in memory at once.
     decoders: Arc<Semaphore>,
-}
-
-/// Nothing that these locks guard is left half changed by a panic.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl App {

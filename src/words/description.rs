@@ -2,7 +2,7 @@
 
 use image::RgbImage;
 
-use super::zones::{self, ZONES};
+use super::zones::{self, ZONES, Zone, divide, embeddings};
 use super::{ImageEmbedding, Phrase, TextEmbedding, background};
 use crate::analysis::Analysis;
 use crate::logic::{ABox, ClassId, IndividualId};
@@ -60,7 +60,7 @@ impl Description {
     pub fn new(tower: &ImageTower, pixels: &RgbImage, analysis: &Analysis) -> Self {
         let raw = Self::raw(tower, pixels, analysis);
         let mut image_embeddings = raw.whole().bytes().to_vec();
-        for parts in zones::similar_zones(analysis, &raw) {
+        for parts in zones::similar_zones(analysis, raw.zone_of(), &Vec::from_iter(raw.zones())) {
             ImageEmbedding::append_mean(&mut image_embeddings, &parts, ZONE_STEP);
         }
         Self { image_embeddings, zone_of: raw.zone_of }
@@ -174,5 +174,28 @@ pub fn assert_phrase_matches(
     for (class, phrase_match) in phrase_matches {
         let shown = phrase_match.regions(parts).into_iter().map(|(region, _)| regions[region]);
         shown.chain(phrase_match.holds.then_some(photo)).for_each(|individual| abox.assert_type(individual, *class));
+    }
+}
+
+/// A smaller share of a photo is no sample of anything.
+const LEAST_SHARE: f32 = 0.02;
+
+impl Zone {
+    /// The zones of a photo that are large enough to learn from.
+    pub fn all(analysis: &Analysis, description: Option<&Description>) -> Vec<Self> {
+        let zone_of: Vec<u8> = match description {
+            Some(description) => description.zone_of().to_vec(),
+            None => divide(analysis).1.into_iter().map(|zone| zone as u8).collect(),
+        };
+        let mut image_embeddings = description.into_iter().flat_map(Description::zones);
+        let mut zones = Vec::new();
+        for (embedding, share) in embeddings(analysis, &zone_of) {
+            let image_embedding =
+                image_embeddings.next().map(|image_embedding| image_embedding.bytes().to_vec()).unwrap_or_default();
+            if share >= LEAST_SHARE {
+                zones.push(Self { embedding, image_embedding });
+            }
+        }
+        zones
     }
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
-use super::{Description, ImageEmbedding};
+use super::ImageEmbedding;
 use crate::analysis::similarity::unit_rows;
 use crate::analysis::{Analysis, Embedding};
 use crate::vit::Space;
@@ -14,8 +14,6 @@ use crate::{files, segment, vector};
 
 /// How many zones a photo has.
 pub const ZONES: usize = 12;
-/// A smaller share of a photo is no sample of anything.
-const LEAST_SHARE: f32 = 0.02;
 /// Zones of one photo show the same thing as far as their cosine exceeds this.
 const SAME_THING: f32 = 0.3;
 /// A zone is compared with so many of the shipped ones, as far as their cosine exceeds [`SAME_KIND`].
@@ -29,7 +27,7 @@ const NEIGHBOURS_WEIGHT: f32 = 2.0;
 pub struct Zone {
     pub embedding: Embedding,
     /// Empty unless the photo is described.
-    image_embedding: Vec<u8>,
+    pub(super) image_embedding: Vec<u8>,
 }
 
 /// A photo's zones, and each segment's. It must have been analysed with appearance.
@@ -40,7 +38,7 @@ pub(super) fn divide(analysis: &Analysis) -> (segment::Partition, Vec<usize>) {
 }
 
 /// Each zone's mean embedding, and its share of the photo.
-fn embeddings(analysis: &Analysis, zone_of: &[u8]) -> Vec<(Embedding, f32)> {
+pub(super) fn embeddings(analysis: &Analysis, zone_of: &[u8]) -> Vec<(Embedding, f32)> {
     let width = analysis.space.map_or(0, |space| space.width);
     let mut sums = BTreeMap::new();
     for ((segment, area), zone) in analysis.segments.iter().zip(analysis.map.areas()).zip(zone_of) {
@@ -53,24 +51,6 @@ fn embeddings(analysis: &Analysis, zone_of: &[u8]) -> Vec<(Embedding, f32)> {
 }
 
 impl Zone {
-    /// The zones of a photo that are large enough to learn from.
-    pub fn all(analysis: &Analysis, description: Option<&Description>) -> Vec<Self> {
-        let zone_of: Vec<u8> = match description {
-            Some(description) => description.zone_of().to_vec(),
-            None => divide(analysis).1.into_iter().map(|zone| zone as u8).collect(),
-        };
-        let mut image_embeddings = description.into_iter().flat_map(Description::zones);
-        let mut zones = Vec::new();
-        for (embedding, share) in embeddings(analysis, &zone_of) {
-            let image_embedding =
-                image_embeddings.next().map(|image_embedding| image_embedding.bytes().to_vec()).unwrap_or_default();
-            if share >= LEAST_SHARE {
-                zones.push(Self { embedding, image_embedding });
-            }
-        }
-        zones
-    }
-
     /// Zones of outdoor photos that are built in, so that words need no library. `training/` makes them.
     pub fn shipped() -> &'static [Self] {
         static SHIPPED: LazyLock<Vec<Zone>> = LazyLock::new(|| {
@@ -92,12 +72,13 @@ impl Zone {
 /// shipped photos. A thing that is like none of those keeps its own vector.
 pub(super) fn similar_zones<'a>(
     analysis: &Analysis,
-    description: &'a Description,
+    zone_of: &[u8],
+    described: &[ImageEmbedding<'a>],
 ) -> Vec<Vec<(ImageEmbedding<'a>, f32)>> {
     static SHIPPED_ROWS: LazyLock<DMatrix<f32>> = LazyLock::new(|| {
         unit_rows(&Vec::from_iter(Zone::shipped().iter().map(|zone| &zone.embedding)), Space::DINOV2.width)
     });
-    let own = embeddings(analysis, description.zone_of());
+    let own = embeddings(analysis, zone_of);
     let rows = unit_rows(&Vec::from_iter(own.iter().map(|(embedding, _)| embedding)), Space::DINOV2.width);
     let columns = rows.transpose();
     let within_photo = &rows * &columns;
@@ -106,7 +87,7 @@ pub(super) fn similar_zones<'a>(
         let mut weights: Vec<f32> = within_photo.column(zone).iter().map(|cos| (cos - SAME_THING).max(0.0)).collect();
         let total = weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
         vector::scale(&mut weights, total.recip());
-        let mut parts: Vec<(ImageEmbedding, f32)> = description.zones().zip(weights).collect();
+        let mut parts: Vec<(ImageEmbedding, f32)> = described.iter().copied().zip(weights).collect();
 
         let cosines = to_shipped.column(zone);
         let mut near: Vec<usize> = (0..cosines.len()).filter(|&other| cosines[other] > SAME_KIND).collect();

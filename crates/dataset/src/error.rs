@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::label_list::ListError;
-use super::polygon::{MAX_COORDINATE, MAX_POINTS};
 use super::rle::RleError;
-use super::text::MAX_TEXT_BYTES;
+use crate::limits::{MAX_COORDINATE, MAX_POINTS, MAX_TEXT_BYTES};
 use crate::photo;
 
 /// A file of a dataset that cannot be read.

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::item::{Item, Truth};
-use super::label_list::ListError;
+use super::label_list::{self, ListError};
 use super::locate::{loose, original};
 use super::mask_file::Legend;
-use super::{Dataset, Error, Fault, is_void, label_key, label_list, text};
+use super::{Error, Fault, is_void, label_key, text};
+use crate::dataset::Dataset;
 use crate::photo::{self, FoundPhoto};
 
 // Each in order of preference, and in lower case.

@@ -7,13 +7,28 @@ use image::metadata::Orientation;
 
 use super::mask_file::Legend;
 use super::shape::Shape;
-use super::{Error, Fault, LabelMask, Labelled, tools};
+use super::{Error, Fault, LabelMask, tools};
 use crate::photo::{self, ContentId, Photo};
 
 /// The size at which an embedded photo is compared with a file.
 const COMPARED_SIDE: u32 = 128;
 /// The [`difference`] that encoding a photo anew, without its colour profile, may leave.
 const SAME_WITHIN: f32 = 4.0;
+
+/// One photo of a dataset, with its labels.
+#[derive(Clone, Debug)]
+pub struct Labelled {
+    /// The photo's file, or the labelme file that embeds it.
+    pub path: PathBuf,
+    /// The photo's identity.
+    pub id: ContentId,
+    /// The photo at the working size.
+    pub photo: Photo,
+    /// A label for each pixel of the upright, full-size photo. Its transparent pixels have none.
+    pub mask: LabelMask,
+    /// How many shapes cover no pixel, such as points and lines.
+    pub empty_shapes: usize,
+}
 
 #[derive(Debug)]
 pub(super) struct Item {

@@ -6,11 +6,7 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use super::Fault;
-
-/// The most points that a polygon may have.
-pub const MAX_POINTS: usize = 100_000;
-/// The farthest that a point may lie from the photo's top left corner, in pixels.
-pub const MAX_COORDINATE: f64 = 1e9;
+use crate::limits::{MAX_COORDINATE, MAX_POINTS};
 
 /// `[x, y]`, in pixels from the top left corner of the photo.
 pub type Point = [f64; 2];

@@ -7,9 +7,7 @@ use std::path::Path;
 use flate2::bufread::MultiGzDecoder;
 
 use super::Fault;
-
-/// The longest annotation file, once unpacked.
-pub const MAX_TEXT_BYTES: u64 = 1 << 30;
+use crate::limits::MAX_TEXT_BYTES;
 
 /// The text of a file, which may be gzipped. It is UTF-8 unless a byte order mark says otherwise.
 pub fn read(path: &Path) -> Result<String, Fault> {

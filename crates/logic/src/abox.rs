@@ -5,29 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::engine::{Basis, Claim, Graph, IdSet, Inference, Link, NOTHING, Node};
 use super::proof::Replay;
 use super::{ClassId, Proof, Reasoner, RoleId, Rule};
-
-/// An individual of one [`ABox`] and of its clones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct IndividualId(u32);
-
-impl IndividualId {
-    /// Counts from 0, in the order that the ABox handed its individuals out.
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// A fact that was asserted in an [`ABox`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Assertion {
-    /// `i Type C`
-    Type(IndividualId, ClassId),
-    /// `i Type r some C`
-    Some(IndividualId, RoleId, ClassId),
-    /// `i r j`
-    Link(IndividualId, RoleId, IndividualId),
-}
+use crate::assertion::{Assertion, IndividualId};
 
 /// Facts about individuals, and what follows from them. Assert, [`saturate`](Self::saturate), ask, and repeat.
 ///
@@ -181,5 +159,12 @@ fn apply(reasoner: &Reasoner, graph: &mut Graph, nodes: &[Node], assertion: Asse
         Assertion::Link(from, role, to) => {
             graph.assert_link(index, Link { from: nodes[from.index()], role, to: nodes[to.index()] }, why);
         }
+    }
+}
+
+impl Reasoner {
+    /// An ABox with no individuals of its own yet.
+    pub fn abox(&self) -> ABox {
+        ABox::new(self)
     }
 }

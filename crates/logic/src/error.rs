@@ -2,7 +2,8 @@
 
 use std::io;
 
-use super::NESTING_LIMIT;
+/// How deep expressions, annotations and imports may nest in an ontology or a query.
+pub const NESTING_LIMIT: usize = 100;
 
 /// The result of reading or checking an ontology.
 pub type Result<T> = std::result::Result<T, Error>;

@@ -4,6 +4,7 @@
 //! Each [`ABox`] adds individuals to it, and can give a [`Proof`] of every type that it derives.
 
 mod abox;
+mod assertion;
 mod engine;
 mod error;
 mod inferred;
@@ -11,16 +12,18 @@ pub mod model;
 mod ontology;
 mod proof;
 mod reasoner;
+mod rule;
 pub mod shorthand;
 mod syntax;
 
-pub use abox::{ABox, Assertion, IndividualId};
+pub use abox::ABox;
+pub use assertion::{Assertion, IndividualId};
 pub use engine::{ClassId, RoleId};
-pub use error::{Error, Result};
+pub use error::{Error, NESTING_LIMIT, Result};
 pub use ontology::Ontology;
-pub use proof::{Conclusion, Proof, Rule, Step, Subject};
+pub use proof::{Conclusion, Proof, Step, Subject};
 pub use reasoner::Reasoner;
+pub use rule::Rule;
 pub use syntax::{
-    ExpressionError, FunctionalWriter, NESTING_LIMIT, NameKind, Problem, local_name, parse_expression, render_axiom,
-    render_expression,
+    ExpressionError, FunctionalWriter, NameKind, Problem, local_name, parse_expression, render_axiom, render_expression,
 };

@@ -1,12 +1,11 @@
 //! An ontology: axioms in the order of their files.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Result;
 use super::model::Axiom;
 use super::syntax::{self, Source};
-use super::{FunctionalWriter, Result};
 
 /// An ontology with its imports merged in.
 #[derive(Clone, Debug, Default)]
@@ -82,16 +81,5 @@ impl Ontology {
         let own = Arc::new(Source { name, prefixes: self.prefixes.clone(), ..Source::default() });
         let sources = self.sources.iter().chain(std::iter::repeat(&own));
         self.axioms.iter().zip(sources).try_for_each(|(axiom, source)| visit(axiom, source))
-    }
-
-    /// Writes this ontology in functional syntax and leaves it open, so that more axioms can be streamed after it.
-    pub fn writer<W: Write>(&self, out: W) -> io::Result<FunctionalWriter<W>> {
-        FunctionalWriter::begin(out, self)
-    }
-
-    /// The ontology in functional syntax, one axiom a line.
-    pub fn to_functional(&self) -> String {
-        let bytes = self.writer(Vec::new()).and_then(FunctionalWriter::finish).expect("writing to memory cannot fail");
-        String::from_utf8(bytes).expect("only text was written")
     }
 }

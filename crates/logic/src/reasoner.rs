@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::engine::{Concept, Graph, IdSet, Index, Link, NOTHING, Taxonomy, Terms};
-use super::{ABox, ClassId, Error, Ontology, Result, RoleId, local_name, syntax};
+use super::{ClassId, Error, Ontology, Result, RoleId, local_name, syntax};
 
-/// The consequences of some ontologies, worked out once. Clones share them, and each makes its own [`ABox`]es.
+/// The consequences of some ontologies, worked out once. Clones share them, and each makes its own [`ABox`](crate::ABox)es.
 #[derive(Clone)]
 pub struct Reasoner {
     pub(super) index: Arc<Index>,
@@ -63,11 +63,6 @@ impl Reasoner {
             }
         }
         Ok(())
-    }
-
-    /// An ABox with no individuals of its own yet.
-    pub fn abox(&self) -> ABox {
-        ABox::new(self)
     }
 
     /// The class with this IRI, if an axiom or a declaration has it.

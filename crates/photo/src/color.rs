@@ -30,18 +30,8 @@ pub(super) fn convert(raster: &mut Raster, contents: &Contents) {
     }
 }
 
-/// Whether samples under a profile are in proportion to light.
-pub(super) fn is_linear(profile: &[u8]) -> bool {
-    const HALF: u8 = 128;
-    /// Half the light is 188 in sRGB.
-    const HALF_IN_SRGB: std::ops::RangeInclusive<u8> = 185..=191;
-    let mut grey = [HALF; 3];
-    to_srgb(&mut grey, profile);
-    HALF_IN_SRGB.contains(&grey[1])
-}
-
 /// Converts RGB pixels, or grey ones whose three channels are equal.
-fn to_srgb(pixels: &mut [u8], profile: &[u8]) {
+pub(super) fn to_srgb(pixels: &mut [u8], profile: &[u8]) {
     let (source, transform) = match cached(profile) {
         Some((DataColorSpace::Rgb, transform)) => (pixels.to_vec(), transform),
         Some((DataColorSpace::Gray, transform)) if pixels.chunks_exact(3).all(|rgb| rgb[1..] == rgb[..2]) => {
@@ -93,4 +83,14 @@ fn prepare(profile: &[u8]) -> Option<Transform> {
     let transform =
         profile.create_transform_8bit(layout, &ColorProfile::new_srgb(), Layout::Rgb, TransformOptions::default());
     Some((profile.color_space, transform.ok()?))
+}
+
+/// Whether samples under a profile are in proportion to light.
+pub(super) fn is_linear(profile: &[u8]) -> bool {
+    const HALF: u8 = 128;
+    /// Half the light is 188 in sRGB.
+    const HALF_IN_SRGB: std::ops::RangeInclusive<u8> = 185..=191;
+    let mut grey = [HALF; 3];
+    to_srgb(&mut grey, profile);
+    HALF_IN_SRGB.contains(&grey[1])
 }

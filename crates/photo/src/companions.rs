@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::exposure::Exposure;
 use crate::format::{self, Claim};
-use crate::{ledger, takeout};
+use crate::{hash, takeout};
 
 /// What cameras write beside a RAW file.
 const DEVELOPED: &str = "jpg jpeg heic heif hif";
@@ -135,7 +135,7 @@ impl Companions {
             facts.extend(since.unwrap_or_default().as_nanos().to_le_bytes());
             facts.extend(change_time(&file).to_le_bytes());
         }
-        if facts.is_empty() { 0 } else { ledger::key(facts) }
+        if facts.is_empty() { 0 } else { hash::key(facts) }
     }
 }
 

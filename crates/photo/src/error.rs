@@ -3,7 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{MAX_FILE_BYTES, MAX_PIXELS};
+/// The most pixels that a photo or mask may have. The largest phone photos have 200 million.
+pub const MAX_PIXELS: u64 = 300_000_000;
+/// The longest file that is read.
+pub const MAX_FILE_BYTES: u64 = 2 << 30;
 
 /// A file that cannot be read as a photo.
 #[derive(Debug, thiserror::Error)]

@@ -69,10 +69,15 @@ impl Signal {
     }
 
     /// Puts floating-point samples on the PQ curve, which keeps their range in 8 bits, if they are linear light that
-    /// goes beyond white. The fourth of a pixel's `channels` is alpha.
-    pub fn of_floats(samples: &mut [[u8; 4]], channels: usize, profile: Option<&[u8]>) -> Option<Self> {
+    /// goes beyond white. The fourth of a pixel's `channels` is alpha. `is_linear` tells that of a profile.
+    pub fn of_floats(
+        samples: &mut [[u8; 4]],
+        channels: usize,
+        profile: Option<&[u8]>,
+        is_linear: fn(&[u8]) -> bool,
+    ) -> Option<Self> {
         let bright = samples.iter().filter(|&&sample| f32::from_ne_bytes(sample) > OVERSHOOT).count();
-        if bright as f32 <= BURNT * samples.len() as f32 || !profile.is_none_or(crate::color::is_linear) {
+        if bright as f32 <= BURNT * samples.len() as f32 || !profile.is_none_or(is_linear) {
             return None;
         }
         for sample in samples.chunks_exact_mut(channels).flat_map(|pixel| pixel.iter_mut().take(3)) {

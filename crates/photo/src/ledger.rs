@@ -9,21 +9,12 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use crate::ContentId;
+pub use crate::hash::{key, shortened};
 
 /// The name of the file.
 pub const LEDGER: &str = ".ontopic-exports";
 /// Its first line.
 pub const HEADING: &str = "ontopic exports, format 1";
-
-/// A short hash.
-pub fn key(bytes: impl AsRef<[u8]>) -> u64 {
-    shortened(blake3::hash(bytes.as_ref()).as_bytes())
-}
-
-/// The start of a long hash.
-pub fn shortened(hash: &[u8; 32]) -> u64 {
-    u64::from_le_bytes(hash.as_chunks().0[0])
-}
 
 /// The short hash of a path.
 pub fn path_key(path: &Path) -> u64 {

@@ -3,12 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Fault;
-
-/// The most pixels that a photo or mask may have. The largest phone photos have 200 million.
-pub const MAX_PIXELS: u64 = 300_000_000;
-
-/// The longest file that is read.
-pub const MAX_FILE_BYTES: u64 = 2 << 30;
+use crate::error::MAX_PIXELS;
 
 /// Decodes that need more bytes than this take turns.
 const LARGE_DECODE: u64 = 256 << 20;

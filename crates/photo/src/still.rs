@@ -6,8 +6,9 @@ use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
 
 use super::Fault;
 use super::hdr::Signal;
-use super::limits::{MAX_PIXELS, check_size, take_turn, zeroed};
+use super::limits::{check_size, take_turn, zeroed};
 use super::raster::Raster;
+use crate::error::MAX_PIXELS;
 
 pub(super) fn decode(bytes: &[u8], format: ImageFormat, side: u32) -> Result<Raster, Fault> {
     read(open(bytes, format)?, side)
@@ -27,7 +28,10 @@ fn read(mut decoder: impl ImageDecoder, side: u32) -> Result<Raster, Fault> {
     decoder.read_image(&mut samples)?;
     let channels = usize::from(color.channel_count());
     let is_float = matches!(color, ColorType::Rgb32F | ColorType::Rgba32F);
-    let hdr = is_float.then(|| Signal::of_floats(samples.as_chunks_mut().0, channels, profile.as_deref())).flatten();
+
+    let hdr = is_float
+        .then(|| Signal::of_floats(samples.as_chunks_mut().0, channels, profile.as_deref(), crate::color::is_linear))
+        .flatten();
     narrow(&mut samples, color.bytes_per_pixel() / color.channel_count());
     Ok(Raster { profile, hdr, ..Raster::reduce(samples, channels, size, side)? })
 }

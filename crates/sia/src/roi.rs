@@ -1,11 +1,8 @@
 //! The rectangle that a user draws around a subject.
 
 use std::fmt;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-
-use super::Error;
 
 /// A region of interest, in pixels of the upright, full-size photo. It reads and prints as `X,Y,W,H`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -56,24 +53,6 @@ impl Roi {
         };
         let (across, down) = (axis(self.x, self.end()[0], from.0, to.0), axis(self.y, self.end()[1], from.1, to.1));
         Self::between([across.0, down.0], [across.1, down.1])
-    }
-}
-
-impl FromStr for Roi {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        // Drawing tools give fractions of a pixel.
-        let number = |part: &str| part.trim().parse::<f64>().ok().filter(|number| (0.0..1e9).contains(number));
-        let numbers =
-            text.split(',').map(number).collect::<Option<Vec<_>>>().and_then(|all| <[f64; 4]>::try_from(all).ok());
-        if numbers.is_some_and(|numbers| numbers.iter().all(|&number| number <= 1.0)) {
-            return Err(Error::Fractions(text.into()));
-        }
-        match numbers.map(|numbers| numbers.map(|number| number.round() as u32)) {
-            Some([x, y, width, height]) if width > 0 && height > 0 => Ok(Self { x, y, width, height }),
-            _ => Err(Error::NotARectangle(text.into())),
-        }
     }
 }
 

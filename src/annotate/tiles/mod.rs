@@ -3,69 +3,30 @@
 //! Each square is labelled as a photo of its own. Where two overlap, each decides the half that is nearer its middle.
 
 mod band;
+mod tile;
 mod totals;
 
-use std::ops::Range;
 use std::path::Path;
 
 use image::RgbImage;
 use rayon::prelude::*;
 
+use super::analysed::Analysed;
+use super::annotator::Annotator;
 use super::cover::ColourSums;
+use super::error::Error;
 use super::mosaic::Mosaic;
-use super::{Analysed, Annotation, Annotator, Error, Reasoned};
+use super::{Annotation, Reasoned};
 use crate::dataset::Runs;
 use crate::parallel;
 use crate::photo::{self, ContentId, Metadata, Strips};
 use band::Band;
+pub(crate) use tile::LEAST_TILE_SIDE;
+use tile::{Span, Tile};
 use totals::{NO_CONTENT, Totals};
 
-/// The network needs a few patches along a tile.
-pub(crate) const LEAST_TILE_SIDE: u32 = 64;
 /// A picture is reduced by a whole factor until its tiles are no larger than this, which bounds memory.
 const LARGEST_HELD_SIDE: u32 = 2048;
-/// Neighbours share at least one part in so many of a side.
-const OVERLAP_PARTS: u32 = 8;
-
-/// Where a tile lies along one axis.
-#[derive(Debug, PartialEq)]
-struct Span {
-    seen: Range<u32>,
-    /// The part that it decides.
-    owned: Range<u32>,
-}
-
-impl Span {
-    /// Spread evenly over a length.
-    fn all(length: u32, side: u32) -> Vec<Self> {
-        let side = side.min(length);
-        let steps = (length - side).div_ceil(side - side / OVERLAP_PARTS);
-        let start = |step: u32| (u64::from(step) * u64::from(length - side) / u64::from(steps.max(1))) as u32;
-        let border = |step: u32| match step {
-            0 => 0,
-            _ if step > steps => length,
-            _ => (start(step - 1) + side).midpoint(start(step)),
-        };
-        (0..=steps)
-            .map(|step| Self { seen: start(step)..start(step) + side, owned: border(step)..border(step + 1) })
-            .collect()
-    }
-
-    /// The part that it decides, counted from its own start.
-    fn owned_within(&self) -> Range<u32> {
-        self.owned.start - self.seen.start..self.owned.end - self.seen.start
-    }
-}
-
-/// A labelled tile.
-struct Tile {
-    annotation: Annotation,
-    /// The regions of the part that it decides.
-    regions: Runs,
-    /// The colours of that part, and of its vegetation.
-    colours: ColourSums,
-    vegetation_colours: ColourSums,
-}
 
 impl Annotator {
     /// Labels a picture in squares of `side` pixels, on all cores. `None` if `is_stopped` says so between two rows of them.
@@ -185,26 +146,4 @@ fn side_by_side(masks: &[Runs]) -> Runs {
         }
     }
     Runs { width: masks.iter().map(|mask| mask.width).sum(), height, runs }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn tiles_overlap_and_each_pixel_is_decided_by_one_that_sees_it() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..500 {
-            let (length, side) = (random.u32(1..3000), random.u32(LEAST_TILE_SIDE..700));
-            let spans = Span::all(length, side);
-            assert!(spans.iter().flat_map(|span| span.owned.clone()).eq(0..length));
-            for span in &spans {
-                assert!(
-                    span.seen.start <= span.owned.start && span.owned.end <= span.seen.end && !span.owned.is_empty()
-                );
-                assert!(span.seen.end <= length && span.seen.len() as u32 == side.min(length));
-            }
-            assert!(spans.windows(2).all(|pair| pair[0].seen.end - pair[1].seen.start >= side / OVERLAP_PARTS));
-        }
-    }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::Tile;
+use super::tile::Tile;
 use crate::annotate::cover::ColourSums;
 use crate::annotate::mosaic::Mosaic;
 use crate::annotate::{Annotation, Greenness, Region, Segment, Share};

@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 use ab_glyph::{Font, FontRef, Glyph, ScaleFont, point};
 use image::RgbImage;
 
+pub(super) const GROUND: Colour = [24, 26, 31];
+pub(super) const INK: Colour = [245, 246, 248];
+
 static FONTS: LazyLock<[FontRef; 2]> = LazyLock::new(|| {
     [dejavu::sans::regular(), dejavu::sans::bold()].map(|font| FontRef::try_from_slice(font).expect("it is a font"))
 });

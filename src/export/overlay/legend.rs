@@ -2,8 +2,8 @@
 
 use image::RgbImage;
 
-use super::canvas::{self, Colour, Rect, Text};
-use super::{INK, Subject};
+use super::Subject;
+use super::canvas::{self, Colour, INK, Rect, Text};
 
 const FAINT_INK: Colour = [160, 166, 176];
 

@@ -9,7 +9,7 @@ use image::{Rgb, RgbImage, imageops};
 use super::{Error, Subject, masks};
 use crate::knowledge::ConceptId;
 use crate::photo;
-use canvas::{Colour, Rect, mix};
+use canvas::{Colour, GROUND, Rect, mix};
 use legend::Legend;
 
 /// A smaller photo is enlarged to this longer side, so that there is room for names.
@@ -17,8 +17,6 @@ const LEAST_SIDE: u32 = 768;
 /// The least width and height of the space for the photo, which is centred in it.
 const LEAST_SPACE: (u32, u32) = (512, 48);
 const TINT: f32 = 0.36;
-const GROUND: Colour = [24, 26, 31];
-const INK: Colour = [245, 246, 248];
 
 impl crate::Annotation {
     /// The photo with its regions tinted and named, as a PNG file.

@@ -2,8 +2,8 @@
 
 use image::RgbImage;
 
-use super::canvas::{self, Rect, Text};
-use super::{GROUND, INK, Subject};
+use super::Subject;
+use super::canvas::{self, GROUND, INK, Rect, Text};
 use crate::annotate::Region;
 use crate::knowledge::{ConceptId, Domain, Kind};
 use crate::segment::Partition;

@@ -6,7 +6,7 @@ use palette::color_difference::EuclideanDistance;
 use palette::{FromColor, Oklab, Oklch, Srgb};
 use plotters::prelude::*;
 
-use super::Frame;
+use super::frame::Frame;
 use super::panel::{self, Curve, Panel, Point, TimeAxis};
 use crate::annotate::Greenness;
 use crate::knowledge::{ConceptId, Domain};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::{Datelike, NaiveDate};
 
-use super::Frame;
+use super::frame::Frame;
 use crate::annotate::Greenness;
 use crate::export::csv::{number, row, text, with_mark};
 use crate::spelling::counted;

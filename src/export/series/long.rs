@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Frame;
+use super::frame::Frame;
 use crate::export::csv::{number, row, text, with_mark};
 use crate::knowledge::{ConceptId, Knowledge};
 

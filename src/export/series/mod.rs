@@ -2,39 +2,20 @@
 
 mod chart;
 mod daily;
+mod frame;
 mod long;
 mod panel;
 
 use std::collections::BTreeMap;
 
-use chrono::NaiveDateTime;
-
-use super::Format;
-use crate::annotate::{Annotation, Greenness, Share};
-use crate::knowledge::{ConceptId, Knowledge};
+use super::format::Format;
+use crate::annotate::Annotation;
+use crate::knowledge::Knowledge;
+use frame::Frame;
 
 /// Each such format, with its file.
 pub(super) const FILES: [(Format, &str); 3] =
     [(Format::LongCsv, "cover-long.csv"), (Format::DailyCsv, "greenness-daily.csv"), (Format::Chart, "cover.svg")];
-
-/// What is kept of one photo and plot.
-struct Frame {
-    photo: String,
-    /// Empty for the whole photo.
-    plot: String,
-    taken: Option<NaiveDateTime>,
-    trusted: bool,
-    conditions: Vec<ConceptId>,
-    shares: Vec<Share>,
-    greenness: Greenness,
-}
-
-impl Frame {
-    fn share_of(&self, concept: ConceptId) -> Share {
-        let found = self.shares.iter().find(|share| share.concept == concept);
-        found.copied().unwrap_or(Share { concept, share: 0.0, margin: 0.0 })
-    }
-}
 
 /// The frames of a run, in order.
 #[derive(Default)]

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::wanted::SidecarKeywords;
+use super::wanted::{SidecarKeywords, written};
 use crate::dataset::{label_forms, label_key};
 use crate::knowledge::{ConceptId, Domain};
-use crate::photo::xmp::{KEYWORDS, Packet, ROOT, Values, legal};
+use crate::photo::xmp::{KEYWORDS, Packet, ROOT, Values};
 
 /// For the two hierarchical fields: the position, the separator, and what stands for that within a name.
 const HIERARCHIES: [(usize, &str, &str); 2] = [(1, "|", "¦"), (2, "/", "∕")];
@@ -80,11 +80,6 @@ impl Keywords {
             sidecar.set(list.items, &[filed, theirs.clone(), wanted.clone()].concat());
         }
     }
-}
-
-/// A keyword as a sidecar holds it.
-pub fn written(keyword: &str) -> String {
-    legal(&keyword.replace(char::is_control, " "))
 }
 
 fn are_alike(one: &str, other: &str) -> bool {

@@ -9,9 +9,10 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use super::Error;
 use super::folder::{self, Folder};
 use super::names::Name;
-use super::{Error, Request};
+use super::request::Request;
 use crate::annotate::Reasoned;
 use crate::knowledge::{ConceptId, Domain};
 use crate::{files, photo};
@@ -20,7 +21,6 @@ use keywords::Keywords;
 pub use list::read_keywords;
 use photo::xmp::{DECLINED, KEYWORDS, Packet};
 use wanted::KeywordChooser;
-pub use wanted::{Ground, KeywordEvidence};
 
 /// The degree from which a label becomes a keyword, unless another is asked for.
 const LEAST_DEGREE: f32 = 0.8;

@@ -2,25 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
-use super::keywords::written;
-use crate::annotate::Reasoned;
+use crate::annotate::{Ground, Reasoned};
 use crate::dataset::{label_forms, label_key};
 use crate::knowledge::{ConceptId, Domain, Kind};
-use crate::photo::xmp::{GROUNDS, KEYWORDS, Packet, Values};
+use crate::photo::xmp::{GROUNDS, KEYWORDS, Packet, Values, legal};
 
 /// What stands before a keyword in the record if it was withheld, because the photo does not look like it.
 const UNLIKE: &str = "unlike=";
-
-/// Why a keyword was written that is no sure label. A later export judges it on the same ground.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ground {
-    /// It was asked for, and the photo's labels have it at some degree.
-    Labels,
-    /// The photo looks like its words.
-    Words,
-}
 
 impl Ground {
     const ALL: [Self; 2] = [Self::Labels, Self::Words];
@@ -32,17 +20,6 @@ impl Ground {
             Self::Words => "words=",
         }
     }
-}
-
-/// What the library knows of a photo's keywords, beyond its sure labels.
-#[derive(Default)]
-pub struct KeywordEvidence {
-    /// Its subjects, and what a search asked for and found in it.
-    pub keywords: Vec<(String, Ground)>,
-    /// Whether it looks like a keyword, by the [`label_key`] of each that could be judged.
-    pub resembles: FxHashMap<String, bool>,
-    /// The keywords of the concepts that it does not look like at all. `None` if that cannot be judged.
-    pub unlike: Option<Vec<String>>,
 }
 
 /// Our keywords for one sidecar.
@@ -160,4 +137,9 @@ fn recorded(sidecar: &Values) -> impl Iterator<Item = (String, Ground)> {
         Ground::ALL.into_iter().find_map(|ground| Some((entry.strip_prefix(ground.prefix())?.to_owned(), ground)))
     };
     sidecar.get(GROUNDS).iter().filter_map(read)
+}
+
+/// A keyword as a sidecar holds it.
+pub fn written(keyword: &str) -> String {
+    legal(&keyword.replace(char::is_control, " "))
 }

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use crate::analysis::Quality;
 use crate::files;
-use crate::knowledge::ontology::phrases;
-use crate::knowledge::{KnowledgeBase, Result, Setup};
+use crate::knowledge::{Domain, Kind, KnowledgeBase, Result, Setup};
 use crate::photo::Photo;
-use crate::words::{Description, Zone};
+use crate::words::{Description, Zone, spoken};
 
 impl KnowledgeBase {
     /// What was learned, without the examples, in the form in which `tbox/` ships it.
@@ -20,7 +19,7 @@ impl KnowledgeBase {
     /// The vectors of its names and of some background words, in the form in which `tbox/` ships them.
     pub fn frozen_words(&self, background: &[String]) -> Result<Vec<u8>> {
         let (domain, tower) = (self.inventory()?.domain, crate::vit::TextTower::load(&|_, _| {})?);
-        Ok(crate::words::freeze(background, &phrases::vocabulary(&domain), &tower))
+        Ok(crate::words::freeze(background, &vocabulary(&domain), &tower))
     }
 
     /// Every so manyth zone of some photos, in the form in which `tbox/` ships them.
@@ -35,4 +34,13 @@ impl KnowledgeBase {
         }
         Ok(files::pack(&Vec::from_iter(zones.into_iter().step_by(step))))
     }
+}
+
+/// The names and synonyms that say what a photo looks like. "Way" and "beach scene" do not.
+pub fn vocabulary(domain: &Domain) -> Vec<String> {
+    let concepts = domain.concepts()[1..]
+        .iter()
+        .filter(|concept| !matches!(concept.kind, Kind::NonConcept(_) | Kind::General) && !concept.is_evidence);
+    let names = concepts.flat_map(|concept| [&concept.name].into_iter().chain(&concept.synonyms));
+    names.map(|name| spoken(name)).filter(|name| domain.without_ending(name) == name).collect()
 }

@@ -9,9 +9,9 @@ use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use super::layer::{Layer, Token, Weight};
+use super::linear::Row;
 use super::regression::{Case, Design, FitOptions, Model};
 use super::samples::{Sample, Samples, Target};
-use super::scorer::Row;
 use crate::vector;
 
 /// More cases than this add time and memory, and no accuracy.

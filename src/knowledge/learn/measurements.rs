@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use petgraph::visit::EdgeRef;
 use serde::{Deserialize, Serialize};
 
+use super::appearances::Appearances;
 use super::cluster::{Point, clusters};
 use super::hints::Hints;
-use super::scorer::Appearances;
 use crate::analysis::{Analysis, Embedding};
 use crate::dataset::LabelMask;
 use crate::features::{self, Facts, Relation};

@@ -1,14 +1,17 @@
 //! Training: examples to a [`Layer`], on top of an earlier one.
 
+mod appearances;
 pub mod borrow;
 mod cluster;
 mod evidence;
 mod exemplars;
 mod fit;
+mod fit_subspace;
 mod hints;
 mod labels;
 mod layer;
 mod lessons;
+mod linear;
 mod measurements;
 mod optimise;
 mod regression;
@@ -21,12 +24,13 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
+pub use appearances::Appearances;
 pub use borrow::{LibraryPhoto, LibrarySampler};
 pub use hints::{Contrast, Hints};
 pub use labels::{base_of, concepts_for_label, definitions};
 pub use layer::{GRADES, Layer, Learned, Token, Weighing, grade_of, grade_weight};
 pub use measurements::{MeasuredExample, Measurements, TrainingMode};
-pub use scorer::{Appearances, Claim, Scorer};
+pub use scorer::{Claim, Scorer};
 
 use super::ontology::domain::Domain;
 use crate::vector;
@@ -79,7 +83,7 @@ pub fn extend(
     let resolved = layer.resolve(domain);
     if let Some((scorer, earlier)) = layer.scorer.as_mut().zip(base.scorer.as_ref()) {
         if earlier.probe.is_empty() && !scorer.probe.is_empty() {
-            scorer.subspace = subspace::fit(&samples, &scorer.probe, scorer.width);
+            scorer.subspace = fit_subspace::fit(&samples, &scorer.probe, scorer.width);
         }
         // A subspace that was fitted to these photos knows them all.
         if earlier.subspace.is_some() == scorer.subspace.is_some() {

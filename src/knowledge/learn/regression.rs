@@ -5,9 +5,9 @@
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
 use super::cluster::thinned;
+use super::linear::Linear;
 use super::optimise::{Loss, minimise, sum_over};
 use super::samples::Target;
-use super::scorer::Linear;
 use crate::analysis::Embedding;
 use crate::vector;
 

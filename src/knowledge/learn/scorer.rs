@@ -5,13 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use nalgebra::{DMatrix, DMatrixView};
+use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
+use super::appearances::Appearances;
+use super::linear::{Linear, Row, scores};
 use super::subspace::Subspace;
 use super::twins::Twin;
 use crate::analysis::similarity::{averaging, unit_rows};
-use crate::analysis::{Analysis, Embedding};
 use crate::vector;
 use crate::vit::Space;
 
@@ -19,20 +20,6 @@ use crate::vit::Space;
 const LEAST_LIKELIHOOD: f32 = 0.1;
 /// A transfer judges a segment together with those of its photo that have more than this cosine to it.
 const ALIKE_COSINE: f32 = 0.35;
-
-/// A linear score of a unit vector.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Linear {
-    pub weights: Vec<f32>,
-    pub bias: f32,
-}
-
-/// One concept's part of the probe.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Row {
-    pub concept: usize,
-    pub score: Linear,
-}
 
 /// What examples say of the segments that look like them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -55,24 +42,6 @@ pub struct Transfer {
     pub twin: Option<Twin>,
 }
 
-/// The segments of one photo, as the scorer sees them.
-pub struct Appearances<'a> {
-    /// Empty without the network.
-    pub embeddings: Vec<&'a Embedding>,
-    pub areas: Vec<u32>,
-    pub colours: Vec<[u8; 3]>,
-}
-
-impl<'a> Appearances<'a> {
-    pub fn of(analysis: &'a Analysis) -> Self {
-        Self {
-            embeddings: analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect(),
-            areas: analysis.map.areas(),
-            colours: analysis.segments.iter().map(|segment| segment.colour).collect(),
-        }
-    }
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scorer {
     /// The name of the space of all its vectors.
@@ -87,21 +56,6 @@ pub struct Scorer {
     pub stages: Vec<Vec<Transfer>>,
     /// How many of the stages came before the user's lessons.
     pub untaught: usize,
-}
-
-/// The product of each row with each of some vectors, which stand one after another.
-pub fn products(rows: &DMatrix<f32>, vectors: &[f32]) -> DMatrix<f32> {
-    rows * DMatrixView::from_slice(vectors, rows.ncols(), vectors.len() / rows.ncols())
-}
-
-/// A column for each of the functions, with each row's score.
-pub fn scores<'a>(rows: &DMatrix<f32>, functions: impl Iterator<Item = &'a Linear> + Clone) -> DMatrix<f32> {
-    let weights: Vec<&[f32]> = functions.clone().map(|function| &function.weights[..]).collect();
-    let mut scores = products(rows, &weights.concat());
-    for (mut column, function) in scores.column_iter_mut().zip(functions) {
-        column.add_scalar_mut(function.bias);
-    }
-    scores
 }
 
 /// For each row, the probe's share for each of `count` concepts. All goes to Unknown if the probe is empty.

@@ -2,6 +2,8 @@
 
 pub(super) mod documents;
 pub(super) mod domain;
+mod domain_file;
+pub(super) mod edits;
 pub(super) mod phrases;
 pub(super) mod rules;
 pub(super) mod scenes;

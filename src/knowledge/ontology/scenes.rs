@@ -5,19 +5,12 @@ use std::collections::BTreeSet;
 use horned_owl::visitor::immutable::Walk;
 use horned_owl::visitor::immutable::entity::IRIExtract;
 
-use super::vocabulary::{self, LABEL, TAUGHT, class, core, text};
+use super::vocabulary::{self, LABEL, SAVED, TAUGHT, class, core, is_saved, text};
 use crate::knowledge::layers::derive::Sources;
 use crate::knowledge::teaching::names::term_for;
 use crate::knowledge::{Domain, Error, KnowledgeBase, Result, SCENES_FILE};
 use crate::logic::Ontology;
 use crate::logic::model::*;
-
-/// The namespace of saved scenes.
-const SAVED: &str = "https://ontopic.example/scenes#";
-
-pub(super) fn is_saved(iri: &str) -> bool {
-    iri.starts_with(SAVED)
-}
 
 impl crate::knowledge::Concept {
     /// Whether it is a scene that was saved from a search, which [`KnowledgeBase::remove_scene`] can remove.

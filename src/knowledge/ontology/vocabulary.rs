@@ -106,3 +106,10 @@ pub fn ontology() -> Ontology {
     }
     ontology
 }
+
+/// The namespace of saved scenes.
+pub(super) const SAVED: &str = "https://ontopic.example/scenes#";
+
+pub(super) fn is_saved(iri: &str) -> bool {
+    iri.starts_with(SAVED)
+}

@@ -16,6 +16,7 @@ use ontopic_common::lock::Lock;
 use serde::{Deserialize, Serialize};
 
 use super::store::Store;
+use super::ticket::{Answering, Ticket};
 use crate::dataset::Runs;
 use crate::knowledge::{Error, KnowledgeBase, Lesson, Result, Selection};
 use crate::{files, photo, sqlite};
@@ -26,10 +27,6 @@ const WAITING: &str = "answer";
 /// The extension of a note.
 const REFUSED: &str = "refused";
 const FORMAT: u8 = 1;
-
-/// An answer's number. Later answers have higher ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Ticket(i64);
 
 /// A lesson, and how the program that accepted it would have learned it. Its paths need not be UTF-8.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -61,13 +58,6 @@ impl Answer {
         let verb = if self.rejected { "rejecting" } else { "teaching" };
         format!("the answer {verb} {} on {} was not learned: {cause}", self.concept, self.photo.display())
     }
-}
-
-/// The answer that a [`KnowledgeBase`] handle's next lesson is.
-#[derive(Debug)]
-pub(crate) struct Answering {
-    ticket: Ticket,
-    photo: Vec<u8>,
 }
 
 /// Why an answer can never be learned.

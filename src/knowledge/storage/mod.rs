@@ -9,3 +9,4 @@ pub(super) mod photos;
 pub(super) mod repair;
 pub(super) mod spool;
 pub(super) mod store;
+pub(super) mod ticket;

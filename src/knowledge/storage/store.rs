@@ -33,7 +33,7 @@ pub struct Settings {
     /// The IRIs of the shipped concepts that were forgotten.
     pub hidden: BTreeSet<String>,
     #[serde(default)]
-    pub edits: crate::knowledge::teaching::names::Edits,
+    pub edits: crate::knowledge::ontology::edits::Edits,
     /// The release whose shipped ontology the domain ontology began as, counted from 0. All that it had was offered.
     #[serde(default)]
     pub origin: usize,

@@ -4,10 +4,7 @@ use std::path::Path;
 
 use super::Knowledge;
 use crate::dataset::{self, label_key};
-use crate::knowledge::{ConceptId, Error, Result};
-
-/// Listed among the classes, it is what Unknown and all that is not listed are called.
-pub(crate) const OTHER: &str = "Other";
+use crate::knowledge::{ConceptId, Error, OTHER, Result};
 
 /// What lists of classes are saved as.
 const LIST_EXTENSIONS: [&str; 2] = ["txt", "csv"];

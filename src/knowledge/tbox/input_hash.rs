@@ -1,21 +1,12 @@
 //! A hash of all that one photo's regions follow from. A lesson changes that of the few photos that it reaches, and the
 //! others need no reasoning.
 
-use super::{GradedFacts, Knowledge};
+use super::{GradedFacts, Knowledge, Parts};
 use crate::knowledge::learn::Token;
 use crate::knowledge::{ConceptId, Kind};
 
 /// Equal hashes give equal regions.
 pub type InputHash = [u8; 16];
-
-/// The TBox, in parts.
-#[derive(Clone)]
-pub(super) struct Parts {
-    /// What bears on every photo.
-    common: blake3::Hasher,
-    /// For each candidate, what bears only on the photos in which it has a grade.
-    own: Vec<blake3::Hash>,
-}
 
 impl Knowledge {
     fn parts(&self) -> Parts {

@@ -10,8 +10,8 @@ mod taxonomy;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use super::learn::{Appearances, Claim, GRADES, Layer, Scorer, Weighing, grade_of, grade_weight};
-use super::ontology::domain::{ConceptId, Domain};
+use super::learn::{self, Appearances, Claim, GRADES, Hints, Layer, Scorer, Weighing, grade_of, grade_weight};
+use super::ontology::domain::{ConceptId, Domain, Term};
 use super::ontology::phrases;
 use super::ontology::vocabulary::{self, annotations, core, value_text};
 use super::storage::example::{Example, Role};
@@ -19,16 +19,25 @@ use super::{Result, Stamps};
 use crate::analysis::{Analysis, Embedding};
 
 use crate::logic::{ClassId, Ontology, Reasoner};
+use crate::photo::ContentId;
 use crate::vector;
 use crate::vit::Space;
 use crate::words::Phrase;
 use axioms::Names;
-pub(crate) use classes::OTHER;
 pub use classes::class_names;
 pub(crate) use corrections::{Correction, ResolvedLabel};
 pub(crate) use input_hash::InputHash;
 pub(crate) use signature::{RegionABox, RegionAssertions, Signature};
 use taxonomy::Taxonomy;
+
+/// The TBox, in parts.
+#[derive(Clone)]
+pub(super) struct Parts {
+    /// What bears on every photo.
+    common: blake3::Hasher,
+    /// For each candidate, what bears only on the photos in which it has a grade.
+    own: Vec<blake3::Hash>,
+}
 
 /// A concept that a region can be labelled with, and the classes that state graded and taught facts about it.
 #[derive(Clone)]
@@ -87,7 +96,7 @@ pub struct Knowledge {
     /// The phrases that the ontology uses.
     pub(crate) phrases: Vec<(Phrase, ClassId)>,
     corrections: Vec<Correction>,
-    parts: OnceLock<input_hash::Parts>,
+    parts: OnceLock<Parts>,
 }
 
 impl Knowledge {
@@ -365,5 +374,34 @@ impl Knowledge {
                 similarity,
             })
             .collect()
+    }
+}
+
+impl Knowledge {
+    pub(super) fn gather_corrections(&self, examples: Vec<Example>) -> Vec<Correction> {
+        let labels: Vec<ConceptId> = self.labels().collect();
+        let mut lessons = vec![0; self.domain.concepts().len()];
+        for example in examples.iter().filter(|example| example.role == Role::Taught) {
+            lessons[self.domain.resolve(&example.terms[0]).unwrap_or(ConceptId::UNKNOWN).index()] += 1;
+        }
+        let resolve = |term: &Term| {
+            let concept = self.domain.resolve(term)?;
+            let resolved = learn::concepts_for_label(&self.domain, concept, &labels);
+            let candidates: Vec<usize> = (0..labels.len()).filter(|&label| resolved.contains(&labels[label])).collect();
+            let photos = |&candidate: &usize| self.layer.concepts[self.candidates[candidate].learned].photos;
+            let is_only_taught = candidates.iter().map(photos).sum::<usize>() <= lessons[concept.index()];
+            Some(ResolvedLabel { concept, candidates, is_only_taught })
+        };
+        let correction = |example: Example| Correction {
+            labels: example.terms.iter().map(resolve).collect(),
+            is_outline: Hints::is_outline(&example.context),
+            example,
+        };
+        examples.into_iter().filter(|example| example.photo.is_some()).map(correction).collect()
+    }
+
+    /// What the user said of a photo, oldest first.
+    pub(crate) fn corrections(&self, photo: ContentId, aliases: &[ContentId]) -> Vec<&Correction> {
+        self.corrections.iter().filter(|correction| correction.example.is_on(photo, aliases)).collect()
     }
 }

@@ -5,3 +5,4 @@ pub(super) mod names;
 pub mod selection;
 pub(super) mod teach;
 pub(super) mod train;
+pub(super) mod trained;

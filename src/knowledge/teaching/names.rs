@@ -1,7 +1,5 @@
 //! From the names that people type to the terms that examples store, and changes to those names.
 
-use std::collections::BTreeMap;
-
 use super::forget;
 use crate::dataset::label_key;
 use crate::knowledge::layers::derive::Sources;
@@ -186,34 +184,5 @@ fn check_moved(sources: &Sources, iri: &str) -> Result<()> {
     match domain.concept(moved).parents.iter().find(|&&other| Some(other) != parent) {
         Some(&other) => Err(Error::Defined { concept: domain.name(moved).into(), parent: domain.name(other).into() }),
         None => Ok(()),
-    }
-}
-
-impl Term {
-    fn replaced(&self, old: &Self, new: &Self) -> Self {
-        let parent = || self.parent.as_ref().map(|parent| Box::new(parent.replaced(old, new)));
-        if self.iri == old.iri { new.clone() } else { Self { parent: parent(), ..self.clone() } }
-    }
-}
-
-/// What the user has changed of concepts. They go by IRI.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Edits {
-    pub names: BTreeMap<String, String>,
-    /// Former names, and whose they are.
-    pub synonyms: BTreeMap<String, String>,
-    /// The only parent of each concept that was moved, or `None` at the top.
-    pub parents: BTreeMap<String, Option<Term>>,
-}
-
-impl Edits {
-    fn merge(&mut self, old: &Term, new: &Term) {
-        self.names.remove(&old.iri);
-        self.parents.remove(&old.iri);
-        self.synonyms.insert(old.name.clone(), old.iri.clone());
-        self.synonyms.values_mut().filter(|iri| **iri == old.iri).for_each(|iri| iri.clone_from(&new.iri));
-        for parent in self.parents.values_mut().flatten() {
-            *parent = parent.replaced(old, new);
-        }
     }
 }

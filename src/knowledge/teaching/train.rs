@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::names;
+use super::trained::Trained;
 use crate::analysis::{WORKING_SIDE, working_size};
 use crate::dataset::{Dataset, LabelMask, Runs, label_key};
 use crate::knowledge::layers::derive::Sources;
@@ -27,23 +28,6 @@ pub struct Sampling {
     pub regions_per_concept: usize,
     /// Decides which.
     pub seed: u64,
-}
-
-/// What training did.
-#[derive(Clone, Debug, Default, serde::Serialize)]
-pub struct Trained {
-    /// Photos that gave new examples, or new labels.
-    pub added: usize,
-    /// Photos whose labels were all known already.
-    pub known: usize,
-    /// Photos with no labelled pixel.
-    pub unlabelled: usize,
-    /// Shapes that cover no pixel, such as points and lines.
-    pub empty_shapes: usize,
-    /// What else of the datasets was passed over, in sentences.
-    pub notes: Vec<String>,
-    /// The concepts that the photos show.
-    pub concepts: BTreeSet<String>,
 }
 
 /// A dataset's photo, with its mask.

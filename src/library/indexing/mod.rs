@@ -5,3 +5,5 @@ pub(super) mod indexer;
 pub(super) mod intake;
 pub(super) mod record;
 pub(super) mod relabel;
+pub(super) mod report;
+pub(super) mod summarise;

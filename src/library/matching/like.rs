@@ -7,7 +7,7 @@ use crate::annotate::Analysed;
 use crate::features::Feature;
 use crate::library::storage::block::{Block, Key};
 use crate::library::storage::summary::Summary;
-use crate::library::{Edition, Error, Library, Query, Result};
+use crate::library::{Edition, Error, Library, Result};
 use crate::photo::{self, ContentId};
 use crate::words::TextEmbedding;
 
@@ -17,8 +17,6 @@ const COLOUR_SHARE: f32 = 0.2;
 const EMBEDDING_SHARE: f32 = 0.8;
 /// The cosine of photos that have nothing in common.
 const UNRELATED: f32 = 0.5;
-/// From this score on, people would call two photos similar.
-const SIMILAR: f32 = 0.5;
 
 /// For each photo of a block, how much of it some regions cover, and their mean depth.
 fn extents(block: &Block, regions: &Key) -> Vec<(f32, f32)> {
@@ -58,6 +56,22 @@ pub struct Similarity {
 }
 
 impl Similarity {
+    /// Compares with `photo`. Scores below `least` count as 0.
+    pub fn new(photo: &Analysed, least: f32, edition: &Edition) -> Result<Self> {
+        let model = Block::single(&Summary::of(photo, edition)?);
+        let traits = |wanted: &dyn Fn(&Key) -> bool| {
+            let mut keys: Vec<Key> = model.0.keys().filter(|key| wanted(key)).cloned().collect();
+            keys.sort_by_cached_key(Key::to_string);
+            keys
+        };
+        let concepts = traits(&|key| matches!(key, Key::Regions(class) if edition.domain().by_iri(class).is_some()));
+        let colours = traits(
+            &|key| matches!(key, Key::Value(value) if value.feature() == Feature::Colour && value.superclasses().is_empty()),
+        );
+        let embedding = photo.description.as_ref().map(|description| TextEmbedding::of(&description.whole().unit()));
+        Ok(Self { least, model, concepts, colours, embedding })
+    }
+
     /// The columns that it reads.
     pub fn keys(&self) -> Vec<Key> {
         [&self.concepts[..], &self.colours, &[Key::Extents]].concat()
@@ -73,43 +87,6 @@ impl Similarity {
             scores[photo as usize] += EMBEDDING_SHARE * (similarity - scores[photo as usize]);
         }
         scores.into_iter().map(|score| if score >= self.least { score } else { 0.0 }).collect()
-    }
-}
-
-impl Query {
-    /// Narrows it to the photos that have something in common with `photo`, the most alike first. Its own copies score 1.
-    pub fn like(self, photo: &Analysed) -> Result<Self> {
-        self.at_least_as_alike(photo, 0.0)
-    }
-
-    /// Like [`Query::like`], but it stops where photos are no longer similar.
-    pub fn similar_to(self, photo: &Analysed) -> Result<Self> {
-        self.at_least_as_alike(photo, SIMILAR)
-    }
-
-    fn at_least_as_alike(mut self, photo: &Analysed, least: f32) -> Result<Self> {
-        let model = Block::single(&Summary::of(photo, &self.edition)?);
-        let traits = |wanted: &dyn Fn(&Key) -> bool| {
-            let mut keys: Vec<Key> = model.0.keys().filter(|key| wanted(key)).cloned().collect();
-            keys.sort_by_cached_key(Key::to_string);
-            keys
-        };
-        let concepts =
-            traits(&|key| matches!(key, Key::Regions(class) if self.edition.domain().by_iri(class).is_some()));
-        let colours = traits(
-            &|key| matches!(key, Key::Value(value) if value.feature() == Feature::Colour && value.superclasses().is_empty()),
-        );
-        self.like = Some(
-            Similarity {
-                least,
-                model,
-                concepts,
-                colours,
-                embedding: photo.description.as_ref().map(|own| TextEmbedding::of(&own.whole().unit())),
-            }
-            .into(),
-        );
-        Ok(self)
     }
 }
 

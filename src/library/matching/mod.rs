@@ -2,6 +2,7 @@
 
 pub(super) mod entailment;
 pub(super) mod like;
+pub(super) mod model_check;
 pub(super) mod phrases;
 pub(super) mod plan;
 pub(super) mod subjects;

@@ -3,8 +3,9 @@
 
 use std::sync::Arc;
 
-use crate::library::storage::block::{self, Block, Key};
-use crate::library::storage::columns::{Columns, EncodedColumns};
+use super::plan::QueryPhrase;
+use crate::library::storage::block::{self, Block, EncodedColumns, Key};
+use crate::library::storage::columns::Columns;
 use crate::library::storage::store::{Sql, Tables};
 use crate::library::{Library, PhotoId, Query, Result};
 use crate::vector;
@@ -13,14 +14,6 @@ use crate::words::{self, Description, ImageEmbedding, MARGIN_STEP, Part, Phrase,
 
 /// The column with the embedding of each photo of [`Key::Described`].
 const EMBEDDINGS_COLUMN: &str = "sights";
-
-/// A phrase of a query.
-#[derive(Clone)]
-pub struct QueryPhrase {
-    pub phrase: Phrase,
-    /// Whether the query says it of regions, which costs reading the zones of the likely photos.
-    pub of_regions: bool,
-}
 
 /// A query's phrases with their vectors.
 pub struct Phrases<'q> {

@@ -10,6 +10,7 @@ use crate::knowledge::vocabulary::core;
 use crate::library::storage::block::{Block, Key};
 use crate::logic::Reasoner;
 use crate::logic::model::*;
+use crate::words::Phrase;
 
 /// The least score of a match, so that none rounds to 0.
 const FLOOR: f32 = 1e-18;
@@ -17,6 +18,14 @@ const FLOOR: f32 = 1e-18;
 const SURELY_ABSENT: f32 = -5.0;
 /// How many links `some` asks for.
 const SOME: RangeInclusive<u32> = 1..=u32::MAX;
+
+/// A phrase of a query.
+#[derive(Clone)]
+pub struct QueryPhrase {
+    pub phrase: Phrase,
+    /// Whether the query says it of regions, which costs reading the zones of the likely photos.
+    pub of_regions: bool,
+}
 
 /// What to compute for each node.
 #[derive(Clone, Debug)]

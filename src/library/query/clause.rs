@@ -6,7 +6,7 @@ use crate::knowledge::Domain;
 use crate::knowledge::vocabulary::{class, core, some};
 use crate::library::matching::plan::{Planner, property};
 use crate::library::storage::block::Key;
-use crate::library::storage::notes::Field;
+use crate::library::storage::field::Field;
 use crate::logic::model::*;
 use crate::words::Phrase;
 

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::QueryError;
+use super::context::Context;
 use super::english::{COMPARED, is_keyword};
+use super::error::QueryError;
 use super::measures::COMPARISONS;
 use super::tokens::{Kind, Token};
 use crate::dataset::label_key;
-use crate::library::storage::notes::Field;
-use crate::library::{Edition, SavedSearch};
+use crate::library::Edition;
 use crate::logic::NameKind;
 use crate::logic::model::Iri;
 
@@ -16,22 +16,6 @@ use crate::logic::model::Iri;
 const NAME_WORDS: usize = 6;
 
 pub type Parsed<T> = Result<T, QueryError>;
-
-/// What a library knows that bears on a query's meaning.
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    /// The saved searches, oldest first.
-    pub saved: &'a [SavedSearch],
-    /// How many of them the query may name. The others, and their scenes, were saved after it.
-    pub known: usize,
-    /// Whether any file has some words in one of some fields.
-    pub is_noted: &'a dyn Fn(&[Field], &str) -> bool,
-}
-
-impl Context<'_> {
-    /// That of no library.
-    pub const NONE: Context<'static> = Context { saved: &[], known: 0, is_noted: &|_, _| false };
-}
 
 pub struct Parser<'a> {
     pub text: &'a str,

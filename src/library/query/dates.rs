@@ -10,7 +10,7 @@ use super::cursor::{Parsed, Parser};
 use super::english::{MONTHS, PICTURES};
 use super::measures::{self, DATE_WORDS};
 use crate::library::storage::block::Key;
-use crate::library::storage::notes::Field;
+use crate::library::storage::field::Field;
 
 /// With their numbers in [`Key::Seasons`].
 const SEASONS: [(&str, u32); 5] = [("winter", 0), ("spring", 1), ("summer", 2), ("autumn", 3), ("fall", 3)];

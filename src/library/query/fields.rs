@@ -7,7 +7,7 @@ use super::cursor::{Parsed, Parser};
 use super::measures::{self, COMPARISONS};
 use super::tokens::{FIELDS, Kind};
 use crate::library::storage::block::Key;
-use crate::library::storage::notes::Field;
+use crate::library::storage::field::Field;
 use crate::library::storage::paths;
 
 const STARS: &[&str] = &["stars", "star"];

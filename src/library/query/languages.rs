@@ -1,10 +1,7 @@
 //! Queries in other languages. Their connectives and the names of concepts get English meanings from a word list, and
 //! all else stays as it was typed, for phrases may be in any language.
 
-use std::collections::BTreeMap;
-
-use rustc_hash::FxHashMap;
-
+use super::dictionary::{Dictionary, Entry, Languages};
 use super::english::{AND, OR, is_keyword};
 use super::tokens::{Kind, Token};
 use crate::library::Edition;
@@ -17,20 +14,6 @@ const SHIPPED: &str = include_str!("../../../tbox/languages.txt");
 const POSTPOSED_DENIAL: &str = "-less";
 /// The most characters that an entry can match.
 const LONGEST_ENTRY: usize = 24;
-
-#[derive(Clone)]
-struct Entry {
-    meaning: String,
-    /// Whether the word alone tells nothing of its language.
-    is_ambiguous: bool,
-}
-
-/// One language's words, in their folded form.
-type Dictionary = FxHashMap<String, Entry>;
-
-/// The word lists, by language.
-#[derive(Default)]
-pub struct Languages(BTreeMap<String, Dictionary>);
 
 /// Chinese and Japanese put no spaces between words, and Korean none before particles.
 fn is_unspaced(letter: char) -> bool {

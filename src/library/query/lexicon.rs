@@ -1,17 +1,14 @@
 //! The words of a query: concepts with their synonyms and plurals, values of features, relations and properties.
 
-use std::sync::OnceLock;
-
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::dictionary::Languages;
 use super::english::{RELATIONS, is_keyword};
-use super::languages::Languages;
 use super::measures::DATE_WORDS;
 use crate::dataset::{label_forms, label_key};
 use crate::features::{Feature, Value};
+use crate::knowledge::Kind;
 use crate::knowledge::vocabulary::core;
-use crate::knowledge::{Domain, Kind};
 use crate::library::Edition;
 use crate::library::matching::plan::Planner;
 use crate::logic::model::*;
@@ -50,32 +47,6 @@ pub fn as_typed(name: &str) -> String {
     let name = spoken(name);
     let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || " -_".contains(letter)) && !is_keyword(&name);
     if is_plain { name } else { format!("“{name}”") }
-}
-
-/// The names that a [`Domain`] does not look up itself, by their keys.
-pub struct Lexicon {
-    values: FxHashMap<String, Value>,
-    properties: FxHashMap<String, Iri>,
-    individuals: FxHashMap<String, Iri>,
-    languages: OnceLock<Languages>,
-}
-
-impl Lexicon {
-    pub fn new(domain: &Domain) -> Self {
-        let values = Value::all().map(|value| (value.name().to_ascii_lowercase(), value)).collect();
-        let (mut properties, mut individuals) = (FxHashMap::default(), FxHashMap::default());
-        for axiom in domain.ontologies().iter().flat_map(|ontology| ontology.axioms()) {
-            let (names, iri) = match &axiom.component {
-                Component::DeclareObjectProperty(DeclareObjectProperty(property)) => (&mut properties, &property.0),
-                Component::DeclareNamedIndividual(DeclareNamedIndividual(one)) => (&mut individuals, &one.0),
-                _ => continue,
-            };
-            if **iri != *TOP_PROPERTY {
-                names.entry(label_key(local_name(iri))).or_insert_with(|| iri.clone());
-            }
-        }
-        Self { values, properties, individuals, languages: OnceLock::new() }
-    }
 }
 
 impl Edition {

@@ -1,15 +1,19 @@
 //! The query language: everyday words, with Manchester syntax for the rest. `docs/searching.md` describes it.
 
 mod clause;
+mod context;
 mod cursor;
 mod dates;
+mod dictionary;
 mod english;
+mod error;
 mod fields;
 mod filter;
 mod languages;
 mod lexicon;
 mod lists;
 mod measures;
+mod names;
 mod parse;
 mod proper_names;
 mod reading;
@@ -17,60 +21,29 @@ mod restriction;
 mod tokens;
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-pub(super) use cursor::Context;
-pub(super) use lexicon::{Lexicon, as_typed};
+pub(super) use context::Context;
+pub use context::SavedSearch;
+pub use error::{LENGTH_LIMIT, QueryError};
+pub(super) use lexicon::as_typed;
 pub use lexicon::{Word, WordKind};
-pub(super) use parse::{inlined, upgraded};
+pub(super) use names::Lexicon;
+pub(super) use parse::inlined;
 
 use super::matching::entailment::QueryReasoner;
 use super::matching::like::Similarity;
-use super::matching::phrases::QueryPhrase;
-use super::matching::plan::{Plan, Planner, is_el};
+use super::matching::plan::{Plan, Planner, QueryPhrase, is_el};
 use super::{Edition, Result};
+use crate::annotate::Analysed;
 use crate::knowledge::vocabulary::{class, core};
 use crate::logic::model::Expression;
 use crate::spelling;
 use clause::Filter;
 use filter::Plans;
 
-/// The most bytes that a query may have.
-pub const LENGTH_LIMIT: usize = 4096;
-
 /// So many of its phrases are checked for a misspelt name.
 const REMEDIES: usize = 8;
-
-/// Why a query cannot be read, and where. It displays with a line that points at the place.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct QueryError {
-    /// What is wrong, and what to do.
-    pub message: String,
-    /// The query.
-    pub query: String,
-    /// The bytes of the query that are wrong. It is empty where something is missing.
-    pub span: Range<usize>,
-    /// For an unknown word, the nearest known one.
-    pub suggestion: Option<String>,
-}
-
-impl fmt::Display for QueryError {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let line = self.query.replace(char::is_control, " ");
-        let [before, within] = [0..self.span.start, self.span.clone()].map(|bytes| self.query[bytes].chars().count());
-        write!(out, "{}\n  {line}\n  {}{}", self.message, " ".repeat(before), "^".repeat(within.max(1)))
-    }
-}
-
-impl std::error::Error for QueryError {}
-
-impl QueryError {
-    /// The query with the suggestion in its place.
-    fn respelt(&self) -> Option<String> {
-        Some([&self.query[..self.span.start], self.suggestion.as_ref()?, &self.query[self.span.end..]].concat())
-    }
-}
 
 /// A query, read with the words of one edition of the knowledge base.
 #[derive(Clone)]
@@ -208,5 +181,24 @@ impl Query {
 impl fmt::Display for Query {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&self.filter.render(self.edition.domain()))
+    }
+}
+
+/// From this score on, people would call two photos similar.
+const SIMILAR: f32 = 0.5;
+
+impl Query {
+    /// Narrows it to the photos that have something in common with `photo`, the most alike first. Its own copies score 1.
+    pub fn like(self, photo: &Analysed) -> Result<Self> {
+        self.at_least_as_alike(photo, 0.0)
+    }
+
+    /// Like [`Query::like`], but it stops where photos are no longer similar.
+    pub fn similar_to(self, photo: &Analysed) -> Result<Self> {
+        self.at_least_as_alike(photo, SIMILAR)
+    }
+
+    fn at_least_as_alike(self, photo: &Analysed, least: f32) -> Result<Self> {
+        Ok(Self { like: Some(Similarity::new(photo, least, &self.edition)?.into()), ..self })
     }
 }

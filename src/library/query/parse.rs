@@ -15,12 +15,13 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::clause::{Clause, Filter, joined};
-use super::cursor::{Context, Parsed, Parser};
+use super::context::{Context, SavedSearch};
+use super::cursor::{Parsed, Parser};
 use super::english::*;
+use super::error::{LENGTH_LIMIT, QueryError};
 use super::lists::{self, Denial, Item, Link};
 use super::measures::{self, COMPARISONS};
 use super::tokens::{FIELDS, Kind, Token, tokens};
-use super::{LENGTH_LIMIT, QueryError};
 use crate::knowledge::vocabulary::{class, core, some};
 use crate::library::Edition;
 use crate::logic::model::*;
@@ -578,4 +579,11 @@ pub fn with_remedy(mut error: QueryError, unknown: usize, edition: &Edition) -> 
             "; `ontopic concepts` lists the concepts and scenes, and any words work without --classic and --no-words";
     }
     error
+}
+
+impl SavedSearch {
+    /// Its text in today's query language.
+    pub fn current(&self, edition: &Edition) -> String {
+        if self.grammar < Self::GRAMMAR { upgraded(&self.query, edition) } else { self.query.clone() }
+    }
 }

@@ -3,7 +3,7 @@
 use super::clause::{Filter, joined};
 use super::cursor::Parser;
 use super::english::{OR, PICTURES};
-use crate::library::storage::notes::Field;
+use crate::library::storage::field::Field;
 
 /// Where such a name is looked for. Only the first two show that some words are one.
 const FIELDS: [Field; 6] = [Field::Place, Field::Person, Field::InKeyword, Field::Caption, Field::Folder, Field::Name];

@@ -5,7 +5,7 @@ use super::english::RELATIONS;
 use crate::knowledge::Domain;
 use crate::library::matching::plan::property;
 use crate::library::storage::block::Key;
-use crate::library::storage::notes::Field;
+use crate::library::storage::field::Field;
 use crate::logic::model::*;
 use crate::logic::{local_name, render_expression};
 use crate::words::{Phrase, spoken};

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::annotate::{Analysed, Reasoned};
+use crate::annotate::{Analysed, Ground, KeywordEvidence, Reasoned};
 use crate::dataset::{label_forms, label_key};
-use crate::export::{Ground, KeywordEvidence, Request};
+use crate::export::Request;
 use crate::knowledge::Domain;
 use crate::library::matching::subjects::{self, QuerySubject, Subject};
 use crate::library::{Edition, Error, Library, PhotoId, Query, Result};

@@ -6,8 +6,19 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
-use crate::library::Hit;
+use crate::library::PhotoId;
 use crate::library::storage::paths;
+
+/// A photo that matches.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Hit {
+    /// The photo.
+    pub photo: PhotoId,
+    /// How well: the higher, the better. Scores of different queries do not compare.
+    pub score: f32,
+    /// Whether its labels are those of the query's edition.
+    pub current: bool,
+}
 
 /// Each matching file, as its photo's hit with the file's own score. The paths share one buffer, for there may be a
 /// million.

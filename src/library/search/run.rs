@@ -2,33 +2,22 @@
 
 use std::path::PathBuf;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::matches::Matches;
+use super::matches::{Hit, Matches};
 use super::stacks::Stacks;
-use crate::library::indexing::index::outdated_caveat;
+use crate::library::indexing::report::outdated_caveat;
 use crate::library::matching::phrases::Phrases;
 use crate::library::storage::block::{Block, Key};
 use crate::library::storage::columns::Columns;
-use crate::library::storage::notes::Field;
+use crate::library::storage::field::Field;
 use crate::library::storage::paths;
 use crate::library::storage::store::{Sql, Tables};
 use crate::library::storage::summary::Summary;
-use crate::library::{Library, PhotoId, Query, Result, Watch};
+use crate::library::{Edition, Library, PhotoId, Query, Result, Watch};
 
 /// How many blocks one transaction reads.
 const BLOCKS_AT_ONCE: usize = 8;
-
-/// A photo that matches.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-pub struct Hit {
-    /// The photo.
-    pub photo: PhotoId,
-    /// How well: the higher, the better. Scores of different queries do not compare.
-    pub score: f32,
-    /// Whether its labels are those of the query's edition.
-    pub current: bool,
-}
 
 /// The answer to a search.
 #[derive(Clone, Debug, Default)]
@@ -239,4 +228,28 @@ fn open_photos(tables: &Tables, block: &Block) -> Sql<Vec<([u32; 2], Summary)>> 
         open.extend(tables.summary(PhotoId(id))?.map(|summary| (nodes, summary)));
     }
     Ok(open)
+}
+
+impl Library {
+    /// The positions of the hits in each stack, the best first. Past the first `most` stacks, hits only join those, or
+    /// stand alone, for each comparison reads an analysis.
+    pub fn stacks(&self, results: &Results, edition: &Edition, most: usize) -> Result<Vec<Vec<usize>>> {
+        if most == 0 {
+            return Ok((0..results.hits.len()).map(|position| vec![position]).collect());
+        }
+        let mut stacks = Stacks::new(self, edition)?;
+        let mut positions: Vec<Vec<usize>> = Vec::new();
+        let mut stack_of: FxHashMap<PhotoId, usize> = FxHashMap::default();
+        for (position, hit) in results.hits.iter().enumerate() {
+            if positions.len() < most && stacks.is_first(hit.photo)? {
+                stack_of.insert(hit.photo, positions.len());
+                positions.push(vec![position]);
+            } else if let Some(first) = stacks.firsts.get(&hit.photo) {
+                positions[stack_of[first]].push(position);
+            } else {
+                positions.push(vec![position]);
+            }
+        }
+        Ok(positions)
+    }
 }

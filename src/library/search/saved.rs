@@ -2,45 +2,15 @@
 
 use crate::dataset::label_key;
 use crate::knowledge::{self, KnowledgeBase};
-use crate::library::query::Context;
+use crate::library::query::{Context, SavedSearch};
 use crate::library::storage::block::Key;
 use crate::library::storage::columns::Columns;
-use crate::library::storage::notes::Field;
+use crate::library::storage::field::Field;
 use crate::library::{Edition, Error, Library, Query, Result};
 use rusqlite::params;
 
 /// The longest name of a saved search, in characters.
 const LONGEST_NAME: usize = 200;
-
-/// A query that the user has named.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-pub struct SavedSearch {
-    /// Its name.
-    pub name: String,
-    /// Its text.
-    pub query: String,
-    /// The version of the query language in which it was written, and by which it keeps its meaning.
-    pub grammar: u32,
-}
-
-impl SavedSearch {
-    /// The version of the query language in which searches are saved now.
-    pub const GRAMMAR: u32 = 2;
-
-    /// Its text in today's query language.
-    pub fn current(&self, edition: &Edition) -> String {
-        if self.grammar < Self::GRAMMAR {
-            crate::library::query::upgraded(&self.query, edition)
-        } else {
-            self.query.clone()
-        }
-    }
-
-    /// Whether the ontology has it as a scene too.
-    pub fn is_scene(&self, edition: &Edition) -> bool {
-        edition.domain().find(&self.name).is_some_and(|concept| edition.domain().concept(concept).is_saved_scene())
-    }
-}
 
 impl Library {
     /// [`Query::parse`], which also knows this library's saved searches, and the places and people of its photos.

@@ -6,7 +6,7 @@ use chrono::NaiveDateTime;
 use rustc_hash::FxHashMap;
 
 use crate::annotate::Analysed;
-use crate::library::{Edition, Error, Library, PhotoId, Result, Results};
+use crate::library::{Edition, Error, Library, PhotoId, Result};
 use crate::vector;
 
 /// A photo's colours are compared on a grid with so many cells a side.
@@ -72,7 +72,7 @@ pub(crate) struct Stacks<'a> {
     /// All the library's dated photos, by their second.
     by_time: BTreeMap<i64, Vec<PhotoId>>,
     /// For each photo that has a stack, the first of that.
-    firsts: FxHashMap<PhotoId, PhotoId>,
+    pub(super) firsts: FxHashMap<PhotoId, PhotoId>,
     /// Those of the stacked photos.
     by_brightness: BTreeMap<i64, Vec<Signature>>,
 }
@@ -126,30 +126,6 @@ impl<'a> Stacks<'a> {
             self.by_brightness.entry(frame.brightness()).or_default().push(frame);
         }
         Ok(first == photo)
-    }
-}
-
-impl Library {
-    /// The positions of the hits in each stack, the best first. Past the first `most` stacks, hits only join those, or
-    /// stand alone, for each comparison reads an analysis.
-    pub fn stacks(&self, results: &Results, edition: &Edition, most: usize) -> Result<Vec<Vec<usize>>> {
-        if most == 0 {
-            return Ok((0..results.hits.len()).map(|position| vec![position]).collect());
-        }
-        let mut stacks = Stacks::new(self, edition)?;
-        let mut positions: Vec<Vec<usize>> = Vec::new();
-        let mut stack_of: FxHashMap<PhotoId, usize> = FxHashMap::default();
-        for (position, hit) in results.hits.iter().enumerate() {
-            if positions.len() < most && stacks.is_first(hit.photo)? {
-                stack_of.insert(hit.photo, positions.len());
-                positions.push(vec![position]);
-            } else if let Some(first) = stacks.firsts.get(&hit.photo) {
-                positions[stack_of[first]].push(position);
-            } else {
-                positions.push(vec![position]);
-            }
-        }
-        Ok(positions)
     }
 }
 

@@ -8,13 +8,16 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use super::notes::Field;
+use super::field::Field;
 use super::summary::Summary;
 use crate::features::{Relation, Value};
 use crate::library::PhotoId;
 
 /// How many consecutive ids share a block. Changing one photo costs rewriting its block.
 pub const PHOTOS: u32 = 512;
+
+/// Each column's name and content.
+pub type EncodedColumns = Vec<(String, Vec<u8>)>;
 
 /// Names a column, and says what its rows are.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -5,15 +5,12 @@
 use rusqlite::params;
 use rusqlite::types::FromSqlError;
 
-use super::block::{self, Block, Key};
+use super::block::{self, Block, EncodedColumns, Key};
 use super::notes::{self, FileMetadata};
 use super::paths;
 use super::store::{self, Sql, Tables};
 use super::summary::Summary;
 use crate::library::PhotoId;
-
-/// Each column's name and content.
-pub type EncodedColumns = Vec<(String, Vec<u8>)>;
 
 /// The columns of one block.
 pub enum Columns<'a> {

@@ -2,6 +2,7 @@
 
 pub(super) mod block;
 pub(super) mod columns;
+pub(super) mod field;
 pub(super) mod files;
 pub(super) mod folders;
 pub(super) mod notes;

@@ -7,48 +7,14 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::block::{Block, Key};
-use super::columns::EncodedColumns;
+use super::block::{Block, EncodedColumns, Key};
+use super::field::Field;
 use super::files::metadata_in;
 use super::paths;
 use super::store::{Sql, Tables};
 use crate::dataset::{label_forms, label_key};
 use crate::library::{Library, PhotoId, Result};
 use crate::photo::Metadata;
-
-/// Where an owner's words stand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Field {
-    /// A whole keyword.
-    Keyword,
-    /// Some words of a keyword.
-    InKeyword,
-    Caption,
-    /// Some words of the folder's path.
-    Folder,
-    /// A folder, with all below it.
-    Path,
-    Name,
-    Place,
-    Person,
-    Camera,
-    Lens,
-    Label,
-}
-
-impl Field {
-    /// Where a bare word is looked for that is no concept's name.
-    pub const OF_BARE_WORDS: [Self; 5] = [Self::Keyword, Self::InKeyword, Self::Place, Self::Person, Self::Name];
-
-    /// What it is called in a query.
-    pub fn name(self) -> String {
-        match self {
-            Self::InKeyword => "keyword".to_owned(),
-            Self::Path => "folder".to_owned(),
-            _ => format!("{self:?}").to_lowercase(),
-        }
-    }
-}
 
 /// A text in small letters and without accents.
 pub fn folded(text: &str) -> String {

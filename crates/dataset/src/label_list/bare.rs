@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Row, TITLE_LINES, hex_color, is_void, whole};
+use super::is_void;
+use super::row::{Row, TITLE_LINES, hex_color, whole};
 
 /// What may stand between columns, besides white space.
 const SEPARATORS: &[char] = &[',', ';', ':', '=', '|', '(', ')', '[', ']', '"'];

@@ -2,7 +2,8 @@
 
 use csv::StringRecord;
 
-use super::{HEADINGS, ListError, Row, TITLE_LINES, hex_color, is_void, label_key, whole};
+use super::row::{HEADINGS, ListError, Row, TITLE_LINES, hex_color, whole};
+use super::{is_void, label_key};
 
 /// Where each part of a label stands in a row.
 struct Columns {

@@ -5,17 +5,13 @@
 
 mod bare;
 mod headed;
+mod row;
 
 use std::collections::HashSet;
 
 use super::label::{UNKNOWN, is_void, label_key};
-
-/// The keys of what people write above a column of names.
-const HEADINGS: [&str; 9] =
-    ["name", "classname", "labelname", "label", "class", "names", "classnames", "labels", "classes"];
-
-/// How many lines may stand above a list.
-const TITLE_LINES: usize = 3;
+pub use row::ListError;
+use row::{HEADINGS, Row, TITLE_LINES};
 
 /// One label of a list.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,33 +22,6 @@ pub struct Entry {
     /// Whether the list gives that number.
     pub is_numbered: bool,
     pub color: Option<[u8; 3]>,
-}
-
-/// Why a label list cannot be understood.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum ListError {
-    /// There is no name in it.
-    #[error("the label list is empty; write a name a line, starting with that of mask value 0")]
-    Empty,
-    /// There are more names than mask values.
-    #[error("the label list is over the limit of 65536 names; merge some")]
-    TooLong,
-    /// The first line may be a title, which would shift every value.
-    #[error("\"{0}\" stands above \"{1}\"; remove it if it is a title, or else number the lines, as in \"0 {0}\"")]
-    Title(String, String),
-    /// A row of a table lacks a name, number or colour that the others have.
-    #[error("\"{0}\" lacks a name, whole number or colour (0 to 255 each) that the table has; correct or remove it")]
-    Ragged(String),
-    /// Two labels have the same number or colour.
-    #[error("\"{0}\" and \"{1}\" have the same number or colour; give each its own")]
-    Shared(String, String),
-}
-
-#[derive(Default)]
-struct Row {
-    name: String,
-    index: Option<u16>,
-    color: Option<[u8; 3]>,
 }
 
 /// Whether this is a list as ontopic writes them, in which every line after the first is a concept's name.
@@ -146,17 +115,4 @@ fn plain(lines: &[&str]) -> Result<Vec<Row>, ListError> {
         .iter()
         .map(|&name| Row { name: name.trim().into(), index: has_one_label.then_some(1), color: None })
         .collect())
-}
-
-/// A spreadsheet may write 128 as 128.0.
-fn whole(text: &str) -> Option<u16> {
-    let number: f64 = text.parse().ok()?;
-    Some(number as u16).filter(|&whole| f64::from(whole) == number)
-}
-
-/// `#rrggbb`.
-fn hex_color(text: &str) -> Option<[u8; 3]> {
-    let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6)?;
-    let [_, color @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-    Some(color)
 }

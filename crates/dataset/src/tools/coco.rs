@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{Annotation, Sheet, stated_size};
+use super::sheet::{Annotation, Sheet, stated_size};
 use crate::polygon::{self, Point, Rule};
 use crate::shape::Shape;
 use crate::{Fault, rle};

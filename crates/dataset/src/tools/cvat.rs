@@ -6,7 +6,7 @@ use std::str::FromStr;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Annotation, Sheet, stated_size};
+use super::sheet::{Annotation, Sheet, stated_size};
 use crate::polygon::{self, Point, Rule};
 use crate::shape::Shape;
 use crate::{Fault, rle};

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{Annotation, Sheet, stated_size};
+use super::sheet::{Annotation, Sheet, stated_size};
 use crate::Fault;
 use crate::polygon::{self, Point};
 use crate::shape::Shape;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use base64::Engine;
 use serde::Deserialize;
 
-use super::{Annotation, Sheet, stated_size};
+use super::sheet::{Annotation, Sheet, stated_size};
 use crate::locate::Locator;
 use crate::photo::ledger::real;
 use crate::polygon::{self, Point, Rule};

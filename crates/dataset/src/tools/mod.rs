@@ -4,6 +4,7 @@ mod coco;
 mod cvat;
 mod label_studio;
 mod labelme;
+mod sheet;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -17,32 +18,10 @@ use super::folder::Layout;
 use super::item::{Item, Layer, Truth};
 use super::locate::Locator;
 use super::shape::Shape;
-use super::{Dataset, Error, Fault, label_key, text};
+use super::{Error, Fault, label_key, text};
+use crate::dataset::Dataset;
 use crate::photo;
-
-/// What a file says about one photo.
-#[derive(Default)]
-struct Sheet {
-    /// The photo's path as the file gives it, and then other names that its file may have.
-    names: Vec<String>,
-    /// The folder that the photo may be in.
-    subset: Option<String>,
-    size: Option<(u32, u32)>,
-    /// Whether the shapes lie on the upright photo even if `size` is that of the stored pixels.
-    is_upright: bool,
-    embeds_photo: bool,
-    /// The names that mean concepts here, though they look like [`crate::is_void`] ones.
-    concepts: Vec<String>,
-    /// From the bottom up.
-    annotations: Vec<Annotation>,
-}
-
-struct Annotation {
-    /// How the user can find it in the file, such as `annotation 17`.
-    name: String,
-    label: String,
-    shape: Result<Shape, Fault>,
-}
+use sheet::{Annotation, Sheet};
 
 /// In a folder with several, the earliest is read. A labelme dataset can be named only by its folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -218,9 +197,4 @@ fn gather(files: Vec<Parsed>, locator: &Locator) -> Result<Dataset, Error> {
         dataset.notes.extend((count > 0).then(|| format!("{what}, passed over: {count}")));
     }
     Ok(dataset)
-}
-
-/// A width and height as tools write them: perhaps as fractions, and as nothing or zero when unknown.
-fn stated_size(width: Option<f64>, height: Option<f64>) -> Option<(u32, u32)> {
-    Some((width?.round() as u32, height?.round() as u32)).filter(|&(width, height)| width > 0 && height > 0)
 }

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::tokens::{Token, Tokens};
-use super::{Document, NESTING_LIMIT, STANDARD_PREFIXES, Sink, Source, Syntax};
+use super::{Document, STANDARD_PREFIXES, Sink, Source, Syntax};
+use crate::error::NESTING_LIMIT;
 use crate::model::*;
 use crate::{Error, Result};
 

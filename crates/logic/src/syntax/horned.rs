@@ -5,7 +5,7 @@ use horned_owl::error::{HornedError, Location};
 use horned_owl::io::ofn::writer::AsFunctional;
 use horned_owl::ontology::set::SetOntology;
 
-use super::writer::{header, mapping};
+use super::abbreviation::{header, mapping};
 use super::{Document, Source};
 use crate::Result;
 use crate::model::{ArcStr, Axiom, Component};

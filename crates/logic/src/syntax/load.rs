@@ -11,7 +11,8 @@ use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashSet;
 
 use super::tokens::{Token, Tokens};
-use super::{Document, NESTING_LIMIT, Sink, Source, Syntax, functional, manchester, rdf, xml};
+use super::{Document, Sink, Source, Syntax, functional, manchester, rdf, xml};
+use crate::error::NESTING_LIMIT;
 use crate::model::{Component, Import};
 use crate::{Error, Result};
 

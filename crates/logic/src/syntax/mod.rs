@@ -3,6 +3,7 @@
 //! The other four syntaxes are turned into functional syntax first, so that one reader applies the limits and refuses
 //! what is outside the profile.
 
+mod abbreviation;
 mod functional;
 mod horned;
 mod load;
@@ -15,17 +16,14 @@ mod xml;
 
 use std::sync::Arc;
 
+pub(super) use abbreviation::{full_iri, keyword};
 pub(super) use load::{imported_files, read_file, read_text};
 pub use manchester::{ExpressionError, NameKind, Problem, parse_expression};
 pub use render::{local_name, render_axiom, render_expression};
 pub use writer::FunctionalWriter;
-pub(super) use writer::{full_iri, keyword};
 
 use super::model::Axiom;
 use super::{Error, Result};
-
-/// How deep expressions, annotations and imports may nest in an ontology or a query.
-pub const NESTING_LIMIT: usize = 100;
 
 /// The prefixes that every document may use without declaring them.
 const STANDARD_PREFIXES: [(&str, &str); 4] = [

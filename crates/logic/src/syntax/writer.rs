@@ -6,10 +6,11 @@ use std::io::{self, Write};
 use horned_owl::curie::PrefixMapping;
 use horned_owl::io::ofn::writer::AsFunctional;
 
+use super::Source;
+use super::abbreviation::{header, mapping};
 use super::tokens::{Token, Tokens};
-use super::{STANDARD_PREFIXES, Source};
 use crate::Ontology;
-use crate::model::{Axiom, Component, iri};
+use crate::model::{Axiom, Component};
 
 /// An ontology document that is being written. [`Ontology::writer`] begins one.
 #[must_use = "the document is cut short until `finish`"]
@@ -51,13 +52,6 @@ impl<W: Write> FunctionalWriter<W> {
     }
 }
 
-impl Source {
-    /// An axiom as a message shows it: abbreviated, and without its annotations.
-    pub fn quote(&self, axiom: &Axiom) -> String {
-        axiom.component.as_functional_with_prefixes(&mapping(&self.prefixes)).to_string()
-    }
-}
-
 /// horned-owl abbreviates some names that the grammar does not allow to be, such as `St.` and `m²`.
 fn has_illegal_abbreviation(line: &str) -> bool {
     if line.is_ascii() && !line.contains(". ") && !line.contains(".)") {
@@ -77,29 +71,15 @@ fn has_illegal_abbreviation(line: &str) -> bool {
     false
 }
 
-/// A document up to its first axiom.
-pub fn header(source: &Source) -> String {
-    let prefixes = mapping(&source.prefixes);
-    let prefixes = prefixes.mappings().map(|(name, namespace)| format!("Prefix({name}:={})\n", full_iri(namespace)));
-    let names: Vec<_> = source.iri.iter().chain(&source.version).map(|iri| full_iri(iri)).collect();
-    format!("{}Ontology({}\n", prefixes.collect::<String>(), names.join(" "))
-}
-
-pub fn mapping(prefixes: &[(String, String)]) -> PrefixMapping {
-    let mut mapping = PrefixMapping::default();
-    for (name, namespace) in prefixes.iter().map(|(name, iri)| (name.as_str(), iri.as_str())).chain(STANDARD_PREFIXES) {
-        // Only `_` is refused, which is no prefix.
-        _ = mapping.add_prefix(name, namespace);
+impl Ontology {
+    /// Writes this ontology in functional syntax and leaves it open, so that more axioms can be streamed after it.
+    pub fn writer<W: Write>(&self, out: W) -> io::Result<FunctionalWriter<W>> {
+        FunctionalWriter::begin(out, self)
     }
-    mapping
-}
 
-/// An IRI in angle brackets.
-pub fn full_iri(text: &str) -> String {
-    iri(text).as_functional().to_string()
-}
-
-/// The keyword with which an axiom or an expression in functional syntax begins.
-pub fn keyword(construct: impl ToString) -> String {
-    construct.to_string().chars().take_while(char::is_ascii_alphabetic).collect()
+    /// The ontology in functional syntax, one axiom a line.
+    pub fn to_functional(&self) -> String {
+        let bytes = self.writer(Vec::new()).and_then(FunctionalWriter::finish).expect("writing to memory cannot fail");
+        String::from_utf8(bytes).expect("only text was written")
+    }
 }

@@ -8,8 +8,9 @@ use quick_xml::Reader;
 use quick_xml::errors::SyntaxError;
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Document, NESTING_LIMIT, horned};
+use super::{Document, horned};
 use crate::Result;
+use crate::error::NESTING_LIMIT;
 use crate::model::Builder;
 
 /// The elements around the deepest expression: the ontology, an axiom, and a name inside.

@@ -3,10 +3,7 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use super::Contents;
-
-/// The most that a profile or a block of metadata may unpack to.
-pub const MAX_INFLATED: usize = 16 << 20;
+use super::{Contents, MAX_INFLATED};
 
 impl<'a> Contents<'a> {
     pub(super) fn png(&mut self, bytes: &'a [u8]) -> Option<()> {

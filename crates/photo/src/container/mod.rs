@@ -3,6 +3,7 @@
 //! The decoders' crates hide this structure, or copy the whole file to show it. Stored identities depend on what counts
 //! as the picture here, so that must not change.
 
+mod boxed;
 pub mod boxes;
 mod chunks;
 pub mod ciff;
@@ -21,6 +22,12 @@ use crate::format::Format;
 use crate::jpeg::segments::{END_OF_IMAGE, START_OF_SCAN, Segment, segments};
 use ciff::Ciff;
 use ifd::{Field, Tiff, tag};
+
+/// A preview with this longer side stands for the photo. Anything smaller is a thumbnail.
+pub const LEAST_PREVIEW: u32 = 1024;
+
+/// The most that a profile or a block of metadata may unpack to.
+pub const MAX_INFLATED: usize = 16 << 20;
 
 /// The parts of a file. What is damaged is left out.
 #[derive(Default)]
@@ -54,7 +61,7 @@ impl<'a> Contents<'a> {
         };
         // More than the file holds means that its parts overlap.
         let length: usize = contents.picture.iter().map(|part| part.len()).sum();
-        if whole.is_none() || length > 4 * bytes.len() + chunks::MAX_INFLATED {
+        if whole.is_none() || length > 4 * bytes.len() + MAX_INFLATED {
             contents.picture.clear();
         }
         contents
@@ -161,7 +168,7 @@ impl<'a> Contents<'a> {
         let tiff = self.tiff_metadata(bytes)?;
         let main = tiff.main()?.offset;
         for directory in tiff.directories() {
-            let is_large = directory.size().is_some_and(|(width, height)| width.max(height) >= raw::LEAST_PREVIEW);
+            let is_large = directory.size().is_some_and(|(width, height)| width.max(height) >= LEAST_PREVIEW);
             let counts = directory.has_samples() && (directory.offset == main || is_large || !directory.is_reduced());
             for &tag in LAYOUT.iter().filter(|_| counts).chain(&DEVELOPMENT) {
                 if let Some(field) = directory.get(tag) {

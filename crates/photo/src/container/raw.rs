@@ -1,12 +1,9 @@
 //! The preview and the metadata of a camera's RAW file.
 
-use super::Contents;
 use super::boxes::{self, Numbers};
 use super::ciff::Ciff;
 use super::ifd::{Directory, Tiff};
-
-/// A preview with this longer side stands for the photo. Anything smaller is a thumbnail.
-pub const LEAST_PREVIEW: u32 = 1024;
+use super::{Contents, LEAST_PREVIEW};
 
 /// The file from the start of its largest preview on.
 ///

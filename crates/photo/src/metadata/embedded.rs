@@ -1,6 +1,7 @@
 //! The XMP, IPTC and EXIF inside a file, in that order, as one set of XMP properties.
 
 use super::position::Position;
+use super::text::text;
 use super::{date, equipment, maker_date, names};
 use crate::container::Contents;
 use crate::container::ifd::tag;
@@ -76,13 +77,6 @@ fn is_cameras(description: &str) -> bool {
     description.contains("DIGITAL CAMERA")
         || description.starts_with("DCIM")
         || ["SONY DSC", "DEFAULT"].contains(&&*description)
-}
-
-/// Texts are Latin-1 or UTF-8, and many writers of UTF-8 do not declare it.
-pub fn text(bytes: &[u8]) -> Option<String> {
-    let bytes = bytes.split(|&byte| byte == 0).next()?;
-    let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    Some(xmp::legal(encoding.decode(bytes).0.trim())).filter(|text| !text.trim().is_empty())
 }
 
 /// The values of dataset 2:`wanted` in an IPTC-IIM record.

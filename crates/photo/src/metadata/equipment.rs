@@ -1,5 +1,6 @@
 //! The camera and the lens.
 
+use super::text::text;
 use crate::container::Contents;
 use crate::container::ifd::{Field, tag};
 use crate::container::maker_note::{Maker, MakerNote};
@@ -82,7 +83,7 @@ fn noted_lens(note: &MakerNote) -> Option<String> {
         Maker::Panasonic => directory.get(PANASONIC_LENS_TYPE)?,
         _ => return None,
     };
-    super::embedded::text(field.data)
+    text(field.data)
 }
 
 /// Such as `18-70mm f/3.5-4.5`, from four fractions: the least and most focal length, and the F-number at each.

@@ -7,6 +7,7 @@ mod equipment;
 mod maker_date;
 mod names;
 mod position;
+mod text;
 
 use std::fs::File;
 use std::io::Read;

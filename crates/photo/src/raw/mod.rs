@@ -11,6 +11,7 @@ use rawler::rawsource::RawSource;
 use super::limits::{check_size, take_turn};
 use super::raster::{Raster, fit, resize};
 use super::{Fault, container, jpeg};
+use size::Size;
 
 /// Cameras leave room above white. As in dcraw, this share of the values may burn out.
 const BURNT: f32 = 0.01;
@@ -18,8 +19,6 @@ const BURNT: f32 = 0.01;
 const MOST_GAIN: f32 = 4.0;
 /// The steps of linear light in the table that applies sRGB's curve.
 const STEPS: usize = 4096;
-
-type Size = (u32, u32);
 
 pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
     if let Some(raster) = container::raw::preview(bytes).and_then(|preview| jpeg::decode(preview, side).ok()) {

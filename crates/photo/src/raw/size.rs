@@ -1,6 +1,5 @@
 //! The size of the photo that a RAW file develops to, which its preview seldom has.
 
-use super::Size;
 use crate::container::Contents;
 use crate::container::boxes::Numbers;
 use crate::container::ifd::{Directory, Tiff, tag};
@@ -19,6 +18,8 @@ const PANASONIC_BORDERS: [u16; 4] = [4, 5, 6, 7];
 /// Where a RAF file has the offset of its records.
 const FUJI_RECORDS_AT: usize = 92;
 const FUJI_CROPPED_SIZE: u64 = 0x0111;
+
+pub(super) type Size = (u32, u32);
 
 /// The size of the photo that a preview shows. It is never less than the preview's.
 pub fn developed(bytes: &[u8], preview: Size) -> Size {

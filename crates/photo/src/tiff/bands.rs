@@ -7,7 +7,7 @@ use std::io::{Read, Seek, SeekFrom};
 use tiff::decoder::{ChunkType, Decoder, Limits};
 use tiff::tags::{ByteOrder, Tag};
 
-use super::{GREY, RGB, YCBCR};
+use super::photometric::{GREY, RGB, YCBCR};
 use crate::raster::LEAST_OPACITY;
 use crate::{Fault, color, zeroed};
 

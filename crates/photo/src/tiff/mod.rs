@@ -5,6 +5,7 @@
 
 pub(crate) mod bands;
 pub(crate) mod geo;
+mod photometric;
 
 use std::borrow::Cow;
 use std::io::Cursor;
@@ -21,15 +22,10 @@ use super::limits::{check_size, take_turn, zeroed};
 use super::raster::Raster;
 use super::{Fault, color, still};
 use bands::Bands;
+use photometric::{CIE_LAB, GREY, ICC_LAB, PALETTE, RGB};
 
 const COLOR_MAP: u16 = 320;
 // Photometric interpretations.
-const GREY: u64 = 1;
-const RGB: u64 = 2;
-const PALETTE: u64 = 3;
-const YCBCR: u64 = 6;
-const CIE_LAB: u64 = 8;
-const ICC_LAB: u64 = 9;
 
 // Compressions.
 const LZW: u64 = 5;

@@ -2,6 +2,7 @@
 
 mod darktable;
 mod packet;
+mod rdf;
 pub(crate) mod subjects;
 mod values;
 

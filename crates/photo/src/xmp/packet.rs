@@ -6,9 +6,9 @@ use ontopic_common::xml;
 use quick_xml::escape::partial_escape;
 use roxmltree::{Attribute, Document, Node};
 
-use super::{Form, Property, Values};
+use super::rdf::{RDF, container, items, texts, value};
+use super::{Form, IN_PHOTO, Property, Values, legal};
 
-pub(super) const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
 const EMPTY: &str = "<?xpacket begin=\"\u{feff}\" id=\"W5M0MpCehiHzreSzNTczkc9d\"?>
 <x:xmpmeta xmlns:x=\"adobe:ns:meta/\">
  <rdf:RDF xmlns:rdf=\"http://www.w3.org/1999/02/22-rdf-syntax-ns#\">
@@ -141,17 +141,6 @@ fn values(root: Node) -> Values {
     values
 }
 
-pub(super) fn texts(property: Node) -> Vec<String> {
-    match container(property) {
-        Some(languages) if languages.has_tag_name((RDF, "Alt")) => {
-            let is_default = |item: &Node| item.attribute((roxmltree::NS_XML_URI, "lang")) == Some("x-default");
-            items(languages).find(is_default).or(items(languages).next()).map(value).into_iter().collect()
-        }
-        Some(list) => items(list).map(value).collect(),
-        None => vec![value(property)],
-    }
-}
-
 fn properties<'a>(root: Node<'a, 'a>, list: Property) -> impl Iterator<Item = Node<'a, 'a>> {
     let properties = root.children().flat_map(|description| description.children());
     properties.filter(move |property| property.has_tag_name((list.schema.1, list.name)))
@@ -159,22 +148,6 @@ fn properties<'a>(root: Node<'a, 'a>, list: Property) -> impl Iterator<Item = No
 
 fn attributes<'a>(root: Node<'a, 'a>, list: Property) -> impl Iterator<Item = Attribute<'a, 'a>> {
     root.children().filter_map(move |description| description.attribute_node((list.schema.1, list.name)))
-}
-
-fn container<'a>(property: Node<'a, 'a>) -> Option<Node<'a, 'a>> {
-    property.children().find(|child| ["Bag", "Seq", "Alt"].iter().any(|&kind| child.has_tag_name((RDF, kind))))
-}
-
-fn items<'a>(container: Node<'a, 'a>) -> impl Iterator<Item = Node<'a, 'a>> {
-    container.children().filter(|item| item.has_tag_name((RDF, "li")))
-}
-
-/// An item with qualifiers has its text in `rdf:value`.
-fn value(item: Node) -> String {
-    let attribute = item.descendants().find_map(|node| node.attribute((RDF, "value")));
-    let holder = item.descendants().find(|node| node.has_tag_name((RDF, "value"))).unwrap_or(item);
-    let text = || holder.children().filter(Node::is_text).filter_map(|node| node.text()).collect();
-    attribute.map_or_else(text, String::from)
 }
 
 fn escaped(text: &str) -> String {
@@ -201,4 +174,29 @@ fn description(root: Node, Property { schema: (prefix, namespace), name, form }:
          {value}</{prefix}:{name}>\n  </rdf:Description>",
         quick_xml::escape::escape(about),
     )
+}
+
+impl Values {
+    /// Whatever can be read of a packet, in UTF-8 or UTF-16.
+    pub(crate) fn read(bytes: &[u8]) -> Option<Self> {
+        Self::parse(bytes).ok()
+    }
+
+    /// Like [`Values::read`]. The error says what is wrong.
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let text = legal(&encoding_rs::UTF_8.decode(bytes).0);
+        let markup = text.find('<').zip(text.rfind('>')).and_then(|(start, end)| text.get(start..=end));
+        let markup = markup.filter(|markup| !markup.is_empty()).ok_or("it holds no XML")?;
+        Ok(Packet::parse(markup.as_bytes())?.values().clone())
+    }
+}
+
+impl Packet {
+    /// Takes over what the photo says, as far as this sidecar has not seen it and said otherwise.
+    pub fn follow(&mut self, photo: &Values) {
+        let merged = self.values().following(photo, false);
+        for property in Values::merged().map(|(property, _)| property).chain([IN_PHOTO]) {
+            self.set(property, merged.get(property));
+        }
+    }
 }

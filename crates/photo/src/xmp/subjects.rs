@@ -4,7 +4,7 @@
 
 use roxmltree::Node;
 
-use super::packet::{RDF, texts};
+use super::rdf::{RDF, texts};
 use super::{Form, PHOTOSHOP, Property, Values, property};
 
 const CORE: (&str, &str) = ("Iptc4xmpCore", "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/");

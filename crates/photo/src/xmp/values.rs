@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use image::metadata::Orientation;
 
-use super::{CARRIED, DARKTABLE_VERSION, DECLINED, IN_PHOTO, KEYWORDS, ORIENTATION, Packet, Property, ROOT, legal};
+use super::{CARRIED, DARKTABLE_VERSION, DECLINED, IN_PHOTO, KEYWORDS, ORIENTATION, Property, ROOT};
 
 /// The texts of each property, by namespace and name.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,19 +15,6 @@ fn key(property: Property) -> (String, String) {
 }
 
 impl Values {
-    /// Whatever can be read of a packet, in UTF-8 or UTF-16.
-    pub(crate) fn read(bytes: &[u8]) -> Option<Self> {
-        Self::parse(bytes).ok()
-    }
-
-    /// Like [`Values::read`]. The error says what is wrong.
-    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let text = legal(&encoding_rs::UTF_8.decode(bytes).0);
-        let markup = text.find('<').zip(text.rfind('>')).and_then(|(start, end)| text.get(start..=end));
-        let markup = markup.filter(|markup| !markup.is_empty()).ok_or("it holds no XML")?;
-        Ok(Packet::parse(markup.as_bytes())?.values().clone())
-    }
-
     /// The items of a list, or the one text of another property.
     pub fn get(&self, property: Property) -> &[String] {
         self.0.get(&key(property)).map_or(&[], Vec::as_slice)
@@ -162,17 +149,7 @@ impl Values {
     }
 
     /// The properties that a sidecar shares with its photo, and whether each is a list of keywords.
-    fn merged() -> impl Iterator<Item = (Property, bool)> {
+    pub(super) fn merged() -> impl Iterator<Item = (Property, bool)> {
         KEYWORDS.map(|list| (list.items, true)).into_iter().chain(CARRIED.map(|property| (property, false)))
-    }
-}
-
-impl Packet {
-    /// Takes over what the photo says, as far as this sidecar has not seen it and said otherwise.
-    pub fn follow(&mut self, photo: &Values) {
-        let merged = self.values().following(photo, false);
-        for property in Values::merged().map(|(property, _)| property).chain([IN_PHOTO]) {
-            self.set(property, merged.get(property));
-        }
     }
 }

@@ -10,9 +10,8 @@ use image::{GrayImage, Luma, RgbImage};
 
 use super::flow::{DIRECTIONS, Grid};
 use super::mixture::{Color, Mixture};
-use super::{crop, resize_mask};
-use crate::Roi;
-use crate::photo;
+use super::scaling::{crop, resize_mask};
+use crate::{Roi, photo};
 
 /// The paper's weight of smoothness against colour.
 const GAMMA: f32 = 50.0;

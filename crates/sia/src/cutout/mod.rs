@@ -3,12 +3,13 @@
 mod flow;
 mod grab_cut;
 mod mixture;
+mod scaling;
 
-use image::imageops::{self, FilterType};
-use image::{GrayImage, Luma, RgbImage};
+use image::{GrayImage, Luma, imageops};
 use petgraph::unionfind::UnionFind;
 
 pub use flow::Grid;
+pub(super) use scaling::{crop, resize_mask};
 
 use super::{Error, Roi};
 use crate::photo::Photo;
@@ -63,19 +64,6 @@ impl Cutout {
         }
         mask
     }
-}
-
-pub(super) fn resize_mask(mask: &GrayImage, width: u32, height: u32) -> GrayImage {
-    if mask.dimensions() == (width, height) {
-        return mask.clone();
-    }
-    let mut resized = imageops::resize(mask, width, height, FilterType::Triangle);
-    resized.iter_mut().for_each(|value| *value = if *value > 127 { 255 } else { 0 });
-    resized
-}
-
-pub(super) fn crop(image: &RgbImage, area: Roi) -> RgbImage {
-    imageops::crop_imm(image, area.x, area.y, area.width, area.height).to_image()
 }
 
 /// Drops specks and fills pinholes.

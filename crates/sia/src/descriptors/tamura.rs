@@ -6,7 +6,7 @@ use std::f32::consts::PI;
 
 use super::color::luma;
 use crate::Subject;
-use crate::metric::Spread;
+use crate::spread::Spread;
 
 const DIRECTIONS: usize = 16;
 const LEAST_GRADIENT: f32 = 12.0;

@@ -1,20 +1,21 @@
 //! Classes, photos and what is said of them, in a form that both OWL and MPEG-7 can hold.
 
+mod file;
 mod mpeg7_reader;
 mod mpeg7_writer;
 mod owl_reader;
 mod owl_writer;
 mod visual;
 pub(super) mod vocabulary;
+mod xml;
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::gallery::is_gallery;
-use super::{Error, Gallery, Notes};
-use crate::logic::{Ontology, local_name};
+use super::Error;
+use crate::logic::local_name;
 
 /// What an [`Entity`] is in OWL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -115,26 +116,6 @@ impl Format {
 pub struct Document(BTreeMap<String, Entity>);
 
 impl Document {
-    /// Reads MPEG-7, OWL in any syntax, or a gallery. What it cannot hold is named in `notes`.
-    pub fn read(path: &Path, notes: &mut Notes) -> Result<Self, Error> {
-        if is_gallery(path) {
-            return Ok(Gallery::open(path, false)?.document());
-        }
-        let bytes = std::fs::read(path).map_err(Error::io(path))?;
-        match mpeg7_reader::is_mpeg7(&bytes) {
-            true => mpeg7_reader::read(&bytes, path, notes),
-            false => Ok(Self::from_owl(&Ontology::read(path)?, notes)),
-        }
-    }
-
-    /// The content of a file.
-    pub fn to_bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
-        match format {
-            Format::Mpeg7 => Ok(mpeg7_writer::write(self)),
-            _ => owl_writer::write(self, format),
-        }
-    }
-
     /// Every entity.
     pub fn entities(&self) -> impl Iterator<Item = &Entity> + Clone {
         self.0.values()

@@ -9,6 +9,7 @@ use roxmltree::{Node, NodeId};
 use super::vocabulary::{
     DEPICTS, EXEMPLIFIES, FILE, GLOSS, MPEG7, ROI, SPECIALIZES, SYNONYM, TRANSITIVE, iri_in, is_iri,
 };
+use super::xml::{child, name_of, text_of, type_of};
 use super::{Document, Entity, Kind, Statement, visual};
 use crate::logic::NESTING_LIMIT;
 use crate::photo::ContentId;
@@ -75,26 +76,6 @@ pub fn read(bytes: &[u8], path: &Path, notes: &mut Notes) -> Result<Document, Er
         notes.warnings.push(Warning::LeftOut(reader.left_out.into_iter().collect()));
     }
     Ok(reader.document)
-}
-
-fn name_of<'a>(node: Node<'a, '_>) -> &'a str {
-    node.tag_name().name()
-}
-
-pub fn child<'a, 'i>(node: Node<'a, 'i>, name: &str) -> Option<Node<'a, 'i>> {
-    node.children().find(|child| name_of(*child) == name)
-}
-
-/// The text right inside an element.
-pub fn text_of(node: Node) -> String {
-    node.children().filter(Node::is_text).filter_map(|text| text.text()).collect()
-}
-
-/// The `xsi:type`, without a prefix.
-pub fn type_of<'a>(node: Node<'a, '_>) -> &'a str {
-    node.attribute(("http://www.w3.org/2001/XMLSchema-instance", "type"))
-        .and_then(|name| name.rsplit(':').next())
-        .unwrap_or_default()
 }
 
 /// All the text below an element, as one line.

@@ -2,63 +2,16 @@
 //! entity, a subclass `specializes` it, and an individual `exemplifies` it. Each label's `href` is the IRI.
 
 use std::collections::HashMap;
-use std::io;
 
 use quick_xml::Writer;
-use quick_xml::events::{BytesDecl, BytesText, Event};
+use quick_xml::events::{BytesDecl, Event};
 
 use super::vocabulary::{EXEMPLIFIES, FILE, GLOSS, ROI, SPECIALIZES, is_iri};
-use super::{Document, Entity, Kind, Statement, printable, visual};
+use super::xml::Element;
+use super::{Document, Entity, Kind, Statement, visual};
 use crate::Roi;
 
 const NAMESPACE: &str = "urn:mpeg:mpeg7:schema:2004";
-
-/// An XML element, with either text or children.
-#[derive(Default)]
-pub struct Element {
-    name: String,
-    attributes: Vec<(&'static str, String)>,
-    text: String,
-    children: Vec<Element>,
-}
-
-impl Element {
-    pub fn new(name: &str) -> Self {
-        Self { name: name.into(), ..Self::default() }
-    }
-
-    pub fn attribute(mut self, name: &'static str, value: impl ToString) -> Self {
-        self.attributes.push((name, value.to_string()));
-        self
-    }
-
-    pub fn text(self, text: &str) -> Self {
-        Self { text: printable(text), ..self }
-    }
-
-    pub fn child(self, child: Self) -> Self {
-        self.children([child])
-    }
-
-    fn children(mut self, children: impl IntoIterator<Item = Self>) -> Self {
-        self.children.extend(children);
-        self
-    }
-
-    fn write(&self, writer: &mut Writer<Vec<u8>>) -> io::Result<()> {
-        let element = writer
-            .create_element(&self.name)
-            .with_attributes(self.attributes.iter().map(|(name, value)| (*name, value.as_str())));
-        match (self.children.as_slice(), self.text.as_str()) {
-            ([], "") => element.write_empty(),
-            ([], text) => element.write_text_content(BytesText::new(text)),
-            (children, _) => {
-                element.write_inner_content(|writer| children.iter().try_for_each(|child| child.write(writer)))
-            }
-        }
-        .map(drop)
-    }
-}
 
 /// The `id` of each entity's element.
 type Ids<'a> = HashMap<&'a str, String>;

@@ -9,9 +9,8 @@ use std::ops::RangeInclusive;
 use roxmltree::Node;
 
 use super::Statement;
-use super::mpeg7_reader::{child, text_of, type_of};
-use super::mpeg7_writer::Element;
 use super::vocabulary::{DOMINANT_COLOR, description_class, descriptor_property};
+use super::xml::{Element, child, text_of, type_of};
 
 const CHANNELS: [&str; 3] = ["Y", "Cb", "Cr"];
 

@@ -1,6 +1,7 @@
 //! References of known classes, with their ontology and their metric.
 
 mod build;
+mod describe;
 mod hierarchy;
 mod ontology;
 mod store;

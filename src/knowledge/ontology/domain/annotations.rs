@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use palette::{FromColor, Hsv, Oklch, Srgb};
 
-use super::concept::{is_typed, title};
-use super::{Concept, ConceptId, Domain, Kind, PREFERRED_LABEL, SYNONYM};
+use super::concept::{ConceptId, is_typed, title};
+use super::{Concept, Domain, Kind, PREFERRED_LABEL, SYNONYM};
 use crate::dataset::label_key;
 use crate::knowledge::ontology::vocabulary::{LABEL, annotations, core, value_text};
 use crate::knowledge::{Error, Result};

@@ -3,11 +3,26 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
-use super::ConceptId;
-use crate::knowledge::ontology::scenes;
 use crate::knowledge::ontology::vocabulary::TAUGHT;
 use crate::logic::local_name;
 use crate::words::{self, Phrase};
+
+/// Listed among the classes, it is what Unknown and all that is not listed are called.
+pub(crate) const OTHER: &str = "Other";
+
+/// A class of the domain, as its position in [`Domain::concepts`](super::Domain::concepts). It holds for one loaded domain only.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConceptId(pub(super) usize);
+
+impl ConceptId {
+    /// What a region is when nothing speaks for another concept.
+    pub const UNKNOWN: Self = Self(0);
+
+    /// Its position.
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
 
 /// The part that a class plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +121,7 @@ impl Term {
 }
 
 pub(super) fn is_typed(name: &str, iri: &str) -> bool {
-    name != local_name(iri) || iri.starts_with(TAUGHT) || scenes::is_saved(iri)
+    name != local_name(iri) || iri.starts_with(TAUGHT) || crate::knowledge::vocabulary::is_saved(iri)
 }
 
 pub(super) fn title(name: &str, iri: &str) -> String {

@@ -7,32 +7,20 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-pub use concept::{Concept, Kind, Term};
+pub(crate) use concept::OTHER;
+pub use concept::{Concept, ConceptId, Kind, Term};
 
-use super::vocabulary::{self, CORE, LABEL, TAUGHT, annotations, class, core, text, value_text};
+use super::edits::Edits;
+use super::phrases::all;
+use super::vocabulary::{self, CORE, LABEL, TAUGHT, annotations, class, core, some, text, value_text};
 use crate::dataset::label_key;
-use crate::knowledge::teaching::names::Edits;
-use crate::knowledge::{Error, OTHER, Result};
+use crate::knowledge::{Error, Result};
 use crate::logic::model::{Component, Expression, SubClassOf};
 use crate::logic::{ClassId, Ontology, Reasoner, local_name};
 use crate::{spelling, words};
 
 const PREFERRED_LABEL: &str = "http://www.w3.org/2004/02/skos/core#prefLabel";
 const SYNONYM: &str = "http://www.w3.org/2004/02/skos/core#altLabel";
-
-/// A class of the domain, as its position in [`Domain::concepts`]. It holds for one loaded domain only.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ConceptId(usize);
-
-impl ConceptId {
-    /// What a region is when nothing speaks for another concept.
-    pub const UNKNOWN: Self = Self(0);
-
-    /// Its position.
-    pub fn index(self) -> usize {
-        self.0
-    }
-}
 
 /// The domain's concepts, from the user's ontologies and from the labels of examples.
 #[derive(Clone)]
@@ -123,7 +111,7 @@ impl Domain {
         parents.iter().for_each(|(child, parent)| taught.subsume(class(child), parent));
         edits.names.iter().for_each(|(iri, name)| taught.annotate(iri, PREFERRED_LABEL, text(name)));
         edits.synonyms.iter().for_each(|(name, iri)| taught.annotate(iri, SYNONYM, text(name)));
-        super::phrases::connect(&domain, &mut taught);
+        connect(&domain, &mut taught);
         if taught.axioms().is_empty() {
             return Ok(domain);
         }
@@ -293,5 +281,27 @@ impl Domain {
     /// The vocabulary first, then the user's ontologies, then the concepts that only examples name.
     pub fn ontologies(&self) -> &[Ontology] {
         &self.ontologies
+    }
+}
+
+/// Adds the axioms that `core:describedAs` stands for, and those by which a name holds of what shows its concept.
+pub fn connect(domain: &Domain, axioms: &mut Ontology) {
+    for concept in domain.concepts() {
+        let whose = match concept.kind {
+            Kind::Scene => Some("Photo"),
+            Kind::General if concept.parents.is_empty() => None,
+            _ => Some("Region"),
+        };
+        for phrase in &concept.descriptions {
+            axioms.declare(&phrase.iri());
+            let resembling = class(&phrase.iri());
+            let both = |whose| Expression::ObjectIntersectionOf(vec![class(&core(whose)), resembling.clone()]);
+            axioms.subsume(whose.map_or_else(|| resembling.clone(), both), &concept.iri);
+        }
+    }
+    for (phrase, _) in all(domain.reasoner()).iter().filter(|(phrase, _)| phrase.is_name) {
+        let Some(concept) = domain.find_any_form(&phrase.text) else { continue };
+        let named = class(&domain.concept(concept).iri);
+        axioms.subsume(if domain.is_of_photos(concept) { named } else { some("hasRegion", named) }, &phrase.iri());
     }
 }

@@ -4,7 +4,7 @@ mod restore;
 mod settings;
 mod write;
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,6 @@ use super::store::Settings;
 use crate::knowledge::Term;
 use crate::photo::ContentId;
 pub use restore::Backup;
-use write::name_within;
 
 const LIST: &str = "ontopic-examples.json";
 /// The domain ontology with its imports merged in. It is there if some of those lie outside the knowledge base.
@@ -56,4 +55,10 @@ fn mask_file(folder: &Path, number: i64) -> PathBuf {
 /// The files of a photo at the working size, and as large as it was kept.
 fn photo_files(folder: &Path, id: ContentId) -> [PathBuf; 2] {
     ["small", "large"].map(|size| folder.join(format!("{size}/{id}.jpg")))
+}
+
+/// A file's path from a folder, unless it leads out of that.
+pub(super) fn name_within<'p>(folder: &Path, file: &'p Path) -> Option<&'p str> {
+    let name = file.strip_prefix(folder).ok()?;
+    name.to_str().filter(|_| name.components().all(|part| matches!(part, Component::Normal(_))))
 }

@@ -1,10 +1,10 @@
 //! `examples --out`
 
-use std::path::{Component, Path};
+use std::path::Path;
 
 use base64::prelude::*;
 
-use super::{Entry, FORMAT, LIST, List, MERGED_FILE, PhotoEntry, mask_file, photo_files};
+use super::{Entry, FORMAT, LIST, List, MERGED_FILE, PhotoEntry, mask_file, name_within, photo_files};
 use crate::dataset::LabelMask;
 use crate::files;
 use crate::knowledge::ontology::documents::{DOMAIN_FILE, first_domain, scenes_file};
@@ -62,12 +62,6 @@ impl KnowledgeBase {
         }
         Ok(())
     }
-}
-
-/// A file's path from a folder, unless it leads out of that.
-pub(super) fn name_within<'p>(folder: &Path, file: &'p Path) -> Option<&'p str> {
-    let name = file.strip_prefix(folder).ok()?;
-    name.to_str().filter(|_| name.components().all(|part| matches!(part, Component::Normal(_))))
 }
 
 fn write_example(folder: &Path, store: &Store, example: &Example) -> Result<Entry> {

@@ -10,8 +10,9 @@ use rustc_hash::FxHashSet;
 pub use expression::{ExpressionError, NameKind, Problem, parse_expression};
 use tokens::{Kind, tokens};
 
-use super::{Document, NESTING_LIMIT, horned, local_name};
+use super::{Document, horned, local_name};
 use crate::Result;
+use crate::error::NESTING_LIMIT;
 use crate::model::*;
 
 /// How deep horned-owl may have to recurse. The exact limit is applied later, to what it has read.

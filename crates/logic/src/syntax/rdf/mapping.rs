@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Graph, Properties, PropertyKind, built_in, named, type_of};
 use crate::model::{ArcStr, Literal, iri};
-use crate::syntax::writer::{header, mapping};
+use crate::syntax::abbreviation::{header, mapping};
 use crate::{Error, NESTING_LIMIT, Result};
 
 const ANNOTATION_PROPERTIES: &str =
@@ -320,5 +320,21 @@ impl<'g> Mapper<'g> {
 
     fn meaningless(&self, subject: TermRef<'g>, word: TermRef<'g>) -> Error {
         self.graph.document.invalid(format!("{} has no meaning in OWL 2 for {}", self.term(word), self.term(subject)))
+    }
+}
+
+impl<'t> Graph<'t> {
+    /// The graph in functional syntax.
+    pub fn translate(&self, properties: &mut Properties) -> Result<String> {
+        for triple in &self.triples {
+            let kind = match type_of(triple) {
+                Some("ObjectProperty" | "TransitiveProperty" | "ReflexiveProperty") => PropertyKind::Object,
+                Some("DatatypeProperty") => PropertyKind::Data,
+                Some("AnnotationProperty") => PropertyKind::Annotation,
+                _ => continue,
+            };
+            properties.0.extend(named(triple.subject.as_ref().into()).map(|iri| (iri.into(), kind)));
+        }
+        translate(self, properties)
     }
 }

@@ -93,20 +93,6 @@ impl<'t> Graph<'t> {
         let triples = self.triples.iter().filter(move |triple| built_in(triple.predicate.as_str()) == Some(predicate));
         triples.filter_map(|triple| named(triple.object.as_ref()))
     }
-
-    /// The graph in functional syntax.
-    pub fn translate(&self, properties: &mut Properties) -> Result<String> {
-        for triple in &self.triples {
-            let kind = match type_of(triple) {
-                Some("ObjectProperty" | "TransitiveProperty" | "ReflexiveProperty") => PropertyKind::Object,
-                Some("DatatypeProperty") => PropertyKind::Data,
-                Some("AnnotationProperty") => PropertyKind::Annotation,
-                _ => continue,
-            };
-            properties.0.extend(named(triple.subject.as_ref().into()).map(|iri| (iri.into(), kind)));
-        }
-        mapping::translate(self, properties)
-    }
 }
 
 fn named(term: TermRef<'_>) -> Option<&str> {
