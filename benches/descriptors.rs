@@ -24,7 +24,8 @@ fn main() -> anyhow::Result<()> {
     for found in photo::find(&inputs).photos {
         let pixels = Photo::open(&found.path, sia::photo_side(None))?.pixels;
         let subject = Subject::whole(&pixels);
-        let (seven, pass) = (time(|| Descriptors::new(&subject, None)), time(|| network.encode(&pixels, 256)));
+        let seven = time(|| Descriptors::new(&subject, None));
+        let pass = time(|| network.encode(&pixels, 256));
         println!("{} x {}: the seven {seven:.1?}, the network {pass:.1?}", pixels.width(), pixels.height());
     }
     Ok(())

@@ -22,7 +22,9 @@ fn main() -> anyhow::Result<()> {
         PathBuf::from(std::env::args_os().nth(1).filter(|word| word != "--bench").unwrap_or("examples/photos".into()));
     let paths: Vec<PathBuf> =
         photo::find(std::slice::from_ref(&folder)).photos.into_iter().map(|photo| photo.path).collect();
-    let (scratch, setup, count) = (tempfile::tempdir()?, Setup::default(), paths.len());
+    let scratch = tempfile::tempdir()?;
+    let setup = Setup::default();
+    let count = paths.len();
     let base = KnowledgeBase::at(scratch.path());
 
     let annotator = timed("load the knowledge base", 1, || Annotator::new(&base, &setup))?;
@@ -37,7 +39,8 @@ fn main() -> anyhow::Result<()> {
     let first = photos.first().context("the folder has no photo")?;
     timed("explain", 1, || annotator.reason(first, None).map(|reasoned| reasoned.explain(0)))?;
 
-    let (edition, library) = (Edition::load(&base, &setup)?, Library::create(scratch.path().join("library.db"))?);
+    let edition = Edition::load(&base, &setup)?;
+    let library = Library::create(scratch.path().join("library.db"))?;
     timed("index", count, || library.index(&[folder], &edition, &Watch::default()))?;
     let query = Query::parse("sky above tree and not water", &edition)?;
     timed("search", 1, || library.search(&query))?;

@@ -26,7 +26,9 @@ fn time<T>(label: &str, work: impl Fn() -> T) {
 fn main() -> anyhow::Result<()> {
     let photo = image::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data/photos/beach.jpg"))?.to_rgb8();
     let quiet = &|_, _| ();
-    let (network, images, words) = (Network::load(None, quiet)?, ImageTower::load(quiet)?, TextTower::load(quiet)?);
+    let network = Network::load(None, quiet)?;
+    let images = ImageTower::load(quiet)?;
+    let words = TextTower::load(quiet)?;
     let encoding = images.patches(&photo);
     println!("{}", Instructions::fastest().name());
     time("DINOv2: load", || Network::load(None, quiet));

@@ -10,7 +10,9 @@ fn main() -> anyhow::Result<()> {
     library.index(&["examples/photos".into()], &edition, &Watch::default())?;
 
     for hit in library.search(&Query::parse("mountain above grass", &edition)?)?.hits {
-        library.paths(hit.photo)?.iter().for_each(|path| println!("{:.2} {}", hit.score, path.display()));
+        for path in library.paths(hit.photo)?.iter() {
+            println!("{:.2} {}", hit.score, path.display());
+        }
     }
     Ok(())
 }

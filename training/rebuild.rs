@@ -34,8 +34,10 @@ const ZONE_STEP: usize = 2;
 fn main() -> anyhow::Result<()> {
     let mut arguments = std::env::args().skip(1);
     let data = PathBuf::from(arguments.next().context("name the folder that holds the datasets")?);
-    let (parts, scratch) = (Vec::from_iter(arguments), tempfile::tempdir()?);
-    let (root, shipped) = (Path::new(env!("CARGO_MANIFEST_DIR")), KnowledgeBase::at(scratch.path().join("shipped")));
+    let parts = Vec::from_iter(arguments);
+    let scratch = tempfile::tempdir()?;
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let shipped = KnowledgeBase::at(scratch.path().join("shipped"));
     let wants = |part: &str| parts.is_empty() || parts.iter().any(|own| own == part);
     if wants("words") {
         let list = fs::read_to_string(root.join("training/background.txt"))?;
@@ -97,7 +99,8 @@ fn datasets(data: &Path, training: &Path, scratch: &Path, classic: bool) -> anyh
         datasets.push(scratch.join("kinds"));
         let mut things = cutouts::read(&fs::read_to_string(training.join("cutouts.txt"))?, &data.join("stamps"))?;
         things.extend(cutouts::people(&scratch.join("stanford-regions"))?);
-        let (landscapes, collages) = (scratch.join("siftflow-siftflow"), scratch.join("collages"));
+        let landscapes = scratch.join("siftflow-siftflow");
+        let collages = scratch.join("collages");
         cutouts::write_collages(&things, &landscapes, &training.join("regions/siftflow"), &collages)?;
         datasets.push(collages);
     }
@@ -113,12 +116,11 @@ fn assemble(photos: &Path, masks: &Path, labels: &str, dataset: &Path) -> anyhow
         let mask = mask?.into_path();
         if mask.is_file() {
             let below = mask.strip_prefix(masks)?;
-            let (photo, name) = (
-                photos.join(below).with_extension("jpg"),
-                PathBuf::from(below.to_string_lossy().replace(['/', '\\'], "-")),
-            );
+            let photo = photos.join(below).with_extension("jpg");
+            let name = PathBuf::from(below.to_string_lossy().replace(['/', '\\'], "-"));
             let unread = || format!("cannot read {}", photo.display());
-            let (size, own) = (image::image_dimensions(&photo).with_context(unread)?, image::image_dimensions(&mask)?);
+            let size = image::image_dimensions(&photo).with_context(unread)?;
+            let own = image::image_dimensions(&mask)?;
             fs::copy(&photo, dataset.join("images").join(name.with_extension("jpg")))?;
             if own == size {
                 fs::copy(&mask, dataset.join("masks").join(name))?;

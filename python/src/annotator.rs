@@ -63,7 +63,8 @@ impl Annotator {
 
     /// Its version, the labels of its masks, and the classes that have a total.
     fn summary(&self) -> String {
-        let (knowledge, domain) = (self.inner.knowledge(), self.inner.knowledge().domain());
+        let knowledge = self.inner.knowledge();
+        let domain = self.inner.knowledge().domain();
         let labels: Vec<_> = knowledge.shown_labels().map(|label| domain.name(label)).collect();
         let classes: Vec<_> = knowledge.totalled_classes().into_iter().map(|class| domain.name(class)).collect();
         json(&json!({ "version": knowledge.version(), "labels": labels, "classes": classes }))
@@ -99,8 +100,10 @@ impl Annotator {
         out: Option<PathBuf>,
     ) -> PyResult<Vec<String>> {
         self.setup.run(py, |job| {
-            let (exclusions, export) = (Exclusions::new(&exclude)?, request(&export, out, "Annotated photos")?);
-            let (batch, mut rows) = (Batch { inputs, exclusions, within, tile, export }, Vec::new());
+            let exclusions = Exclusions::new(&exclude)?;
+            let export = request(&export, out, "Annotated photos")?;
+            let batch = Batch { inputs, exclusions, within, tile, export };
+            let mut rows = Vec::new();
             let errors = || job.skipped().into_iter().map(|error| json(&json!({ "error": error })));
             self.inner.annotate_all(batch, &job.watch, |annotation| {
                 rows.extend(errors().chain([report(&annotation, self.inner.knowledge().domain())]));
@@ -129,7 +132,8 @@ impl Reasoned {
 
     /// Each pixel's place among the labels, in two bytes of the machine's order.
     fn mask<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyByteArray>> {
-        let (annotation, knowledge) = (&self.inner.annotation, self.annotator.knowledge());
+        let annotation = &self.inner.annotation;
+        let knowledge = self.annotator.knowledge();
         let place = |region: &ontopic::Region| knowledge.shown_labels().position(|label| label == region.concept);
         let values: Vec<u16> = annotation.regions.iter().map(|region| place(region).unwrap_or(0) as u16).collect();
         let bytes = py.detach(|| -> Result<Vec<[u8; 2]>> {

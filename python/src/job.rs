@@ -50,7 +50,9 @@ impl Setup {
             log::set_max_level(log::LevelFilter::Warn);
         }
         let mut inner = ontopic::Setup::default();
-        (inner.classic, inner.no_words, inner.model) = (classic, !words, model);
+        inner.classic = classic;
+        inner.no_words = !words;
+        inner.model = model;
         inner.quality = match quality {
             "fast" => Quality::Fast,
             "best" => Quality::Best,
@@ -78,9 +80,16 @@ impl Setup {
     /// After Ctrl-C, a watched job keeps what it has done. Training and downloads have no watch, and unwind from their
     /// next report of progress, which rolls their transaction back.
     pub fn run<T: Send>(&self, py: Python, work: impl FnOnce(&Job) -> Result<T> + Send) -> PyResult<T> {
-        let (skipped, stop, mut setup) = (Arc::<Mutex<Vec<_>>>::default(), Watch::default(), self.inner.clone());
-        let (list, stopped) = (skipped.clone(), stop.clone());
-        let watch = stop.on_skip(move |error| list.lock().iter_mut().for_each(|list| list.push(error.to_string())));
+        let skipped = Arc::<Mutex<Vec<_>>>::default();
+        let stop = Watch::default();
+        let mut setup = self.inner.clone();
+        let list = skipped.clone();
+        let stopped = stop.clone();
+        let watch = stop.on_skip(move |error| {
+            for list in list.lock().iter_mut() {
+                list.push(error.to_string());
+            }
+        });
         let go_on = Arc::new(move |_, _| {
             if stopped.is_stopped() {
                 resume_unwind(Box::new("stopped"));

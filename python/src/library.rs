@@ -78,7 +78,9 @@ impl Library {
         exports: (Vec<String>, Option<PathBuf>, Option<Keywords>),
         classes: Option<Vec<String>>,
     ) -> PyResult<Vec<Hit>> {
-        let (library, (text, like, nearest, stacks), (export, out, keywords)) = (&self.inner, wanted, exports);
+        let library = &self.inner;
+        let (text, like, nearest, stacks) = wanted;
+        let (export, out, keywords) = exports;
         self.base.setup.run(py, |job| {
             let keywords = match keywords {
                 Some(Keywords::File(file)) => Some(ontopic::read_keywords(&file)?),
@@ -92,7 +94,9 @@ impl Library {
             let query = library.query_with(search, &edition)?;
             let found = library.search_files(&query, limit.unwrap_or(usize::MAX), &job.watch)?;
             library.export(&found, request(&export, out, &query.reading())?, &edition, &job.watch)?;
-            job.skipped().iter().chain(&found.caveats()).for_each(|caveat| log::warn!("{caveat}"));
+            for caveat in job.skipped().iter().chain(&found.caveats()) {
+                log::warn!("{caveat}");
+            }
             let hit = |(hit, path): (ontopic::library::Hit, PathBuf)| {
                 let why = explain.then(|| library.explain_file(hit.photo, &path, &query)).transpose()?;
                 let offline = explain && library.is_offline(hit.photo, &path)?;

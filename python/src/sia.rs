@@ -28,10 +28,18 @@ impl Gallery {
             let mut notes = Notes::default();
             let sources = Sources { references: Folder::read(&folder, &mut notes)?, pairs: None, hierarchy: None };
             let network = (!job.setup.classic).then(|| job.setup.network()).transpose()?;
-            let progress = |done, total| job.setup.on_examples.iter().for_each(|tell| tell(done, total));
+            let progress = |done, total| {
+                for tell in job.setup.on_examples.iter() {
+                    tell(done, total);
+                }
+            };
             let inner = sia::Gallery::build(&path, &sources, network.as_deref(), &progress, &mut notes);
-            notes.warnings.iter().for_each(|warning| log::warn!("{warning}"));
-            notes.skipped.iter().for_each(|error| log::warn!("skipped {error}"));
+            for warning in notes.warnings.iter() {
+                log::warn!("{warning}");
+            }
+            for error in notes.skipped.iter() {
+                log::warn!("skipped {error}");
+            }
             Ok(Self { inner: inner?, setup: setup.clone() })
         })
     }
@@ -46,7 +54,8 @@ impl Gallery {
     ) -> PyResult<String> {
         self.setup.run(py, |job| {
             let roi: Option<Roi> = roi.map(str::parse).transpose().map_err(Failure::argument)?;
-            let (method, side) = (method.parse().map_err(Failure::argument)?, sia::photo_side(roi));
+            let method = method.parse().map_err(Failure::argument)?;
+            let side = sia::photo_side(roi);
             let photo = content.map_or_else(|| Photo::open(&name, side), |bytes| Photo::decode(&bytes, &name, side))?;
             let network = (!self.inner.is_classic()).then(|| job.setup.network()).transpose()?;
             Ok(json(&self.inner.rank(&photo, roi, method, network.as_deref())?))

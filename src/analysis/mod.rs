@@ -84,17 +84,16 @@ impl Analysis {
     /// The stored form, for this [`VERSION`].
     pub fn to_bytes(&self) -> Vec<u8> {
         // Each embedding is stored as its difference from the nearest earlier one, which deflates about a tenth better.
-        let (mut differences, mut sources) = (self.clone(), Vec::new());
+        let mut differences = self.clone();
+        let mut sources = Vec::new();
         let embeddings: Vec<&Embedding> = self.segments.iter().filter_map(|region| region.embedding.as_ref()).collect();
         for (index, target) in
             differences.segments.iter_mut().filter_map(|region| region.embedding.as_mut()).enumerate().skip(1)
         {
             let source = (0..index).min_by_key(|&earlier| target.distance(embeddings[earlier])).unwrap_or(0);
-            target
-                .0
-                .iter_mut()
-                .zip(&embeddings[source].0)
-                .for_each(|(value, other)| *value = value.wrapping_sub(*other));
+            for (value, other) in target.0.iter_mut().zip(&embeddings[source].0) {
+                *value = value.wrapping_sub(*other);
+            }
             sources.push(source);
         }
         files::pack(&(differences, sources))
@@ -111,7 +110,9 @@ impl Analysis {
             analysis.segments.iter_mut().filter_map(|region| region.embedding.as_mut()).collect();
         for (index, source) in (1..embeddings.len()).zip(sources) {
             let [target, source] = embeddings.get_disjoint_mut([index, source]).ok()?;
-            target.0.iter_mut().zip(&source.0).for_each(|(value, other)| *value = value.wrapping_add(*other));
+            for (value, other) in target.0.iter_mut().zip(&source.0) {
+                *value = value.wrapping_add(*other);
+            }
         }
         (analysis.segments.len() == analysis.map.count()).then_some(analysis)
     }

@@ -21,7 +21,8 @@ pub(super) struct Pass {
 
 /// How many photos of the shape 3:2 a picture amounts to.
 pub(super) fn parts((width, height): (u32, u32)) -> u32 {
-    let (long, short) = (width.max(height), width.min(height));
+    let long = width.max(height);
+    let short = width.min(height);
     ((long as f32 / short as f32 / 1.5).round() as u32).min(long.div_ceil(WORKING_SIDE)).clamp(1, MOST_PARTS)
 }
 

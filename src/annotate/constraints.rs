@@ -105,7 +105,8 @@ impl Labelling<'_> {
         let described: Vec<ConceptId> =
             domain.ids().filter(|&id| !domain.concept(id).descriptions.is_empty() && domain.is_a(id, class)).collect();
         let can_yield = |&segment: &usize| {
-            let (label, individual) = (self.labels[segment], self.individual_of[segment]);
+            let label = self.labels[segment];
+            let individual = self.individual_of[segment];
             // No label can be withdrawn for what a region is by its description alone.
             let is_by_label = || {
                 domain.is_a(self.segments.concept(label), class)

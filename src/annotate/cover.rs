@@ -66,7 +66,8 @@ impl Segments {
         let mut areas = BTreeMap::from([(ConceptId::UNKNOWN, 0)]);
         let mut doubts = vec![0.0; domain.concepts().len()];
         for segment in (0..self.areas.len()).filter(|&segment| self.in_plot[segment]) {
-            let (own, area) = (shown[segment], self.areas[segment]);
+            let own = shown[segment];
+            let area = self.areas[segment];
             *areas.entry(own).or_insert(0) += area;
             let degrees = self.degrees(state, segment);
             let total = degrees.iter().sum::<f32>().max(f32::MIN_POSITIVE);

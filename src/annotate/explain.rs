@@ -14,7 +14,8 @@ use crate::logic::{ABox, Assertion, ClassId, IndividualId, Proof, local_name, re
 use crate::words::{Phrase, spoken};
 
 /// How many pieces of evidence the text shows for the label, and for the runner-up.
-const SHOWN: [usize; 2] = [8, 3];
+const SHOWN_FOR_LABEL: usize = 8;
+const SHOWN_FOR_RUNNER_UP: usize = 3;
 /// How many of them are put into plain words.
 const REASONS: usize = 3;
 
@@ -196,11 +197,14 @@ fn reasons(label: &Standing, withdrawn: &[Withdrawn], overtaking: Option<String>
 impl Reasoned {
     /// Explains one of the annotation's segments.
     pub fn explain(&self, segment: usize) -> Explanation {
-        let (knowledge, annotation) = (&self.segments.knowledge, self.whole());
-        let (domain, measures) = (knowledge.domain(), &self.segments.analysis.segments[segment]);
+        let knowledge = &self.segments.knowledge;
+        let annotation = self.whole();
+        let domain = knowledge.domain();
+        let measures = &self.segments.analysis.segments[segment];
         let withdrawals: Vec<&Withdrawal> =
             annotation.withdrawals.iter().filter(|withdrawal| withdrawal.segment == segment).collect();
-        let (label, scores) = (self.state.labels[segment], &self.state.scores[segment]);
+        let label = self.state.labels[segment];
+        let scores = &self.state.scores[segment];
         let lost =
             |other: usize| withdrawals.iter().any(|withdrawal| withdrawal.concept == self.segments.concept(other));
         let others = (1..scores.len()).filter(|&other| other != label && !lost(other));
@@ -214,7 +218,8 @@ impl Reasoned {
             (name, value)
         };
         let overtaking = runner_up.and_then(|other| self.overtaking(segment, other));
-        let (label, runner_up) = (self.standing(segment, label), runner_up.map(|other| self.standing(segment, other)));
+        let label = self.standing(segment, label);
+        let runner_up = runner_up.map(|other| self.standing(segment, other));
         let withdrawn: Vec<Withdrawn> = withdrawals.iter().map(|withdrawal| self.withdrawn(withdrawal)).collect();
         Explanation {
             reasons: reasons(&label, &withdrawn, overtaking),
@@ -250,7 +255,8 @@ impl Reasoned {
     /// The segments that tell a photo's story: the largest of each region that counts, the largest region first, and
     /// then those that lost a label.
     pub fn telling_segments(&self) -> Vec<usize> {
-        let (annotation, segments) = (self.whole(), &self.segments);
+        let annotation = self.whole();
+        let segments = &self.segments;
         let mut regions: Vec<usize> =
             (0..annotation.regions.len()).filter(|&region| annotation.regions[region].counts).collect();
         regions.sort_by(|&a, &b| annotation.regions[b].cover.total_cmp(&annotation.regions[a].cover));
@@ -269,7 +275,9 @@ impl Reasoned {
 
     /// Why a segment does not have another label, if that has the higher degree.
     fn overtaking(&self, segment: usize, other: usize) -> Option<String> {
-        let (knowledge, label, degrees) = (&self.segments.knowledge, self.state.labels[segment], self.degrees(segment));
+        let knowledge = &self.segments.knowledge;
+        let label = self.state.labels[segment];
+        let degrees = self.degrees(segment);
         if degrees[other] <= degrees[label] {
             return None;
         }
@@ -292,10 +300,11 @@ impl Reasoned {
     }
 
     fn standing(&self, segment: usize, label: usize) -> Standing {
-        let (knowledge, abox, individual) =
-            (&self.segments.knowledge, &self.state.abox, self.segments.individuals[segment]);
-        let (candidate, concept) =
-            (&knowledge.candidates[label], knowledge.domain().name(self.segments.concept(label)));
+        let knowledge = &self.segments.knowledge;
+        let abox = &self.state.abox;
+        let individual = self.segments.individuals[segment];
+        let candidate = &knowledge.candidates[label];
+        let concept = knowledge.domain().name(self.segments.concept(label));
         let weighed =
             |class| knowledge.weight(class).filter(|weight| weight.0 == label).map(|weight| (class, weight.1));
         let (grades, others): (Vec<_>, Vec<_>) =
@@ -350,7 +359,8 @@ impl Reasoned {
     }
 
     fn withdrawn(&self, withdrawal: &Withdrawal) -> Withdrawn {
-        let (knowledge, then) = (&self.segments.knowledge, self.segments.labelled(withdrawal.labels.clone()));
+        let knowledge = &self.segments.knowledge;
+        let then = self.segments.labelled(withdrawal.labels.clone());
         let cause = if withdrawal.merged {
             let merged = merge::merge(&self.segments, &then);
             derived(
@@ -409,10 +419,10 @@ impl fmt::Display for Explanation {
             "  Its degree for {} is {:.2}.{direct} The evidence, with its weights:",
             label.concept, label.degree
         )?;
-        label.write_evidence(out, SHOWN[0])?;
+        label.write_evidence(out, SHOWN_FOR_LABEL)?;
         if let Some(other) = &self.runner_up {
             writeln!(out, "  The runner-up is {}, with a degree of {:.2}.", other.concept, other.degree)?;
-            other.write_evidence(out, SHOWN[1])?;
+            other.write_evidence(out, SHOWN_FOR_RUNNER_UP)?;
         }
         for Withdrawn { concept, degree, of_other_region, cause } in &self.withdrawn {
             let subject = if *of_other_region { "another region" } else { "it" };

@@ -50,7 +50,8 @@ fn region_abox(segments: &Segments, regions: &[Region], links: &[Link]) -> Regio
 /// OWL cannot say that something is missing. So a non-concept with `core:unless` is asserted of each region that is in
 /// the class that it denies, and is not entailed to be in one that excuses it.
 fn assert_absences(knowledge: &Knowledge, abox: &mut ABox, regions: Vec<IndividualId>) {
-    let (domain, mut absences) = (knowledge.domain(), Vec::new());
+    let domain = knowledge.domain();
+    let mut absences = Vec::new();
     for id in domain.ids() {
         let Concept { kind: Kind::NonConcept(denied), unless, .. } = domain.concept(id) else { continue };
         let has = |region, concept: &ConceptId| abox.has_type(region, knowledge.class(*concept));
@@ -59,13 +60,16 @@ fn assert_absences(knowledge: &Knowledge, abox: &mut ABox, regions: Vec<Individu
         };
         absences.extend(regions.iter().filter(lacks).map(|&region| (region, knowledge.class(id))));
     }
-    absences.into_iter().for_each(|(region, class)| abox.assert_type(region, class));
+    for (region, class) in absences {
+        abox.assert_type(region, class);
+    }
     abox.saturate();
 }
 
 /// A region's label and its degree, given its mean degrees: the superclass, where a sibling is too close to call.
 fn shown(segments: &Segments, label: usize, degrees: &[f32]) -> (ConceptId, f32) {
-    let (domain, leaf) = (segments.knowledge.domain(), segments.concept(label));
+    let domain = segments.knowledge.domain();
+    let leaf = segments.concept(label);
     if !segments.knowledge.is_calibrated() {
         return (leaf, degrees[label]);
     }
@@ -106,7 +110,9 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
     }
     let (map, region_of) = segments.analysis.map.joined(&sets.into_labeling());
     let mut members = vec![Vec::new(); map.count()];
-    region_of.iter().enumerate().for_each(|(segment, &region)| members[region].push(segment));
+    for (segment, &region) in region_of.iter().enumerate() {
+        members[region].push(segment);
+    }
     let shapes = map.bounds().into_iter().zip(features::frame(&map));
     let mut regions: Vec<Region> = members
         .iter()
@@ -115,7 +121,9 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
         .collect();
 
     let mut covers = vec![0.0; knowledge.domain().concepts().len()];
-    regions.iter().for_each(|region| covers[region.concept.index()] += region.cover);
+    for region in &regions {
+        covers[region.concept.index()] += region.cover;
+    }
     for region in &mut regions {
         let least = knowledge.domain().concept(region.concept).least_cover;
         region.counts =
@@ -142,30 +150,30 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
         &mut abox,
         regions.iter().zip(&individuals).filter(|(region, _)| region.counts).map(|pair| *pair.1).collect(),
     );
-    regions
-        .iter_mut()
-        .zip(&individuals)
-        .for_each(|(region, &individual)| region.types = concepts_of(knowledge, &abox, individual));
+    for (region, &individual) in regions.iter_mut().zip(&individuals) {
+        region.types = concepts_of(knowledge, &abox, individual);
+    }
     Merged { map, region_of, regions, links, abox, photo, individuals }
 }
 
 fn describe(segments: &Segments, state: &Labelled, members: &[usize], bounds: Bounds, frame: [Value; 6]) -> Region {
-    let (analysis, in_plot) = (&segments.analysis, segments.in_plot[members[0]]);
+    let analysis = &segments.analysis;
+    let in_plot = segments.in_plot[members[0]];
     let area: u32 = members.iter().map(|&member| segments.areas[member]).sum();
     let plot_area: u32 =
         segments.areas.iter().zip(&segments.in_plot).map(|(&area, &inside)| area * u32::from(inside)).sum();
     let share = |member: usize| segments.areas[member] as f32 / area as f32;
-    let (mut shares, mut taught) = (FxHashMap::default(), FxHashMap::default());
+    let mut shares = FxHashMap::default();
+    let mut taught = FxHashMap::default();
     for &member in members {
         let appearance =
             analysis.segments[member].facts.0.into_iter().filter(|value| value.feature().evidence() <= Evidence::T);
-        appearance
-            .flat_map(Value::with_superclasses)
-            .for_each(|value| *shares.entry(value).or_insert(0.0) += share(member));
-        segments.corrected[member]
-            .taught
-            .into_iter()
-            .for_each(|concept| *taught.entry(concept).or_insert(0.0) += share(member));
+        for value in appearance.flat_map(Value::with_superclasses) {
+            *shares.entry(value).or_insert(0.0) += share(member);
+        }
+        if let Some(concept) = segments.corrected[member].taught {
+            *taught.entry(concept).or_insert(0.0) += share(member);
+        }
     }
     let mut facts: Vec<Value> =
         shares.into_iter().filter(|&(_, share)| share >= FACT_SHARE).map(|(value, _)| value).chain(frame).collect();
@@ -173,10 +181,11 @@ fn describe(segments: &Segments, state: &Labelled, members: &[usize], bounds: Bo
     let scale = |at: usize, full: u32, working: usize| (at as f64 * f64::from(full) / working as f64).round() as u32;
     let [left, right] = [bounds.left, bounds.right].map(|x| scale(x, analysis.width, analysis.map.width()));
     let [top, bottom] = [bounds.top, bounds.bottom].map(|y| scale(y, analysis.height, analysis.map.height()));
-    let (label, mut degrees) = (state.labels[members[0]], vec![0.0; segments.knowledge.candidates.len()]);
-    members
-        .iter()
-        .for_each(|&member| crate::vector::add_scaled(&mut degrees, share(member), &segments.degrees(state, member)));
+    let label = state.labels[members[0]];
+    let mut degrees = vec![0.0; segments.knowledge.candidates.len()];
+    for &member in members {
+        crate::vector::add_scaled(&mut degrees, share(member), &segments.degrees(state, member));
+    }
     let is_open = members.iter().all(|&member| segments.corrected[member].taught.is_none());
     let leaf = if in_plot { segments.concept(label) } else { ConceptId::UNKNOWN };
     let (concept, degree) = match stated_class(segments, members[0], label) {

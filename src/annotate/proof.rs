@@ -11,7 +11,9 @@ const NAMESPACE: &str = "https://ontopic.example/proof#";
 
 fn ontology<'a>(axioms: impl Iterator<Item = &'a Axiom>) -> Ontology {
     let mut ontology = vocabulary::empty("proof");
-    axioms.for_each(|axiom| ontology.push(axiom.clone()));
+    for axiom in axioms {
+        ontology.push(axiom.clone());
+    }
     ontology
 }
 
@@ -19,8 +21,10 @@ impl Reasoned {
     /// The facts and axioms that entail the types of one region, or with `None` those of every region that counts and
     /// the photo's scenes. None of them can be left out. `core:entails` annotations state the conclusions.
     pub fn proof(&self, region: Option<usize>) -> Ontology {
-        let (knowledge, (abox, photo, parts)) = (&*self.segments.knowledge, self.region_abox());
-        let (reasoner, annotation_of) = (knowledge.reasoner(), self.whole());
+        let knowledge = &*self.segments.knowledge;
+        let (abox, photo, parts) = self.region_abox();
+        let reasoner = knowledge.reasoner();
+        let annotation_of = self.whole();
         let name = |individual: IndividualId| {
             let number = parts.iter().position(|&part| part == individual);
             number.map_or_else(|| format!("{NAMESPACE}photo"), |number| format!("{NAMESPACE}region{number}"))

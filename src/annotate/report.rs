@@ -91,8 +91,11 @@ impl Annotation {
             })
             .collect();
         regions.sort_by(|a, b| b.cover.total_cmp(&a.cover));
-        let (mut cover, mut logical) = (BTreeMap::new(), BTreeMap::<_, std::collections::BTreeSet<_>>::new());
-        self.cover().iter().for_each(|(concept, share)| *cover.entry(name(concept)).or_insert(0.0) += share);
+        let mut cover = BTreeMap::new();
+        let mut logical = BTreeMap::<_, std::collections::BTreeSet<_>>::new();
+        for (concept, share) in &self.cover() {
+            *cover.entry(name(concept)).or_insert(0.0) += share;
+        }
         for (label, share) in self.cover() {
             let regions = self.regions.iter().filter(|region| region.concept == label);
             let holds_of_most = |class: &ConceptId| {
@@ -102,7 +105,8 @@ impl Annotation {
             let classes = domain.ids().filter(|&class| class != label && domain.concept(class).kind == Kind::Logical);
             logical.entry(name(&label)).or_default().extend(classes.filter(holds_of_most).map(|class| name(&class)));
         }
-        let (photo, scenes) = (self.path.to_string_lossy().into_owned(), self.scenes.iter().map(name).collect());
+        let photo = self.path.to_string_lossy().into_owned();
+        let scenes = self.scenes.iter().map(name).collect();
         Report {
             photo,
             width: self.width,

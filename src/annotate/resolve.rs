@@ -192,7 +192,9 @@ fn summarise(
     let is_result =
         |concept: &ConceptId| !matches!(segments.knowledge.domain().concept(*concept).kind, Kind::NonConcept(_));
     let mut regions = merged.regions.clone();
-    regions.iter_mut().for_each(|region| region.types.retain(is_result));
+    for region in &mut regions {
+        region.types.retain(is_result);
+    }
     let domain = segments.knowledge.domain();
     let classes = merge::concepts_of(&segments.knowledge, &merged.abox, merged.photo).into_iter();
     let (conditions, scenes) = classes

@@ -61,7 +61,9 @@ pub(super) struct Labelled {
 }
 
 fn add_weights(knowledge: &Knowledge, scores: &mut [f32], types: impl Iterator<Item = ClassId>) {
-    types.filter_map(|class| knowledge.weight(class)).for_each(|(label, weight)| scores[label] += weight);
+    for (label, weight) in types.filter_map(|class| knowledge.weight(class)) {
+        scores[label] += weight;
+    }
 }
 
 impl Segments {

@@ -27,9 +27,11 @@ impl Reasoned {
     /// The photo's scenes and its regions' types, as far as they rest on regions of at least some degree that are no
     /// specks. What the user taught always does.
     pub fn sure_concepts(&self, least: f32) -> BTreeSet<ConceptId> {
-        let (knowledge, annotation, (abox, photo, parts)) =
-            (&self.segments.knowledge, self.whole(), self.region_abox());
-        let (domain, mut covers) = (knowledge.domain(), BTreeMap::new());
+        let knowledge = &self.segments.knowledge;
+        let annotation = self.whole();
+        let (abox, photo, parts) = self.region_abox();
+        let domain = knowledge.domain();
+        let mut covers = BTreeMap::new();
         // A forest may be sure though it is a close call between two kinds of tree.
         let degrees: Vec<Vec<f32>> = (0..annotation.segments.len()).map(|segment| self.degrees(segment)).collect();
         let degree_as = |region: usize, class: ConceptId| {
@@ -38,12 +40,14 @@ impl Reasoned {
             } else {
                 annotation.regions[region].concept
             };
-            let (mut sum, mut area) = (0.0, 0.0);
+            let mut sum = 0.0;
+            let mut area = 0.0;
             for (segment, degrees) in
                 degrees.iter().enumerate().filter(|(segment, _)| annotation.segments[*segment].region == region)
             {
                 let own = self.segments.areas[segment] as f32;
-                (sum, area) = (sum + own * self.segments.degree_within(degrees, class), area + own);
+                sum += own * self.segments.degree_within(degrees, class);
+                area += own;
             }
             if knowledge.is_calibrated() || knowledge.space().is_none() { sum / area } else { 1.0 }
         };

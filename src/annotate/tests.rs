@@ -124,7 +124,8 @@ fn a_forgotten_concept_s_share_goes_to_its_kin() {
 
 #[test]
 fn the_regression_learns_from_colour_what_the_embedding_cannot_tell() {
-    let (red, blue) = ([220, 20, 20], [20, 20, 220]);
+    let red = [220, 20, 20];
+    let blue = [20, 20, 220];
     let photo = |number: usize| {
         let (look, colour, concept) = [(4, red, "Rock"), (4, blue, "Sky"), (0, GREY, "Sea")][number % 3];
         (analysis(&[(pure(look), colour)]), concept)

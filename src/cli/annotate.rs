@@ -39,7 +39,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
     let export = arguments.export.request("Annotated photos");
     let exclusions = Exclusions::new(&arguments.exclude)?;
-    let (annotator, is_exporting) = (arguments.classes.annotator(options.annotator()?)?, !export.formats.is_empty());
+    let annotator = arguments.classes.annotator(options.annotator()?)?;
+    let is_exporting = !export.formats.is_empty();
     let batch = Batch {
         inputs: arguments.inputs.clone(),
         exclusions,
@@ -47,7 +48,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
         tile: arguments.tile,
         export,
     };
-    let (watcher, mut printed) = (Watcher::new("Annotating", |_| false), Ok(()));
+    let watcher = Watcher::new("Annotating", |_| false);
+    let mut printed = Ok(());
     let exported = annotator.annotate_all(batch, &watcher.watch, |annotation| {
         let report = annotation.report(annotator.knowledge().domain());
         let json = || serde_json::to_string(&report).expect("all keys are text") + "\n";

@@ -14,7 +14,8 @@ pub struct Arguments {}
 
 pub fn run(options: &Options) -> anyhow::Result<Outcome> {
     let inventory = options.knowledge_base()?.inventory()?;
-    let (mut out, domain) = (io::stdout().lock(), &inventory.domain);
+    let mut out = io::stdout().lock();
+    let domain = &inventory.domain;
     for warning in inventory.warnings() {
         tell!("warning: {warning}");
     }

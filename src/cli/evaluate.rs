@@ -22,7 +22,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
-    let (dataset, annotator) = (Dataset::open(&arguments.dataset)?, arguments.classes.annotator(options.annotator()?)?);
+    let dataset = Dataset::open(&arguments.dataset)?;
+    let annotator = arguments.classes.annotator(options.annotator()?)?;
     let bar = progress::bar(dataset.len(), "Evaluating");
     let evaluation = annotator.evaluate(&dataset, || bar.inc(1))?;
     drop(bar);

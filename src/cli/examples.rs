@@ -26,7 +26,8 @@ pub struct Arguments {
 pub struct Repair {}
 
 pub fn run(Arguments { concept, out }: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
-    let (base, mut stdout) = (options.knowledge_base()?, io::stdout().lock());
+    let base = options.knowledge_base()?;
+    let mut stdout = io::stdout().lock();
     if let Some(folder) = out {
         let count = base.write_examples(folder, concept.as_deref())?;
         writeln!(stdout, "Wrote {} to {}.", counted(count, "example"), folder.display())?;
@@ -59,7 +60,8 @@ pub fn repair(options: &Options) -> anyhow::Result<Outcome> {
     for loss in &repaired.losses {
         tell!("warning: {loss}");
     }
-    let (examples, backup) = (counted(repaired.examples, "example"), repaired.backup.display());
+    let examples = counted(repaired.examples, "example");
+    let backup = repaired.backup.display();
     writeln!(io::stdout(), "Rescued {examples}. The file as it was is {backup}.")?;
     Ok(if repaired.is_complete() { Outcome::Done } else { Outcome::SkippedFiles })
 }

@@ -32,7 +32,9 @@ fn degree(text: &str) -> Result<f32, &'static str> {
 impl Arguments {
     /// What was asked for, with no formats if that is nothing. `title` heads the contact sheet.
     pub fn request(&self, title: &str) -> Request {
-        let (formats, out, title) = (self.export.clone(), self.out.clone(), title.to_owned());
+        let formats = self.export.clone();
+        let out = self.out.clone();
+        let title = title.to_owned();
         let Self { short_sidecars, least_degree, dry_run, .. } = *self;
         Request { formats, out, short_sidecars, least_degree, dry_run, title, ..Request::default() }
     }

@@ -23,7 +23,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
-    let (base, setup) = (options.knowledge_base()?, options.setup());
+    let base = options.knowledge_base()?;
+    let setup = options.setup();
     if let Some(id) = arguments.example {
         base.remove(id, &setup)?;
         writeln!(std::io::stdout(), "Forgot example {id}.")?;
@@ -31,7 +32,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     }
     let forgotten =
         base.forget(arguments.concept.as_deref().unwrap_or_default(), arguments.photo.as_deref(), &setup)?;
-    let (mut out, concept) = (std::io::stdout(), &forgotten.concept);
+    let mut out = std::io::stdout();
+    let concept = &forgotten.concept;
     match forgotten.examples {
         0 => writeln!(out, "Hid the shipped concept {concept}, and any below it. Teaching one brings it back.")?,
         count => writeln!(out, "Forgot {} of {concept}.", counted(count, "example"))?,

@@ -78,8 +78,12 @@ pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
 pub fn with_notes(job: impl FnOnce(&mut Notes) -> anyhow::Result<()>) -> anyhow::Result<Outcome> {
     let mut notes = Notes::default();
     let result = job(&mut notes);
-    notes.warnings.iter().for_each(|warning| tell!("warning: {warning}"));
-    notes.skipped.iter().for_each(|error| tell!("skipped {error}"));
+    for warning in &notes.warnings {
+        tell!("warning: {warning}");
+    }
+    for error in &notes.skipped {
+        tell!("skipped {error}");
+    }
     result.map(|()| if notes.skipped.is_empty() { Outcome::Done } else { Outcome::SkippedFiles })
 }
 
@@ -121,8 +125,10 @@ fn build(arguments: Build, options: &Options, notes: &mut Notes) -> anyhow::Resu
     let gallery =
         Gallery::build(&arguments.gallery, &sources, network.as_deref(), &progress::photos("Describing"), notes)?;
 
-    let (out, metric) = (&mut io::stdout().lock(), gallery.metric());
-    let (classes, references) = (gallery.classes().len(), gallery.references().len());
+    let out = &mut io::stdout().lock();
+    let metric = gallery.metric();
+    let classes = gallery.classes().len();
+    let references = gallery.references().len();
     writeln!(out, "{}: {classes} classes, {references} references", arguments.gallery.display())?;
     match &metric.training {
         Some(tree) => writeln!(
@@ -168,7 +174,8 @@ fn write_tables(out: &mut impl Write, evaluation: &Evaluation) -> io::Result<()>
     let [precision, recall] = ["precision", "recall"].map(|name| format!("{name} at {answers}"));
     writeln!(out, "\n{:16}{:>8}{:>8}{precision:>18}{recall:>15}", "Weights", "top-1", "top-3")?;
     for row in weights {
-        let (precision, recall) = (row.precision[answers - 1], row.recall[answers - 1]);
+        let precision = row.precision[answers - 1];
+        let recall = row.recall[answers - 1];
         writeln!(out, "{:16}{:8.1}{:8.1}{precision:18.1}{recall:15.1}", row.name, row.top1, row.top3)?;
     }
     Ok(())

@@ -60,7 +60,9 @@ impl Options {
 
     pub fn setup(&self) -> Setup {
         let mut setup = Setup::default();
-        (setup.classic, setup.quality, setup.model) = (self.classic, self.quality(), self.model.clone());
+        setup.classic = self.classic;
+        setup.quality = self.quality();
+        setup.model = self.model.clone();
         setup.no_words = self.no_words;
         setup.on_download = Some(Arc::new(progress::download()));
         setup.on_examples = Some(Arc::new(progress::photos("Studying examples")));

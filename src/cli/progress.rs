@@ -36,7 +36,8 @@ fn reporter(message: &'static str, counts: &'static str) -> impl Fn(u64, u64) + 
 
 /// Reports the bytes of the model's download.
 pub fn download() -> impl Fn(u64, u64) + Send + Sync {
-    let (report, announced) = (reporter("Downloading", "{bytes}/{total_bytes}"), AtomicU64::new(0));
+    let report = reporter("Downloading", "{bytes}/{total_bytes}");
+    let announced = AtomicU64::new(0);
     move |done, total| {
         // A bar shows only on a terminal, and a log should tell why nothing happens.
         if announced.swap(total, Ordering::Relaxed) != total {
@@ -61,8 +62,12 @@ pub struct Watcher {
 impl Watcher {
     /// `analysing` is what the bar calls that stage. An error that `is_expected` is not told.
     pub fn new(analysing: &'static str, is_expected: fn(&(dyn std::error::Error + 'static)) -> bool) -> Self {
-        let (shown, skipped, last) = (bar(0, ""), Arc::<AtomicBool>::default(), Mutex::new(None));
-        let (moved, paused, flag) = (shown.clone(), shown.clone(), skipped.clone());
+        let shown = bar(0, "");
+        let skipped = Arc::<AtomicBool>::default();
+        let last = Mutex::new(None);
+        let moved = shown.clone();
+        let paused = shown.clone();
+        let flag = skipped.clone();
         let on_progress = move |stage, done, total| {
             if last.lock().unwrap_or_else(PoisonError::into_inner).replace(stage) != Some(stage) {
                 let template = if total == 0 {

@@ -74,7 +74,8 @@ pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
                 .map_err(|error| error.in_photo(&found.path))
         };
 
-        let (out, mut taken) = (&mut io::stdout().lock(), HashSet::new());
+        let out = &mut io::stdout().lock();
+        let mut taken = HashSet::new();
         // In batches, so that results come in order and soon, and few masks are held at once.
         for batch in found.photos.chunks(8 * rayon::current_num_threads()) {
             for (found, ranking) in batch.iter().zip(batch.par_iter().map(rank).collect::<Vec<_>>()) {
@@ -82,8 +83,8 @@ pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
                 let name = found.path.to_string_lossy();
                 warn_if_uncut(&ranking.cutout, &found.path);
                 if let Some(folder) = &arguments.out {
-                    let (document, stem) =
-                        (gallery.annotation(&ranking, &name), free_stem(&found.relative, &mut taken));
+                    let document = gallery.annotation(&ranking, &name);
+                    let stem = free_stem(&found.relative, &mut taken);
                     for export in &arguments.export {
                         let (format, extension) = match export {
                             Export::Owl => (Format::Functional, "ofn"),

@@ -96,7 +96,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
     let exported = library.export(&found, arguments.export.request(&title), &edition, &watcher.watch)?;
     let mut outcome = watcher.finish();
     export::report(&exported);
-    found.caveats().iter().for_each(|caveat| tell!("note: {caveat}"));
+    for caveat in &found.caveats() {
+        tell!("note: {caveat}");
+    }
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     for (hit, path) in &found.files {
         if arguments.json {

@@ -34,7 +34,8 @@ pub fn run(Arguments { folders, port, gallery }: Arguments, options: &Options) -
     }
     let gallery = gallery.map(|path| Gallery::open(&path, options.classic)).transpose()?;
     let view = if gallery.is_some() && folders.is_empty() { "&view=gallery" } else { "" };
-    let (base, library) = (options.knowledge_base()?, Library::create(options.library())?);
+    let base = options.knowledge_base()?;
+    let library = Library::create(options.library())?;
     // As `search` does, it takes a library that it does not index the way that it was made.
     let setup = if folders.is_empty() { library.setup(&options.setup())? } else { options.setup() };
     let server = Server::bind(Content { base, setup, library, folders, gallery }, port)?;

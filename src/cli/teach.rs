@@ -53,14 +53,17 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
     let Arguments { concept, photo, part, parent, not: rejected } = arguments;
-    let (base, setup, mut out) = (KnowledgeBase::at(options.kb()), options.setup(), std::io::stdout());
+    let base = KnowledgeBase::at(options.kb());
+    let setup = options.setup();
+    let mut out = std::io::stdout();
     let library = match Library::open(options.library()) {
         Err(library::Error::Missing(_)) => None,
         opened => opened.inspect_err(|error| tell!("warning: learning without the library: {error}")).ok(),
     };
     if let Some(text) = &part.describe {
         let taught = base.describe_with(library.as_ref(), &concept, text, parent.as_deref(), &setup)?;
-        let (concept, examples) = (taught.concept, counted(taught.examples, "example"));
+        let concept = taught.concept;
+        let examples = counted(taught.examples, "example");
         if taught.new_concept {
             writeln!(out, "Learned {concept} from its description. Regions, with or without --not, refine it.")?;
         } else if taught.new_example {
@@ -86,7 +89,9 @@ pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
         (_, true) => "Learned",
         _ => "Had already learned",
     };
-    let (cover, photo, examples) = (100.0 * taught.cover, lesson.photo.display(), counted(taught.examples, "example"));
+    let cover = 100.0 * taught.cover;
+    let photo = lesson.photo.display();
+    let examples = counted(taught.examples, "example");
     writeln!(out, "{done} {} from {cover:.1} % of {photo}. You have given it {examples}.", taught.concept)?;
     Ok(Outcome::Done)
 }

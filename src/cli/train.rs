@@ -67,7 +67,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> anyhow::Result<Outcome> 
 
 /// Tells what of a dataset was passed over.
 pub fn warn(notes: &[impl std::fmt::Display], empty_shapes: usize) {
-    notes.iter().for_each(|note| tell!("warning: {note}"));
+    for note in notes {
+        tell!("warning: {note}");
+    }
     if empty_shapes > 0 {
         tell!("warning: passed over {} with no area, such as points and lines", counted(empty_shapes, "shape"));
     }

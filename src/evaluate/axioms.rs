@@ -59,7 +59,8 @@ impl Uses {
         for (class, label, weight) in pieces {
             let mut without = scores.to_vec();
             without[label] -= weight;
-            let (with, other) = (winner(scores), winner(&without));
+            let with = winner(scores);
+            let other = winner(&without);
             let own = self.count(
                 local_name(knowledge.reasoner().class_iri(class)),
                 with != other && is_right(with),
@@ -76,8 +77,10 @@ impl Uses {
     pub fn absorb(&mut self, other: Self) {
         for (name, AxiomUse { learned, fired, fixed, broke, cases, .. }) in other.0 {
             let own = self.0.entry(name).or_default();
-            (own.learned, own.fired, own.fixed, own.broke) =
-                (learned, own.fired + fired, own.fixed + fixed, own.broke + broke);
+            own.learned = learned;
+            own.fired += fired;
+            own.fixed += fixed;
+            own.broke += broke;
             own.cases.extend(cases);
         }
     }

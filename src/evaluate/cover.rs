@@ -26,17 +26,20 @@ pub type Sums = [f64; 4];
 
 /// `pixels` compares a photo's mask, and `within` is its annotation within the labelled pixels.
 pub fn compare(labels: &Labels, pixels: &Pixels, within: &Annotation) -> Sums {
-    let (all, mut shares) = (pixels.values().sum::<u64>() as f64, BTreeMap::<usize, [f64; 4]>::new());
+    let all = pixels.values().sum::<u64>() as f64;
+    let mut shares = BTreeMap::<usize, [f64; 4]>::new();
     for (&(truth, given), &count) in pixels {
         shares.entry(truth).or_default()[0] += count as f64 / all;
         shares.entry(given).or_default()[1] += count as f64 / all;
     }
     for own in &within.shares {
         let [_, _, share, margin] = shares.entry(labels.of(own.concept, &[])).or_default();
-        (*share, *margin) = (*share + f64::from(own.share), margin.hypot(own.margin.into()));
+        *share += f64::from(own.share);
+        *margin = margin.hypot(own.margin.into());
     }
     let add = |[error, of_masks, held, judged]: Sums, [truth, masked, share, margin]: [f64; 4]| {
-        let (off, counts) = ((share - truth).abs(), truth.max(share) >= JUDGED);
+        let off = (share - truth).abs();
+        let counts = truth.max(share) >= JUDGED;
         [
             error + off,
             of_masks + (masked - truth).abs(),

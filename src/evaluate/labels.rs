@@ -60,7 +60,8 @@ impl<'a> Labels<'a> {
 
     /// Counts the labelled pixels of a mask. `regions` has each pixel's region, and `given` each region's label.
     pub(super) fn compare(&self, truth: &LabelMask, regions: &[u16], given: &[usize]) -> Pixels {
-        let (mut pixels, mut done) = (Pixels::new(), 0);
+        let mut pixels = Pixels::new();
+        let mut done = 0;
         for run in regions.chunk_by(|a, b| a == b) {
             for part in truth.values[done..][..run.len()].chunk_by(|a, b| a == b).filter(|part| part[0] != 0) {
                 *pixels.entry((self.canonical[usize::from(part[0]) - 1], given[usize::from(run[0])])).or_insert(0) +=

@@ -129,11 +129,11 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
         let reasoned = annotator.reason(&analysed, None)?;
         let annotation = &reasoned.annotation;
         let guide = annotation.needs_guide().then(|| load(crate::annotate::GUIDE_SIDE)).transpose()?;
-        let (size, guide) = ((annotation.width, annotation.height), guide.as_ref().map(|guide| &guide.photo.pixels));
-        let (mut one, each) = (
-            Tally { withdrawn: annotation.withdrawals.len(), empty_shapes: truth.empty_shapes, ..Tally::default() },
-            Vec::from_iter(0..annotation.segments.len()),
-        );
+        let size = (annotation.width, annotation.height);
+        let guide = guide.as_ref().map(|guide| &guide.photo.pixels);
+        let mut one =
+            Tally { withdrawn: annotation.withdrawals.len(), empty_shapes: truth.empty_shapes, ..Tally::default() };
+        let each = Vec::from_iter(0..annotation.segments.len());
         one.trained_on = annotator.was_trained_on(&analysed).into();
         for ((label, region), count) in labels.compare(&truth.mask, &annotation.enlarged(size, guide), &each) {
             let region = &annotation.regions[region];
@@ -174,18 +174,24 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
     };
     let total = (0..dataset.len()).into_par_iter().map(tally).try_reduce(Tally::default, |mut sum, one| {
         for (sum, one) in [(&mut sum.pixels, one.pixels), (&mut sum.alone, one.alone)] {
-            one.into_iter().for_each(|(pair, count)| *sum.entry(pair).or_insert(0) += count);
+            for (pair, count) in one {
+                *sum.entry(pair).or_insert(0) += count;
+            }
         }
-        sum.undecided.iter_mut().zip(one.undecided).for_each(|(sum, one)| *sum += one);
-        sum.cover.iter_mut().zip(one.cover).for_each(|(sum, one)| *sum += one);
+        for (sum, one) in sum.undecided.iter_mut().zip(one.undecided) {
+            *sum += one;
+        }
+        for (sum, one) in sum.cover.iter_mut().zip(one.cover) {
+            *sum += one;
+        }
         sum.axioms.absorb(one.axioms);
         sum.withdrawn += one.withdrawn;
         sum.empty_shapes += one.empty_shapes;
         sum.trained_on += one.trained_on;
         Ok(sum)
     })?;
-    let (scored, [undecided, by_leaf, by_superclass]) =
-        (score(&total.pixels, &labels.names), total.undecided.map(|count| count as f64));
+    let scored = score(&total.pixels, &labels.names);
+    let [undecided, by_leaf, by_superclass] = total.undecided.map(|count| count as f64);
     let alone = (!total.alone.is_empty()).then(|| score(&total.alone, &labels.names));
     Ok(Evaluation {
         photos: dataset.len(),
@@ -215,7 +221,8 @@ fn score(pixels: &Pixels, names: &[&str]) -> Evaluation {
 
     let all = count(&|_, _| true);
     let concept = |label: usize| {
-        let (actual, claimed) = (count(&|truth, _| truth == label), count(&|_, given| given == label));
+        let actual = count(&|truth, _| truth == label);
+        let claimed = count(&|_, given| given == label);
         let right = count(&|truth, given| truth == label && given == label);
         (actual > 0.0).then(|| Score {
             concept: names[label].to_owned(),
@@ -262,8 +269,8 @@ impl fmt::Display for Evaluation {
         if let Some(AppearanceBaseline { pixel, miou }) = self.appearance_alone {
             writeln!(out, "Appearance alone would give {pixel:.1} % of pixels and a mean IoU of {miou:.1} %")?;
         }
-        let (Undecided { share, leaf_precision, precision }, CoverError { error, error_of_masks, within_interval }) =
-            (&self.undecided, &self.cover);
+        let Undecided { share, leaf_precision, precision } = &self.undecided;
+        let CoverError { error, error_of_masks, within_interval } = &self.cover;
         if *share > 0.0 {
             writeln!(
                 out,

@@ -44,7 +44,8 @@ impl Entry {
         let shapes = shapes::of(subject)?
             .into_iter()
             .filter(|shape| shape.region.concept != ConceptId::UNKNOWN || subject.domain.names_the_rest());
-        let (name, path) = (subject.in_json(uploaded)?, subject.name_in_json(Path::new(FILE))?);
+        let name = subject.in_json(uploaded)?;
+        let path = subject.name_in_json(Path::new(FILE))?;
         let image = json!({ "file_name": name, "ontopic_path": path, "width": width, "height": height });
         Ok(Self { image, annotations: shapes.map(annotation).collect() })
     }
@@ -73,7 +74,8 @@ impl Coco {
         image["id"] = (self.images.len() + 1).into();
         for mut annotation in annotations {
             self.annotations += 1;
-            (annotation["id"], annotation["image_id"]) = (self.annotations.into(), image["id"].clone());
+            annotation["id"] = self.annotations.into();
+            annotation["image_id"] = image["id"].clone();
             self.draft.write(format!("{}\n{annotation}", if self.annotations > 1 { "," } else { "" }))?;
         }
         self.images.push(image.to_string());

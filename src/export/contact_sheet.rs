@@ -29,7 +29,8 @@ impl Sheet for ContactSheet {
     }
 
     fn head(&self) -> String {
-        let (title, count) = (escape(&self.title), crate::spelling::counted(self.count, "photo"));
+        let title = escape(&self.title);
+        let count = crate::spelling::counted(self.count, "photo");
         format!(
             "{}<title>{title}</title>\n<header><h1>{title}</h1><p>{count} · \
              <label><input type=\"checkbox\"> Show the regions</label></p></header>\n<main>\n",
@@ -38,16 +39,19 @@ impl Sheet for ContactSheet {
     }
 
     fn entry(&self, subject: &Subject) -> Result<String, Error> {
-        let (annotation, domain) = (subject.annotation, subject.domain);
+        let annotation = subject.annotation;
+        let domain = subject.domain;
         let link = link(subject).map_or("tabindex=\"0\"".to_owned(), |link| format!("href=\"{link}\""));
         let [path, name] = [subject.relative.as_os_str(), annotation.path.file_name().unwrap_or_default()]
             .map(|text| escape(text.to_string_lossy()));
         let taken =
             annotation.taken.as_ref().map(|taken| format!("<small>{}</small>", escape(taken.replace('T', " "))));
-        let (mut bar, mut list) = (String::new(), String::new());
+        let mut bar = String::new();
+        let mut list = String::new();
         for (concept, share) in subject.legend() {
-            let ([r, g, b], name, percent) =
-                (domain.concept(concept).colour, escape(domain.name(concept)), 100.0 * share);
+            let [r, g, b] = domain.concept(concept).colour;
+            let name = escape(domain.name(concept));
+            let percent = 100.0 * share;
             let colour = format!("background:#{r:02x}{g:02x}{b:02x}");
             bar += &format!("<i style=\"flex:{percent:.2};{colour}\"></i>");
             if share >= LISTED_FROM {
@@ -96,7 +100,8 @@ fn thumbnail(subject: &Subject) -> Result<Vec<u8>, Error> {
 
 /// The regions in their colours, at the working size.
 fn labels(subject: &Subject) -> Vec<u8> {
-    let (map, regions) = (&subject.annotation.map, &subject.annotation.regions);
+    let map = &subject.annotation.map;
+    let regions = &subject.annotation.regions;
     let shown = subject.legend().into_iter().map(|(concept, _)| concept);
     let concepts: Vec<ConceptId> = [ConceptId::UNKNOWN].into_iter().chain(shown).take(256).collect();
     let palette: Vec<u8> = concepts.iter().flat_map(|&concept| subject.domain.concept(concept).colour).collect();

@@ -30,7 +30,8 @@ impl Folder {
     /// second value is dropped.
     pub fn open(path: &Path, inputs: impl Iterator<Item = impl AsRef<Path>>) -> Result<(Self, Option<Lock>), Error> {
         fs::create_dir_all(path).map_err(Error::io(path))?;
-        let (turn, list) = (take_turn(path)?, path.join(LEDGER));
+        let turn = take_turn(path)?;
+        let list = path.join(LEDGER);
         let earlier = Ledger::read(path).map_err(Error::io(&list))?.ok_or_else(|| Error::Version(list.clone()))?;
         let open = || {
             let mut ledger = File::options().append(true).open(&list)?;
@@ -39,7 +40,8 @@ impl Folder {
             }
             Ok(ledger)
         };
-        let (ledger, inputs) = (open().map_err(Error::io(path))?, inputs.map(|input| path_key(input.as_ref())));
+        let ledger = open().map_err(Error::io(path))?;
+        let inputs = inputs.map(|input| path_key(input.as_ref()));
         Ok((Self { path: path.to_owned(), real: real(path), earlier, ledger, inputs: inputs.collect() }, turn))
     }
 
@@ -104,9 +106,11 @@ impl Folder {
 
     /// If another run has written the file since it was begun, that stays, and this one becomes `cover.2.csv` or so.
     pub fn finish(&self, mut draft: Draft) -> Result<PathBuf, Error> {
-        let (_turn, new) = (take_turn(&self.path)?, Some(draft.content()));
+        let _turn = take_turn(&self.path)?;
+        let new = Some(draft.content());
         if ![None, draft.replaces, new].contains(&self.check(&draft.name, new)?) {
-            let (stem, extension) = (draft.name.with_extension(""), draft.name.extension().unwrap_or_default());
+            let stem = draft.name.with_extension("");
+            let extension = draft.name.extension().unwrap_or_default();
             let mut names = (2..).map(|number| stem.with_extension(number.to_string()).with_added_extension(extension));
             draft.name = names.find(|name| !self.path.join(name).exists()).expect("the numbers do not end");
         }
@@ -114,7 +118,9 @@ impl Folder {
     }
 
     fn persist(&self, draft: Draft) -> Result<PathBuf, Error> {
-        let (content, path, name) = (draft.content(), self.path.join(&draft.name), draft.name);
+        let content = draft.content();
+        let path = self.path.join(&draft.name);
+        let name = draft.name;
         let file = draft.file.into_inner().map_err(|error| Error::io(&path)(error.into_error()))?;
         if !self.earlier.has(&name, content) {
             self.note(format!("\n{:016x} {content:016x}", path_key(&name)))?;

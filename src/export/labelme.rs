@@ -18,7 +18,8 @@ const COPY_QUALITY: u8 = 90;
 
 /// The content of `file`, which lies in the folder of exports.
 pub(super) fn json(subject: &Subject, file: &Path) -> Result<Vec<u8>, Error> {
-    let (annotation, pixels) = (subject.annotation, subject.full_size()?);
+    let annotation = subject.annotation;
+    let pixels = subject.full_size()?;
     let shape = |Shape { id, region, bbox: [left, top, width, height], .. }: Shape| {
         let rows = pixels.chunks(annotation.width as usize).skip(top as usize).take(height as usize);
         let rows = rows.flat_map(|row| &row[left as usize..][..width as usize]);

@@ -28,7 +28,8 @@ pub(super) struct Masks {
 impl Masks {
     /// Writes the list. One from an earlier run is only added to, so that its masks keep their meaning.
     pub fn begin(knowledge: &Knowledge, folder: &Folder, names: &[Name]) -> Result<Self, Error> {
-        let (domain, path) = (knowledge.domain(), folder.path.join(LIST));
+        let domain = knowledge.domain();
+        let path = folder.path.join(LIST);
         let line = |concept| domain.name(concept).replace(['\n', '\r'], " ").trim().to_owned();
         let is_rest = |name: &str| ["Unknown", OTHER].contains(&name);
         let earlier = match std::fs::read_to_string(&path) {
@@ -44,7 +45,8 @@ impl Masks {
         if lines.first().is_some_and(|first| !is_rest(first)) || folder.is_input(Path::new(LIST)) {
             return Err(Error::NotOurs(path));
         }
-        let (known, mut values) = (lines.len(), vec![0; domain.concepts().len()]);
+        let known = lines.len();
+        let mut values = vec![0; domain.concepts().len()];
         for concept in knowledge.shown_labels() {
             let name = line(concept);
             let listed = lines.iter().skip(1).position(|line| *line == name).map_or(lines.len(), |after| after + 1);
@@ -142,7 +144,9 @@ fn png_writer<'a>(
     let mut encoder = png::Encoder::new(bytes, size.0, size.1);
     encoder.set_color(kind);
     encoder.set_depth(depth);
-    palette.into_iter().for_each(|palette| encoder.set_palette(palette));
+    if let Some(palette) = palette {
+        encoder.set_palette(palette);
+    }
     encoder.set_compression(png::Compression::Fast);
     encoder.set_filter(if kind == ColorType::Rgb { png::Filter::Paeth } else { png::Filter::Up });
     encoder.write_header().expect("memory can be written")

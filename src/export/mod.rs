@@ -156,7 +156,9 @@ impl<'k> Exporter<'k> {
         };
         let places: FxHashSet<&Path> =
             places.iter().filter_map(|path| path.parent()).chain(out.map(PathBuf::as_path)).collect();
-        places.into_iter().for_each(files::sweep);
+        for place in places {
+            files::sweep(place);
+        }
         let mut sheets: Vec<Box<dyn Sheet>> = Vec::new();
         let title = || request.title.clone();
         sheets.extend(wanted(Format::Owl).map(|_| Box::new(Owl::new(knowledge)) as _));
@@ -214,7 +216,8 @@ impl<'k> Exporter<'k> {
         watch: &Watch,
         mut each: impl FnMut(Annotation),
     ) -> Result<Exported, Error> {
-        let (mut report, mut done) = (Exported::default(), 0);
+        let mut report = Exported::default();
+        let mut done = 0;
         let prepare = |labelled| match labelled {
             Labelled::Whole(reasoned) => (self.prepare(&reasoned.annotation, Some(&reasoned)), reasoned.annotation),
             Labelled::Tiled(annotation) => (self.prepare(&annotation, None), *annotation),

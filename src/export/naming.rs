@@ -22,11 +22,14 @@ pub(super) fn plan(
     extensions: &[&str],
 ) -> Vec<Name> {
     let mut namesakes: FxHashMap<u64, usize> = FxHashMap::default();
-    photos.iter().for_each(|photo| *namesakes.entry(folded(&photo.path.with_extension(""))).or_default() += 1);
+    for photo in photos {
+        *namesakes.entry(folded(&photo.path.with_extension(""))).or_default() += 1;
+    }
     // The relative path, after `depth` of the folders above it.
     let candidate = |index: usize, depth: usize| {
         let Source { path, relative } = &photos[index];
-        let (relative, above) = (parts(relative), parts(&real[index]));
+        let relative = parts(relative);
+        let above = parts(&real[index]);
         let above = &above[..above.len().saturating_sub(relative.len())];
         let whole: PathBuf = above[above.len().checked_sub(depth)?..].iter().chain(&relative).collect();
         let short = Name { stem: whole.with_extension(""), ..Name::default() };
@@ -37,7 +40,8 @@ pub(super) fn plan(
         Some(if is_taken { Name { stem: whole, has_extension: true, flat: None } } else { short })
     };
 
-    let (mut names, mut taken) = (vec![None; photos.len()], FxHashSet::default());
+    let mut names = vec![None; photos.len()];
+    let mut taken = FxHashSet::default();
     for depth in 0.. {
         let open = (0..photos.len()).filter(|&index| names[index].is_none());
         let wishes: Vec<(usize, Name)> = open.filter_map(|index| Some((index, candidate(index, depth)?))).collect();
@@ -45,7 +49,9 @@ pub(super) fn plan(
             break;
         }
         let mut rivals: FxHashMap<u64, usize> = FxHashMap::default();
-        wishes.iter().for_each(|(_, name)| *rivals.entry(name.key()).or_default() += 1);
+        for (_, name) in &wishes {
+            *rivals.entry(name.key()).or_default() += 1;
+        }
         for (index, name) in wishes {
             let key = name.key();
             if folder.earlier.is_owner(key, &real[index]).unwrap_or(rivals[&key] == 1) && taken.insert(key) {
@@ -78,7 +84,8 @@ pub(super) fn flatten<'a>(
     }
     let mut missed = None;
     for ((name, photo), real) in names.iter_mut().zip(photos).zip(real) {
-        let (stem, key) = (bare(photo), folded(&bare(photo)));
+        let stem = bare(photo);
+        let key = folded(&bare(photo));
         if name.stem == stem {
             continue;
         }

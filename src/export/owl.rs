@@ -33,15 +33,21 @@ impl<'k> Owl<'k> {
         for name in PROPERTIES {
             tbox.push(DeclareAnnotationProperty(AnnotationProperty(iri(&vocabulary::core(name)))));
         }
-        knowledge.ontologies().flat_map(Ontology::axioms).for_each(|axiom| tbox.push(axiom.clone()));
-        let (reasoner, mut classes) = (knowledge.reasoner(), vec![String::new(); knowledge.reasoner().class_count()]);
-        reasoner.classes().for_each(|class| classes[class.index()] = name(&tbox, reasoner.class_iri(class)));
+        for axiom in knowledge.ontologies().flat_map(Ontology::axioms) {
+            tbox.push(axiom.clone());
+        }
+        let reasoner = knowledge.reasoner();
+        let mut classes = vec![String::new(); knowledge.reasoner().class_count()];
+        for class in reasoner.classes() {
+            classes[class.index()] = name(&tbox, reasoner.class_iri(class));
+        }
         Self { knowledge, tbox, classes }
     }
 
     /// Writes an ABox, given each individual's name, and the label that it won with its degree.
     fn assertions(&self, out: &mut String, abox: &ABox, individuals: &[Individual]) {
-        let (reasoner, mut roles) = (self.knowledge.reasoner(), rustc_hash::FxHashMap::default());
+        let reasoner = self.knowledge.reasoner();
+        let mut roles = rustc_hash::FxHashMap::default();
         let mut role = |id| roles.entry(id).or_insert_with(|| name(&self.tbox, reasoner.role_iri(id))).clone();
         for Individual { name, .. } in individuals {
             _ = writeln!(out, "Declaration(NamedIndividual({name}))");
@@ -60,7 +66,8 @@ impl<'k> Owl<'k> {
                     )
                 }
                 Assertion::Some(id, property, class) => {
-                    let (name, class) = (&individuals[id.index()].name, &self.classes[class.index()]);
+                    let name = &individuals[id.index()].name;
+                    let class = &self.classes[class.index()];
                     writeln!(out, "ClassAssertion(ObjectSomeValuesFrom({} {class}) {name})", role(property))
                 }
                 Assertion::Link(from, property, to) => {
@@ -90,7 +97,8 @@ impl Sheet for Owl<'_> {
     fn entry(&self, subject: &Subject) -> Result<String, Error> {
         let reasoned = subject.reasoned.ok_or(Error::NotInTiles(Format::Owl))?;
         // Scenes follow from the labels, so those are written whatever classes were chosen.
-        let (annotation, mut out) = (reasoned.whole(), String::from("\n"));
+        let annotation = reasoned.whole();
+        let mut out = String::from("\n");
         // Path and content both count, so that exports can be merged and copies of a photo stay apart.
         let identity = [annotation.path.as_os_str().as_encoded_bytes(), annotation.id.as_bytes()].concat();
         let photo = format!("photo:p{:016x}", folder::key(identity));
@@ -115,9 +123,12 @@ impl Sheet for Owl<'_> {
         };
         note("rdfs:label", &photo, &text(&annotation.path.to_string_lossy()));
         note("core:knowledgeBase", &photo, &text(self.knowledge.version()));
-        annotation.taken.iter().for_each(|taken| note("core:taken", &photo, &text(taken)));
+        if let Some(taken) = &annotation.taken {
+            note("core:taken", &photo, &text(taken));
+        }
         for (id, region) in ids.iter().zip(&annotation.regions) {
-            let (name, [x, y, width, height]) = (&regions[id.index()].name, region.bbox);
+            let name = &regions[id.index()].name;
+            let [x, y, width, height] = region.bbox;
             note("core:partOf", name, &photo);
             note("core:cover", name, &decimal(region.cover));
             note("core:bbox", name, &format!("\"{x},{y},{width},{height}\""));

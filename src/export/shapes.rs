@@ -25,7 +25,8 @@ pub(super) struct Shape<'a> {
 
 /// The regions that have pixels and lie in the plot. Large ones come first, so that an editor shows small ones on top.
 pub(super) fn of<'a>(subject: &Subject<'a>) -> Result<Vec<Shape<'a>>, Error> {
-    let (annotation, pixels) = (subject.annotation, subject.full_size()?);
+    let annotation = subject.annotation;
+    let pixels = subject.full_size()?;
     let (width, height) = (annotation.width as usize, annotation.height);
     // Where each column enters a region. Comparing whole rows reads memory in order.
     let mut starts: Vec<Vec<(u32, u16)>> = pixels[..width].iter().map(|&region| vec![(0, region)]).collect();
@@ -40,12 +41,14 @@ pub(super) fn of<'a>(subject: &Subject<'a>) -> Result<Vec<Shape<'a>>, Error> {
     for (x, column) in (0..).zip(&starts) {
         let bottoms = column.iter().skip(1).map(|&(y, _)| y).chain([height]);
         for (&(top, id), bottom) in column.iter().zip(bottoms) {
-            let (Shape { bbox, area, runs, .. }, end) = (&mut shapes[usize::from(id)], &mut ends[usize::from(id)]);
+            let Shape { bbox, area, runs, .. } = &mut shapes[usize::from(id)];
+            let end = &mut ends[usize::from(id)];
             match (runs.last_mut(), x * height + top - *end) {
                 (Some(inside), 0) => *inside += bottom - top,
                 (_, outside) => runs.extend([outside, bottom - top]),
             }
-            (*area, *end) = (*area + bottom - top, x * height + bottom);
+            *area = *area + bottom - top;
+            *end = x * height + bottom;
             *bbox = [bbox[0].min(x), bbox[1].min(top), x + 1, bbox[3].max(bottom)];
         }
     }

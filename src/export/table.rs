@@ -62,10 +62,12 @@ impl Sheet for Table<'_> {
     }
 
     fn entry(&self, subject: &Subject) -> Result<String, super::Error> {
-        let (annotation, totals) = (subject.annotation, subject.annotation.totals(subject.domain));
+        let annotation = subject.annotation;
+        let totals = subject.annotation.totals(subject.domain);
         // Spreadsheets know a time with a space for one.
         let taken = annotation.taken.as_deref().unwrap_or_default().replace('T', " ");
-        let (path, scenes) = (annotation.path.to_string_lossy(), subject.scenes().join(", "));
+        let path = annotation.path.to_string_lossy();
+        let scenes = subject.scenes().join(", ");
         let of = |column: &ConceptId| annotation.shares.iter().find(|own| own.concept == *column);
         let conditions: Vec<&str> =
             annotation.conditions.iter().map(|&condition| subject.domain.name(condition)).collect();

@@ -27,8 +27,8 @@ pub fn colour_name([red, green, blue]: [u8; 3]) -> Value {
         return Feature::Colour.grade(colour.value, &ACHROMATIC_LIMITS);
     }
     let angle = colour.hue.into_positive_degrees();
-    let arc = CIRCLE[1..6].partition_point(|generic| generic.2 <= angle);
-    let along = (angle - CIRCLE[arc].2) / (CIRCLE[arc + 1].2 - CIRCLE[arc].2);
+    let arc = CIRCLE[1..6].partition_point(|generic| generic.angle <= angle);
+    let along = (angle - CIRCLE[arc].angle) / (CIRCLE[arc + 1].angle - CIRCLE[arc].angle);
     let mut hue = (arc * STEPS + (along * STEPS as f32).round() as usize) % HUES_ON_CIRCLE;
     if (1..2 * STEPS).contains(&hue) && colour.value < BROWN_LIMIT {
         hue += HUES_ON_CIRCLE - 1;

@@ -4,27 +4,37 @@ pub(super) const ACHROMATIC: [&str; 7] =
     ["Black", "VeryDarkGray", "DarkGray", "Gray", "LightGray", "VeryLightGray", "White"];
 pub(super) const LIGHTNESSES: [&str; 5] = ["VeryDark", "Dark", "Medium", "Light", "VeryLight"];
 pub(super) const SATURATIONS: [&str; 4] = ["Grayish", "Moderate", "Strong", "Vivid"];
-/// The generic hues around the circle, each with its "-ish" form and its angle in HSB.
-pub(super) const CIRCLE: [(&str, &str, f32); 7] = [
-    ("Red", "Reddish", 0.0),
-    ("Orange", "Orangish", 30.0),
-    ("Yellow", "Yellowish", 56.0),
-    ("Green", "Greenish", 112.0),
-    ("Blue", "Bluish", 222.0),
-    ("Purple", "Purplish", 284.0),
-    ("Red", "Reddish", 360.0),
+/// A hue with a name of its own.
+#[derive(Clone, Copy)]
+pub(super) struct GenericHue {
+    name: &'static str,
+    /// Its "-ish" form.
+    modifier: &'static str,
+    /// Its angle in HSB, in degrees.
+    pub angle: f32,
+}
+
+/// The generic hues around the circle.
+pub(super) const CIRCLE: [GenericHue; 7] = [
+    GenericHue { name: "Red", modifier: "Reddish", angle: 0.0 },
+    GenericHue { name: "Orange", modifier: "Orangish", angle: 30.0 },
+    GenericHue { name: "Yellow", modifier: "Yellowish", angle: 56.0 },
+    GenericHue { name: "Green", modifier: "Greenish", angle: 112.0 },
+    GenericHue { name: "Blue", modifier: "Bluish", angle: 222.0 },
+    GenericHue { name: "Purple", modifier: "Purplish", angle: 284.0 },
+    GenericHue { name: "Red", modifier: "Reddish", angle: 360.0 },
 ];
-const BROWN: (&str, &str, f32) = ("Brown", "Brownish", 30.0);
+const BROWN: GenericHue = GenericHue { name: "Brown", modifier: "Brownish", angle: 30.0 };
 
 /// The 31 hues, each with the generic hues that it counts as: 24 around the circle, then the 7 from red to yellow by
 /// way of brown.
 fn hues() -> Vec<(String, Vec<&'static str>)> {
-    let arc = |(from, fromish, _): (&'static str, &str, f32), (to, toish, _): (&'static str, &str, f32)| {
+    let arc = |from: GenericHue, to: GenericHue| {
         [
-            (from.to_owned(), vec![from]),
-            (format!("{toish}{from}"), vec![from]),
-            (format!("{from}{to}"), vec![from, to]),
-            (format!("{fromish}{to}"), vec![to]),
+            (from.name.to_owned(), vec![from.name]),
+            ([to.modifier, from.name].concat(), vec![from.name]),
+            ([from.name, to.name].concat(), vec![from.name, to.name]),
+            ([from.modifier, to.name].concat(), vec![to.name]),
         ]
     };
     let circle = CIRCLE.windows(2).flat_map(|pair| arc(pair[0], pair[1]));

@@ -8,8 +8,11 @@ const EIGHTHS: [f32; 7] = [0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875];
 /// Each region's background flag, height, top, bottom, size and shape.
 pub fn frame(map: &Partition) -> Vec<[Value; 6]> {
     let mut depths = vec![0.0; map.count()];
-    map.runs().for_each(|run| depths[run.region] += (run.y as f32 + 0.5) * run.columns.len() as f32);
-    let (height, frame) = (map.height() as f32, map.ids().len() as f32);
+    for run in map.runs() {
+        depths[run.region] += (run.y as f32 + 0.5) * run.columns.len() as f32;
+    }
+    let height = map.height() as f32;
+    let frame = map.ids().len() as f32;
     (map.bounds().into_iter().zip(map.areas()).zip(depths))
         .map(|((bounds, area), depth)| {
             let border =

@@ -109,7 +109,8 @@ fn both_ways(from: usize, relation: Relation, to: usize) -> impl Iterator<Item =
 
 /// Every relation between merged regions.
 pub fn region_links(map: &Partition, neighbours: &Neighbours) -> Vec<Link> {
-    let (mut links, bounds) = (links(map, neighbours), map.bounds());
+    let mut links = links(map, neighbours);
+    let bounds = map.bounds();
     for (a, b) in (0..map.count()).flat_map(|a| (0..map.count()).map(move |b| (a, b))).filter(|(a, b)| a != b) {
         let (one, other) = (bounds[a], bounds[b]);
         let shares_rows = one.top.max(other.top) < one.bottom.min(other.bottom);
@@ -121,7 +122,8 @@ pub fn region_links(map: &Partition, neighbours: &Neighbours) -> Vec<Link> {
         let whole: u32 = neighbours.edges(node).map(|edge| edge.weight().length()).sum();
         for edge in neighbours.edges(node).filter(|edge| edge.weight().length() as f32 >= INSIDE_SHARE * whole as f32) {
             let (from, to) = (node.index(), edge.target().index());
-            let (inner, outer) = (bounds[from], bounds[to]);
+            let inner = bounds[from];
+            let outer = bounds[to];
             if outer.left <= inner.left
                 && inner.right <= outer.right
                 && outer.top <= inner.top
@@ -139,7 +141,8 @@ pub fn region_links(map: &Partition, neighbours: &Neighbours) -> Vec<Link> {
 pub fn links(map: &Partition, neighbours: &Neighbours) -> Vec<Link> {
     let mut links = Vec::new();
     let mut add = |from, relation, to| links.extend(both_ways(from, relation, to));
-    let (count, higher) = (map.count(), column_orders(map));
+    let count = map.count();
+    let higher = column_orders(map);
     for (a, b) in (0..count).flat_map(|a| (0..count).map(move |b| (a, b))) {
         let above = f32::from(higher[a * count + b]);
         if a != b && above > 0.0 {
@@ -167,7 +170,8 @@ pub fn links(map: &Partition, neighbours: &Neighbours) -> Vec<Link> {
 
 /// For each pair `(a, b)`, in how many columns the middle of `a` is above that of `b`; for `(a, a)`, in how many it is.
 fn column_orders(map: &Partition) -> Vec<u8> {
-    let (count, width) = (map.count(), map.width());
+    let count = map.count();
+    let width = map.width();
     let mut higher = vec![0; count * count];
     let mut depths = vec![(0, 0); count];
     let mut present = Vec::new();
@@ -178,11 +182,14 @@ fn column_orders(map: &Partition) -> Vec<u8> {
             if *pixels == 0 {
                 present.push(usize::from(id));
             }
-            (*sum, *pixels) = (*sum + y, *pixels + 1);
+            *sum += y;
+            *pixels += 1;
         }
         present.sort_by(|&a, &b| (depths[a].0 * depths[b].1).cmp(&(depths[b].0 * depths[a].1)));
         for (rank, &upper) in present.iter().enumerate() {
-            present[rank..].iter().for_each(|&lower| higher[upper * count + lower] += 1);
+            for &lower in &present[rank..] {
+                higher[upper * count + lower] += 1;
+            }
             depths[upper] = (0, 0);
         }
         present.clear();

@@ -215,7 +215,9 @@ struct Vocabulary {
 }
 
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    let (mut entries, mut starts, mut pending) = (Vec::new(), Vec::new(), Vec::new());
+    let mut entries = Vec::new();
+    let mut starts = Vec::new();
+    let mut pending = Vec::new();
     for feature in Feature::ALL {
         starts.push(entries.len());
         for (name, superclasses) in feature.names() {

@@ -185,10 +185,9 @@ impl KnowledgeBase {
         let base = sources.base_concepts();
         let domain = sources.domain(&base)?;
         let mut shipped = vec![0; domain.concepts().len()];
-        base.resolve(&domain)
-            .into_iter()
-            .zip(&base.concepts)
-            .for_each(|(id, learned)| shipped[id.index()] += learned.photos);
+        for (id, learned) in base.resolve(&domain).into_iter().zip(&base.concepts) {
+            shipped[id.index()] += learned.photos;
+        }
         let hidden: Vec<ConceptId> = sources.settings.hidden.iter().filter_map(|iri| domain.by_iri(iri)).collect();
         let mut inventory =
             Inventory { domain, shipped, examples: sources.examples, damaged: sources.damaged, hidden: Vec::new() };
@@ -206,7 +205,8 @@ impl KnowledgeBase {
     fn open(&self) -> Result<Option<Store>> {
         let path = self.folder.join(DATABASE);
         // In the order in which a first change makes them, backwards.
-        let (has_learned, exists) = (self.folder.join(LEARNED_FILE).exists(), path.exists());
+        let has_learned = self.folder.join(LEARNED_FILE).exists();
+        let exists = path.exists();
         match Store::read(&path)? {
             // A first change that failed under format 1 left an empty file too, but nothing beside it.
             None if exists && (has_learned || self.domain_file()?.is_some()) => Err(Error::Emptied(path)),
@@ -291,7 +291,8 @@ impl KnowledgeBase {
     fn finish(&self, store: Store, mut sources: Sources, setup: &Setup) -> Result<Knowledge> {
         store.set_settings(&sources.settings)?;
         (sources.examples, sources.damaged) = store.examples()?;
-        let (space, usual) = (sources.space(setup), sources.space(&Setup::default()));
+        let space = sources.space(setup);
+        let usual = sources.space(&Setup::default());
         let layer = sources.layer(&store, space, setup)?;
         let knowledge = sources.into_knowledge(layer, space)?;
         store.commit()?;

@@ -68,7 +68,11 @@ impl Setup {
             return Ok(model);
         }
         // Not under the lock: loading may use the thread pool, whose other jobs may be waiting here.
-        let model = load(&|done, total| self.on_download.iter().for_each(|tell| tell(done, total)))?;
+        let model = load(&|done, total| {
+            if let Some(tell) = &self.on_download {
+                tell(done, total);
+            }
+        })?;
         Ok(slot().get_or_insert(Arc::new(model)).clone())
     }
 
@@ -105,7 +109,9 @@ impl Setup {
         move || {
             let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
             *done += 1;
-            self.on_examples.iter().for_each(|tell| tell(*done, total as u64));
+            if let Some(tell) = &self.on_examples {
+                tell(*done, total as u64);
+            }
         }
     }
 }

@@ -91,7 +91,8 @@ impl Activity {
 
     /// The watch of a new job, which reports here.
     pub(super) fn begin(self: &Arc<Self>, on_problem: fn(&dyn std::error::Error)) -> Watch {
-        let (progress, skips) = (self.clone(), self.clone());
+        let progress = self.clone();
+        let skips = self.clone();
         let on_progress = move |stage, done, total| {
             let stage = if stage == Stage::Relabelling { "labelling" } else { "indexing" };
             progress.report().work = Some((stage, done as u64, total as u64));
@@ -111,10 +112,13 @@ impl Activity {
 
     /// `setup`, which now tells the page of the model's download too.
     pub fn following_download(self: &Arc<Self>, mut setup: Setup) -> Setup {
-        let (activity, earlier) = (self.clone(), setup.on_download.take());
+        let activity = self.clone();
+        let earlier = setup.on_download.take();
         setup.on_download = Some(Arc::new(move |done, total| {
             activity.report().work = (done < total).then_some(("model", done, total));
-            earlier.iter().for_each(|tell| tell(done, total));
+            if let Some(tell) = &earlier {
+                tell(done, total);
+            }
         }));
         setup
     }

@@ -22,7 +22,8 @@ const LISTED: usize = 200;
 
 /// Starts the threads, which run until the process ends.
 pub fn start(app: &Arc<App>, on_problem: fn(&dyn std::error::Error)) {
-    let (worker, watcher) = (app.clone(), app.clone());
+    let worker = app.clone();
+    let watcher = app.clone();
     std::thread::spawn(move || keep_library_current(&worker, on_problem));
     std::thread::spawn(move || keep_knowledge_current(&watcher));
 }
@@ -57,7 +58,8 @@ fn keep_library_current(app: &App, on_problem: fn(&dyn std::error::Error)) {
     loop {
         let job = lock(&activity.job);
         let watch = activity.begin(on_problem);
-        let (snapshot, folders) = (app.snapshot(), activity.report().folders.clone());
+        let snapshot = app.snapshot();
+        let folders = activity.report().folders.clone();
         let outcome = if folders.is_empty() {
             app.library.relabel(&snapshot.edition, &watch).map(drop)
         } else {
@@ -73,7 +75,8 @@ fn keep_library_current(app: &App, on_problem: fn(&dyn std::error::Error)) {
         if watch.is_stopped() {
             continue;
         }
-        (report.work, report.settled) = (None, true);
+        report.work = None;
+        report.settled = true;
         if outcome.is_ok() {
             report.folders.clear();
             drop(activity.wake.wait_while(report, |report| report.settled));
@@ -91,7 +94,8 @@ pub async fn status(Extension(app): Shared) -> Result<Json<Value>> {
         let refusals = app.base.inbox().refusals()?;
         let snapshot = app.snapshot();
         let settled = app.activity.report().settled && pending == 0;
-        let (photos, outdated) = (app.library.photos()?, app.library.outdated(&snapshot.edition)?);
+        let photos = app.library.photos()?;
+        let outdated = app.library.outdated(&snapshot.edition)?;
         let history = app.base.history().unwrap_or_default();
         let mut report = app.activity.report();
         let problem = report.problem(waiting, &refusals);

@@ -44,7 +44,8 @@ pub fn described(domain: &Domain, example: &Example, term: usize) -> Value {
 
 pub async fn concepts(Extension(app): Shared) -> Json<Vec<Value>> {
     let snapshot = app.snapshot();
-    let (inventory, domain) = (&snapshot.inventory, &snapshot.inventory.domain);
+    let inventory = &snapshot.inventory;
+    let domain = &snapshot.inventory.domain;
     let describe = |id: ConceptId| {
         let concept = domain.concept(id);
         let kind = match concept.kind {

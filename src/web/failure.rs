@@ -45,7 +45,8 @@ impl IntoResponse for Failure {
 
 /// axum refuses a malformed request in plain text. This gives such an answer the shape of all other errors.
 pub async fn as_json(response: Response) -> Response {
-    let (status, kind) = (response.status(), response.headers().get(CONTENT_TYPE));
+    let status = response.status();
+    let kind = response.headers().get(CONTENT_TYPE);
     if !status.is_client_error() || !kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/plain")) {
         return response;
     }
@@ -56,7 +57,9 @@ pub async fn as_json(response: Response) -> Response {
 
 impl From<QueryError> for Failure {
     fn from(QueryError { message, query, span, suggestion }: QueryError) -> Self {
-        let (before, wrong, after) = (&query[..span.start], &query[span.clone()], &query[span.end..]);
+        let before = &query[..span.start];
+        let wrong = &query[span.clone()];
+        let after = &query[span.end..];
         let place = json!({ "before": before, "wrong": wrong, "after": after, "suggestion": suggestion });
         Self { status: StatusCode::BAD_REQUEST, body: json!({ "error": message, "query": place }) }
     }

@@ -62,7 +62,8 @@ pub struct Choices {
 
 pub async fn rank(Extension(app): Shared, Query(choices): Query<Choices>, bytes: Bytes) -> Result<Json<Value>> {
     app.decoding(move |app| {
-        let (gallery, roi) = (app.gallery()?, choices.roi.map(|roi| roi.parse()).transpose()?);
+        let gallery = app.gallery()?;
+        let roi = choices.roi.map(|roi| roi.parse()).transpose()?;
         let method = choices.method.map(|method| method.parse()).transpose()?.unwrap_or_default();
         let photo = Photo::decode(&bytes, FilePath::new(NAME), sia::photo_side(roi))?;
         let network = (!gallery.is_classic()).then(|| app.setup.network()).transpose()?;

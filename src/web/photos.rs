@@ -75,10 +75,12 @@ impl App {
 
 pub async fn details(Extension(app): Shared, Path(id): Path<String>) -> Result<Json<Value>> {
     app.quick(move |app| {
-        let (snapshot, photo) = (app.snapshot(), app.photo(&id)?);
+        let snapshot = app.snapshot();
+        let photo = app.photo(&id)?;
         let analysed = app.library.analysed(photo, &snapshot.edition)?;
         let reasoned = snapshot.annotator.reason(&analysed, None)?;
-        let (annotation, domain) = (&reasoned.annotation, snapshot.edition.domain());
+        let annotation = &reasoned.annotation;
+        let domain = snapshot.edition.domain();
         let examples = snapshot.inventory.examples.iter();
         let corrections =
             examples.filter(|example| example.is_on(annotation.id, &analysed.aliases) && example.role != Role::Trained);

@@ -114,10 +114,12 @@ pub async fn matches(
     Parameters(wanted): Parameters<SearchParameters>,
 ) -> Result<Json<Value>> {
     app.quick(move |app| {
-        let (snapshot, photo) = (app.snapshot(), app.photo(&id)?);
+        let snapshot = app.snapshot();
+        let photo = app.photo(&id)?;
         let search = SearchOptions { text: wanted.text(), ..SearchOptions::default() };
         let found = app.library.explain(photo, &app.library.query_with(search, &snapshot.edition)?)?;
-        let (annotation, domain) = (app.reason(photo, &snapshot)?.annotation, snapshot.edition.domain());
+        let annotation = app.reason(photo, &snapshot)?.annotation;
+        let domain = snapshot.edition.domain();
         let regions: Vec<_> = found.regions.iter().map(|stored| same_region(&annotation, domain, stored)).collect();
         let label = |region| regions.iter().position(|&own| own == Some(region)).map_or(0, |place| place as u16 + 1);
         let map = wire::relabelled(&annotation.map, label);
@@ -166,7 +168,8 @@ pub async fn uncertain(
     Parameters(about): Parameters<QueueParameters>,
 ) -> Result<Json<Vec<Value>>> {
     app.quick(move |app| {
-        let (snapshot, mut queue) = (app.snapshot(), Vec::new());
+        let snapshot = app.snapshot();
+        let mut queue = Vec::new();
         let edition = &snapshot.edition;
         let limit = about.limit.unwrap_or(QUEUE).min(LONGEST_QUEUE);
         let doubts = match &about.concept {

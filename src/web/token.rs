@@ -25,7 +25,8 @@ impl Token {
         if let Some(token) = Self::read(path) {
             return Ok(token);
         }
-        let (token, folder) = (Self::random()?, path.with_file_name(""));
+        let token = Self::random()?;
+        let folder = path.with_file_name("");
         files::create_private_folder(&folder)?;
         // A temporary file is private from its first moment.
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
@@ -38,7 +39,8 @@ impl Token {
     }
 
     fn read(path: &Path) -> Option<Self> {
-        let (mut file, mut text) = (std::fs::File::open(path).ok()?, String::new());
+        let mut file = std::fs::File::open(path).ok()?;
+        let mut text = String::new();
         #[cfg(unix)]
         if std::os::unix::fs::MetadataExt::mode(&file.metadata().ok()?) & 0o077 != 0 {
             return None;

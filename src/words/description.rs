@@ -132,7 +132,8 @@ impl Description {
 
     pub fn match_phrase(&self, phrase: &Phrase, text_embedding: &TextEmbedding) -> PhraseMatch {
         let margin = self.whole().margin(text_embedding);
-        let (holds, mut zones) = (margin >= phrase.least_margin(), [false; ZONES]);
+        let holds = margin >= phrase.least_margin();
+        let mut zones = [false; ZONES];
         if !phrase.is_name && Self::may_show(phrase, margin) {
             let margins: Vec<f32> = self.zones().map(|zone| zone.margin(text_embedding)).collect();
             let best = margins.iter().copied().fold(f32::MIN, f32::max);
@@ -173,7 +174,9 @@ pub fn assert_phrase_matches(
 ) {
     for (class, phrase_match) in phrase_matches {
         let shown = phrase_match.regions(parts).into_iter().map(|(region, _)| regions[region]);
-        shown.chain(phrase_match.holds.then_some(photo)).for_each(|individual| abox.assert_type(individual, *class));
+        for individual in shown.chain(phrase_match.holds.then_some(photo)) {
+            abox.assert_type(individual, *class);
+        }
     }
 }
 

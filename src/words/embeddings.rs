@@ -7,9 +7,11 @@ use crate::vit::Space;
 pub const WIDTH: usize = Space::SIGLIP2.width;
 /// Cosines times this are logits, as in the model's training.
 const SCALE: f32 = 100.0;
-/// A phrase competes with the mean of so many of the background words that fit best, at this weight. So it need not
-/// beat its own synonyms, and a photo that many words fit asks for more than a bland one does.
-const RIVALS: (usize, f32) = (8, 0.8);
+/// A phrase competes with the mean logit of this many of the background words that fit best. So it need not beat its
+/// own synonyms, and a photo that many words fit asks for more than a bland one does.
+const RIVALS: usize = 8;
+/// The weight of that mean in the cut-off.
+const RIVALS_WEIGHT: f32 = 0.8;
 /// The lead over them at which a phrase is as likely to hold as not.
 const LEAD: f32 = 1.95;
 /// A phrase's vector is stored in these steps.
@@ -48,7 +50,7 @@ impl<'a> ImageEmbedding<'a> {
         let image_embedding = ImageEmbedding(bytes[start..].try_into().expect("the vector is of this space"));
         let mut rivals: Vec<f32> = background.map(|word| image_embedding.logit(word)).collect();
         rivals.sort_by(|a, b| b.total_cmp(a));
-        let cut_off = LEAD + RIVALS.1 * rivals.iter().take(RIVALS.0).sum::<f32>() / RIVALS.0 as f32;
+        let cut_off = LEAD + RIVALS_WEIGHT * rivals.iter().take(RIVALS).sum::<f32>() / RIVALS as f32;
         bytes[start + 4..][..4].copy_from_slice(&cut_off.to_le_bytes());
     }
 

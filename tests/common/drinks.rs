@@ -4,7 +4,8 @@ use super::{Sandbox, repository};
 
 /// A sandbox whose default knowledge base knows drinks, with the three pictures in `in/`.
 pub fn sandbox() -> Sandbox {
-    let (sandbox, ontology) = (Sandbox::new(), repository("examples/drinks/drinks.ofn"));
+    let sandbox = Sandbox::new();
+    let ontology = repository("examples/drinks/drinks.ofn");
     sandbox.run(&[
         "train",
         &repository("examples/drinks/train"),

@@ -30,7 +30,8 @@ impl Server {
         let mut server = Self { process, agent, origin: String::new(), token: String::new() };
         let address = address.expect("it prints its address").unwrap();
         let (origin, rest) = address.split_once("/?token=").unwrap();
-        (server.origin, server.token) = (origin.to_owned(), rest.split('&').next().unwrap().to_owned());
+        server.origin = origin.to_owned();
+        server.token = rest.split('&').next().unwrap().to_owned();
         server.settle();
         server
     }

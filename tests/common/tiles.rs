@@ -20,7 +20,8 @@ pub const LABELS: [(char, &str, [u8; 3]); 8] = [
     ('n', "Snow", [250, 250, 250]),
     ('b', "Boat", [220, 20, 20]),
 ];
-const SIZE: (u32, u32) = (120, 60);
+const WIDTH: u32 = 120;
+const HEIGHT: u32 = 60;
 
 /// The domain ontology, with further axioms.
 pub fn domain(axioms: &str) -> String {
@@ -48,25 +49,27 @@ EquivalentClasses(:BeachScene ObjectIntersectionOf(core:Photo
 fn label_at(layout: &str) -> impl Fn(u32, u32) -> usize {
     let rows: Vec<Vec<char>> = layout.split('/').map(|row| row.chars().collect()).collect();
     move |x, y| {
-        let row = &rows[y as usize * rows.len() / SIZE.1 as usize];
-        LABELS.iter().position(|label| label.0 == row[x as usize * row.len() / SIZE.0 as usize]).unwrap()
+        let row = &rows[y as usize * rows.len() / HEIGHT as usize];
+        LABELS.iter().position(|label| label.0 == row[x as usize * row.len() / WIDTH as usize]).unwrap()
     }
 }
 
 /// A layout as a PNG file, which says that it was taken on a day written `YYYY:MM:DD`.
 pub fn dated_picture(layout: &str, day: Option<&str>) -> Vec<u8> {
-    let (label, mut bytes) = (label_at(layout), Vec::new());
-    let pixels = RgbImage::from_fn(SIZE.0, SIZE.1, |x, y| LABELS[label(x, y)].2.into());
+    let label = label_at(layout);
+    let mut bytes = Vec::new();
+    let pixels = RgbImage::from_fn(WIDTH, HEIGHT, |x, y| LABELS[label(x, y)].2.into());
     let mut encoder = image::codecs::png::PngEncoder::new(&mut bytes);
     if let Some(day) = day {
         let value = exif::Value::Ascii(vec![format!("{day} 12:00:00").into_bytes()]);
         let field = exif::Field { tag: exif::Tag::DateTimeOriginal, ifd_num: exif::In::PRIMARY, value };
-        let (mut writer, mut block) = (exif::experimental::Writer::new(), Cursor::new(Vec::new()));
+        let mut writer = exif::experimental::Writer::new();
+        let mut block = Cursor::new(Vec::new());
         writer.push_field(&field);
         writer.write(&mut block, true).unwrap();
         encoder.set_exif_metadata(block.into_inner()).unwrap();
     }
-    encoder.write_image(&pixels, SIZE.0, SIZE.1, image::ExtendedColorType::Rgb8).unwrap();
+    encoder.write_image(&pixels, WIDTH, HEIGHT, image::ExtendedColorType::Rgb8).unwrap();
     bytes
 }
 
@@ -83,14 +86,15 @@ pub fn random_layout(random: &mut fastrand::Rng) -> String {
 }
 
 static TRAINED: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(1));
+    let sandbox = Sandbox::new();
+    let mut random = fastrand::Rng::with_seed(1);
     let names: Vec<&str> = LABELS[1..].iter().map(|label| label.1).collect();
     sandbox.write("set/labels.txt", format!("void\n{}\n", names.join("\n")));
     for number in 0..40 {
         let layout = random_layout(&mut random);
         let label = label_at(&layout);
         sandbox.write(format!("set/images/{number}.png"), picture(&layout));
-        let mask = GrayImage::from_fn(SIZE.0, SIZE.1, |x, y| [label(x, y).max(1) as u8].into());
+        let mask = GrayImage::from_fn(WIDTH, HEIGHT, |x, y| [label(x, y).max(1) as u8].into());
         mask.save(sandbox.write(format!("set/masks/{number}.png"), "")).unwrap();
     }
     sandbox.write("tiles.ofn", domain(""));

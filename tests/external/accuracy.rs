@@ -32,8 +32,8 @@ fn classic_reaches_72_percent_and_evaluate_agrees_with_the_scorer() {
         .arg(sandbox.path("masks"))
         .output()
         .unwrap();
-    let (theirs, ours): (Value, _) =
-        (serde_json::from_slice(&output.stdout).expect("score.py ran"), evaluated(&sandbox));
+    let theirs: Value = serde_json::from_slice(&output.stdout).expect("score.py ran");
+    let ours = evaluated(&sandbox);
     assert!(number(&theirs["pixel"]) >= 72.0, "{theirs}");
     for figure in ["pixel", "class", "miou"] {
         assert!((number(&theirs[figure]) - number(&ours[figure])).abs() < 0.06, "{theirs} and {ours}");
@@ -45,7 +45,8 @@ fn no_annotation_holds_a_non_concept() {
     let sandbox = trained(&["--classic", "--ontology", &repository("tbox/landscape.ofn")]);
     let annotator =
         ontopic::Annotator::new(&ontopic::KnowledgeBase::at(sandbox.path("home/kb")), &Default::default()).unwrap();
-    let (knowledge, mut withdrawn) = (annotator.knowledge(), 0);
+    let knowledge = annotator.knowledge();
+    let mut withdrawn = 0;
     let is_non_concept = |&id: &_| matches!(knowledge.domain().concept(id).kind, ontopic::Kind::NonConcept(_));
     let non_concepts: Vec<_> = knowledge.domain().ids().filter(is_non_concept).map(|id| knowledge.class(id)).collect();
     for photo in
@@ -107,7 +108,8 @@ fn a_concept_taught_on_top_of_the_shipped_ones_is_found_in_other_photos() {
     let sandbox = Sandbox::new();
     let dogs = ontopic::photo::find(&[shared("data/dogs/references").into()]).photos;
     let dog = |index: usize| dogs[index].path.to_str().unwrap();
-    let (landscape, other) = (shared("data/photos/field.jpg"), dog(2));
+    let landscape = shared("data/photos/field.jpg");
+    let other = dog(2);
     let before = sandbox.json(&["annotate", &landscape, other, "--json"]);
     for index in [0, 1] {
         sandbox.run(&["teach", "Pet", dog(index), "--box", "50,50,120,120"]);
@@ -138,7 +140,8 @@ fn a_panorama_has_the_detail_of_its_parts() {
     let part = |name: &str| {
         image::open(shared(&format!("data/photos/{name}.jpg"))).unwrap().resize_to_fill(480, 320, Triangle)
     };
-    let (names, mut panorama) = (["beach", "field", "forest", "lake-pier"], image::RgbImage::new(4 * 480, 320));
+    let names = ["beach", "field", "forest", "lake-pier"];
+    let mut panorama = image::RgbImage::new(4 * 480, 320);
     for (at, name) in (0..).zip(names) {
         part(name).save(sandbox.write(format!("parts/{name}.png"), "")).unwrap();
         image::imageops::replace(&mut panorama, &part(name).into_rgb8(), 480 * at, 0);

@@ -41,7 +41,8 @@ fn assert_close(encoding: &Encoding, reference: &[f32], least_cosine: f32, label
     let (class, patches) = reference.split_at(WIDTH);
     assert_eq!(encoding.patches.len(), patches.len());
     let cosines = encoding.patches.chunks(WIDTH).zip(patches.chunks(WIDTH)).map(cosine);
-    let (mean, class) = (cosines.sum::<f32>() * WIDTH as f32 / patches.len() as f32, cosine((&encoding.class, class)));
+    let mean = cosines.sum::<f32>() * WIDTH as f32 / patches.len() as f32;
+    let class = cosine((&encoding.class, class));
     let length = (dot(&encoding.patches, &encoding.patches) / dot(patches, patches)).sqrt();
     println!("{label}: mean cosine {mean:.4}, class token's {class:.4}, relative length {length:.4}");
     assert!(mean > least_cosine && class > least_cosine - 0.01 && (length - 1.0).abs() < 0.01, "{label}");
@@ -68,7 +69,8 @@ fn features_match_the_float_model_on_a_fine_grid() {
 
 #[test]
 fn the_pooling_follows_a_slanted_edge_on_every_instruction_set() {
-    let (sky, forest) = (photo("field.jpg"), photo("forest.jpg"));
+    let sky = photo("field.jpg");
+    let forest = photo("forest.jpg");
     let is_sky = |x: u32, y: u32| 3 * y < 200 + x;
     let pick = |x, y| if is_sky(x, y) { sky[(x, y)] } else { forest[(4 * x, forest.height() / 2 + y)] };
     let picture = RgbImage::from_fn(20 * CELL as u32, 20 * CELL as u32, pick);
@@ -129,7 +131,8 @@ proptest! {
 
 #[test]
 fn a_truncated_or_altered_model_is_refused() {
-    let (sandbox, mut bytes) = (Sandbox::new(), fs::read(model()).unwrap());
+    let sandbox = Sandbox::new();
+    let mut bytes = fs::read(model()).unwrap();
     let refusal = |bytes: &[u8]| Network::load(Some(&sandbox.write("m", bytes)), &|_, _| {}).err().unwrap().to_string();
     assert!(refusal(&bytes[..1_000_000]).contains("has 1000000 bytes"));
     bytes[50_000_000] ^= 1;
@@ -143,7 +146,9 @@ fn mirror() -> MockHub {
 
 #[test]
 fn two_loads_at_once_share_one_download_which_python_can_use() {
-    let (sandbox, mock, received) = (Sandbox::new(), mirror(), AtomicU64::new(0));
+    let sandbox = Sandbox::new();
+    let mock = mirror();
+    let received = AtomicU64::new(0);
     let hub = mock.hub(&sandbox.path("cache"), &[]);
     std::thread::scope(|scope| {
         for _ in 0..2 {
@@ -164,7 +169,9 @@ print(hf_hub_download('facebook/dinov2-small', 'model.safetensors', revision=rev
 
 #[test]
 fn a_cut_download_resumes_through_a_429_and_a_503() {
-    let (sandbox, bytes, reports) = (Sandbox::new(), fs::read(model()).unwrap(), std::sync::Mutex::new(Vec::new()));
+    let sandbox = Sandbox::new();
+    let bytes = fs::read(model()).unwrap();
+    let reports = std::sync::Mutex::new(Vec::new());
     let mock = MockHub::with_history(move |stream, requests| match requests.len() {
         1 => reply(stream, "429 Too Many Requests", 0, b""),
         2 => reply(stream, "200 OK", bytes.len(), &bytes[..1_000_000]),
@@ -180,7 +187,8 @@ fn a_cut_download_resumes_through_a_429_and_a_503() {
 
 #[test]
 fn a_copy_that_python_cached_is_used_and_a_damaged_conversion_is_made_again() {
-    let (sandbox, bytes) = (Sandbox::new(), fs::read(model()).unwrap());
+    let sandbox = Sandbox::new();
+    let bytes = fs::read(model()).unwrap();
     let status = "200 OK\r\nX-Repo-Commit: ed25f3a31f01632728cabb09d1542f84ab7b0056\r\nETag: \"blob\"";
     let mock = MockHub::with_history(move |stream, requests| {
         reply(stream, status, bytes.len(), if requests[requests.len() - 1].starts_with("head") { b"" } else { &bytes });
@@ -191,7 +199,8 @@ hf_hub_download('facebook/dinov2-small', 'model.safetensors', revision='ed25f3a3
     python.args(["-c", script]).env("HF_HUB_CACHE", sandbox.path("cache")).env("HF_ENDPOINT", &mock.endpoint);
     python.env_remove("HF_HUB_OFFLINE").assert().success();
 
-    let (hub, photo) = (mock.hub(&sandbox.path("cache"), &[("HF_HUB_OFFLINE", "1")]), photo("beach.jpg"));
+    let hub = mock.hub(&sandbox.path("cache"), &[("HF_HUB_OFFLINE", "1")]);
+    let photo = photo("beach.jpg");
     let load = || assert_eq!(Network::from_hub(&hub, &|_, _| {}).unwrap().encode(&photo, 9), NETWORK.encode(&photo, 9));
     load();
     let copy =
@@ -208,7 +217,8 @@ hf_hub_download('facebook/dinov2-small', 'model.safetensors', revision='ed25f3a3
 
 #[test]
 fn a_damaged_cache_is_repaired_once() {
-    let (sandbox, mock) = (Sandbox::new(), mirror());
+    let sandbox = Sandbox::new();
+    let mock = mirror();
     let hub = mock.hub(&sandbox.path("cache"), &[]);
     let blob =
         "cache/models--facebook--dinov2-small/blobs/ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1";

@@ -48,13 +48,15 @@ fn each_kind_of_tiff_shows_its_main_picture_and_a_gain_map_is_no_damage() {
 
 #[test]
 fn a_knowledge_base_that_cannot_be_written_gives_the_same_labels() {
-    let (sandbox, photo) = (Sandbox::new(), shared("data/photos/field.jpg"));
+    let sandbox = Sandbox::new();
+    let photo = shared("data/photos/field.jpg");
     sandbox.run(&["teach", "Heather", &photo, "--at", "600,700"]);
     // Unlike permissions, this holds for root too.
     let lock = sandbox.path("home/kb/.lock");
     std::fs::remove_file(&lock).and_then(|()| std::fs::create_dir(&lock)).unwrap();
     let stored = || std::fs::read(sandbox.path("home/kb/knowledge.db")).unwrap();
-    let (before, labels) = (stored(), sandbox.run(&["annotate", &photo, "--classic"]));
+    let before = stored();
+    let labels = sandbox.run(&["annotate", &photo, "--classic"]);
     assert!(labels.contains("Heather") && stored() == before);
     std::fs::remove_dir(&lock).unwrap();
     assert_eq!(sandbox.run(&["annotate", &photo, "--classic"]), labels);

@@ -19,7 +19,8 @@ const PHOTOS: usize = 20;
 /// Real photos, among them some with a logical concept, a scene and a withdrawn label.
 fn choose(annotator: &Annotator) -> Vec<PathBuf> {
     let found = ontopic::photo::find(&[shared("data/siftflow/test/images").into()]).photos;
-    let (mut chosen, mut wanted) = (Vec::new(), [3, 1, PHOTOS - 4]);
+    let mut chosen = Vec::new();
+    let mut wanted = [3, 1, PHOTOS - 4];
     // Names sort by kind of scene, so striding meets all kinds early.
     for photo in (0..10).flat_map(|start| found.iter().skip(start).step_by(10)) {
         let annotation = annotator.annotate(&photo.path).unwrap();
@@ -39,7 +40,8 @@ fn choose(annotator: &Annotator) -> Vec<PathBuf> {
 
 /// Each individual's types as they were while annotating.
 fn our_types(annotator: &Annotator, file: &Ontology) -> Classes {
-    let (mut types, reasoner) = (Classes::new(), annotator.knowledge().reasoner());
+    let mut types = Classes::new();
+    let reasoner = annotator.knowledge().reasoner();
     let mut add = |name: String, abox: &ABox, id: IndividualId| {
         types.insert(name, abox.types(id).map(|class| reasoner.class_iri(class).to_owned()).collect());
     };
@@ -47,9 +49,13 @@ fn our_types(annotator: &Annotator, file: &Ontology) -> Classes {
         let reasoned = annotator.reason(&annotator.analyse_file(value_text(path)).unwrap(), None).unwrap();
         let (abox, whole, regions) = reasoned.region_abox();
         add(photo.to_owned(), abox, whole);
-        regions.iter().enumerate().for_each(|(number, &id)| add(format!("{photo}_r{number}"), abox, id));
+        for (number, &id) in regions.iter().enumerate() {
+            add(format!("{photo}_r{number}"), abox, id);
+        }
         let (abox, segments) = reasoned.segment_abox();
-        segments.iter().enumerate().for_each(|(number, &id)| add(format!("{photo}_s{number}"), abox, id));
+        for (number, &id) in segments.iter().enumerate() {
+            add(format!("{photo}_s{number}"), abox, id);
+        }
     }
     types
 }
@@ -60,7 +66,9 @@ fn recompute_degrees(file: &Ontology, types: &Classes) -> usize {
         let property = core(name);
         annotations(file).filter(|note| note.1 == property).map(|note| (note.0, value_text(note.2))).collect()
     };
-    let (evidence_for, weights, mut checked) = (values("evidenceFor"), values("weight"), 0);
+    let evidence_for = values("evidenceFor");
+    let weights = values("weight");
+    let mut checked = 0;
     let labels: BTreeSet<&str> = evidence_for.values().copied().collect();
     for axiom in file.axioms() {
         if let Component::OntologyAnnotation(note) = &axiom.component
@@ -109,7 +117,8 @@ fn konclude_and_whelk_derive_our_types_and_degrees_from_the_export() {
         Component::ClassAssertion(assertion) if let Expression::Class(class) = &assertion.ce => Some(class.to_string()),
         _ => None,
     });
-    let (asserted, domain) = (asserted.collect::<BTreeSet<_>>(), annotator.knowledge().domain());
+    let asserted = asserted.collect::<BTreeSet<_>>();
+    let domain = annotator.knowledge().domain();
     let derived: BTreeSet<&String> = konclude.values().flatten().filter(|class| !asserted.contains(*class)).collect();
     let kinds: Vec<Kind> = derived.iter().filter_map(|iri| Some(domain.concept(domain.by_iri(iri)?).kind)).collect();
     assert!(kinds.contains(&Kind::Logical) && kinds.contains(&Kind::Scene));

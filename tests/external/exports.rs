@@ -66,7 +66,8 @@ fn embedded_keywords_carry_over_and_stale_ones_go_after_exiftool_rewrote_the_sid
 #[test]
 fn pycocotools_and_pillow_read_the_same_pixels() {
     let sandbox = Sandbox::new();
-    let (photos, turned) = (repository("examples/photos"), shared("data/imagefiles/orientation/Landscape_6.jpg"));
+    let photos = repository("examples/photos");
+    let turned = shared("data/imagefiles/orientation/Landscape_6.jpg");
     sandbox.run(&["annotate", &photos, &turned, "--classic", "--export", "masks,coco,labelme", "--out", "out"]);
     let checked = output(&sandbox, "python3", &[&repository("tests/external/check_exports.py"), "out"]);
     assert!(checked.ends_with("5 photos agree\n"), "{checked}");
@@ -74,7 +75,8 @@ fn pycocotools_and_pillow_read_the_same_pixels() {
 
 #[test]
 fn the_independent_scorer_reads_the_masks() {
-    let (sandbox, test) = (Sandbox::new(), shared("data/stanford/test"));
+    let sandbox = Sandbox::new();
+    let test = shared("data/stanford/test");
     sandbox.run(&["annotate", &format!("{test}/images"), "--classic", "--export", "masks", "--out", "out"]);
     let score: Value =
         serde_json::from_str(&output(&sandbox, "python3", &[&shared("peers/score.py"), &test, "out"])).unwrap();
@@ -99,11 +101,14 @@ fn same_scene(names: &str) -> Vec<String> {
 
 #[test]
 fn the_same_pixels_have_the_same_cover_in_every_orientation_and_lossless_format() {
-    let (sandbox, lossless, mut photos) = (Sandbox::new(), same_scene("reference.png 16bit.png lzw.tiff"), Vec::new());
+    let sandbox = Sandbox::new();
+    let lossless = same_scene("reference.png 16bit.png lzw.tiff");
+    let mut photos = Vec::new();
     // Small enough not to be reduced, which rounds differently along the two axes.
     let upright = image::open(&lossless[0]).unwrap().thumbnail(240, 240);
     for (code, inverse) in (1..=8).zip([1, 2, 3, 4, 5, 8, 7, 6]) {
-        let (mut stored, mut file) = (upright.clone(), Vec::new());
+        let mut stored = upright.clone();
+        let mut file = Vec::new();
         stored.apply_orientation(image::metadata::Orientation::from_exif(inverse).unwrap());
         let mut encoder = image::codecs::png::PngEncoder::new(&mut file);
         encoder.set_exif_metadata(exif_orientation(code)).unwrap();
@@ -138,7 +143,8 @@ fn separately_compressed_copies_have_one_sky_and_lie_within_each_other_s_interva
 #[test]
 fn every_annotation_sample_trains_or_is_refused_for_a_reason() {
     let train = |name: &str| {
-        let (sandbox, dataset) = (Sandbox::new(), shared(&format!("data/annotations/{name}")));
+        let sandbox = Sandbox::new();
+        let dataset = shared(&format!("data/annotations/{name}"));
         let done = sandbox.command(&["train", &dataset, "--classic", "--from-scratch"]).output().unwrap();
         (done.status.code(), sandbox.path("home/kb/knowledge.db").exists(), String::from_utf8(done.stderr).unwrap())
     };

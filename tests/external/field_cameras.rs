@@ -49,7 +49,8 @@ fn after_four_lessons_a_mixed_canopy_has_its_true_shares() {
     let sandbox = Sandbox::new();
     let teach = |concept, day, area| sandbox.run(&["teach", concept, &frame(day), "--box", area, "--parent", "Tree"]);
     let canopy = |day| imageops::crop_imm(&image::open(frame(day)).unwrap().into_rgb8(), 0, 320, 1296, 640).to_image();
-    let (green, autumn) = (canopy("07_02"), canopy("10_15"));
+    let green = canopy("07_02");
+    let autumn = canopy("10_15");
     let autumn_in = |tenths: u32| {
         let pixel = |x: u32, y: u32| if (x * 10 / 1296 * 3) % 10 < tenths { autumn[(x, y)] } else { green[(x, y)] };
         RgbImage::from_fn(1296, 640, pixel).save(sandbox.path("mixed.png")).unwrap();
@@ -66,7 +67,8 @@ fn after_four_lessons_a_mixed_canopy_has_its_true_shares() {
     let [cover, lower, _] = autumn_in(10);
     assert!(cover - lower < first_margin && cover - lower > 0.07, "{first_margin} {cover} {lower}");
     for tenths in [1, 3, 5, 7, 9] {
-        let (truth, [cover, lower, upper]) = (f64::from(tenths) / 10.0, autumn_in(tenths));
+        let truth = f64::from(tenths) / 10.0;
+        let [cover, lower, upper] = autumn_in(tenths);
         assert!((cover - truth).abs() <= 0.08 && (lower..=upper).contains(&truth), "{truth}: {cover} {lower} {upper}");
     }
 }

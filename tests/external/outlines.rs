@@ -8,7 +8,8 @@ use crate::common::{Sandbox, png_indices, shared};
 
 /// The line of JSON that a scorer prints for the binary and some datasets.
 fn scored(script: &str, datasets: &[&str]) -> Value {
-    let (sandbox, mut python) = (Sandbox::new(), Command::new("python3"));
+    let sandbox = Sandbox::new();
+    let mut python = Command::new("python3");
     python.args(["-B", &shared(script), env!("CARGO_BIN_EXE_ontopic")]).args(datasets.iter().map(|own| shared(own)));
     let output = python.env("ONTOPIC_HOME", sandbox.path("home")).output().unwrap();
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)))

@@ -153,7 +153,8 @@ fn an_identity_survives_what_exiftool_writes() {
     run(Command::new("exiftool").args(["-m", "-overwrite_original"]).args(tags).args(&copies));
     let mut pictures = std::collections::HashMap::new();
     for (file, copy) in files.iter().zip(&copies) {
-        let (before, after) = (photo::read(&file.path).unwrap(), photo::read(copy).unwrap());
+        let before = photo::read(&file.path).unwrap();
+        let after = photo::read(copy).unwrap();
         assert_eq!(photo::Metadata::read(copy, &after).rating, Some(4), "{}", copy.display());
         assert_eq!(photo::ContentId::of(&before), photo::ContentId::of(&after), "{}", copy.display());
         assert_eq!(pictures.insert(photo::ContentId::of(&after), copy), None, "{}", copy.display());

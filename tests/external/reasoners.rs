@@ -16,7 +16,8 @@ const OUTSIDE: [&str; 6] =
 #[test]
 fn each_of_elks_cases_gives_its_taxonomy_or_is_refused_by_name() {
     let sandbox = Sandbox::new();
-    let (mut solved, mut refused) = (0, 0);
+    let mut solved = 0;
+    let mut refused = 0;
     for row in read_to_string(shared("data/el/index.csv")).unwrap().lines().skip(1) {
         let [case, task, constructs] = row.split(',').collect::<Vec<_>>()[..] else { panic!("{row}") };
         let extension = match task {
@@ -56,7 +57,9 @@ fn random_ontologies_agree_with_konclude() {
             let is_trivial =
                 |class: &str| reasoner.subsumes(reasoner.class(class).unwrap(), reasoner.class(THING).unwrap());
             let mut expected = konclude_types(&file).unwrap();
-            expected.values_mut().for_each(|classes| classes.retain(|class| !is_trivial(class)));
+            for classes in expected.values_mut() {
+                classes.retain(|class| !is_trivial(class));
+            }
             expected.retain(|_, classes| !classes.is_empty());
             assert_eq!(types, expected, "seed {seed}:\n{axioms}");
             consistent += 1;

@@ -17,7 +17,8 @@ const QUERIES: [(&str, &[&[&str]], f64); 3] = [
 
 #[test]
 fn the_shipped_knowledge_base_finds_beaches_mountains_and_water() {
-    let (sandbox, folder) = (Sandbox::new(), shared("data/siftflow/test"));
+    let sandbox = Sandbox::new();
+    let folder = shared("data/siftflow/test");
     sandbox.run(&["index", &format!("{folder}/images")]);
     let labels = std::fs::read_to_string(format!("{folder}/labels.txt")).unwrap();
     let labels: Vec<&str> = labels.lines().collect();
@@ -55,8 +56,10 @@ fn the_shipped_knowledge_base_finds_beaches_mountains_and_water() {
 
 #[test]
 fn a_library_that_follows_lessons_equals_one_that_is_indexed_after_them() {
-    let (sandbox, photos) = (Sandbox::new(), shared("data/dogs/references/pug"));
-    let (large, field) = (shared("data/photos"), shared("data/photos/field.jpg"));
+    let sandbox = Sandbox::new();
+    let photos = shared("data/dogs/references/pug");
+    let large = shared("data/photos");
+    let field = shared("data/photos/field.jpg");
     let pug = ontopic::photo::find(&[photos.clone().into()]).photos.remove(0).path.display().to_string();
     let index = |library: &str| sandbox.run(&["index", &photos, &large, "--no-words", "--library", library]);
     index("following.db");

@@ -11,7 +11,8 @@ fn a_sentence_finds_all_that_its_phrase_does_and_its_negation_finds_the_rest() {
     let set = |query: &str| BTreeSet::from_iter(tiles::ranked(&sandbox, &[query]));
     let all = set("photo");
     for sentence in ["a nice photo of a waterfall", "mountains with snow on top", "a wooden pier on a lake"] {
-        let (found, rest) = (set(sentence), set(&format!("not ({sentence})")));
+        let found = set(sentence);
+        let rest = set(&format!("not ({sentence})"));
         let plain = set(&format!("\"{}\"", sentence.trim_start_matches("a ")));
         assert!(!found.is_empty() && found.is_superset(&plain), "{sentence}");
         assert!(found.is_disjoint(&rest) && &found | &rest == all, "{sentence}");
@@ -24,7 +25,9 @@ fn a_sentence_finds_all_that_its_phrase_does_and_its_negation_finds_the_rest() {
 
 #[test]
 fn a_query_with_phrases_gives_what_the_reasoner_gives() {
-    let (sandbox, photos, mut random) = (Sandbox::new(), shared("data/photos"), fastrand::Rng::with_seed(3));
+    let sandbox = Sandbox::new();
+    let photos = shared("data/photos");
+    let mut random = fastrand::Rng::with_seed(3);
     let things = [
         ("\"wooden pier\"", ":P0"),
         ("\"sandstone canyon\"", ":P1"),
@@ -42,7 +45,8 @@ fn a_query_with_phrases_gives_what_the_reasoner_gives() {
     for number in 0..30 {
         let mut pair = [things[random.usize(..3)], things[random.usize(..6)]];
         random.shuffle(&mut pair);
-        let ([(first, subject), (second, object)], (word, property)) = (pair, relations[number % 3]);
+        let [(first, subject), (second, object)] = pair;
+        let (word, property) = relations[number % 3];
         queries.push(format!("{first} {word} {second}"));
         axioms += &format!(
             "EquivalentClasses(:Q{number} ObjectIntersectionOf(core:Photo ObjectSomeValuesFrom(core:hasRegion

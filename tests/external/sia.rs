@@ -29,7 +29,8 @@ fn assert_valid_mpeg7(path: &Path) {
 
 #[test]
 fn descriptors_match_the_reference_vectors() {
-    let (xm, lire) = (lines("data/descriptors/xm.jsonl"), lines("data/descriptors/lire.jsonl"));
+    let xm = lines("data/descriptors/xm.jsonl");
+    let lire = lines("data/descriptors/lire.jsonl");
     assert_eq!(xm.len(), 10);
     for (xm, lire) in xm.iter().zip(&lire) {
         let file = xm["file"].as_str().unwrap();
@@ -88,7 +89,8 @@ fn grabcut_errs_less_than_opencv() {
 
 #[test]
 fn dog_breeds_are_named_and_a_banana_is_not() {
-    let (sandbox, queries) = (Sandbox::new(), shared("data/dogs/queries"));
+    let sandbox = Sandbox::new();
+    let queries = shared("data/dogs/queries");
     sandbox.run(&["gallery", "build", &shared("data/dogs/references"), "--gallery", "g.db", "--wordnet", WORDNET]);
     for (more, top1, top3) in [(&[][..], 90.0, 98.0), (&["--classic"], 11.0, 26.0)] {
         let result =

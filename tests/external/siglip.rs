@@ -76,7 +76,8 @@ fn photo(name: &str) -> RgbImage {
 /// The fixed texts, one that is far too long, and seeded mixtures of their pieces.
 fn texts() -> Vec<String> {
     let mut texts: Vec<String> = PHRASES.iter().chain(&TEXTS).map(|&text| text.into()).collect();
-    let (all, mut random) = (texts.join(" ").chars().collect::<Vec<_>>(), fastrand::Rng::with_seed(0));
+    let all = texts.join(" ").chars().collect::<Vec<_>>();
+    let mut random = fastrand::Rng::with_seed(0);
     texts.push(texts.join(" ").repeat(20));
     let mut piece = || all[random.usize(..all.len())..].iter().take(random.usize(1..9)).collect::<String>();
     texts.extend((0..1000).map(|_| [piece(), piece(), piece()].concat()));
@@ -123,7 +124,8 @@ fn phrases_match_the_float_model() {
 /// The portable instructions take the path of the processors whose sums have 32 bits.
 #[test]
 fn the_slowest_instructions_match_it_too() {
-    let (sandbox, set) = (Sandbox::new(), Instructions::available().last().unwrap());
+    let sandbox = Sandbox::new();
+    let set = Instructions::available().last().unwrap();
     // A file where the folder of converted copies should be: the model is converted in memory.
     let assets = sandbox.write("assets", "");
     let hub = Hub::from_variables(|name| {

@@ -10,7 +10,8 @@ fn set(sandbox: &Sandbox, query: &str) -> BTreeSet<String> {
 
 #[test]
 fn phrases_are_facts_that_queries_scenes_and_lessons_use() {
-    let (sandbox, [photos, dogs]) = (Sandbox::new(), ["data/photos", "data/dogs/references/pug"].map(shared));
+    let sandbox = Sandbox::new();
+    let [photos, dogs] = ["data/photos", "data/dogs/references/pug"].map(shared);
     sandbox.run(&["index", &dogs, "--no-words"]);
     sandbox.run(&["index", &photos]);
     let told = sandbox.command(&["search", "not pug"]).output().unwrap();
@@ -18,12 +19,14 @@ fn phrases_are_facts_that_queries_scenes_and_lessons_use() {
     assert_eq!(String::from_utf8_lossy(&told.stdout).lines().count(), 9);
 
     sandbox.run(&["index", &dogs]);
-    let (all, pugs) = (set(&sandbox, "photo"), set(&sandbox, "pug"));
+    let all = set(&sandbox, "photo");
+    let pugs = set(&sandbox, "pug");
     assert!(all.len() == 15 && pugs.len() == 6 && pugs.iter().all(|name| name.starts_with("n0")), "{pugs:?}");
     assert_eq!(set(&sandbox, "Mops Hund"), pugs);
     assert!(set(&sandbox, "giraffe").is_empty());
     for query in ["pug", "wooden pier and sky", "pug or sandstone canyon", "wooden pier below sky", "pug > 20%"] {
-        let (found, rest) = (set(&sandbox, query), set(&sandbox, &format!("not ({query})")));
+        let found = set(&sandbox, query);
+        let rest = set(&sandbox, &format!("not ({query})"));
         assert!(!found.is_empty() && found.is_disjoint(&rest) && &found | &rest == all, "{query}");
     }
     let why = sandbox.json(&["search", "pug", "--json"]).remove(0);

@@ -13,7 +13,9 @@ fn commands(help: &str) -> Vec<String> {
 
 #[test]
 fn every_help_has_an_example() {
-    let (sandbox, mut open, mut seen) = (Sandbox::new(), vec![Vec::<String>::new()], 0);
+    let sandbox = Sandbox::new();
+    let mut open = vec![Vec::<String>::new()];
+    let mut seen = 0;
     while let Some(words) = open.pop() {
         let help = sandbox.run(&words.iter().map(String::as_str).chain(["--help"]).collect::<Vec<_>>());
         assert!(help.contains("Example"), "{words:?}");
@@ -33,7 +35,9 @@ fn completions_and_man_pages_cover_the_commands() {
 
 #[test]
 fn a_closed_pipe_ends_quietly() {
-    let (sandbox, photos, ontology) = (Sandbox::new(), repository("examples/photos"), repository("tbox/landscape.ofn"));
+    let sandbox = Sandbox::new();
+    let photos = repository("examples/photos");
+    let ontology = repository("tbox/landscape.ofn");
     let photo = format!("{photos}/field.jpg");
     sandbox.run(&["index", &photos, "--classic"]);
     let runs: [&[&str]; 7] = [

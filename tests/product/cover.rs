@@ -61,7 +61,8 @@ fn a_camera_s_plots_get_rows_greenness_and_a_chart_with_dates_from_names() {
 
 #[test]
 fn frames_that_cannot_be_trusted_are_marked_and_a_toned_print_is_no_sunset() {
-    let (sandbox, photo) = (Sandbox::new(), image::open(repository("examples/photos/field.jpg")).unwrap());
+    let sandbox = Sandbox::new();
+    let photo = image::open(repository("examples/photos/field.jpg")).unwrap();
     let photo = photo.thumbnail(320, 320).into_rgb8();
     let report = |change: &dyn Fn([f32; 3]) -> [f32; 3]| {
         let pixel = |x, y| Rgb(change(photo.get_pixel(x, y).0.map(f32::from)).map(|value| value as u8));

@@ -65,7 +65,8 @@ fn assert_as_if_indexed_at_once(sandbox: &Sandbox) {
 
 #[test]
 fn killing_index_loses_nothing() {
-    let (sandbox, mut random) = (tiles::world(&[]), fastrand::Rng::with_seed(3));
+    let sandbox = tiles::world(&[]);
+    let mut random = fastrand::Rng::with_seed(3);
     tiles::scatter(&sandbox, "photos/0", 15, 0);
     let took = seconds(&sandbox, &["index", "photos"]);
     for round in 1..=12 {
@@ -81,12 +82,15 @@ fn killing_index_loses_nothing() {
 
 #[test]
 fn killing_teach_or_the_relabelling_after_it_loses_nothing() {
-    let (sandbox, mut random) = (tiles::world(&[]), fastrand::Rng::with_seed(4));
+    let sandbox = tiles::world(&[]);
+    let mut random = fastrand::Rng::with_seed(4);
     tiles::scatter(&sandbox, "photos", 13, 5);
     sandbox.run(&["index", "photos"]);
     let took = seconds(&sandbox, &["teach", "Reef", "photos/0.png", "--at", "5,5"]);
     for round in 1..=12 {
-        let (before, photo, waits) = (examples(&sandbox), format!("photos/{round}.png"), round % 2 == 0);
+        let before = examples(&sandbox);
+        let photo = format!("photos/{round}.png");
+        let waits = round % 2 == 0;
         let delay = 1.2 * took * random.f64();
         kill(&sandbox, &["teach", "Reef", &photo, "--at", "5,5"], delay, waits.then_some("home/kb/knowledge.db"));
         kill(&sandbox, &["search", "reef"], delay, waits.then_some("home/library.db"));
@@ -144,7 +148,8 @@ fn searching_works_while_two_runs_index() {
 
 #[test]
 fn killing_a_migration_loses_nothing() {
-    let (mut random, lesson) = (fastrand::Rng::with_seed(3), ["teach", "Dune", "photos/beach.png", "--at", "60,55"]);
+    let mut random = fastrand::Rng::with_seed(3);
+    let lesson = ["teach", "Dune", "photos/beach.png", "--at", "60,55"];
     let released = |formats: &str| {
         let sandbox = Sandbox::new();
         let files =

@@ -180,8 +180,8 @@ fn a_saved_name_means_what_its_query_meant() {
     sandbox.write("photos/beach.png.xmp", sidecar(1, "Boat"));
     sandbox.write("photos/harbour.png.xmp", sidecar(1, "Temple"));
     sandbox.run(&["index", "photos"]);
-    let (base, library) =
-        (KnowledgeBase::at(sandbox.path("home/kb")), Library::open(sandbox.path("home/library.db")).unwrap());
+    let base = KnowledgeBase::at(sandbox.path("home/kb"));
+    let library = Library::open(sandbox.path("home/library.db")).unwrap();
     let edition = || Edition::load(&base, &Setup::default()).unwrap();
     let save = |name, query| library.save(&base, name, query, &edition()).unwrap();
     assert!(!save("Short list", "temple or snow") && save("Temples", "forest") && save("Afloat", "boat"));

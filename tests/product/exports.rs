@@ -185,7 +185,9 @@ fn the_cover_table_sums_to_one_and_counts_only_the_plot() {
 
 #[test]
 fn names_stay_text_and_taught_regions_are_marked() {
-    let (sandbox, label, file) = (drinks::sandbox(), "=<b>\"壁\" & |/\\", "=1+1,\"<script>\".png");
+    let sandbox = drinks::sandbox();
+    let label = "=<b>\"壁\" & |/\\";
+    let file = "=1+1,\"<script>\".png";
     sandbox.write(file, drinks::picture("flat"));
     sandbox.run(&["teach", label, file, "--box", "0,0,160,120"]);
     export(&sandbox, &[file], ALL, "out");
@@ -231,7 +233,8 @@ fn tiny_and_thin_photos_export_in_every_format() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_huge_declared_size_is_skipped_under_a_memory_cap() {
-    let (sandbox, mut huge) = (drinks::sandbox(), Vec::new());
+    let sandbox = drinks::sandbox();
+    let mut huge = Vec::new();
     png::Encoder::new(&mut huge, 60_000, 60_000)
         .write_header()
         .unwrap()
@@ -248,7 +251,8 @@ fn a_huge_declared_size_is_skipped_under_a_memory_cap() {
 
 #[test]
 fn a_closed_pipe_does_not_cut_the_exports_short() {
-    let (sandbox, (reader, writer)) = (drinks::sandbox(), std::io::pipe().unwrap());
+    let sandbox = drinks::sandbox();
+    let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_ontopic"));
     command.args(["annotate", "in", "--kb", "home/kb", "--export", "csv", "--out", "out"]);
@@ -276,7 +280,8 @@ fn drafts_of_interrupted_runs_are_swept_and_those_of_running_ones_are_not() {
     sandbox.write("in/sub/pint.png", drinks::picture("fresh"));
     let knowledge = ontopic::KnowledgeBase::at(sandbox.path("home/kb"));
     let annotator = ontopic::Annotator::new(&knowledge, &Default::default()).unwrap();
-    let (formats, out) = (vec![ontopic::Format::Csv], Some(sandbox.path("out")));
+    let formats = vec![ontopic::Format::Csv];
+    let out = Some(sandbox.path("out"));
     let export_request = ontopic::Request { formats, out, ..Default::default() };
     let batch = ontopic::Batch { inputs: vec![sandbox.path("in")], export: export_request, ..Default::default() };
     let names = ["out/.ontopic-aB3dE6.part", "out/sub/.ontopic-aB3dE6.part", "out/.ontopicignore"];
@@ -330,7 +335,8 @@ fn a_run_within_another_takes_none_of_its_names_or_files() {
     }
     sandbox.write("b/39.png", drinks::picture("fresh"));
     let annotator = ontopic::Annotator::new(&ontopic::KnowledgeBase::at(sandbox.path("home/kb")), &Default::default());
-    let (formats, out) = (vec![ontopic::Format::Masks, ontopic::Format::Csv], Some(sandbox.path("out")));
+    let formats = vec![ontopic::Format::Masks, ontopic::Format::Csv];
+    let out = Some(sandbox.path("out"));
     let request = ontopic::Request { formats, out, ..Default::default() };
     let batch = ontopic::Batch { inputs: vec![sandbox.path("a")], export: request, ..Default::default() };
     let inner = std::sync::Once::new();

@@ -20,14 +20,16 @@ fn calls_from_within_a_thread_pool_do_not_deadlock() {
         handle.clone()
     }
     let sandbox = tiles::world(&[("alps", "s/n/f"), ("beach", "s/w/d")]);
-    let (base, setup) = (handle(KnowledgeBase::at(sandbox.path("home/kb"))), handle(Setup::default()));
+    let base = handle(KnowledgeBase::at(sandbox.path("home/kb")));
+    let setup = handle(Setup::default());
     let edition = handle(Edition::load(&base, &setup).unwrap());
-    let (library, photo) =
-        (handle(Library::create(sandbox.path("library.db")).unwrap()), sandbox.path("photos/alps.png"));
+    let library = handle(Library::create(sandbox.path("library.db")).unwrap());
+    let photo = sandbox.path("photos/alps.png");
     edition.annotator().unwrap();
     rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().install(|| {
         (0..6).into_par_iter().for_each(|number| {
-            let (concept, selection) = (format!("Kind{number}"), Selection::Box(10 * number, 30, 10, 10));
+            let concept = format!("Kind{number}");
+            let selection = Selection::Box(10 * number, 30, 10, 10);
             base.teach(&Lesson { concept, parent: None, photo: photo.clone(), selection, rejected: false }, &setup)
                 .unwrap();
             library.index(&[sandbox.path("photos")], &edition, &handle(Watch::default())).unwrap();

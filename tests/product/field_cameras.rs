@@ -112,7 +112,8 @@ fn the_long_table_is_the_wide_one_turned_and_daily_greenness_is_the_90th_percent
     let sandbox = Sandbox::new();
     let names = ["c_2015_01_01_090000", "c_2015_01_01_120000", "c_2015_01_03_120000", "c_2015_01_04_120000", "undated"];
     let gcc = series(&sandbox, &names);
-    let (wide, long) = (table(&sandbox, "out/cover.csv"), table(&sandbox, "out/cover-long.csv"));
+    let wide = table(&sandbox, "out/cover.csv");
+    let long = table(&sandbox, "out/cover-long.csv");
     for photo in &wide {
         let rows = Vec::from_iter(long.iter().filter(|row| row["photo"] == photo["photo"]));
         assert_eq!(rows.len() * wide.len(), long.len());

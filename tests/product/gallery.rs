@@ -105,7 +105,8 @@ fn tables_are_read_as_spreadsheets_save_them() {
     );
     assert!(warnings(&sandbox, &build("fruit", &[])).contains("line 3: there is no class `plum`"));
     let ranking = rank(&sandbox, "fruit/cherry/ball.png", &["--roi", ROI]);
-    let (class, reference) = (&ranking["classes"][0], &ranking["references"][0]);
+    let class = &ranking["classes"][0];
+    let reference = &ranking["references"][0];
     assert_eq!((&class["size"], &class["description"]), (&json!("small"), &json!("round, red; coat: smooth")));
     assert_eq!((&reference["name"], &reference["distance"]), (&json!("cherry/ball.png"), &json!(0.0)));
 

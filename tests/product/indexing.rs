@@ -115,7 +115,8 @@ fn a_stopped_run_resumes_across_blocks() {
     let sandbox = tiles::world(&[]);
     tiles::scatter(&sandbox, "photos", 600, 2);
     let edition = Edition::load(&KnowledgeBase::at(sandbox.path("home/kb")), &Setup::default()).unwrap();
-    let (library, stopper) = (Library::create(sandbox.path("home/library.db")).unwrap(), Watch::default());
+    let library = Library::create(sandbox.path("home/library.db")).unwrap();
+    let stopper = Watch::default();
     let watch = stopper.clone().on_progress(move |stage, done, _| {
         if stage == Stage::Analysing && done >= 20 {
             stopper.stop();
@@ -126,14 +127,17 @@ fn a_stopped_run_resumes_across_blocks() {
     let second = library.index(&[sandbox.path("photos")], &edition, &Watch::default()).unwrap();
     assert_eq!((second.unchanged, second.analysed + second.recognised), (first.analysed, 600 - first.analysed));
     assert_eq!(tiles::ranked(&sandbox, &["in 2024-03"]).len(), 50);
-    (0..599).for_each(|number| fs::remove_file(sandbox.path(format!("photos/{number}.png"))).unwrap());
+    for number in 0..599 {
+        fs::remove_file(sandbox.path(format!("photos/{number}.png"))).unwrap();
+    }
     sandbox.run(&["index", "photos"]);
     assert_eq!(found(&sandbox, "photo"), "599");
 }
 
 #[test]
 fn classic_and_quality_need_not_be_repeated() {
-    let (sandbox, photo) = (Sandbox::new(), repository("examples/photos/field.jpg"));
+    let sandbox = Sandbox::new();
+    let photo = repository("examples/photos/field.jpg");
     assert!(sandbox.run(&["index", &photo, "--classic"]).starts_with("1 analysed"));
     assert!(sandbox.run(&["index", &photo, "--classic", "--quality", "best"]).starts_with("1 analysed"));
     assert!(sandbox.run(&["index", &photo, "--classic"]).starts_with("1 unchanged"));

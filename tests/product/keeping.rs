@@ -43,7 +43,8 @@ fn a_knowledge_base_that_is_cut_short_never_passes_for_an_empty_one() {
 fn concepts_are_renamed_moved_and_merged_and_each_step_is_undone() {
     let sandbox = taught();
     sandbox.run(&["index", "photos"]);
-    let (before, firn) = (sandbox.run(&["concepts"]), found(&sandbox, "firn"));
+    let before = sandbox.run(&["concepts"]);
+    let firn = found(&sandbox, "firn");
     sandbox.run(&["rename", "firn", "Old snow"]);
     assert_eq!([found(&sandbox, "old snow"), found(&sandbox, "firn")], [firn.clone(), firn]);
     assert!(!found(&sandbox, "water").contains("alps"));
@@ -52,7 +53,9 @@ fn concepts_are_renamed_moved_and_merged_and_each_step_is_undone() {
     sandbox.run(&["merge", "Old snow", "Boat"]);
     assert!(labels(&sandbox, &[])[0]["cover"]["Boat"].as_f64() > Some(0.3));
     assert!(sandbox.fail(&["rename", "Boat", "sea"]).contains("sea"));
-    (0..3).for_each(|_| drop(sandbox.run(&["undo"])));
+    for _ in 0..3 {
+        drop(sandbox.run(&["undo"]));
+    }
     assert_eq!(sandbox.run(&["concepts"]), before);
 }
 

@@ -196,7 +196,9 @@ fn transparent_parts_of_a_photo_teach_nothing() {
 
 #[test]
 fn painted_masks_mean_what_was_painted() {
-    let (sandbox, white, black) = (Sandbox::new(), [255; 4], [0, 0, 0, 255]);
+    let sandbox = Sandbox::new();
+    let white = [255; 4];
+    let black = [0, 0, 0, 255];
     let inside = |path: &Path| dataset::read_binary_mask(path).unwrap().values;
     for mask in [
         grey([0, 255, 200, 30]),

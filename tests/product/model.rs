@@ -61,8 +61,10 @@ fn a_refusal_names_its_status() {
 
 #[test]
 fn without_a_connection_words_are_unavailable_at_once() {
-    let (sandbox, mock) = (Sandbox::new(), MockHub::new(|_| {}));
-    let (hub, set) = (mock.hub(&sandbox.path("cache"), &[]), Instructions::fastest());
+    let sandbox = Sandbox::new();
+    let mock = MockHub::new(|_| {});
+    let hub = mock.hub(&sandbox.path("cache"), &[]);
+    let set = Instructions::fastest();
     let silent = &|_, _| panic!("nothing is downloaded");
     for error in [ImageTower::from_hub(&hub, set, silent).err(), TextTower::from_hub(&hub, set, silent).err()] {
         assert!(error.is_some_and(|error| error.is_unavailable() && error.to_string().contains("--no-words")));
@@ -186,7 +188,8 @@ fn the_token_goes_to_the_hub_and_not_to_where_it_redirects() {
 
 #[test]
 fn a_cache_that_cannot_be_written_is_named() {
-    let (sandbox, mock) = (Sandbox::new(), MockHub::new(|_| {}));
+    let sandbox = Sandbox::new();
+    let mock = MockHub::new(|_| {});
     let cache = sandbox.write("file", "").join("cache");
     assert!(failure(&mock.hub(&cache, &[]), &cache).contains(cache.to_str().unwrap()));
 }

@@ -86,7 +86,9 @@ fn every_syntax_keeps_the_annotations() {
         ontology.axioms().iter().filter(is_annotation).cloned().collect()
     };
     assert_eq!(annotations("ofn").len(), 5);
-    SYNTAXES.into_iter().for_each(|syntax| assert_eq!(annotations(syntax), annotations("ofn"), "{syntax}"));
+    for syntax in SYNTAXES {
+        assert_eq!(annotations(syntax), annotations("ofn"), "{syntax}");
+    }
 }
 
 #[test]

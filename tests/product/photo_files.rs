@@ -188,7 +188,8 @@ fn an_identity_survives_display() {
 
 #[test]
 fn finding_keeps_photos_counts_unread_pictures_and_passes_over_the_rest() {
-    let (sandbox, png) = (Sandbox::new(), encode(scene(4, 4), ImageFormat::Png));
+    let sandbox = Sandbox::new();
+    let png = encode(scene(4, 4), ImageFormat::Png);
     for name in ["b.JPG", "a/no extension", "a/c.dat", ".hidden/d.png", "._b.JPG", "@eaDir/e.jpg", "f.CR2", "g.thm"] {
         sandbox.write(format!("in/{name}"), &png);
     }

@@ -41,7 +41,8 @@ fn read(path: &Path) -> Metadata {
 
 #[test]
 fn an_identity_ignores_metadata_and_follows_what_shows() {
-    let (file, id) = (plain(), ContentId::of(&plain()));
+    let file = plain();
+    let id = ContentId::of(&plain());
     let turned = |code| with_segment(&file, 0xE1, &[b"Exif\0\0", &exif_orientation(code)]);
     let commented = with_segment(&file, 0xFE, &[b"a comment"]);
     for same in [with_xmp(&file, &xmp("xmp:Rating='5'", &[])), commented, turned(1), [&file, &b"video"[..]].concat()] {
@@ -58,7 +59,8 @@ fn no_change_that_shows_keeps_the_identity() {
     let stills = [ImageFormat::Png, ImageFormat::Tiff, ImageFormat::WebP].map(|format| encode(scene(8, 6), format));
     for file in stills.into_iter().chain([jpeg(&scene(8, 6)).exif_data(&exif_orientation(3)).encode().unwrap()]) {
         let shown = |file: &[u8]| photo::Photo::decode(file, Path::new("a"), 64).ok().map(|photo| photo.pixels);
-        let (id, original) = (ContentId::of(&file), shown(&file));
+        let id = ContentId::of(&file);
+        let original = shown(&file);
         assert_ne!(id, ContentId::of_file(&file));
         for (at, bit) in (0..file.len()).flat_map(|at| [(at, 1), (at, 4), (at, 128)]) {
             let mut changed = file.clone();
@@ -76,7 +78,8 @@ fn a_date_comes_from_the_first_place_that_has_one() {
     let dated = |year| xmp(&format!("exif:DateTimeOriginal='{year}-07-14T12:00:00+02:00'"), &[]);
     let exif =
         [&b"Exif\0\0II*\0\x08\0\0\0\x01\0\x03\x90\x02\0\x14\0\0\0\x1a\0\0\0\0\0\0\0"[..], b"2021:03:04 05:06:07\0"];
-    let (name, scanned) = ("IMG_20240630_101500.jpg", with_segment(&plain(), 0xE1, &exif));
+    let name = "IMG_20240630_101500.jpg";
+    let scanned = with_segment(&plain(), 0xE1, &exif);
     for (file, content, expected) in [
         ("", plain(), "2024-06-30T10:15:00"),
         (
@@ -120,9 +123,11 @@ fn a_sidecar_speaks_before_its_photo_and_its_stamp_follows_it() {
     let packet = xmp("xmp:Rating='5' xmp:Label='Red' dc:description='Low tide'", &["Harbour"]);
     let path = sandbox.write("in/a.jpg", with_xmp(&camera_jpeg(NOON), &packet));
     let stamp = || photo::find(&[sandbox.path("in")]).photos[0].sidecars;
-    let (label, caption) = (Some("Red".into()), Some("Low tide".into()));
+    let label = Some("Red".into());
+    let caption = Some("Low tide".into());
     let taken = Some("2020-05-06T12:00:00".into());
-    let (keywords, camera) = (vec!["Harbour".into()], Some("D1".into()));
+    let keywords = vec!["Harbour".into()];
+    let camera = Some("D1".into());
     let own = Metadata { taken, rating: Some(5), label, keywords, caption, camera, ..Metadata::default() };
     assert_eq!((&read(&path), stamp()), (&own, 0));
     let mut stamps = vec![0];

@@ -88,7 +88,9 @@ fn a_class_expression_gives_what_the_reasoner_gives_photo_by_photo() {
 
         // The reference: each expression as a class of the ontology, and each photo annotated from its file.
         let mut scenes = Ontology::new(own("scenes"));
-        (0..).zip(&expressions).for_each(|(number, class)| scenes.subsume(class.clone(), &own(&format!("Q{number}"))));
+        for (number, class) in (0..).zip(&expressions) {
+            scenes.subsume(class.clone(), &own(&format!("Q{number}")));
+        }
         sandbox.write("home/kb/scenes.ofn", scenes.to_functional());
         let annotator = Annotator::new(&KnowledgeBase::at(sandbox.path("home/kb")), &Setup::default()).unwrap();
         for number in 0..PHOTOS {
@@ -135,7 +137,8 @@ fn a_query_and_its_negation_split_the_library_and_connectives_are_set_operations
     let (_sandbox, library, edition) = indexed(IMPLYING[1]);
     let found = |text: &str| matches(&library, &edition, text);
     let law = |(one, other): (String, String)| {
-        let (yes, no) = (found(&one), found(&format!("not ({one})")));
+        let yes = found(&one);
+        let no = found(&format!("not ({one})"));
         prop_assert!(yes.is_disjoint(&no) && yes.len() + no.len() == PHOTOS);
         prop_assert_eq!(found(&format!("{one} and {other}")), &yes & &found(&other));
         prop_assert_eq!(found(&format!("{one} or {other}")), &yes | &found(&other));

@@ -53,9 +53,12 @@ impl<'r> Scene<'r> {
     fn grow(&mut self) {
         self.abox = self.abox.clone();
         for _ in 0..3 {
-            let (i, j) = (self.rng.usize(2..self.individuals.len()), self.rng.usize(..self.individuals.len()));
-            let (c, r) = (format!("C{}", self.rng.usize(..CLASSES)), format!("r{}", self.rng.usize(..ROLES)));
-            let (class, role) = (class(self.reasoner, &c), self.reasoner.role(&format!("{EXAMPLE}{r}")).unwrap());
+            let i = self.rng.usize(2..self.individuals.len());
+            let j = self.rng.usize(..self.individuals.len());
+            let c = format!("C{}", self.rng.usize(..CLASSES));
+            let r = format!("r{}", self.rng.usize(..ROLES));
+            let class = class(self.reasoner, &c);
+            let role = self.reasoner.role(&format!("{EXAMPLE}{r}")).unwrap();
             let (from, to) = (self.individuals[i].0, self.individuals[j].0);
             let (assertion, axiom) = match self.rng.u8(..3) {
                 0 => (Assertion::Type(from, class), format!("ClassAssertion(:{c} :i{i})\n")),
@@ -112,7 +115,9 @@ fn every_proof_passes_the_checker_and_no_step_can_lose_a_premise() {
         let ontology = ontology(&random::axioms(seed, true));
         let Some(reasoner) = classify(&ontology) else { continue };
         let mut scene = Scene::new(&reasoner, seed);
-        (0..3).for_each(|_| scene.grow());
+        for _ in 0..3 {
+            scene.grow();
+        }
         let Scene { abox, individuals, .. } = &scene;
         let named = &individuals[..INDIVIDUALS];
         let checker = Checker { reasoner: &reasoner, axioms: ontology.axioms(), assertions: abox.assertions(), named };

@@ -18,7 +18,8 @@ fn records_give_the_library_that_indexing_gives() {
     let sandbox = tiles::world(&[]);
     tiles::scatter(&sandbox, "photos", 12, 1);
     sandbox.run(&["index", "photos", "--library", "indexed.db"]);
-    let (edition, library) = (edition(&sandbox), Library::create(sandbox.path("home/library.db")).unwrap());
+    let edition = edition(&sandbox);
+    let library = Library::create(sandbox.path("home/library.db")).unwrap();
     let records = ontopic::photo::find(&[sandbox.path("photos")]).photos.into_iter().map(|file| {
         assert!(!library.has(&file.path, file.size, file.modified, &edition).unwrap());
         let record = Record::of(&file.path, file.modified, &std::fs::read(&file.path).unwrap(), &edition).unwrap();
@@ -36,7 +37,8 @@ fn records_give_the_library_that_indexing_gives() {
 #[test]
 fn a_uri_is_kept_as_it_is_and_replaced_by_its_next_record() {
     let sandbox = tiles::world(&[("alps", "s/n/f")]);
-    let (edition, library) = (edition(&sandbox), Library::create(sandbox.path("home/library.db")).unwrap());
+    let edition = edition(&sandbox);
+    let library = Library::create(sandbox.path("home/library.db")).unwrap();
     let take = |uri: &str, layout, time| {
         let record = Record::of(uri, time, &picture(layout), &edition).unwrap();
         library.take_in([record], &edition, &Watch::default()).unwrap();

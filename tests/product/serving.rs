@@ -20,7 +20,9 @@ fn start(sandbox: &Sandbox) -> Server {
 
 fn serving() -> (Sandbox, Server) {
     let sandbox = Sandbox::new();
-    PHOTOS.iter().for_each(|name| drop(sandbox.write(format!("photos/{name}"), example_photo(name))));
+    for name in PHOTOS.iter() {
+        drop(sandbox.write(format!("photos/{name}"), example_photo(name)));
+    }
     let server = start(&sandbox);
     (sandbox, server)
 }
@@ -73,8 +75,8 @@ fn concept(server: &Server, name: &str) -> Option<Value> {
 #[test]
 fn it_answers_as_the_command_line_does() {
     let (sandbox, server) = serving();
-    let (served, printed) =
-        (details(&server, "field.jpg"), &sandbox.json(&["annotate", "photos/field.jpg", "--json", "--classic"])[0]);
+    let served = details(&server, "field.jpg");
+    let printed = &sandbox.json(&["annotate", "photos/field.jpg", "--json", "--classic"])[0];
     let concepts =
         |photo: &Value| list(&photo["regions"]).iter().map(|region| region["concept"].clone()).collect::<Vec<_>>();
     assert_eq!(concepts(&served), concepts(printed));
@@ -131,7 +133,9 @@ fn lessons_rejections_and_removals_are_undone_and_redone_in_order() {
     let mut states = vec![label()];
     let mut lesson = lesson(&server, "field.jpg", "Heather", 170, 40);
     // The same lesson twice is one step.
-    (0..2).for_each(|_| drop(server.ok("POST", "/api/examples", &lesson)));
+    for _ in 0..2 {
+        drop(server.ok("POST", "/api/examples", &lesson));
+    }
     states.push(label());
     lesson["rejected"] = true.into();
     let rejection = server.ok("POST", "/api/examples", &lesson);
@@ -248,7 +252,8 @@ fn other_sites_can_neither_read_nor_change_anything() {
 fn without_the_token_nothing_can_be_read_or_changed() {
     let (_sandbox, server) = serving();
     let lesson = lesson(&server, "field.jpg", "Heather", 170, 40).to_string();
-    let (token, image) = (&server.token, format!("/api/photos/{}/image", id_of("field.jpg")));
+    let token = &server.token;
+    let image = format!("/api/photos/{}/image", id_of("field.jpg"));
     let ask = |method, path: &str, authorization: &str, body: &str| {
         let headers = [("authorization", authorization), ("content-type", "application/json")];
         server.send_without_token(method, path, &headers, body.as_bytes())
@@ -273,7 +278,8 @@ fn without_the_token_nothing_can_be_read_or_changed() {
 fn the_token_outlives_a_restart_for_as_long_as_it_is_private() {
     use std::os::unix::fs::PermissionsExt;
     let token = |sandbox: &Sandbox| Server::start(sandbox, &["--classic"]).token.clone();
-    let (sandbox, other) = (Sandbox::new(), Sandbox::new());
+    let sandbox = Sandbox::new();
+    let other = Sandbox::new();
     let mode = |path: std::path::PathBuf| path.metadata().unwrap().permissions().mode() & 0o777;
     let first = token(&sandbox);
     assert_eq!([mode(sandbox.path("home")), mode(sandbox.path("home/token"))], [0o700, 0o600]);
@@ -309,7 +315,8 @@ fn only_indexed_photos_are_served() {
 #[test]
 fn oversized_and_malformed_requests_get_a_reason_and_change_nothing() {
     let (_sandbox, server) = serving();
-    let (before, good) = (server.settle(), lesson(&server, "field.jpg", "Heather", 170, 40));
+    let before = server.settle();
+    let good = lesson(&server, "field.jpg", "Heather", 170, 40);
     let mask =
         |width: u32, height: u32, length: u32| json!({ "width": width, "height": height, "runs": [[1, length]] });
     for (field, value, expected) in [
@@ -339,7 +346,8 @@ fn thirty_two_clients_search_and_teach_at_once() {
     let (sandbox, server) = serving();
     std::thread::scope(|scope| {
         for client in 0..32 {
-            let (server, photo) = (&server, PHOTOS[client % PHOTOS.len()]);
+            let server = &server;
+            let photo = PHOTOS[client % PHOTOS.len()];
             scope.spawn(move || {
                 assert_eq!(server.get("/api/search")["total"], 3);
                 server.ok("POST", "/api/examples", &lesson(server, photo, "Heather", 100 + client as u64, 30));
@@ -374,7 +382,9 @@ fn lessons_that_nobody_waits_for_are_learned_in_order_and_a_failure_is_told() {
         lesson["later"] = true.into();
         assert_eq!(server.call("POST", "/api/examples", &lesson).0, 202);
     };
-    (0..5).for_each(|number| later(&format!("Band {number}"), 10 * number));
+    for number in 0..5 {
+        later(&format!("Band {number}"), 10 * number);
+    }
     assert_eq!(server.ok("POST", "/api/history/undo", NONE)["change"], "teaching Band 4");
     assert_eq!(list(&details(&server, "field.jpg")["corrections"]).len(), 4);
     later("beach scene", 0);

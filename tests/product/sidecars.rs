@@ -48,7 +48,9 @@ fn the_sidecar_is_the_one_that_exists_or_is_asked_for() {
     tag(&sandbox, &["in/flat.png", "in/fresh.png"]);
     tag(&sandbox, &["in/white-coaster.png", "--short-sidecars"]);
     // Two photos cannot share one.
-    ["in/twin.jpg", "in/twin.png"].iter().for_each(|name| drop(sandbox.write(name, drinks::picture("flat"))));
+    for name in ["in/twin.jpg", "in/twin.png"].iter() {
+        drop(sandbox.write(name, drinks::picture("flat")));
+    }
     tag(&sandbox, &["in/twin.jpg", "in/twin.png", "--short-sidecars"]);
     let names =
         fs::read_dir(sandbox.path("in")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
@@ -62,7 +64,8 @@ fn the_sidecar_is_the_one_that_exists_or_is_asked_for() {
 
 #[test]
 fn a_sidecar_in_another_folder_starts_from_the_one_beside_the_photo() {
-    let (sandbox, original) = (drinks::sandbox(), packet(" dc:format='image/png' dc:subject='mine'/>"));
+    let sandbox = drinks::sandbox();
+    let original = packet(" dc:format='image/png' dc:subject='mine'/>");
     sandbox.write("in/fresh.xmp", &original);
     tag(&sandbox, &["in", "--out", "out"]);
     assert_eq!(list(&sandbox, "out/fresh.xmp", "subject"), sorted(OURS.into_iter().chain(["mine"])));
@@ -85,7 +88,8 @@ fn a_flat_keyword_becomes_the_users_when_they_file_it() {
 
 #[test]
 fn a_sidecar_that_cannot_be_read_is_named_and_left() {
-    let (sandbox, whole) = (drinks::sandbox(), packet("/>"));
+    let sandbox = drinks::sandbox();
+    let whole = packet("/>");
     let utf16: Vec<u8> = format!("\u{feff}{whole}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for content in [&whole.as_bytes()[..90], b"<notes/>", &utf16, "<a>".repeat(100_000).as_bytes()] {
         let path = sandbox.write("in/flat.png.xmp", content);
@@ -116,7 +120,8 @@ fn a_list_may_have_any_form() {
 
 #[test]
 fn our_stale_keywords_go_and_the_users_never_do() {
-    let (sandbox, file) = (drinks::sandbox(), "in/photo.png.xmp");
+    let sandbox = drinks::sandbox();
+    let file = "in/photo.png.xmp";
     let keywords = proptest::sample::subsequence(vec!["Foam", "Head", "Beer", "foam", "Anna", "ontopic"], 0..5);
     let paths = proptest::sample::subsequence(vec!["ontopic|Foam|Head", "People|Anna"], 0..3);
     proptest!(seeded(12), |(keywords in keywords, paths in paths)| {
@@ -165,7 +170,8 @@ fn a_dry_run_writes_nothing_and_a_keyword_that_was_deleted_stays_away() {
     );
     tag(&sandbox, &["in/fresh.png"]);
     let text = fs::read_to_string(sandbox.path("in/fresh.png.xmp")).unwrap();
-    let (start, item) = (text.find("<dc:subject").unwrap(), "<rdf:li>Wall</rdf:li>");
+    let start = text.find("<dc:subject").unwrap();
+    let item = "<rdf:li>Wall</rdf:li>";
     sandbox.write("in/fresh.png.xmp", text[..start].to_owned() + &text[start..].replacen(item, "", 1));
     for _ in 0..2 {
         tag(&sandbox, &["in/fresh.png"]);

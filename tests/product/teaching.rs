@@ -183,7 +183,8 @@ fn a_rejection_outlasts_a_comment_that_is_written_into_its_photo() {
     sandbox.bands("a.jpg", &[SKY, GRASS]);
     sandbox.run(&["teach", "Grass", "a.jpg", "--box", "0,20,90,20", "--not"]);
     let cover = || sandbox.json(&["annotate", "a.jpg", "--json"])[0]["cover"].clone();
-    let (before, plain) = (cover(), fs::read(sandbox.path("a.jpg")).unwrap());
+    let before = cover();
+    let plain = fs::read(sandbox.path("a.jpg")).unwrap();
     sandbox.write("a.jpg", [&plain[..2], b"\xff\xfe\0\x07Alps!", &plain[2..]].concat());
     assert!(before["Grass"].as_f64() < Some(0.05) && cover() == before, "{before}");
 }

@@ -20,7 +20,9 @@ fn png(width: u32, height: u32, values: &[u8]) -> Vec<u8> {
 fn folder(file: &str, content: impl ToString, photos: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write(file, content.to_string());
-    photos.iter().for_each(|photo| drop(sandbox.write(photo, png(8, 4, &[9; 32]))));
+    for photo in photos.iter() {
+        drop(sandbox.write(photo, png(8, 4, &[9; 32])));
+    }
     sandbox
 }
 
@@ -198,7 +200,8 @@ fn label_studios_coco_lies_on_the_upright_photo() {
         {"id": 1, "image_id": 1, "category_id": 1, "segmentation": [[0, 0, 4, 0, 4, 2, 0, 2]]},
         {"id": 2, "image_id": 1, "category_id": 2, "segmentation": [], "bbox": [6, 2, 2, 1]},
     ]));
-    (file["images"][0]["width"], file["images"][0]["height"]) = (4.into(), 8.into());
+    file["images"][0]["width"] = 4.into();
+    file["images"][0]["height"] = 8.into();
     file["info"] = json!({"contributor": "Label Studio"});
     for orientation in 5..=8 {
         let sandbox = folder("result.json", &file, &[]);

@@ -63,7 +63,8 @@ fn with_fixed_weights_the_direct_type_decides() {
 fn training_again_adds_and_never_duplicates() {
     let sandbox = Sandbox::new();
     sandbox.train_bands(&[]);
-    let (before, concepts) = (learned(&sandbox), sandbox.run(&["concepts"]));
+    let before = learned(&sandbox);
+    let concepts = sandbox.run(&["concepts"]);
     assert!(sandbox.run(&["train", "data", "--classic"]).contains("0 new photos, beside 12 known"));
     assert!(learned(&sandbox) == before && sandbox.run(&["concepts"]) == concepts);
     sandbox.band_dataset("more", &[("Вереск <&> \"x\"", PURPLE), ("SKY", SKY)], &[vec![1, 0], vec![0, 1]]);
@@ -88,7 +89,8 @@ fn an_existing_knowledge_base_is_refused_and_a_failed_start_leaves_none() {
 fn a_superclass_is_trained_alone_and_does_not_contradict_its_subclasses() {
     let photos = [vec![1, 0], vec![1, 1, 0], vec![1, 0, 0], vec![1, 0, 0, 0]];
     let labels = [("water", SEA), ("sky", SKY)];
-    let (alone, beside) = (Sandbox::new(), Sandbox::new());
+    let alone = Sandbox::new();
+    let beside = Sandbox::new();
     alone.band_dataset("water", &labels, &photos);
     alone.run(&["train", "water", "--classic", "--from-scratch", "--ontology", &repository("tbox/landscape.ofn")]);
     assert_eq!(top_down(&alone.annotate_bands(&[SKY, SEA])), ["Sky", "Water"]);

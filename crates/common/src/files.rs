@@ -6,7 +6,8 @@ use std::path::Path;
 use std::time::Duration;
 
 /// How the name of a temporary file starts and ends.
-const DRAFT: (&str, &str) = (".ontopic-", ".part");
+const DRAFT_PREFIX: &str = ".ontopic-";
+const DRAFT_SUFFIX: &str = ".part";
 /// Where there are no locks, a temporary file counts as left behind when it has not been written for so long.
 const DRAFT_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -29,7 +30,7 @@ pub fn beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
         _ = file.lock();
         if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
     };
-    let file = tempfile::Builder::new().prefix(DRAFT.0).suffix(DRAFT.1).make_in(folder, create)?;
+    let file = tempfile::Builder::new().prefix(DRAFT_PREFIX).suffix(DRAFT_SUFFIX).make_in(folder, create)?;
     if let Ok(old) = std::fs::metadata(path) {
         file.as_file().set_permissions(old.permissions())?;
     }
@@ -47,7 +48,7 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 /// Removes the temporary files that interrupted runs left in a folder, as far as it may.
 pub fn sweep(folder: &Path) {
     for entry in folder.read_dir().into_iter().flatten().flatten() {
-        if entry.file_name().to_str().is_some_and(|name| name.starts_with(DRAFT.0) && name.ends_with(DRAFT.1))
+        if entry.file_name().to_str().is_some_and(|name| name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX))
             && entry.file_type().is_ok_and(|kind| kind.is_file())
             && let Ok(file) = File::open(entry.path())
             && is_left_behind(&file)

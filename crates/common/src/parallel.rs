@@ -31,7 +31,8 @@ pub fn in_order<T: Send, R: Send, E>(
 ) -> Result<(), E> {
     let pool = pool();
     pool.in_place_scope_fifo(|scope| {
-        let (mut pending, work) = (VecDeque::new(), &work);
+        let mut pending = VecDeque::new();
+        let work = &work;
         loop {
             for item in items.by_ref().take(AHEAD * pool.current_num_threads() - pending.len()) {
                 let (sender, receiver) = mpsc::sync_channel(1);

@@ -61,10 +61,12 @@ impl Error {
 
 /// What SQLite calls while a file is locked, with the number of earlier calls. It tells whether to try again.
 fn waiter(path: PathBuf) -> impl FnMut(i32) -> bool + Send {
-    let (mut start, mut told) = (Instant::now(), false);
+    let mut start = Instant::now();
+    let mut told = false;
     move |calls| {
         if calls == 0 {
-            (start, told) = (Instant::now(), false);
+            start = Instant::now();
+            told = false;
         }
         if start.elapsed() > SILENCE && !std::mem::replace(&mut told, true) {
             tell_of_wait(path.display());
@@ -135,7 +137,8 @@ impl Schema {
 
     /// The format that has the tables of a file. A restored SQL dump has nothing else to tell it by.
     fn recognise(&self, connection: &Connection) -> Sql<Option<usize>> {
-        let (found, model) = (shape(connection)?, Connection::open_in_memory()?);
+        let found = shape(connection)?;
+        let model = Connection::open_in_memory()?;
         for (format, step) in (1..).zip(self.migrations) {
             model.execute_batch(step)?;
             if shape(&model)? == found {
@@ -168,7 +171,9 @@ impl Database {
     fn format(&self) -> Result<(usize, bool), Error> {
         let sql = "SELECT * FROM pragma_application_id, pragma_user_version, pragma_schema_version";
         let header: Option<(i64, i64, i64)> = self.checked(self.row(sql, [], |row| row.try_into()))?;
-        let (path, schema, supported) = (self.path.clone(), self.schema, self.schema.migrations.len());
+        let path = self.path.clone();
+        let schema = self.schema;
+        let supported = self.schema.migrations.len();
         match header.unwrap_or_default() {
             (0, 0, 0) => Ok((0, false)),
             (0, 0, _) => match self.checked(schema.recognise(&self.connection))? {
@@ -205,7 +210,8 @@ impl Database {
     /// it was empty. Without a `COMMIT`, nothing changes.
     pub fn begin_writing(&self) -> Result<bool, Error> {
         self.execute("BEGIN IMMEDIATE")?;
-        let (Schema { application, migrations, .. }, (found, is_stamped)) = (self.schema, self.format()?);
+        let Schema { application, migrations, .. } = self.schema;
+        let (found, is_stamped) = self.format()?;
         for step in &migrations[found..] {
             self.execute(step)?;
         }

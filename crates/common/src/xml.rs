@@ -7,7 +7,8 @@ const NESTING_LIMIT: usize = 100;
 
 /// The tree parser recurses, so depth is checked before it.
 pub fn is_too_deep(text: &str) -> bool {
-    let (mut reader, mut depth) = (quick_xml::Reader::from_str(text), 0_usize);
+    let mut reader = quick_xml::Reader::from_str(text);
+    let mut depth = 0_usize;
     while depth <= NESTING_LIMIT {
         match reader.read_event() {
             Ok(Event::Start(_)) => depth += 1,

@@ -113,7 +113,8 @@ impl Layout {
             dataset.items.push(Item { photos: vec![photo.clone()], truth: Truth::Mask(mask.path, legend.clone()) });
         }
         if let Some(first) = photos.iter().find(|photo| !paired.contains(&photo.path)) {
-            let (count, first) = (photos.len() - paired.len(), first.path.display());
+            let count = photos.len() - paired.len();
+            let first = first.path.display();
             dataset.notes.push(format!("photos without a mask, passed over: {count}, starting with {first}"));
         }
         Ok(dataset)

@@ -74,7 +74,9 @@ impl Item {
             let values = transparent.iter().map(|&hidden| hidden.into()).collect();
             let hidden = LabelMask { width: transparent.width(), height: transparent.height(), values };
             let hidden = hidden.resized(mask.width, mask.height).values;
-            mask.values.iter_mut().zip(hidden).filter(|(_, hidden)| *hidden > 0).for_each(|(value, _)| *value = 0);
+            for (value, _) in mask.values.iter_mut().zip(hidden).filter(|(_, hidden)| *hidden > 0) {
+                *value = 0;
+            }
         }
         Ok(Labelled { path, id, photo, mask, empty_shapes })
     }
@@ -156,7 +158,8 @@ fn paint(layers: &[Layer], photo: &Photo, orientation: Orientation) -> Result<(L
             fits.and_then(|turn| if drawn == size { Ok(turn) } else { Err(Fault::WrongSize { drawn, photo: size }) });
         to_upright = fits.map_err(|fault| fault.at_annotation(&layer.file, &layer.name))?;
     }
-    let (mut mask, mut empty_shapes) = (LabelMask::new(size.0, size.1), 0);
+    let mut mask = LabelMask::new(size.0, size.1);
+    let mut empty_shapes = 0;
     for layer in layers {
         for (name, value, shape) in &layer.shapes {
             let painted = shape.paint(&mut mask, *value).map_err(|fault| fault.at_annotation(&layer.file, name))?;

@@ -14,7 +14,8 @@ pub const UNKNOWN: &str = "Unknown";
 ///
 /// Everything else tells labels apart, accents and emoji included. So does a break between digits: `1-12` is not `11-2`.
 pub fn label_key(label: &str) -> String {
-    let (mut key, mut after_break) = (String::new(), false);
+    let mut key = String::new();
+    let mut after_break = false;
     for c in label.nfkc().flat_map(char::to_lowercase) {
         match c {
             // Soft hyphen, zero-width space, direction marks, emoji presentation, byte order mark.

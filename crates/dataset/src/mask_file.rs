@@ -107,15 +107,27 @@ impl Painting {
         let mut painting = Self { size: (frame.width, frame.height), orientation, stretches: Vec::new() };
         for row in samples.chunks(frame.line_size).take(frame.height as usize) {
             match frame.bit_depth {
-                _ if !single => row.chunks(channels).for_each(|pixel| painting.push(Ink::of(pixel, most_opaque), 1)),
-                BitDepth::Sixteen => {
-                    row.as_chunks().0.iter().for_each(|&grey| painting.push(Ink::Grey(u16::from_be_bytes(grey)), 1));
+                _ if !single => {
+                    for pixel in row.chunks(channels) {
+                        painting.push(Ink::of(pixel, most_opaque), 1);
+                    }
                 }
-                BitDepth::Eight => row.chunk_by(u8::eq).for_each(|same| painting.push(ink(same[0]), same.len() as u32)),
+                BitDepth::Sixteen => {
+                    for &grey in row.as_chunks().0 {
+                        painting.push(Ink::Grey(u16::from_be_bytes(grey)), 1);
+                    }
+                }
+                BitDepth::Eight => {
+                    for same in row.chunk_by(u8::eq) {
+                        painting.push(ink(same[0]), same.len() as u32);
+                    }
+                }
                 depth => {
                     let bits = depth as usize;
                     let value = |x: usize| (row[x * bits / 8] << (x * bits % 8)) >> (8 - bits);
-                    (0..frame.width as usize).for_each(|x| painting.push(ink(value(x)), 1));
+                    for x in 0..frame.width as usize {
+                        painting.push(ink(value(x)), 1);
+                    }
                 }
             }
         }
@@ -132,7 +144,9 @@ impl Painting {
     /// Each ink with its number of pixels, the commonest first.
     fn inks(&self) -> Vec<(Ink, u32)> {
         let mut counts = FxHashMap::default();
-        self.stretches.iter().for_each(|&(ink, length)| *counts.entry(ink).or_default() += length);
+        for &(ink, length) in &self.stretches {
+            *counts.entry(ink).or_default() += length;
+        }
         let mut inks: Vec<_> = counts.into_iter().collect();
         inks.sort_unstable_by_key(|&(ink, count)| (Reverse(count), ink));
         inks
@@ -141,7 +155,9 @@ impl Painting {
     fn to_mask(&self, value: impl Fn(Ink) -> u16) -> LabelMask {
         let (width, height) = self.size;
         let mut values = Vec::with_capacity(width as usize * height as usize);
-        self.stretches.iter().for_each(|&(ink, length)| values.resize(values.len() + length as usize, value(ink)));
+        for &(ink, length) in &self.stretches {
+            values.resize(values.len() + length as usize, value(ink));
+        }
         LabelMask { width, height, values }.oriented(self.orientation)
     }
 }
@@ -260,7 +276,8 @@ impl Legend {
             shown.push(format!("and {} more, as JPEG or a soft brush would leave", unlisted.len() - SHOWN));
         }
         let (kind, form) = if by_color { ("colours", "name r g b") } else { ("values", "number name") };
-        let (list, shown) = (self.list.display(), shown.join("; "));
+        let list = self.list.display();
+        let shown = shown.join("; ");
         let message =
             format!("unknown {kind} {shown}; name them in {list}, whose lines may be \"{form}\", or repaint them");
         Err(Fault::Unlisted(message).at(path))

@@ -97,7 +97,8 @@ fn scan(points: &[Point], offset: f64, lift: f64, height: u32, mut span: impl Fn
         .collect();
     waiting.sort_by_key(|(rows, ..)| -rows.start);
 
-    let (mut active, mut crossings) = (Vec::new(), Vec::new());
+    let mut active = Vec::new();
+    let mut crossings = Vec::new();
     let mut y = waiting.last().map_or(0, |(rows, ..)| rows.start);
     while !(waiting.is_empty() && active.is_empty()) {
         active.extend(std::iter::from_fn(|| waiting.pop_if(|(rows, ..)| rows.start == y)));
@@ -106,7 +107,9 @@ fn scan(points: &[Point], offset: f64, lift: f64, height: u32, mut span: impl Fn
             |[x0, y0]: Point, slope: f64| x0 + (y as f64 + offset - y0) * slope + lift * slope.clamp(-1.0, 1.0);
         crossings.extend(active.iter().map(|&(_, top, slope)| crossing(top, slope)));
         crossings.sort_unstable_by(f64::total_cmp);
-        crossings.as_chunks().0.iter().for_each(|&[from, to]| span(y, from, to));
+        for &[from, to] in crossings.as_chunks().0 {
+            span(y, from, to);
+        }
         y += 1;
         active.retain(|(rows, ..)| rows.end > y);
     }

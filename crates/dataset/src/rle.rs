@@ -27,7 +27,9 @@ pub enum RleError {
 /// The runs of pixels that are inside (`true`) or outside a mask.
 pub fn runs(pixels: impl IntoIterator<Item = bool>) -> Vec<u32> {
     let mut runs = Vec::new();
-    pixels.into_iter().for_each(|inside| extend(&mut runs, inside, 1));
+    for inside in pixels {
+        extend(&mut runs, inside, 1);
+    }
     runs
 }
 
@@ -78,7 +80,8 @@ pub fn compress_coco(runs: &[u32]) -> String {
 /// The inverse of [`compress_coco`].
 pub fn decompress_coco(text: &str) -> Result<Vec<u32>, RleError> {
     let mut runs = Vec::new();
-    let (mut value, mut shift) = (0_i64, 0);
+    let mut value = 0_i64;
+    let mut shift = 0;
     for character in text.bytes() {
         let digit = character.checked_sub(b'0').filter(|&digit| digit < 64 && shift < 40).ok_or(RleError::Invalid)?;
         value |= i64::from(digit & 0x1F) << shift;
@@ -87,7 +90,8 @@ pub fn decompress_coco(text: &str) -> Result<Vec<u32>, RleError> {
             value -= i64::from(digit & 0x10 != 0) << shift;
             value += if runs.len() > 2 { i64::from(runs[runs.len() - 2]) } else { 0 };
             runs.push(u32::try_from(value).map_err(|_| RleError::Invalid)?);
-            (value, shift) = (0, 0);
+            value = 0;
+            shift = 0;
         }
     }
     if shift == 0 { Ok(runs) } else { Err(RleError::Truncated) }
@@ -114,7 +118,8 @@ pub fn decode_brush(bytes: &[u8], pixels: u64) -> Result<Vec<u32>, RleError> {
     let sample_bits = read(5)? + 1;
     let length_bits = [read(4)? + 1, read(4)? + 1, read(4)? + 1, read(4)? + 1];
 
-    let (mut runs, mut at) = (Vec::new(), 0);
+    let mut runs = Vec::new();
+    let mut at = 0;
     while at < samples {
         let repeats = read(1)? == 1;
         let choice = read(2)? as usize;

@@ -67,7 +67,8 @@ impl Runs {
     pub fn stretches(&self) -> impl Iterator<Item = Stretch> {
         let mut runs = self.runs.iter().copied();
         let (mut x, mut y) = (0, 0);
-        let (mut label, mut left) = (0, 0);
+        let mut label = 0;
+        let mut left = 0;
         std::iter::from_fn(move || {
             while left == 0 {
                 (label, left) = runs.next()?;

@@ -47,7 +47,11 @@ impl Shape {
         let mut brush = Brush { mask, value, painted: false };
         match self {
             Self::NoArea => {}
-            Self::Polygons(polygons, rule) => polygons.iter().for_each(|points| brush.polygon(points, *rule)),
+            Self::Polygons(polygons, rule) => {
+                for points in polygons {
+                    brush.polygon(points, *rule);
+                }
+            }
             Self::Percent { points, pivot, degrees } => {
                 let in_pixels = |&[x, y]: &Point| [x * f64::from(size.0) / 100.0, y * f64::from(size.1) / 100.0];
                 brush

@@ -23,7 +23,8 @@ pub struct ABox {
 
 impl ABox {
     pub(super) fn new(reasoner: &Reasoner) -> Self {
-        let (graph, reasoner) = (Graph::clone(&reasoner.base), reasoner.clone());
+        let graph = Graph::clone(&reasoner.base);
+        let reasoner = reasoner.clone();
         Self { reasoner, graph, nodes: Vec::new(), assertions: Vec::new(), replay: OnceLock::new() }
     }
 

@@ -73,7 +73,9 @@ impl Names {
         let mut order: Vec<_> = [ClassId::THING, ClassId::NOTHING].into_iter().chain(reasoner.classes()).collect();
         order[2..].sort_by_key(|&class| reasoner.class_iri(class));
         let mut ranks = vec![0; order.len()];
-        order.iter().zip(0..).for_each(|(class, rank)| ranks[class.index()] = rank);
+        for (class, rank) in order.iter().zip(0..) {
+            ranks[class.index()] = rank;
+        }
         let texts = order.iter().map(|&class| full_iri(reasoner.class_iri(class))).collect();
         Self { order, ranks, texts }
     }

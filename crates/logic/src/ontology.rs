@@ -41,7 +41,8 @@ impl Ontology {
     }
 
     fn collect(read: impl FnOnce(&mut syntax::Sink) -> Result<Arc<Source>>) -> Result<Self> {
-        let (mut axioms, mut sources) = (Vec::new(), Vec::new());
+        let mut axioms = Vec::new();
+        let mut sources = Vec::new();
         let root = read(&mut |axiom, source| {
             axioms.push(axiom);
             sources.push(source.clone());
@@ -65,7 +66,8 @@ impl Ontology {
     /// Removes the axioms that `keep` refuses.
     pub fn retain(&mut self, keep: impl FnMut(&Axiom) -> bool) {
         let kept: Vec<bool> = self.axioms.iter().map(keep).collect();
-        let (mut axioms, mut sources) = (kept.iter(), kept.iter());
+        let mut axioms = kept.iter();
+        let mut sources = kept.iter();
         self.axioms.retain(|_| axioms.next() == Some(&true));
         self.sources.retain(|_| sources.next() == Some(&true));
     }

@@ -44,7 +44,8 @@ impl Reasoner {
 
     /// OWL 2 EL asks that the last property of a chain has the ranges of the property that the chain implies.
     fn check_chain_ranges(&self) -> Result<()> {
-        let (index, roles) = (&self.index, &self.index.terms.roles);
+        let index = &self.index;
+        let roles = &self.index.terms.roles;
         for chain in &roles.chains {
             let ranges = || roles[chain.result].ranges.iter();
             if ranges().all(|range| roles.is_below(chain.second, range.role)) {

@@ -55,7 +55,9 @@ pub(super) fn cmyk_to_srgb(inks: &[u8], profile: Option<&[u8]>) -> Vec<u8> {
 
 /// Full-range YCbCr, as JFIF defines it, in 16-bit fixed point.
 pub(super) fn ycbcr_to_rgb([y, cb, cr]: [u8; 3]) -> [u8; 3] {
-    let (y, cb, cr) = ((i32::from(y) << 16) + (1 << 15), i32::from(cb) - 128, i32::from(cr) - 128);
+    let y = (i32::from(y) << 16) + (1 << 15);
+    let cb = i32::from(cb) - 128;
+    let cr = i32::from(cr) - 128;
     [y + 91_881 * cr, y - 22_554 * cb - 46_802 * cr, y + 116_130 * cb].map(|value| (value >> 16).clamp(0, 255) as u8)
 }
 

@@ -99,7 +99,8 @@ pub fn find(inputs: &[PathBuf]) -> Found {
 }
 
 fn collect(entries: &mut dyn Iterator<Item = Entry>) -> Found {
-    let (mut found, mut seen) = (Found::default(), HashSet::new());
+    let mut found = Found::default();
+    let mut seen = HashSet::new();
     for entry in entries {
         match entry {
             Entry::Photo(photo) if seen.insert(photo.path.clone()) => found.photos.push(photo),
@@ -129,7 +130,8 @@ pub fn walk<'a>(inputs: &'a [PathBuf], exclusions: &Exclusions) -> impl Iterator
 }
 
 fn without_exports(inputs: &[PathBuf], exclusions: Exclusions) -> impl Iterator<Item = Entry> + Send + '_ {
-    let (mut exports, named) = (Exports::default(), inputs.iter().collect::<HashSet<_>>());
+    let mut exports = Exports::default();
+    let named = inputs.iter().collect::<HashSet<_>>();
     inputs.iter().flat_map(move |input| Walk::new(input, exclusions.clone())).filter(move |entry| match entry {
         Entry::Photo(photo) => named.contains(&photo.path) || !exports.contains(&photo.path),
         _ => true,
@@ -152,7 +154,8 @@ impl<'a> Walk<'a> {
     }
 
     fn enter(&mut self, entry: &DirEntry) -> Option<Entry> {
-        let (path, is_input) = (entry.path(), entry.depth() == 0);
+        let path = entry.path();
+        let is_input = entry.depth() == 0;
         let is_private = holds_copies(path) || entry.path_is_symlink() && holds_copies(&ledger::real(path));
         if !(is_private || self.exclusions.matches(path) || !is_input && has_dot(path)) {
             let folder = Folder::list(path);
@@ -168,7 +171,9 @@ impl<'a> Walk<'a> {
     }
 
     fn examine(&self, entry: DirEntry) -> Option<Entry> {
-        let (path, is_input, folder) = (entry.path(), entry.depth() == 0, &self.folders[entry.depth()]);
+        let path = entry.path();
+        let is_input = entry.depth() == 0;
+        let folder = &self.folders[entry.depth()];
         if self.exclusions.matches(path) {
             return is_input.then(|| Entry::Error(Fault::Excluded.at(path)));
         }
@@ -226,7 +231,8 @@ fn starts_like_a_photo(path: &Path) -> bool {
 }
 
 fn unreadable(input: &Path, error: walkdir::Error) -> Option<Entry> {
-    let (path, is_input) = (error.path().unwrap_or(input).to_owned(), error.depth() == 0);
+    let path = error.path().unwrap_or(input).to_owned();
+    let is_input = error.depth() == 0;
     // A link to an ancestor has no error of the system's.
     let error = error.into_io_error()?;
     let is_circular_link = !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied)

@@ -37,7 +37,9 @@ impl Raster {
         if channels.is_multiple_of(2) {
             transparent = remove_alpha(&mut samples, channels)?.map(|mask| {
                 let mut mask = resample::<U8>(&mask, size, None, target);
-                mask.iter_mut().for_each(|value| *value = if *value < 128 { 0 } else { 255 });
+                for value in &mut mask {
+                    *value = if *value < 128 { 0 } else { 255 };
+                }
                 GrayImage::from_raw(target.0, target.1, mask).expect("sizes agree")
             });
         }
@@ -57,7 +59,8 @@ fn remove_alpha(samples: &mut Vec<u8>, channels: usize) -> Result<Option<Vec<u8>
         for (pixel, hidden) in mask.iter_mut().enumerate() {
             let (from, to) = (pixel * (COLORS + 1), pixel * COLORS);
             if samples[from + COLORS] < LEAST_OPACITY {
-                (any, *hidden) = (true, 255);
+                any = true;
+                *hidden = 255;
                 samples[to..to + COLORS].fill(128);
             } else {
                 samples.copy_within(from..from + COLORS, to);

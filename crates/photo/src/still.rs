@@ -20,7 +20,8 @@ pub(super) fn decode_jxl(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
 }
 
 fn read(mut decoder: impl ImageDecoder, side: u32) -> Result<Raster, Fault> {
-    let (size, color) = (decoder.dimensions(), decoder.color_type());
+    let size = decoder.dimensions();
+    let color = decoder.color_type();
     check_size(size.0, size.1)?;
     let _turn = take_turn(decoder.total_bytes());
     let profile = decoder.icc_profile().ok().flatten();

@@ -49,7 +49,8 @@ impl Folder {
         let found = photo::originals(&[path.into()]);
         notes.skipped.extend(found.errors.into_iter().map(Error::from));
         notes.warnings.extend((!found.unread.is_empty()).then_some(Warning::Unread(found.unread)));
-        let (mut examples, mut loose) = (Vec::new(), Vec::new());
+        let mut examples = Vec::new();
+        let mut loose = Vec::new();
         for photo in found.photos {
             let parts: Vec<_> = photo.relative.iter().map(|part| part.to_string_lossy()).collect();
             match parts.as_slice() {
@@ -83,7 +84,8 @@ impl Folder {
         let table = Table::read(&path, &[CLASS], "class and any of wordnet30, size and description")?;
         let known: Vec<_> = classes.iter().map(|class| key(class)).collect();
         for (line, cells) in &table.rows {
-            let (name, synset) = (table.cell(cells, CLASS), table.cell(cells, SYNSET));
+            let name = table.cell(cells, CLASS);
+            let synset = table.cell(cells, SYNSET);
             if !known.contains(&key(name)) {
                 notes.warnings.push(Warning::UnusedRow {
                     path: path.clone(),

@@ -16,7 +16,8 @@ const TRIALS: usize = 500;
 /// The tree's share of the weights, unless its own rank clearly better.
 const TREE_SHARE: f32 = 0.3;
 /// With the embedding, the least and the most that [`Metric::reach`] may be, whatever the references are like.
-const EMBEDDING_REACH: (f32, f32) = (0.55, 0.75);
+const LEAST_EMBEDDING_REACH: f32 = 0.55;
+const MOST_EMBEDDING_REACH: f32 = 0.75;
 
 /// How the decision tree fared.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -124,7 +125,11 @@ impl Metric {
         let gaps: Vec<f32> = sample(references.iter().copied(), TRIALS).par_iter().filter_map(nearest).collect();
         let Spread { mean, deviation } = Spread::of(gaps.iter().copied());
         let reach = if gaps.is_empty() { f32::MAX } else { mean + 3.0 * deviation.max(mean / 6.0) };
-        if self.weights.len() > Descriptor::CLASSIC { reach.clamp(EMBEDDING_REACH.0, EMBEDDING_REACH.1) } else { reach }
+        if self.weights.len() > Descriptor::CLASSIC {
+            reach.clamp(LEAST_EMBEDDING_REACH, MOST_EMBEDDING_REACH)
+        } else {
+            reach
+        }
     }
 
     /// Whether the first weights beat the second in a sign test at 5 %, on whether a photo is nearest to the mean of the
@@ -137,7 +142,8 @@ impl Metric {
             sample(members.flat_map(|(class, members)| (0..members.len()).map(move |member| (class, member))), TRIALS);
         let outcomes: Vec<[bool; 2]> = (trials.into_par_iter())
             .map(|(class, member)| {
-                let (photo, members) = (&classes[class][member].white, &classes[class]);
+                let photo = &classes[class][member].white;
+                let members = &classes[class];
                 let rest = members[..member].iter().chain(&members[member + 1..]).map(|point| &point.white);
                 let own = photo.angles(&Descriptors::mean(rest));
                 let others: Vec<_> =

@@ -122,7 +122,9 @@ impl<'a> Comparison<'a> {
     pub fn classes(&self, weights: &[f32], method: Method) -> Vec<RankedClass<'a>> {
         let references = self.references(weights);
         let mut ranks = vec![Vec::new(); self.means.len()];
-        references.iter().enumerate().for_each(|(rank, ranked)| ranks[ranked.reference.class_index].push(rank));
+        for (rank, ranked) in references.iter().enumerate() {
+            ranks[ranked.reference.class_index].push(rank);
+        }
         let mut order: Vec<usize> = (0..ranks.len()).collect();
         order.sort_by_key(|&class| ranks[class][0]);
 
@@ -166,7 +168,8 @@ impl Gallery {
         network: Option<&Network>,
     ) -> Result<Ranking<'_>, Error> {
         let (cutout, descriptors) = describe(photo, roi, self.needed(network)?)?;
-        let (comparison, metric) = (Comparison::new(self, &descriptors), self.metric());
+        let comparison = Comparison::new(self, &descriptors);
+        let metric = self.metric();
         let mut references = comparison.references(&metric.weights);
         references.truncate(ANSWERS);
         let classes = comparison.classes(&metric.weights, method);

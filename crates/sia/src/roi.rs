@@ -51,7 +51,8 @@ impl Roi {
             let start = scale(start).min(to - 1);
             (start, scale(end).max(start + 1))
         };
-        let (across, down) = (axis(self.x, self.end()[0], from.0, to.0), axis(self.y, self.end()[1], from.1, to.1));
+        let across = axis(self.x, self.end()[0], from.0, to.0);
+        let down = axis(self.y, self.end()[1], from.1, to.1);
         Self::between([across.0, down.0], [across.1, down.1])
     }
 }

@@ -28,7 +28,8 @@ impl Subject {
     pub fn new(image: &RgbImage, mask: &GrayImage) -> Self {
         let (mut start, mut end) = ([u32::MAX; 2], [0; 2]);
         for (x, y, _) in mask.enumerate_pixels().filter(|(_, _, value)| value.0 != [0]) {
-            (start, end) = ([start[0].min(x), start[1].min(y)], [end[0].max(x + 1), end[1].max(y + 1)]);
+            start = [start[0].min(x), start[1].min(y)];
+            end = [end[0].max(x + 1), end[1].max(y + 1)];
         }
         let bounds = Roi::between(start, end);
         if bounds.area() == 0 || mask.dimensions() != image.dimensions() {
@@ -39,7 +40,9 @@ impl Subject {
             let mut pixels = crop(image, bounds);
             let fade = |own: u8, blank: u8| (share * f32::from(own) + (1.0 - share) * f32::from(blank)) as u8;
             let background = pixels.pixels_mut().zip(mask.iter()).filter(|(_, value)| **value == 0);
-            background.for_each(|(pixel, _)| pixel.apply2(&BLANK, fade));
+            for (pixel, _) in background {
+                pixel.apply2(&BLANK, fade);
+            }
             reduced(&pixels, SIDE)
         });
         let mask = resize_mask(&mask, pixels.width(), pixels.height());

@@ -56,7 +56,9 @@ impl Table {
                 self.fault(*line, "there are more cells than columns; put quotes around text that holds the separator")
             );
         }
-        self.rows.iter_mut().for_each(|(_, cells)| cells.resize(width, String::new()));
+        for (_, cells) in &mut self.rows {
+            cells.resize(width, String::new());
+        }
         Ok(self)
     }
 

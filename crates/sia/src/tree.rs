@@ -61,7 +61,9 @@ impl Tree {
         }
         let deepest: u32 = tests.iter().map(|&(_, depth)| depth).max()?;
         let mut weights = vec![0.0; features];
-        tests.iter().for_each(|&(feature, depth)| weights[feature] += (deepest + 1 - depth) as f32);
+        for &(feature, depth) in &tests {
+            weights[feature] += (deepest + 1 - depth) as f32;
+        }
         let total: f32 = weights.iter().sum();
         Some(weights.iter().map(|weight| weight / total).collect())
     }
@@ -122,7 +124,9 @@ fn best_test(pairs: &[&Pair], feature: usize, similar: usize) -> Option<Test> {
     values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let total = values.len();
     let least = (total / 20).clamp(LEAST_LEAF, 25);
-    let (mut similar_below, mut choices, mut best) = (0, 0.0_f32, (f32::INFINITY, 0));
+    let mut similar_below = 0;
+    let mut choices = 0.0_f32;
+    let mut best = (f32::INFINITY, 0);
     for below in 1..total {
         similar_below += usize::from(values[below - 1].1);
         if below >= least && total - below >= least && values[below - 1].0 < values[below].0 {
@@ -147,7 +151,8 @@ fn expected_errors(wrong: f64, total: f64) -> f64 {
     if wrong == 0.0 {
         return total * (1.0 - CONFIDENCE.powf(1.0 / total));
     }
-    let (rate, square) = ((wrong + 0.5) / total, DEVIATE * DEVIATE);
+    let rate = (wrong + 0.5) / total;
+    let square = DEVIATE * DEVIATE;
     let margin = DEVIATE * (rate * (1.0 - rate) / total + square / (4.0 * total * total)).sqrt();
     total * (rate + square / (2.0 * total) + margin) / (1.0 + square / total)
 }

@@ -41,14 +41,18 @@ impl Whitening {
             {
                 let offset = difference(member.get(descriptor), mean.get(descriptor));
                 for (row, scale) in scatter.chunks_mut(width).zip(&offset) {
-                    row.iter_mut().zip(&offset).for_each(|(sum, value)| *sum += scale * value);
+                    for (sum, value) in row.iter_mut().zip(&offset) {
+                        *sum += scale * value;
+                    }
                 }
             }
             // Embeddings are compared by their angle as it is, which also means something in a gallery of one class.
             let is_embedding = descriptor == Descriptor::Embedding;
             let prior = if is_embedding { EMBEDDING_PRIOR_PHOTOS } else { PRIOR_PHOTOS };
             let variance = scatter.iter().step_by(width + 1).sum::<f32>() / (width * freedom) as f32;
-            scatter.iter_mut().step_by(width + 1).for_each(|diagonal| *diagonal += prior * variance.max(1e-6));
+            for diagonal in scatter.iter_mut().step_by(width + 1) {
+                *diagonal += prior * variance.max(1e-6);
+            }
             values.extend(centre.iter().map(|&value| if is_embedding { 0.0 } else { value }));
             values.extend(cholesky(scatter, width));
         }

@@ -60,7 +60,8 @@ mod tests {
     fn tiles_overlap_and_each_pixel_is_decided_by_one_that_sees_it() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
-            let (length, side) = (random.u32(1..3000), random.u32(LEAST_TILE_SIDE..700));
+            let length = random.u32(1..3000);
+            let side = random.u32(LEAST_TILE_SIDE..700);
             let spans = Span::all(length, side);
             assert!(spans.iter().flat_map(|span| span.owned.clone()).eq(0..length));
             for span in &spans {

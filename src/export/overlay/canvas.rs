@@ -44,7 +44,9 @@ impl Text {
     /// What is wider than `room` ends in an ellipsis.
     pub fn new(text: &str, size: f32, bold: bool, room: f32) -> Self {
         let font = &FONTS[usize::from(bold)];
-        let (scaled, mut glyphs, mut width) = (font.as_scaled(size), Vec::<Glyph>::new(), 0.0);
+        let scaled = font.as_scaled(size);
+        let mut glyphs = Vec::<Glyph>::new();
+        let mut width = 0.0;
         // Capitals are centred on the origin.
         let place = |id: ab_glyph::GlyphId, x: f32| id.with_scale_and_position(size, point(x, (0.315 * size).round()));
         for id in text.chars().map(|letter| font.glyph_id(if letter.is_control() { ' ' } else { letter })) {

@@ -32,14 +32,17 @@ impl Legend {
         let scenes = Text::new(&scenes, 1.15 * em, true, 0.8 * room);
         let file = subject.annotation.path.file_name().unwrap_or_default().to_string_lossy();
         let file = Text::new(&file, 0.9 * em, false, room - scenes.width - 2.0 * em);
-        let (mut entries, mut x, mut row) = (Vec::new(), 0.0, 0);
+        let mut entries = Vec::new();
+        let mut x = 0.0;
+        let mut row = 0;
         for (concept, share) in subject.legend() {
             let concept = subject.domain.concept(concept);
             let name = Text::new(&concept.name, em, false, room / 2.0);
             let percent = Text::new(&format!("{:.1} %", 100.0 * share), em, false, room);
             let length = 1.5 * em + name.width + percent.width;
             if x + length > room {
-                (x, row) = (0.0, row + 1);
+                x = 0.0;
+                row += 1;
             }
             entries.push(Entry { colour: concept.colour, share, name, percent, x, row });
             x += length + 1.3 * em;
@@ -56,7 +59,8 @@ impl Legend {
     }
 
     pub fn draw(&self, canvas: &mut RgbImage, top: f32) {
-        let (em, width) = (self.em, canvas.width() as f32);
+        let em = self.em;
+        let width = canvas.width() as f32;
         self.scenes.draw(canvas, em, top + 1.35 * em, INK);
         self.file.draw(canvas, width - em - self.file.width, top + 1.35 * em, FAINT_INK);
         let mut start = em;
@@ -65,7 +69,8 @@ impl Legend {
             let bar = Rect { x: start, y: (top + 2.5 * em).round(), width: (length - 2.0).max(1.0), height: 0.5 * em };
             canvas::fill(canvas, bar, bar.width.min(4.0) / 2.0, entry.colour, 1.0);
             start += length;
-            let (x, middle) = (em + entry.x, top + self.middle(entry.row));
+            let x = em + entry.x;
+            let middle = top + self.middle(entry.row);
             canvas::swatch(canvas, x, middle.round(), 0.8 * em, entry.colour);
             entry.name.draw(canvas, x + 1.1 * em, middle, INK);
             entry.percent.draw(canvas, x + 1.5 * em + entry.name.width, middle, FAINT_INK);

@@ -15,7 +15,8 @@ use legend::Legend;
 /// A smaller photo is enlarged to this longer side, so that there is room for names.
 const LEAST_SIDE: u32 = 768;
 /// The least width and height of the space for the photo, which is centred in it.
-const LEAST_SPACE: (u32, u32) = (512, 48);
+const LEAST_SPACE_WIDTH: u32 = 512;
+const LEAST_SPACE_HEIGHT: u32 = 48;
 const TINT: f32 = 0.36;
 
 impl crate::Annotation {
@@ -35,7 +36,7 @@ pub(super) fn png(subject: &Subject) -> Result<Vec<u8>, Error> {
     let (width, height) = picture.dimensions();
     paint(&mut picture, subject, &subject.regions_at((width, height))?);
 
-    let space = (width.max(LEAST_SPACE.0), height.max(LEAST_SPACE.1));
+    let space = (width.max(LEAST_SPACE_WIDTH), height.max(LEAST_SPACE_HEIGHT));
     let em = (10.0 + space.0 as f32 / 110.0).round();
     let legend = Legend::new(subject, space.0 as f32, em);
     let mut canvas = RgbImage::from_pixel(space.0, space.1 + legend.height(), Rgb(GROUND));
@@ -61,12 +62,16 @@ fn paint(picture: &mut RgbImage, subject: &Subject, regions: &[u16]) {
     let near = |at: usize, end: usize| at.saturating_sub(2)..end.min(at + 3);
     let mut mixed = vec![false; width];
     for (y, row) in picture.chunks_exact_mut(3 * width).enumerate() {
-        let (own, rows) =
-            (&regions[y * width..][..width], &regions[near(y, height).start * width..near(y, height).end * width]);
+        let own = &regions[y * width..][..width];
+        let rows = &regions[near(y, height).start * width..near(y, height).end * width];
         // Only near a column in which the region changes can there be a border.
-        mixed.iter_mut().zip(own.windows(2)).for_each(|(mixed, pair)| *mixed = pair[0] != pair[1]);
+        for (mixed, pair) in mixed.iter_mut().zip(own.windows(2)) {
+            *mixed = pair[0] != pair[1];
+        }
         for other in rows.chunks_exact(width) {
-            mixed.iter_mut().zip(own.iter().zip(other)).for_each(|(mixed, (own, other))| *mixed |= own != other);
+            for (mixed, (own, other)) in mixed.iter_mut().zip(own.iter().zip(other)) {
+                *mixed |= own != other;
+            }
         }
         for (x, pixel) in row.as_chunks_mut().0.iter_mut().enumerate() {
             let (colour, tint, line) = styles[usize::from(own[x])];

@@ -15,8 +15,11 @@ const NAME_FROM: f32 = 0.005;
 
 /// Draws the names. The photo lies in `frame`.
 pub fn draw(canvas: &mut RgbImage, subject: &Subject, frame: Rect, em: f32) {
-    let (annotation, domain, map) = (subject.annotation, subject.domain, &subject.annotation.map);
-    let (depths, mut spots) = (depths(map), vec![Vec::new(); map.count()]);
+    let annotation = subject.annotation;
+    let domain = subject.domain;
+    let map = &subject.annotation.map;
+    let depths = depths(map);
+    let mut spots = vec![Vec::new(); map.count()];
     for run in map.runs().filter(|run| run.y.is_multiple_of(2)) {
         spots[run.region].extend(run.columns.step_by(2).map(|x| (x as f32 + 0.5, run.y as f32 + 0.5)));
     }
@@ -51,7 +54,8 @@ pub fn draw(canvas: &mut RgbImage, subject: &Subject, frame: Rect, em: f32) {
         let Some((_, spot)) = free.map(|spot| (merit(&spot), spot)).max_by(|a, b| a.0.total_cmp(&b.0)) else {
             continue;
         };
-        let (rect, middle) = (around(spot), around(spot).y + height / 2.0);
+        let rect = around(spot);
+        let middle = around(spot).y + height / 2.0;
         canvas::fill(canvas, rect, height / 2.0, GROUND, 0.82);
         canvas::swatch(canvas, rect.x + 0.45 * em, middle, 0.7 * em, domain.concept(region.concept).colour);
         text.draw(canvas, rect.x + 1.45 * em, middle, INK);
@@ -69,7 +73,8 @@ fn name(region: &Region, domain: &Domain) -> String {
 
 /// Each pixel's city-block distance from the edge of its region.
 fn depths(map: &Partition) -> Vec<u16> {
-    let (ids, width) = (map.ids(), map.width());
+    let ids = map.ids();
+    let width = map.width();
     let mut depths = vec![u16::MAX; ids.len()];
     // The second sweep is the first on the map turned upside down.
     for turned in [false, true] {

@@ -22,7 +22,9 @@ pub fn resting_on_words(domain: &Domain) -> Vec<ConceptId> {
             Component::SubClassOf(SubClassOf { sub, sup }) => add(sub, sup),
             Component::EquivalentClasses(EquivalentClasses(sides)) => {
                 for premise in sides {
-                    sides.iter().for_each(|conclusion| add(premise, conclusion));
+                    for conclusion in sides {
+                        add(premise, conclusion);
+                    }
                 }
             }
             _ => {}

@@ -51,7 +51,8 @@ pub(super) fn write(
     out: Option<(&Folder, &Name)>,
     request: &Request,
 ) -> Result<Vec<Change>, Error> {
-    let (path, mut changes) = (&reasoned.annotation.path, Vec::new());
+    let path = &reasoned.annotation.path;
+    let mut changes = Vec::new();
     if out.is_none() && photo::is_private(path) {
         return Err(Error::Private(path.clone()));
     }
@@ -94,7 +95,9 @@ pub(super) fn write(
         let start = before.as_ref().or(other_form.as_ref()).or(sources.last());
         let mut sidecar = start.cloned().map_or_else(|| parse(&[], &target), Ok)?;
         let mut theirs = Keywords::default();
-        sources.iter().for_each(|source| theirs.carry(source.values()));
+        for source in &sources {
+            theirs.carry(source.values());
+        }
         let declined = sidecar.values().declined();
         sidecar.follow(&in_photo);
         sidecar.set(DECLINED, &declined);

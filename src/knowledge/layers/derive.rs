@@ -193,7 +193,8 @@ fn measured_examples<'a>(
     space: Option<Space>,
     setup: &Setup,
 ) -> Result<Vec<MeasuredExample<'a>>> {
-    let (mut measured, mut missing) = (Vec::new(), Vec::new());
+    let mut measured = Vec::new();
+    let mut missing = Vec::new();
     for (index, &example) in examples.iter().enumerate() {
         // What a later lesson says of the same pixels overrules this one.
         let later = examples[index + 1..].iter().copied().take_while(|_| example.role != Role::Trained);
@@ -244,7 +245,8 @@ fn measure(
     space: Option<Space>,
     setup: &Setup,
 ) -> Result<Vec<Measurements>> {
-    let (mut measured, tick) = (Vec::new(), setup.counter(examples.len()));
+    let mut measured = Vec::new();
+    let tick = setup.counter(examples.len());
     for batch in examples.chunks(BATCH) {
         let mut jobs = Vec::new();
         for &(example, ref later) in batch {
@@ -253,11 +255,9 @@ fn measure(
             for later in later {
                 let covered =
                     later.mask().map(|later| later.resized(mask.width, mask.height).values).unwrap_or_default();
-                mask.values
-                    .iter_mut()
-                    .zip(covered)
-                    .filter(|(_, covered)| *covered != 0)
-                    .for_each(|(value, _)| *value = 0);
+                for (value, _) in mask.values.iter_mut().zip(covered).filter(|(_, covered)| *covered != 0) {
+                    *value = 0;
+                }
             }
             let source = match store.analysis(example.id, space)?.and_then(|bytes| Analysis::from_bytes(&bytes, space))
             {

@@ -12,13 +12,16 @@ impl KnowledgeBase {
     /// What was learned, without the examples, in the form in which `tbox/` ships it.
     pub fn frozen_layer(&self, setup: &Setup) -> Result<Vec<u8>> {
         let mut layer = self.load(setup)?.into_layer();
-        layer.exemplars.iter_mut().for_each(|exemplar| exemplar.example = None);
+        for exemplar in &mut layer.exemplars {
+            exemplar.example = None;
+        }
         Ok(files::pack(&layer))
     }
 
     /// The vectors of its names and of some background words, in the form in which `tbox/` ships them.
     pub fn frozen_words(&self, background: &[String]) -> Result<Vec<u8>> {
-        let (domain, tower) = (self.inventory()?.domain, crate::vit::TextTower::load(&|_, _| {})?);
+        let domain = self.inventory()?.domain;
+        let tower = crate::vit::TextTower::load(&|_, _| {})?;
         Ok(crate::words::freeze(background, &vocabulary(&domain), &tower))
     }
 

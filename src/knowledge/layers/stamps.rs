@@ -39,7 +39,8 @@ impl Stamps {
     }
 
     pub(crate) fn new(learned: blake3::Hash, written: &[Ontology], domain: &Domain) -> Self {
-        let (mut regions, mut scenes) = (blake3::Hasher::new(), blake3::Hasher::new());
+        let mut regions = blake3::Hasher::new();
+        let mut scenes = blake3::Hasher::new();
         let is_scene = |iri: &str| domain.by_iri(iri).is_some_and(|id| domain.concept(id).kind == Kind::Scene);
         let cosmetic = [core("overlayColor"), core("keyword"), COMMENT.to_owned()];
         for (file, ontology) in written.iter().enumerate() {

@@ -8,10 +8,12 @@ use crate::analysis::Embedding;
 use crate::vector::dot;
 use crate::words::{ImageEmbedding, TextEmbedding, Zone};
 
-/// A zone shows some words if they lead their rivals by this margin, and does not if they trail by the second.
+/// A zone shows some words if their lead over their best rival, in logits, is at least this.
 const FITS: f32 = -0.5;
+/// It does not show them if that lead is at most this.
 const DOES_NOT_FIT: f32 = -2.5;
-/// Words that the model does not know fit everything a little. With this margin on most shipped zones, they are such.
+/// Words that the model does not know fit everything a little. They are refused if their median margin on the shipped
+/// zones exceeds this.
 const MEANINGLESS: f32 = -3.5;
 /// A rival counts with at least this margin, or any words would win where nothing known fits.
 const LEAST_RIVAL: f32 = -1.0;
@@ -26,7 +28,7 @@ const PHOTO_WEIGHT: f32 = 0.5;
 /// Where few zones fit, so many of the best do, if they have this margin.
 const BEST_FITTING: usize = 6;
 const NEARLY_FITS: f32 = -1.5;
-/// How many zones stand for words. Fewer than the least are chance.
+/// The most zones that stand for words, and the fewest that are more than chance.
 const MOST_POSITIVES: usize = 40;
 const LEAST_POSITIVES: usize = 2;
 /// Of so many of the nearest zones that do not fit, [`MOST_NEGATIVES`] are kept.

@@ -2,6 +2,9 @@
 
 use crate::vector::{self, dot};
 
+/// The rounds of k-means.
+const ITERATIONS: usize = 3;
+
 #[derive(Clone)]
 pub struct Point {
     pub unit: Vec<f32>,
@@ -25,7 +28,8 @@ pub fn clusters(points: &[Point], most: usize) -> Vec<Vec<usize>> {
     if points.len() <= most {
         return (0..points.len()).map(|point| vec![point]).collect();
     }
-    let (mut centres, mut distances) = (Vec::new(), vec![2.0f32; points.len()]);
+    let mut centres = Vec::new();
+    let mut distances = vec![2.0f32; points.len()];
     for _ in 0..most {
         let claims = points.iter().zip(&distances).map(|(point, distance)| point.weight * distance * distance);
         let seed = &points[vector::argmax(claims).unwrap_or(0)].unit;
@@ -35,7 +39,7 @@ pub fn clusters(points: &[Point], most: usize) -> Vec<Vec<usize>> {
         centres.push(seed.clone());
     }
     let mut clusters: Vec<Vec<usize>> = Vec::new();
-    for _ in 0..3 {
+    for _ in 0..ITERATIONS {
         clusters = vec![Vec::new(); centres.len()];
         for (index, point) in points.iter().enumerate() {
             clusters[vector::argmax(centres.iter().map(|centre| dot(centre, &point.unit))).unwrap_or(0)].push(index);

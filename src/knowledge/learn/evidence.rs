@@ -6,6 +6,15 @@ use super::layer::{Token, Weight};
 use super::samples::Samples;
 use crate::features::{Evidence, Feature};
 
+/// The share of an example that a value must cover, unless it is the commonest.
+const LEAST_SHARE: f32 = 0.25;
+/// The weights of the kinds of evidence.
+const SAME_CONCEPT_NEIGHBOUR_WEIGHT: f32 = 0.2;
+const COLOUR_WEIGHT: f32 = 0.2;
+const TEXTURE_WEIGHT: f32 = 0.1;
+const BACKGROUND_WEIGHT: f32 = 0.05;
+const OTHER_WEIGHT: f32 = 0.02;
+
 /// The paper's axioms: the colour, texture, background flag and neighbours that each example of a concept shows.
 /// An example may span several segments, so a value must cover a quarter of it, or be its commonest.
 ///
@@ -13,7 +22,8 @@ use crate::features::{Evidence, Feature};
 pub fn observed(samples: &Samples, concept: usize) -> Vec<Weight> {
     let mut tokens = BTreeSet::new();
     for segments in (0..samples.measured.len()).map(|example| samples.of(example)) {
-        let (mut masses, mut total) = (BTreeMap::new(), 0.0);
+        let mut masses = BTreeMap::new();
+        let mut total = 0.0;
         for sample in segments.iter().filter(|sample| sample.weight_of(concept) > 0.0) {
             // Squared, a sample's weight is its area again.
             let area = sample.weight_of(concept).powi(2);
@@ -21,7 +31,9 @@ pub fn observed(samples: &Samples, concept: usize) -> Vec<Weight> {
                 .map(|feature| Token::Value(sample.facts.get(feature)));
             let touching =
                 sample.near.iter().filter(|token| matches!(token, Token::Near(relation, _) if relation.is_touching()));
-            values.into_iter().chain(touching.copied()).for_each(|token| *masses.entry(token).or_insert(0.0) += area);
+            for token in values.into_iter().chain(touching.copied()) {
+                *masses.entry(token).or_insert(0.0) += area;
+            }
             total += area;
         }
         let commonest = |kind| {
@@ -30,16 +42,16 @@ pub fn observed(samples: &Samples, concept: usize) -> Vec<Weight> {
         tokens.extend(
             masses
                 .iter()
-                .filter(|&(&token, &mass)| mass >= f32::min(0.25 * total, commonest(evidence_of(token))))
+                .filter(|&(&token, &mass)| mass >= f32::min(LEAST_SHARE * total, commonest(evidence_of(token))))
                 .map(|(&token, _)| token),
         );
     }
     let weight = |token| match (token, evidence_of(token)) {
-        (Token::Near(_, other), _) if other == concept => 0.2,
-        (_, Evidence::C) => 0.2,
-        (_, Evidence::T) => 0.1,
-        (_, Evidence::B) => 0.05,
-        _ => 0.02,
+        (Token::Near(_, other), _) if other == concept => SAME_CONCEPT_NEIGHBOUR_WEIGHT,
+        (_, Evidence::C) => COLOUR_WEIGHT,
+        (_, Evidence::T) => TEXTURE_WEIGHT,
+        (_, Evidence::B) => BACKGROUND_WEIGHT,
+        _ => OTHER_WEIGHT,
     };
     tokens.into_iter().map(|token| Weight { concept, token, weight: weight(token) }).collect()
 }

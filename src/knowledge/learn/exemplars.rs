@@ -8,6 +8,8 @@ use super::samples::{Sample, Samples};
 
 /// The most exemplars of one concept that one round of training keeps.
 const EXEMPLARS: usize = 120;
+/// Below that, it keeps this many times the square root of the concept's segments.
+const EXEMPLARS_PER_ROOT: f32 = 3.0;
 /// The most that one lesson keeps.
 const LESSON_EXEMPLARS: usize = 3;
 
@@ -24,7 +26,7 @@ pub fn pick(samples: &Samples, mode: TrainingMode) -> Vec<Exemplar> {
     for ((concept, _), group) in groups {
         let most = match mode {
             TrainingMode::Teach => LESSON_EXEMPLARS,
-            TrainingMode::Train => ((3.0 * (group.len() as f32).sqrt()) as usize).min(EXEMPLARS),
+            TrainingMode::Train => ((EXEMPLARS_PER_ROOT * (group.len() as f32).sqrt()) as usize).min(EXEMPLARS),
         };
         let count = most.min(group.len());
         let mass = group.iter().map(|sample| sample.weight()).sum::<f32>() / count as f32;

@@ -16,7 +16,8 @@ const NEIGHBOUR_SHARE: f32 = 0.2;
 
 /// The conditions that the domain ontology gives as enough for a concept.
 pub fn definitions(domain: &Domain, concept: ConceptId) -> Vec<&Expression> {
-    let (defined, mut conditions) = (class(&domain.concept(concept).iri), Vec::new());
+    let defined = class(&domain.concept(concept).iri);
+    let mut conditions = Vec::new();
     for axiom in domain.ontologies().iter().flat_map(Ontology::axioms) {
         match &axiom.component {
             Component::SubClassOf(axiom) if axiom.sup == defined && !matches!(axiom.sub, Expression::Class(_)) => {

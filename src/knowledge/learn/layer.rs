@@ -147,7 +147,9 @@ impl Layer {
         self.concepts[hidden].photos = 0;
         self.evidence.retain(|weight| weight.concept != hidden && !mentions(weight.token));
         self.exemplars.retain(|exemplar| exemplar.concept != hidden);
-        self.exemplars.iter_mut().for_each(|exemplar| exemplar.near.retain(|&token| !mentions(token)));
+        for exemplar in &mut self.exemplars {
+            exemplar.near.retain(|&token| !mentions(token));
+        }
         self.contexts.retain(|context| !context.neighbours.contains(&hidden));
         Some(hidden)
     }

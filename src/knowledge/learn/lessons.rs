@@ -28,22 +28,24 @@ use crate::vector::{self, dot};
 const PENALTY: f32 = 0.003;
 const BIAS_PENALTY: f32 = 0.001;
 const STEPS: usize = 30;
-/// What these weigh beside one example: all exemplars, the whole library, the zones that do not fit some words, and the
-/// zero vector, which stands for whatever looks like nothing known.
+/// What all exemplars weigh together, where one example weighs 1.
 const EXEMPLARS_WEIGHT: f32 = 10.0;
+/// What the whole library weighs.
 const LIBRARY_WEIGHT: f32 = 15.0;
+/// What the zones weigh that do not fit some words.
 const NEGATIVES_WEIGHT: f32 = 10.0;
+/// What the zero vector weighs. It stands for whatever looks like nothing known.
 const BLANK_WEIGHT: f32 = 3.0;
 /// A few examples show little of their concept, and the exemplars much of all else. So a fit draws the line too near the
-/// examples, and this many logits move it out. Each rejection says that it is far enough.
+/// examples, and this many logits are added to the bias. They are divided by one more than the number of rejections.
 const NEW_CONCEPT_PRIOR: f32 = 2.25;
-/// Words show more of a concept, and need so much less.
+/// Words show more of a concept, so with words the bias gets this many logits less.
 const PRIOR_CUT_WITH_WORDS: f32 = 0.6;
 /// A concept may take from the families that have this share of its examples.
 const MISTAKEN_SHARE: f32 = 0.1;
-/// An unmarked segment of an example's photo may be more of the same from this cosine on, and a zone of another photo
-/// from the second.
+/// An unmarked segment of an example's photo may be more of the same concept from this cosine on.
 const SAME_IN_PHOTO: f32 = 0.7;
+/// The same for a zone of another photo.
 const SAME_ELSEWHERE: f32 = 0.5;
 /// A mere name may be anything. It counts if the zones that fit it come this near to the examples, and at most so much
 /// less near than those that do not. The [`NEAREST`] of each are compared.

@@ -54,7 +54,8 @@ pub struct MeasuredExample<'a> {
 
 impl Measurements {
     pub fn new(analysis: Analysis, mask: &LabelMask) -> Self {
-        let (map, graph) = (&analysis.map, segment::neighbours(&analysis.map));
+        let map = &analysis.map;
+        let graph = segment::neighbours(&analysis.map);
         let measured = analysis.segments.into_iter().zip(map.areas()).zip(example::tally(mask, map));
         Self {
             segments: measured
@@ -75,7 +76,8 @@ impl Measurements {
 
     /// A lesson's measurements with similar segments joined, so that hundreds of lessons are learned again in a moment.
     pub fn condensed(&self) -> Self {
-        let (mut group_of, mut segments) = (vec![0; self.segments.len()], Vec::new());
+        let mut group_of = vec![0; self.segments.len()];
+        let mut segments = Vec::new();
         for is_marked in [true, false] {
             let side = |&index: &usize| self.segments[index].pixels.is_empty() != is_marked;
             let members: Vec<usize> = (0..self.segments.len()).filter(side).collect();
@@ -114,7 +116,8 @@ impl Segment {
 
     fn joined(parts: &[&Self]) -> Option<Self> {
         let largest = parts.iter().max_by_key(|part| part.area)?;
-        let (mut sum, mut pixels) = (vec![0.0; largest.point().unit.len()], BTreeMap::new());
+        let mut sum = vec![0.0; largest.point().unit.len()];
+        let mut pixels = BTreeMap::new();
         for part in parts {
             let Point { unit, weight } = part.point();
             vector::add_scaled(&mut sum, weight, &unit);

@@ -42,9 +42,11 @@ pub const VERSION: u32 = 9;
 
 /// What Unknown starts with, so that it beats a whole family of concepts whose appearance has no grade at all.
 pub const UNKNOWN_PRIOR: f32 = 3.5;
-/// Without appearance, the least that a lesson weighs, as a share of all earlier examples: for a new concept, and for an
-/// old one. Beside hundreds of photos, two regions would otherwise never be worth a label.
-const LESSON_SHARES: (f32, f32) = (0.02, 0.005);
+/// Without appearance, the least that the lessons of a new concept weigh, as a share of all earlier examples. Beside
+/// hundreds of photos, two regions would otherwise never be worth a label.
+const NEW_CONCEPT_SHARE: f32 = 0.02;
+/// The same for a concept that has been learned before.
+const KNOWN_CONCEPT_SHARE: f32 = 0.005;
 
 /// `base` with what the examples add. Equal input gives an equal layer.
 pub fn extend(
@@ -135,9 +137,12 @@ fn stress_lessons(samples: &mut Samples, shown: &BTreeSet<usize>, new: &BTreeSet
     let earlier: f32 = samples.all[own..].iter().map(Sample::weight).sum();
     for concept in shown {
         let mass: f32 = samples.own().iter().map(|sample| sample.weight_of(*concept)).sum();
-        let boost = (earlier * if new.contains(concept) { LESSON_SHARES.0 } else { LESSON_SHARES.1 } / mass).max(1.0);
+        let boost =
+            (earlier * if new.contains(concept) { NEW_CONCEPT_SHARE } else { KNOWN_CONCEPT_SHARE } / mass).max(1.0);
         let targets = samples.all[..own].iter_mut().flat_map(|sample| &mut sample.targets);
-        targets.filter(|target| target.concepts == [*concept]).for_each(|target| target.weight *= boost);
+        for target in targets.filter(|target| target.concepts == [*concept]) {
+            target.weight *= boost;
+        }
     }
 }
 
@@ -146,7 +151,9 @@ fn with_contrast<'a>(mut samples: Samples<'a>, layer: &Layer) -> Samples<'a> {
     if layer.active().count() == 2 {
         let weight = samples.own().iter().map(Sample::weight).sum::<f32>() / samples.own().len() as f32;
         let rest = samples.all.iter_mut().filter(|sample| sample.targets.is_empty());
-        rest.for_each(|sample| sample.targets.push(Target { concepts: &[0], weight }));
+        for sample in rest {
+            sample.targets.push(Target { concepts: &[0], weight });
+        }
     }
     samples
 }

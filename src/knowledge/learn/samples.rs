@@ -20,6 +20,8 @@ const FINER_WEIGHT: f32 = 4.0;
 /// The labels within a segment share its weight by this power of their pixels. People's outlines are rougher than the
 /// segments, so a label on a few pixels has mostly spilled over from next door.
 const MAJORITY_POWER: i32 = 3;
+/// A label with more than this share of a segment's weight is its concept.
+const MAIN_SHARE: f32 = 0.7;
 /// The roots of the shares of a photo's segments add up to about the root of this.
 const USUAL_SEGMENTS: f32 = 75.0;
 
@@ -55,7 +57,7 @@ impl Sample<'_> {
 
     /// The concept that most of its labelled pixels have, if that is a single one.
     pub fn concept(&self) -> Option<usize> {
-        let main = self.targets.iter().find(|target| target.weight > 0.7 * self.weight())?;
+        let main = self.targets.iter().find(|target| target.weight > MAIN_SHARE * self.weight())?;
         (main.concepts.len() == 1).then(|| main.concepts[0])
     }
 
@@ -85,7 +87,8 @@ impl<'a> Samples<'a> {
         base: &'a Layer,
         lineages: &'a [Vec<usize>],
     ) -> Self {
-        let (mut all, mut starts) = (Vec::new(), Vec::new());
+        let mut all = Vec::new();
+        let mut starts = Vec::new();
         let shows_finer =
             |own: &MeasuredExample| own.example.terms.iter().any(|term| own.hints.finer.contains(&term.iri));
         let divides: Vec<bool> = measured.iter().map(shows_finer).collect();
@@ -163,7 +166,8 @@ impl<'a> Samples<'a> {
     /// Sets each own sample's relations, given a concept for each; 0 for none.
     pub fn relate(&mut self, concepts: &[usize]) {
         for (measured, range) in self.measured.iter().zip(self.starts.windows(2)) {
-            let (samples, concepts) = (&mut self.all[range[0]..range[1]], &concepts[range[0]..range[1]]);
+            let samples = &mut self.all[range[0]..range[1]];
+            let concepts = &concepts[range[0]..range[1]];
             for sample in &mut *samples {
                 sample.near.clear();
             }
@@ -183,13 +187,18 @@ impl<'a> Samples<'a> {
 fn balance(samples: &mut [Sample], concepts: usize, power: f32) {
     let total = |samples: &[Sample]| samples.iter().map(Sample::weight).sum::<f32>();
 
-    let (before, mut masses) = (total(samples), vec![0.0; concepts]);
+    let before = total(samples);
+    let mut masses = vec![0.0; concepts];
     for target in samples.iter().flat_map(|sample| &sample.targets) {
-        target.concepts.iter().for_each(|&concept| masses[concept] += target.weight / target.concepts.len() as f32);
+        for &concept in target.concepts {
+            masses[concept] += target.weight / target.concepts.len() as f32;
+        }
     }
     for target in samples.iter_mut().flat_map(|sample| &mut sample.targets) {
         target.weight /= target.concepts.iter().map(|&concept| masses[concept]).sum::<f32>().powf(power);
     }
     let factor = before / total(samples);
-    samples.iter_mut().flat_map(|sample| &mut sample.targets).for_each(|target| target.weight *= factor);
+    for target in samples.iter_mut().flat_map(|sample| &mut sample.targets) {
+        target.weight *= factor;
+    }
 }

@@ -62,7 +62,8 @@ pub struct Scorer {
 fn probe_shares(probe: &[Row], rows: &DMatrix<f32>, count: usize) -> Vec<Vec<f32>> {
     let scores = scores(rows, probe.iter().map(|row| &row.score));
     let shares = |segment: usize| {
-        let (mut own, mut shares) = (Vec::from_iter(scores.row(segment).iter().copied()), vec![0.0; count]);
+        let mut own = Vec::from_iter(scores.row(segment).iter().copied());
+        let mut shares = vec![0.0; count];
         vector::softmax(&mut own);
         shares[0] = f32::from(probe.is_empty());
         for (row, share) in probe.iter().zip(own) {
@@ -94,8 +95,15 @@ fn divide_among_twins(parts: &mut [f32], transfers: &[&Transfer], logit: impl Fn
 
 impl Scorer {
     pub fn new(space: Space) -> Self {
-        let (probe, alone, subspace, stages, untaught) = Default::default();
-        Self { space: space.to_string(), width: space.width, probe, alone, subspace, stages, untaught }
+        Self {
+            space: space.to_string(),
+            width: space.width,
+            probe: Vec::new(),
+            alone: Vec::new(),
+            subspace: None,
+            stages: Vec::new(),
+            untaught: 0,
+        }
     }
 
     /// Whether it can give a concept any share.

@@ -26,7 +26,9 @@ impl Edits {
         self.names.remove(&old.iri);
         self.parents.remove(&old.iri);
         self.synonyms.insert(old.name.clone(), old.iri.clone());
-        self.synonyms.values_mut().filter(|iri| **iri == old.iri).for_each(|iri| iri.clone_from(&new.iri));
+        for iri in self.synonyms.values_mut().filter(|iri| **iri == old.iri) {
+            iri.clone_from(&new.iri);
+        }
         for parent in self.parents.values_mut().flatten() {
             *parent = parent.replaced(old, new);
         }

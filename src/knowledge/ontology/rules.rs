@@ -9,7 +9,8 @@ use crate::logic::model::*;
 
 /// The ontology with each rule as the axioms that it stands for, and without its name.
 pub fn unfolded(mut ontology: Ontology) -> Ontology {
-    let (marker, mut rules) = (class(&core("Rule")), BTreeMap::<Iri, (Vec<Expression>, Vec<Expression>)>::new());
+    let marker = class(&core("Rule"));
+    let mut rules = BTreeMap::<Iri, (Vec<Expression>, Vec<Expression>)>::new();
     for axiom in ontology.axioms() {
         if let Component::SubClassOf(SubClassOf { sub: Expression::Class(Class(rule)), sup }) = &axiom.component
             && *sup == marker

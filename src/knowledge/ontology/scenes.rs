@@ -81,7 +81,9 @@ fn describe(ontology: &mut Ontology, class: &str, name: &str, kind: &str) {
 fn filtered(ontology: &Ontology, keep: impl Fn(&Axiom) -> bool) -> Ontology {
     let mut kept = vocabulary::empty("scenes");
     kept.add_prefix("", SAVED);
-    ontology.axioms().iter().filter(|axiom| keep(axiom)).for_each(|axiom| kept.push(axiom.clone()));
+    for axiom in ontology.axioms().iter().filter(|axiom| keep(axiom)) {
+        kept.push(axiom.clone());
+    }
     kept
 }
 

@@ -74,7 +74,8 @@ pub fn to_shipped(own: &mut Ontology, origin: usize, examples: &[Example]) -> Ve
     if present.is_empty() {
         return Vec::new();
     }
-    let (old, new) = (release(origin), release(TODAY));
+    let old = release(origin);
+    let new = release(TODAY);
     let [then, now, kept] =
         [&old, &new, &*own].map(|ontology| ontology.axioms().iter().map(axiom_key).collect::<BTreeSet<_>>());
     let theirs: Vec<&Axiom> = own
@@ -82,7 +83,8 @@ pub fn to_shipped(own: &mut Ontology, origin: usize, examples: &[Example]) -> Ve
         .iter()
         .filter(|axiom| !then.contains(&axiom_key(axiom)) && !now.contains(&axiom_key(axiom)))
         .collect();
-    let (released, written) = (classes(&old), iris(&mut theirs.iter().copied()));
+    let released = classes(&old);
+    let written = iris(&mut theirs.iter().copied());
     let labels = annotations(own).filter(|note| note.1 == LABEL).map(|(iri, _, label)| (iri, value_text(label)));
     let names: Vec<(&str, &str)> = written.iter().map(|iri| (&**iri, local_name(iri))).chain(labels).collect();
     let taught: BTreeSet<String> = (examples.iter().flat_map(|example| &example.terms))
@@ -90,11 +92,13 @@ pub fn to_shipped(own: &mut Ontology, origin: usize, examples: &[Example]) -> Ve
         .flat_map(|term| label_forms(&term.name))
         .collect();
 
-    let (mut theirs_alone, mut overruled) = (&released - &present, Vec::new());
+    let mut theirs_alone = &released - &present;
+    let mut overruled = Vec::new();
     // A class that is no longer shipped stays whole where the user has built on it.
     theirs_alone.extend((&released - &classes(&new)).intersection(&written).cloned());
     for class in classes(&new) {
-        let (key, is_new) = (label_key(local_name(&class)), !released.contains(&class));
+        let key = label_key(local_name(&class));
+        let is_new = !released.contains(&class);
         let namesakes = || names.iter().filter(|(_, name)| label_key(name) == key).map(|(iri, _)| *iri);
         let is_defined = namesakes().any(|iri| theirs.iter().any(|axiom| defines(axiom, iri)));
         let was_derived = is_new

@@ -40,7 +40,9 @@ pub fn object_property(name: &str) -> ObjectPropertyExpression<ArcStr> {
 
 pub fn iris(axioms: &mut dyn Iterator<Item = &Axiom>) -> BTreeSet<Iri> {
     let mut walk = Walk::new(IRIExtract::default());
-    axioms.for_each(|axiom| walk.annotated_component(axiom));
+    for axiom in axioms {
+        walk.annotated_component(axiom);
+    }
     walk.into_visit().into_set().into_iter().collect()
 }
 

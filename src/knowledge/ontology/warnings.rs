@@ -123,7 +123,8 @@ fn idle_annotations(domain: &Domain) -> Vec<String> {
     let mut warnings = Vec::new();
     for (subject, property, value) in domain.ontologies().iter().flat_map(annotations) {
         let Some(id) = domain.by_iri(subject) else { continue };
-        let (name, value) = (domain.name(id), value_text(value));
+        let name = domain.name(id);
+        let value = value_text(value);
         if property == family && domain.by_iri(value).is_none_or(|above| !domain.is_a(id, above)) {
             warnings.push(format!("the core:family of {name} is {value}, which is none of its superclasses. Name one"));
         } else if property == is_whole_body && !["true", "false"].contains(&&*value.to_lowercase()) {

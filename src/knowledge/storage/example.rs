@@ -105,8 +105,17 @@ impl Example {
     }
 
     pub(crate) fn bare(role: Role, terms: Vec<Term>) -> Self {
-        let (name, text, context, aliases, packed_mask) = Default::default();
-        Self { id: 0, photo: None, name, role, terms, text, context, aliases, packed_mask }
+        Self {
+            id: 0,
+            photo: None,
+            name: String::new(),
+            role,
+            terms,
+            text: String::new(),
+            context: Vec::new(),
+            aliases: Vec::new(),
+            packed_mask: Default::default(),
+        }
     }
 
     /// Whether it is on the photo that has this id and these others.

@@ -53,7 +53,8 @@ impl StoredPhoto {
             libjpeg_turbo_rs::compress(&large.pixels, width, height, PixelFormat::Rgb, 90, Subsampling::S420)
                 .expect("a photo of that size fits JPEG")
         });
-        let (name, jpeg) = (path.file_name().unwrap_or_default().to_string_lossy().into(), working_copy(&photo.pixels));
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        let jpeg = working_copy(&photo.pixels);
         Ok(Self {
             id,
             aliases: Vec::new(),

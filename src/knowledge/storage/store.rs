@@ -75,13 +75,15 @@ fn bytes<'r>(row: &'r Row, column: usize) -> &'r [u8] {
 /// A row of `examples`, followed by its photo's name.
 fn read_example(row: &Row) -> Sql<std::result::Result<Example, Damaged>> {
     let parts @ [photo, role, terms, mask, text, context] = [1, 2, 3, 4, 5, 6].map(|column| bytes(row, column));
-    let (id, name) = (row.get(0)?, String::from_utf8_lossy(bytes(row, 8)).into_owned());
+    let id = row.get(0)?;
+    let name = String::from_utf8_lossy(bytes(row, 8)).into_owned();
     let photo = photo.try_into().ok().map(ContentId::from_bytes);
     let terms: Vec<_> = serde_json::from_slice(terms).unwrap_or_default();
     let Some(role) = serde_json::from_slice(role).ok().filter(|_| !terms.is_empty()) else {
         return Ok(Err(Damaged { id, photo, name, terms }));
     };
-    let (text, context) = (String::from_utf8_lossy(text).into_owned(), context.to_vec());
+    let text = String::from_utf8_lossy(text).into_owned();
+    let context = context.to_vec();
     let example =
         Example { id, photo, name, role, terms, text, context, aliases: Vec::new(), packed_mask: mask.into() };
     let is_whole = match row.get::<_, Option<i64>>(7).unwrap_or_default() {
@@ -213,7 +215,8 @@ impl Store {
         for [alias, photo] in self.all("SELECT alias, photo FROM aliases", [], pair)? {
             aliases.entry(Some(photo)).or_default().push(alias);
         }
-        let (mut whole, mut damaged) = (Vec::new(), Vec::new());
+        let mut whole = Vec::new();
+        let mut damaged = Vec::new();
         for example in self.examples_between(0, i64::MAX).or_else(one_by_one)? {
             match example {
                 Ok(one) => whole.push(Example { aliases: aliases.get(&one.photo).cloned().unwrap_or_default(), ..one }),
@@ -243,7 +246,9 @@ impl Store {
 
     fn write_example(&self, example: &Example) -> Result<i64> {
         let Example { id, photo, role, terms, text, context, packed_mask, .. } = example;
-        let (photo, role, terms) = (photo.as_ref().map(|id| &id.as_bytes()[..]), json(role), json(terms));
+        let photo = photo.as_ref().map(|id| &id.as_bytes()[..]);
+        let role = json(role);
+        let terms = json(terms);
         let sum = checksum([
             photo.unwrap_or_default(),
             role.as_bytes(),

@@ -76,7 +76,9 @@ pub(super) fn write(layer: &Layer, domain: &Domain, concepts: &[ConceptId], name
     let mut writer = Writer { ontology: vocabulary::empty("learned"), domain, layer, concepts, names };
     let rule = if layer.weighing == Weighing::Fixed { "sum" } else { "softmax" };
     writer.ontology.push(OntologyAnnotation(annotation(&core("degreeRule"), text(rule))));
-    layer.active().for_each(|concept| writer.mu_concepts(concept));
+    for concept in layer.active() {
+        writer.mu_concepts(concept);
+    }
     for weight in &layer.evidence {
         writer.evidence(weight.concept, weight.token, weight.weight);
     }
@@ -108,9 +110,12 @@ impl<'a> Writer<'a> {
     }
 
     fn mu_concepts(&mut self, concept: usize) {
-        let (names, fixed) = (&self.names[concept], self.layer.weighing == Weighing::Fixed);
+        let names = &self.names[concept];
+        let fixed = self.layer.weighing == Weighing::Fixed;
         let appearance = self.layer.scorer.is_some();
-        names.plain().for_each(|name| self.ontology.declare(&name));
+        for name in names.plain() {
+            self.ontology.declare(&name);
+        }
         for (suffix, parts) in CONJUNCTIONS {
             let conjunction =
                 Expression::ObjectIntersectionOf(parts.iter().map(|&part| class(&names.mu(part))).collect());
@@ -141,7 +146,8 @@ impl<'a> Writer<'a> {
             // A segment has every grade below its own, so each carries only the step up to it.
             let weight = if fixed { least * FIXED_APPEARANCE / total } else { grade_weight(grade) };
             self.weigh(&graded, concept, ((weight - below) * 1e3).round() / 1e3);
-            (lower, below) = (graded, weight);
+            lower = graded;
+            below = weight;
         }
     }
 
@@ -150,12 +156,14 @@ impl<'a> Writer<'a> {
         let (condition, mu, name) = match token {
             Token::Prior => (class(&core("Region")), None, names.with("Prior")),
             Token::Value(value) => {
-                let (feature, mu) = (value.feature(), names.mu(value.feature().evidence()));
+                let feature = value.feature();
+                let mu = names.mu(value.feature().evidence());
                 let name = format!("{mu}_{}", value.name());
                 (some(feature.property(), class(&core(value.name()))), Some(mu), name)
             }
             Token::Near(relation, other) => {
-                let (property, mu) = (relation.property(), names.mu(S));
+                let property = relation.property();
+                let mu = names.mu(S);
                 let name = format!("{mu}_{property}_{}", local_name(&self.names[other].0));
                 (some(property, class(self.iri(other))), Some(mu), name)
             }

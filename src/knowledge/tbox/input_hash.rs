@@ -10,9 +10,12 @@ pub type InputHash = [u8; 16];
 
 impl Knowledge {
     fn parts(&self) -> Parts {
-        let (domain, layer, concepts) = (&self.domain, &self.layer, self.layer.resolve(&self.domain));
+        let domain = &self.domain;
+        let layer = &self.layer;
+        let concepts = self.layer.resolve(&self.domain);
         let iri = |learned: usize| &domain.concept(concepts[learned]).iri;
-        let (mut common, mut own) = (String::new(), vec![String::new(); self.candidates.len()]);
+        let mut common = String::new();
+        let mut own = vec![String::new(); self.candidates.len()];
         let mut note = |concept: ConceptId, line: String| {
             let newcomer = self.candidates.iter().position(|own| own.concept == concept && own.needs_grade);
             newcomer.map_or(&mut common, |candidate| &mut own[candidate]).push_str(&line);
@@ -20,7 +23,8 @@ impl Knowledge {
         for id in domain.ids().filter(|&id| domain.concept(id).kind != Kind::Scene) {
             let above: Vec<_> =
                 domain.ids().filter(|&other| domain.is_a(id, other)).map(|id| &domain.concept(id).iri).collect();
-            let (concept, is_label) = (domain.concept(id), self.labels().any(|label| label == id));
+            let concept = domain.concept(id);
+            let is_label = self.labels().any(|label| label == id);
             note(
                 id,
                 format!(

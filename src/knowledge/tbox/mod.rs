@@ -49,7 +49,8 @@ pub(crate) struct Candidate {
     pub grades: Vec<ClassId>,
     pub taught: ClassId,
     pub rejected: ClassId,
-    /// Whether only lessons know it. Then it has no degree where they claim nothing, and so changes nothing there.
+    /// Whether it was only taught, and never trained. Its degree is then 0 in a segment that the scorer gives no grade
+    /// for it, so such a segment keeps its label.
     pub needs_grade: bool,
 }
 
@@ -130,7 +131,9 @@ impl Knowledge {
             .collect();
         let classes: Vec<ClassId> = domain.concepts().iter().map(|concept| class(&concept.iri)).collect();
         let mut concept_of = vec![None; reasoner.class_count()];
-        domain.ids().for_each(|id| concept_of[classes[id.index()].index()] = Some(id));
+        for id in domain.ids() {
+            concept_of[classes[id.index()].index()] = Some(id);
+        }
         let signature = Signature::new(&reasoner);
         let taxonomy = Taxonomy::new(&domain, candidates.iter().map(|candidate| candidate.concept));
         let hidden = (1..concepts.len()).filter(|&learned| layer.concepts[learned].photos == 0);
@@ -139,7 +142,6 @@ impl Knowledge {
             concept => (learned, taxonomy.nearest_kin(&domain.families(concept))),
         });
         let heirs = heirs.collect();
-        let (weights, corrections, parts) = Default::default();
         let mut knowledge = Self {
             phrases: phrases::all(&reasoner),
             domain,
@@ -150,14 +152,14 @@ impl Knowledge {
             space,
             classes,
             concept_of,
-            weights,
+            weights: Vec::new(),
             candidates,
             taxonomy,
             heirs,
             chosen: None,
             signature,
-            corrections,
-            parts,
+            corrections: Vec::new(),
+            parts: OnceLock::new(),
         };
         knowledge.weights = knowledge.read_weights();
         knowledge.corrections = knowledge.gather_corrections(examples);
@@ -166,7 +168,8 @@ impl Knowledge {
 
     /// Weights come from annotations alone, so evidence that the domain ontology states counts like learned evidence.
     fn read_weights(&self) -> Vec<Option<(u32, f32)>> {
-        let (evidence_for, weight) = (core("evidenceFor"), core("weight"));
+        let evidence_for = core("evidenceFor");
+        let weight = core("weight");
         let mut parts = vec![(None, None); self.reasoner.class_count()];
         for (subject, property, value) in self.ontologies().flat_map(annotations) {
             let Some(class) = self.reasoner.class(subject) else { continue };
@@ -201,7 +204,9 @@ impl Knowledge {
         let mut all = vocabulary::empty("learned");
         all.prefixes.extend(self.domain.ontologies()[1].prefixes.iter().filter(|(name, _)| name.is_empty()).cloned());
         let parts = self.domain.added().into_iter().chain([&self.learned]);
-        parts.flat_map(Ontology::axioms).for_each(|axiom| all.push(axiom.clone()));
+        for axiom in parts.flat_map(Ontology::axioms) {
+            all.push(axiom.clone());
+        }
         all.to_functional()
     }
 
@@ -278,7 +283,11 @@ impl Knowledge {
         }
         match self.layer.weighing {
             Weighing::Learned => drop(vector::softmax(scores)),
-            Weighing::Fixed => scores.iter_mut().for_each(|score| *score = score.clamp(0.0, 1.0)),
+            Weighing::Fixed => {
+                for score in scores.iter_mut() {
+                    *score = score.clamp(0.0, 1.0);
+                }
+            }
         }
     }
 
@@ -360,7 +369,8 @@ impl Knowledge {
 
     /// The stored examples that are most like a segment, best first and one a photo.
     pub fn resemblances(&self, embedding: &Embedding, count: usize) -> Vec<Resemblance> {
-        let (unit, concepts) = (embedding.unit(), self.layer.resolve(&self.domain));
+        let unit = embedding.unit();
+        let concepts = self.layer.resolve(&self.domain);
         let mut ranked: Vec<_> = (self.layer.exemplars.iter())
             .filter_map(|exemplar| Some((vector::dot(&unit, &exemplar.embedding.as_ref()?.unit()), exemplar)))
             .collect();

@@ -81,7 +81,8 @@ impl KnowledgeBase {
 
 /// Gives an example other terms. What has the term `None` becomes unlabelled, and an example without a label goes.
 pub(crate) fn relabel(store: &Store, example: &Example, term: impl Fn(&Term) -> Option<Term>) -> Result<()> {
-    let (mut changed, terms) = (example.clone(), example.terms.iter().map(term).collect::<Vec<_>>());
+    let mut changed = example.clone();
+    let terms = example.terms.iter().map(term).collect::<Vec<_>>();
     changed.terms = match example.drawn() {
         Some(mut mask) if terms.len() > 1 => {
             let terms = example::tidy(&mut mask, &terms);

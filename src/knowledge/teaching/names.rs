@@ -117,7 +117,8 @@ impl KnowledgeBase {
         self.change(setup, |store, sources| {
             let domain = sources.domain(&sources.base_concepts())?;
             let id = domain.require(concept)?;
-            let (term, edits) = (term_for(&domain, domain.name(id))?, &mut sources.settings.edits);
+            let term = term_for(&domain, domain.name(id))?;
+            let edits = &mut sources.settings.edits;
             let doing = match edit {
                 Edit::Rename(name) => {
                     if domain.find_any_form(name).is_some_and(|other| other != id) {

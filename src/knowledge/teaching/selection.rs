@@ -98,13 +98,15 @@ pub(crate) fn in_box(analysis: &Analysis, [left, top, right, bottom]: [u32; 4]) 
     let span = |from: u32, to: u32, full: u32, working: usize| {
         from as usize * working / full as usize..(to as usize * working).div_ceil(full as usize)
     };
-    let (columns, rows) =
-        (span(left, right, analysis.width, map.width()), span(top, bottom, analysis.height, map.height()));
+    let columns = span(left, right, analysis.width, map.width());
+    let rows = span(top, bottom, analysis.height, map.height());
     let inside: Vec<bool> = (0..map.ids().len())
         .map(|at| columns.contains(&(at % map.width())) && rows.contains(&(at / map.width())))
         .collect();
     let mut within = vec![0; map.count()];
-    map.ids().iter().zip(&inside).for_each(|(&id, &inside)| within[usize::from(id)] += u32::from(inside));
+    for (&id, &inside) in map.ids().iter().zip(&inside) {
+        within[usize::from(id)] += u32::from(inside);
+    }
     let mut chosen: Vec<bool> =
         within.iter().zip(map.areas()).map(|(&within, area)| within as f32 >= INSIDE * area as f32).collect();
     chosen[map.at(columns.start.midpoint(columns.end), rows.start.midpoint(rows.end))] = true;

@@ -76,7 +76,9 @@ impl KnowledgeBase {
             setup.network()?;
         }
         let mut firsts = Vec::new();
-        let (mut items, mut labels, spool) = (Vec::new(), Vec::new(), Spool::near(&self.folder)?);
+        let mut items = Vec::new();
+        let mut labels = Vec::new();
+        let spool = Spool::near(&self.folder)?;
         for (dataset, path) in opened.iter().zip(others) {
             firsts.push(labels.len());
             let loaded = load(dataset, labels.len(), &spool, setup)?;
@@ -121,10 +123,9 @@ impl KnowledgeBase {
                     known.iter().filter(|&&one| known.iter().any(|&other| other != one && domain.is_a(one, other)));
                 let finer: BTreeSet<String> = finer.map(|&concept| domain.concept(concept).iri.clone()).collect();
                 let hints = if finer.is_empty() { Vec::new() } else { Hints { finer, ..Hints::default() }.to_bytes() };
-                items
-                    .iter_mut()
-                    .filter(|item| item.first_label == first)
-                    .for_each(|item| item.hints.clone_from(&hints));
+                for item in items.iter_mut().filter(|item| item.first_label == first) {
+                    item.hints.clone_from(&hints);
+                }
             }
             let tidy = |item: &mut Item| example::tidy(&mut item.mask, &terms[item.first_label..]);
             let mut labelled: Vec<Vec<Term>> = items.par_iter_mut().map(tidy).collect();
@@ -234,7 +235,8 @@ fn keep_sample(items: &mut [Item], labelled: &mut [Vec<Term>], sampling: Samplin
                 .push((area, photo, region));
         }
     }
-    let (mut random, mut chosen) = (fastrand::Rng::with_seed(sampling.seed), BTreeSet::new());
+    let mut random = fastrand::Rng::with_seed(sampling.seed);
+    let mut chosen = BTreeSet::new();
     for mut regions in by_concept.into_values() {
         let photos = regions.iter().map(|region| region.1).collect::<BTreeSet<_>>().len();
         regions.sort_by_key(|&region| std::cmp::Reverse(region));
@@ -249,7 +251,9 @@ fn keep_sample(items: &mut [Item], labelled: &mut [Vec<Term>], sampling: Samplin
         }
         let (mut mask, map) = components(item);
         let pixels = mask.values.iter_mut().zip(map.ids());
-        pixels.filter(|(_, id)| !chosen.contains(&(photo, usize::from(**id)))).for_each(|(value, _)| *value = 0);
+        for (value, _) in pixels.filter(|(_, id)| !chosen.contains(&(photo, usize::from(**id)))) {
+            *value = 0;
+        }
         item.mask = Runs::from(&mask);
         *terms = example::tidy(&mut item.mask, &terms.drain(..).map(Some).collect::<Vec<_>>());
     }

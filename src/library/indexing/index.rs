@@ -16,7 +16,8 @@ impl Library {
     /// Indexes photos and folders on all cores, and relabels whatever else is outdated. It commits every second, so an
     /// interrupted run resumes.
     pub fn index(&self, inputs: &[PathBuf], edition: &Edition, watch: &Watch) -> Result<Indexed> {
-        let (library, mut report) = (&Self::open(self.path())?, Indexed::default());
+        let library = &Self::open(self.path())?;
+        let mut report = Indexed::default();
         let edition = &edition.as_far_as_possible()?;
         // The roots that have something to scan, and those that have nothing left.
         let mut roots = Vec::new();
@@ -66,7 +67,8 @@ impl Library {
         if report.analysed + report.recognised + report.updated + report.unchanged > 0 {
             library.write(|tables| tables.remember_kind(edition))?;
             let relabelled = library.relabel(edition, watch)?;
-            (report.relabelled, report.outdated) = (relabelled.photos, relabelled.unanalysed);
+            report.relabelled = relabelled.photos;
+            report.outdated = relabelled.unanalysed;
             report.skipped += relabelled.skipped;
         }
         Ok(report)

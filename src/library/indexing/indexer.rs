@@ -65,8 +65,9 @@ impl Indexer<'_> {
     /// Lists every file in `seen`, and returns how many of them need reading.
     pub fn scan(&self, roots: &[PathBuf], watch: &Watch, report: &mut Indexed) -> Result<usize> {
         self.library.read(|tables| tables.run(SEEN, []))?;
-        let (mut entries, mut pending, mut places) =
-            (photo::walk(roots, &self.exclusions).peekable(), 0, Places::default());
+        let mut entries = photo::walk(roots, &self.exclusions).peekable();
+        let mut pending = 0;
+        let mut places = Places::default();
         while entries.peek().is_some() && !watch.is_stopped() {
             let mut files: Vec<File> = Vec::new();
             for entry in entries.by_ref().take(PAGE) {
@@ -86,7 +87,8 @@ impl Indexer<'_> {
                     let survivor = same.or_else(|| rows.iter().find(|row| row.place.is(places.of(path))));
                     let is_done = same.map_or(Ok(false), |row| tables.is_complete(row, file, self.edition))?;
                     let (was_away, mark) = survivor.map(|row| (row.away, row.place.mark)).unzip();
-                    let (path, photo) = (paths::to_bytes(path), same.map(|row| row.photo));
+                    let path = paths::to_bytes(path);
+                    let photo = same.map(|row| row.photo);
                     let row = params![path, size, modified, !is_done, photo, was_away, mark.flatten(), sidecars];
                     let newly_seen = tables.run("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)?;
                     *if is_done { &mut report.unchanged } else { &mut pending } += newly_seen;
@@ -101,7 +103,8 @@ impl Indexer<'_> {
     /// Marks the files below `root` that are away, and those that are back. It comes before any reading, so that the
     /// photos of a second card never pass for survivors of the first.
     pub fn judge(&self, root: &Path) -> Result<()> {
-        let (mut places, mut last) = (Places::default(), None);
+        let mut places = Places::default();
+        let mut last = None;
         // A file that is missed was deleted if the nearest folder above it is the same as before. That shows by its mark,
         // or where marks do not last, as on FAT, by a file below it that has survived.
         let mut is_deleted = |tables: &Tables, row: &Row| -> Sql<bool> {
@@ -145,7 +148,9 @@ impl Indexer<'_> {
 
     /// Makes a record of each file that the scan left pending, and takes it in.
     pub fn read(&self, total: usize, watch: &Watch, report: &mut Indexed) -> Result<()> {
-        let (mut after, mut done, mut intake) = (PathBuf::new(), 0, Intake::new(self.library, self.edition));
+        let mut after = PathBuf::new();
+        let mut done = 0;
+        let mut intake = Intake::new(self.library, self.edition);
         self.edition.annotator()?.warm_up()?;
         while !watch.is_stopped() {
             let sql =
@@ -187,7 +192,8 @@ impl Indexer<'_> {
 
     /// Reads a file, and makes no more of it than the library lacks. Also tells whether it had this photo at this path.
     fn record(&self, file: &File) -> Result<(Record, bool)> {
-        let (bytes, edition) = (photo::read(&file.path)?, self.edition);
+        let bytes = photo::read(&file.path)?;
+        let edition = self.edition;
         let id = ContentId::at(&file.path, &bytes);
         let mut is_in_place = false;
         let (lacks, stored) = self.library.read(|tables| {

@@ -46,15 +46,19 @@ impl Library {
         edition: &Edition,
         watch: &Watch,
     ) -> Result<Indexed> {
-        let (mut intake, mut report) = (Intake::new(self, edition), Indexed::default());
-        let (mut records, wanted) = (records.into_iter(), space_name(edition.space));
+        let mut intake = Intake::new(self, edition);
+        let mut report = Indexed::default();
+        let mut records = records.into_iter();
+        let wanted = space_name(edition.space);
         let total = records.size_hint().0;
         while !watch.is_stopped()
             && let Some(record) = records.next()
         {
             if let Some(part) = record.0.analysis.as_ref().filter(|part| part.space != wanted) {
                 report.skipped += 1;
-                let (path, found, wanted) = (record.path().to_owned(), part.space.clone(), wanted.clone());
+                let path = record.path().to_owned();
+                let found = part.space.clone();
+                let wanted = wanted.clone();
                 watch.skip(&Error::OtherSpace { path, found, wanted });
             } else {
                 report.analysed += 1;
@@ -88,7 +92,8 @@ impl Tables<'_> {
     }
 
     fn take(&mut self, body: &Body, place: &Place) -> Sql<()> {
-        let (photo, File { path, size, modified, sidecars }) = (self.identify(body)?, &body.file);
+        let photo = self.identify(body)?;
+        let File { path, size, modified, sidecars } = &body.file;
         // A photo that is away keeps its path, though a second card has a file of that name.
         let replaced = self.files_at(path)?.into_iter().filter(|row| row.photo != photo);
         let replaced = replaced.filter(|row| !row.away || (row.place.mark.is_some() && row.place.is(place)));

@@ -131,7 +131,8 @@ impl Record {
         lacks: MissingParts,
         edition: &Edition,
     ) -> Result<Self> {
-        let (annotator, path) = (edition.annotator()?, &file.path);
+        let annotator = edition.annotator()?;
+        let path = &file.path;
         let (metadata, broken_sidecars) = Metadata::read_checked(path, bytes);
         let broken_sidecars = broken_sidecars.iter().map(ToString::to_string).collect();
         let analysed = match stored {

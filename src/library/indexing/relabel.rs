@@ -48,7 +48,9 @@ impl Library {
         let mut photos: Vec<PhotoId> = outdated.iter().filter(|row| row.1).map(|row| row.0).collect();
         photos.sort_unstable();
         let mut report = Relabelled { unanalysed: outdated.len() - photos.len(), ..Relabelled::default() };
-        let (mut batch, mut skipped, mut done) = (Batch::new(), Vec::new(), 0);
+        let mut batch = Batch::new();
+        let mut skipped = Vec::new();
+        let mut done = 0;
         if photos.is_empty() {
             return Ok((report, skipped));
         }

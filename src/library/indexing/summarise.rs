@@ -14,15 +14,17 @@ impl Summary {
     /// Labels a photo.
     pub fn of(photo: &Analysed, edition: &Edition) -> Result<Self> {
         let annotator = edition.annotator()?;
-        let (knowledge, reasoned) = (annotator.knowledge(), annotator.reason(photo, None)?);
-        let (annotation, (abox, whole, parts)) = (&reasoned.annotation, reasoned.region_abox());
+        let knowledge = annotator.knowledge();
+        let reasoned = annotator.reason(photo, None)?;
+        let annotation = &reasoned.annotation;
+        let (abox, whole, parts) = reasoned.region_abox();
         let iri = |class| knowledge.reasoner().class_iri(class);
 
         let mut members: BTreeMap<ClassId, Vec<u32>> = BTreeMap::new();
         for (region, &individual) in (0..).zip(parts) {
-            abox.types(individual)
-                .filter(|&class| can_be_named(knowledge, class))
-                .for_each(|class| members.entry(class).or_default().push(region));
+            for class in abox.types(individual).filter(|&class| can_be_named(knowledge, class)) {
+                members.entry(class).or_default().push(region);
+            }
         }
         let region = |region: &crate::annotate::Region| Region {
             concept: knowledge.domain().name(region.concept).to_owned(),
@@ -79,7 +81,9 @@ impl Summary {
         let RegionABox { mut abox, photo, regions } =
             self.abox(knowledge.reasoner(), &knowledge.signature, knowledge.domain());
         let measured = self.photo_types.keys().filter(|class| class.starts_with(CORE));
-        measured.filter_map(|class| knowledge.reasoner().class(class)).for_each(|class| abox.assert_type(photo, class));
+        for class in measured.filter_map(|class| knowledge.reasoner().class(class)) {
+            abox.assert_type(photo, class);
+        }
         let part = |(region, &shares): (&Region, &Shares)| Part { shares, cover: region.cover, counts: region.counts };
         let parts: Vec<Part> = self.regions.iter().zip(&self.zones).map(part).collect();
         words::assert_phrase_matches(&mut abox, phrase_matches, photo, &regions, &parts);
@@ -99,12 +103,16 @@ impl Summary {
     ) {
         let mut types = vec![Vec::new(); self.regions.len()];
         for (class, members) in self.region_types.values().enumerate() {
-            members.iter().for_each(|&member| types[member as usize].push(class));
+            for &member in members {
+                types[member as usize].push(class);
+            }
         }
-        (self.photo_types, self.grades) = Default::default();
+        self.photo_types.clear();
+        self.grades.clear();
         for scene in abox.types(photo).filter(|&class| can_be_named(knowledge, class)) {
             let proof = knowledge.concept_of(scene).and_then(|_| abox.prove(photo, scene)).unwrap_or_default();
-            let (iri, mut used) = (knowledge.reasoner().class_iri(scene), BTreeSet::new());
+            let iri = knowledge.reasoner().class_iri(scene);
+            let mut used = BTreeSet::new();
             for assertion in proof.assertions() {
                 match assertion {
                     Assertion::Link(_, _, to) => {

@@ -24,7 +24,9 @@ impl QueryReasoner {
     pub fn new(edition: &Edition, expressions: &[Expression]) -> Result<Self> {
         let mut names = vocabulary::empty("query");
         let name = |index: usize| format!("urn:ontopic:query:{index}");
-        expressions.iter().enumerate().for_each(|(index, expression)| names.subsume(expression.clone(), &name(index)));
+        for (index, expression) in expressions.iter().enumerate() {
+            names.subsume(expression.clone(), &name(index));
+        }
         let ontologies: Vec<_> = edition.annotator()?.knowledge().ontologies().chain([&names]).collect();
         let reasoner = Reasoner::new(&ontologies)?;
         let classes = (0..expressions.len()).filter_map(|index| reasoner.class(&name(index))).collect();

@@ -20,11 +20,13 @@ const UNRELATED: f32 = 0.5;
 
 /// For each photo of a block, how much of it some regions cover, and their mean depth.
 fn extents(block: &Block, regions: &Key) -> Vec<(f32, f32)> {
-    let (photos, rows) = (block.photos(), block.rows(&Key::Extents));
+    let photos = block.photos();
+    let rows = block.rows(&Key::Extents);
     let mut sums = vec![(0.0, 0.0); photos];
     for &[node] in block.rows(regions) {
         let [photo, cover, depth, _] = rows[node as usize - photos];
-        let (sum, cover) = (&mut sums[photo as usize], f32::from_bits(cover));
+        let sum = &mut sums[photo as usize];
+        let cover = f32::from_bits(cover);
         *sum = (sum.0 + cover, sum.1 + cover * f32::from_bits(depth));
     }
     sums.into_iter().map(|(cover, moment): (f32, f32)| (cover, moment / cover.max(f32::MIN_POSITIVE))).collect()
@@ -32,7 +34,8 @@ fn extents(block: &Block, regions: &Key) -> Vec<(f32, f32)> {
 
 /// For each photo of a block, the share of the model's extents that it has too, less where they lie at another height.
 fn overlap(block: &Block, model: &Block, traits: &[Key]) -> Vec<f32> {
-    let (mut sums, mut whole) = (vec![0.0; block.photos()], f32::MIN_POSITIVE);
+    let mut sums = vec![0.0; block.photos()];
+    let mut whole = f32::MIN_POSITIVE;
     for key in traits {
         let (wanted, wanted_depth) = extents(model, key)[0];
         whole += wanted;

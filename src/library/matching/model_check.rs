@@ -24,7 +24,8 @@ pub struct ModelCheck {
 
 impl ModelCheck {
     pub fn new(domain: &Domain) -> Self {
-        let (mut all, planner) = (Self::default(), &mut Planner::new(domain));
+        let mut all = Self::default();
+        let planner = &mut Planner::new(domain);
         let some = |ope| Expression::ObjectSomeValuesFrom { ope, bce: Box::new(iri(THING).into()) };
         for axiom in domain.ontologies().iter().flat_map(|ontology| ontology.axioms()) {
             match &axiom.component {

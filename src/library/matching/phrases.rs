@@ -64,7 +64,8 @@ impl Tables<'_> {
     /// The columns for words of a block with these photos. The vocabulary's margins are worked out here, once, so
     /// that a search for a known word reads two bytes a photo.
     pub(crate) fn word_columns(&self, photos: &[PhotoId]) -> Sql<EncodedColumns> {
-        let (mut described, mut image_embeddings) = (Vec::new(), Vec::new());
+        let mut described = Vec::new();
+        let mut image_embeddings = Vec::new();
         for (node, &photo) in (0..).zip(photos) {
             let add =
                 |bytes: &[u8]| ImageEmbedding::all(bytes).next().map(|whole| image_embeddings.extend(whole.bytes()));
@@ -174,7 +175,8 @@ fn add_regions(
     description: &Description,
     text_embedding: &TextEmbedding,
 ) {
-    let (extents, zones) = (block.rows::<4>(&Key::Extents), block.rows(&Key::Zones));
+    let extents = block.rows::<4>(&Key::Extents);
+    let zones = block.rows(&Key::Zones);
     let own = extents.partition_point(|row| row[0] < photo)..extents.partition_point(|row| row[0] <= photo);
     let part = |(&[_, cover, _, counts], shares): (&[u32; 4], &[u32; 3])| Part {
         shares: shares.map(u32::to_le_bytes).as_flattened().try_into().expect("three numbers hold the shares"),
@@ -182,7 +184,9 @@ fn add_regions(
         counts: counts != 0,
     };
     let parts: Vec<Part> = extents[own.clone()].iter().zip(zones.iter().skip(own.start)).map(part).collect();
-    let (first, class, mut showing) = ((block.photos() + own.start) as u32, phrase.iri(), 0.0);
+    let first = (block.photos() + own.start) as u32;
+    let class = phrase.iri();
+    let mut showing = 0.0;
     for (region, share) in description.match_phrase(phrase, text_embedding).regions(&parts) {
         block.push(Key::Regions(class.clone()), [first + region as u32]);
         block.push(Key::Shares(class.clone()), [first + region as u32, share.to_bits()]);

@@ -197,7 +197,8 @@ impl<'a> Planner<'a> {
         if property == TOP_PROPERTY {
             return Plan::And(Vec::new());
         }
-        let (links, features) = (self.links(property), self.features(property));
+        let links = self.links(property);
+        let features = self.features(property);
         let mut ways = Vec::new();
         if !features.is_empty() && !inverse {
             let fits = |value: &Value| features.contains(&value.feature()) && self.holds_of(*value, filler);
@@ -225,7 +226,11 @@ impl Plan {
         match self {
             Self::Listed(listed) => keys.extend(listed.iter().filter(|key| !matches!(key, Key::Entailed(_))).cloned()),
             Self::Not(plan) | Self::OfPhoto(plan) | Self::Explained { plan, .. } => plan.keys(keys),
-            Self::And(plans) | Self::Or(plans) | Self::Tiers(plans) => plans.iter().for_each(|plan| plan.keys(keys)),
+            Self::And(plans) | Self::Or(plans) | Self::Tiers(plans) => {
+                for plan in plans {
+                    plan.keys(keys);
+                }
+            }
             Self::Linked { links, filler, .. } => {
                 keys.extend(links.iter().cloned().chain([Key::Size]));
                 filler.keys(keys);
@@ -257,10 +262,14 @@ impl Plan {
             Self::Not(plan) => plan.scores(block, count).into_iter().map(|score| f32::from(score == 0.0)).collect(),
             Self::And(plans) => fold(plans, 1.0, &|scores, others| {
                 let both = |a: f32, b: f32| if a.min(b) > 0.0 { (a * b).max(FLOOR) } else { 0.0 };
-                scores.iter_mut().zip(others).for_each(|(score, &other)| *score = both(*score, other));
+                for (score, &other) in scores.iter_mut().zip(others) {
+                    *score = both(*score, other);
+                }
             }),
             Self::Or(plans) => fold(plans, 0.0, &|scores, others| {
-                scores.iter_mut().zip(others).for_each(|(score, &other)| *score = score.max(other));
+                for (score, &other) in scores.iter_mut().zip(others) {
+                    *score = score.max(other);
+                }
             }),
             Self::Tiers(plans) => {
                 let mut scores = vec![0.0; count];
@@ -319,16 +328,29 @@ pub fn pairs(block: &Block, links: &[Key], inverse: bool) -> impl Iterator<Item 
 
 fn listed(block: &Block, keys: &[Key], count: usize) -> Vec<f32> {
     let mut scores = vec![0.0; count];
-    let mut set =
-        |node: u32, score: f32| scores.get_mut(node as usize).into_iter().for_each(|slot| *slot = score.max(FLOOR));
+    let mut set = |node: u32, score: f32| {
+        if let Some(slot) = scores.get_mut(node as usize) {
+            *slot = score.max(FLOOR);
+        }
+    };
     for key in keys {
         match key {
             Key::Photos(_) | Key::Showing(_) | Key::Shares(_) => {
-                block.rows(key).iter().for_each(|&[node, score]| set(node, f32::from_bits(score)))
+                for &[node, score] in block.rows(key) {
+                    set(node, f32::from_bits(score));
+                }
             }
             // Nothing is known of the size of what only the ontology implies.
-            Key::Entailed(_) => block.rows(key).iter().for_each(|&[node]| set(node, 0.0)),
-            _ => block.rows(key).iter().for_each(|&[node]| set(node, 1.0)),
+            Key::Entailed(_) => {
+                for &[node] in block.rows(key) {
+                    set(node, 0.0);
+                }
+            }
+            _ => {
+                for &[node] in block.rows(key) {
+                    set(node, 1.0);
+                }
+            }
         }
     }
     scores
@@ -341,11 +363,12 @@ fn linked(
     count: usize,
 ) -> Vec<f32> {
     let mut scores = vec![0.0; count];
-    let (mut found, is_counted) = (Vec::new(), *number != SOME);
-    links.filter(|&(_, to, _)| fillers[to] > 0.0).for_each(|(from, to, weight)| {
+    let mut found = Vec::new();
+    let is_counted = *number != SOME;
+    for (from, to, weight) in links.filter(|&(_, to, _)| fillers[to] > 0.0) {
         scores[from] += (fillers[to] * weight).max(FLOOR);
         found.extend(is_counted.then_some((from, to)));
-    });
+    }
     if number.contains(&0) {
         scores.fill(1.0);
     }

@@ -80,7 +80,8 @@ impl Clause {
         span: Range<usize>,
         domain: &Domain,
     ) -> Self {
-        let (planner, (property, inverse)) = (Planner::new(domain), property(ope));
+        let planner = Planner::new(domain);
+        let (property, inverse) = property(ope);
         match &planner.links(property)[..] {
             [Key::Parts] if !inverse => Self::Photo(Filter::Class(expression), span),
             [.., Key::Parts] if !inverse => Self::Either(expression),

@@ -23,7 +23,9 @@ fn classes<'a>(expression: &'a Expression, found: &mut Vec<&'a Expression>) {
     match expression {
         Expression::Class(_) if !found.contains(&expression) => found.push(expression),
         Expression::ObjectIntersectionOf(parts) | Expression::ObjectUnionOf(parts) => {
-            parts.iter().for_each(|part| classes(part, found));
+            for part in parts {
+                classes(part, found);
+            }
         }
         Expression::ObjectSomeValuesFrom { bce, .. } => classes(bce, found),
         _ => {}
@@ -32,7 +34,9 @@ fn classes<'a>(expression: &'a Expression, found: &mut Vec<&'a Expression>) {
 
 /// The axioms that derive the classes of an expression from links, and those for the classes in them in turn.
 fn definitions(expression: &Expression, domain: &Domain) -> Vec<String> {
-    let (mut wanted, mut rendered, mut next) = (Vec::new(), Vec::new(), 0);
+    let mut wanted = Vec::new();
+    let mut rendered = Vec::new();
+    let mut next = 0;
     classes(expression, &mut wanted);
     while let Some(&class) = wanted.get(next) {
         next += 1;
@@ -76,7 +80,8 @@ impl Plans<'_> {
             Filter::Sentence(logic, _) if !towards => return self.rankings(logic, false),
             Filter::Word { gain: Some(phrase), .. } => vec![phrase.clone()],
             Filter::Word { named: expression, .. } | Filter::Class(expression) => {
-                let (mut named, domain) = (Vec::new(), self.edition.domain());
+                let mut named = Vec::new();
+                let domain = self.edition.domain();
                 classes(expression, &mut named);
                 let phrase = |named: &Expression| {
                     let Expression::Class(Class(iri)) = named else { return None };
@@ -178,7 +183,8 @@ impl Plans<'_> {
             Filter::Not(part) => (Plan::Not(Box::new(self.deciding(part))), None),
             Filter::Class(class) => (of_photo(self.planner.plan(class, false)), Some(class)),
             Filter::Cover(class, range, _) => {
-                let (regions, in_part) = (Box::new(self.planner.plan(class, false)), is_phrase(class));
+                let regions = Box::new(self.planner.plan(class, false));
+                let in_part = is_phrase(class);
                 (of_photo(Plan::Cover { regions, range: range.clone(), in_part }), Some(class))
             }
             Filter::Within(Key::Aspects, range, _) => (of_photo(Plan::Within(Key::Aspects, range.clone())), None),

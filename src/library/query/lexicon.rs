@@ -78,7 +78,8 @@ impl Edition {
 
     /// "not water", for a non-concept's name or any "non water".
     pub(super) fn denial(&self, name: &str) -> Option<String> {
-        let (key, domain) = (label_key(local_name(name)), self.domain());
+        let key = label_key(local_name(name));
+        let domain = self.domain();
         let denied = match domain.find(&key).map(|id| &domain.concept(id).kind) {
             Some(&Kind::NonConcept(denied)) => denied,
             _ => domain.by_iri(&self.noun(key.strip_prefix("non")?)?)?,
@@ -130,7 +131,8 @@ impl Edition {
     /// property is a value, even if a concept has the same name.
     pub(super) fn resolve(&self, kind: NameKind, name: &str, after_feature: bool) -> Option<Iri> {
         let local = local_name(name);
-        let (value, noun) = (|| self.adjective(local).map(|value| iri(&core(value.name()))), || self.noun(local));
+        let value = || self.adjective(local).map(|value| iri(&core(value.name())));
+        let noun = || self.noun(local);
         let by_name = || match kind {
             NameKind::Class if after_feature => value().or_else(noun),
             NameKind::Class => noun().or_else(value),

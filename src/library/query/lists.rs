@@ -43,7 +43,8 @@ fn reach(head: &Item, rest: &[Item]) -> usize {
         let goes_on = |item: &&Item| item.is_bare && item.denial == Denial::None && links.contains(&item.link);
         from + rest[from..].iter().take_while(goes_on).count()
     };
-    let (listed, is_denied) = (run(0, &[Link::Comma]), head.denial != Denial::None);
+    let listed = run(0, &[Link::Comma]);
+    let is_denied = head.denial != Denial::None;
     let mut end = if listed > 0 || is_denied || head.link == Link::With { run(listed, &[Link::Or]) } else { 0 };
     // In "sea with boats or lake with trees", the lake begins an alternative of its own.
     let repeats = |next: &Item| match is_denied {
@@ -67,7 +68,8 @@ pub fn group(items: Vec<Item>) -> (Clause, Vec<Range<usize>>) {
     let mut items = items.into_iter();
     while let Some(head) = items.next() {
         let length = reach(&head, items.as_slice());
-        let (link, is_denied) = (head.link, head.denial != Denial::None);
+        let link = head.link;
+        let is_denied = head.denial != Denial::None;
         let members: Vec<Item> = [head].into_iter().chain(items.by_ref().take(length)).collect();
         wanted.extend(members.iter().filter(|item| !is_denied && item.is_thing).map(|item| item.span.clone()));
         let list = joined(members.into_iter().map(|item| item.clause).collect(), Clause::Or);

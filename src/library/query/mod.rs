@@ -118,10 +118,20 @@ impl Query {
 
     fn planned(filter: Filter, edition: &Edition, plan: impl Fn(&mut Plans, &Filter) -> Plan) -> Self {
         let mut plans = Plans { edition, planner: Planner::new(edition.domain()), phrases: Vec::new() };
-        let (plan, Plans { planner: Planner { entailed, .. }, mut phrases, .. }) = (plan(&mut plans, &filter), plans);
+        let plan = plan(&mut plans, &filter);
+        let Plans { planner: Planner { entailed, .. }, mut phrases, .. } = plans;
         phrases.retain(|_| edition.has_words());
-        let (like, unknown, reasoner) = Default::default();
-        Self { edition: edition.clone(), like, plan, phrases, unknown, filter, entailed, reasoner, is_stacked: false }
+        Self {
+            edition: edition.clone(),
+            like: None,
+            plan,
+            phrases,
+            unknown: Vec::new(),
+            filter,
+            entailed,
+            reasoner: OnceLock::new(),
+            is_stacked: false,
+        }
     }
 
     /// How it was read, in plain words: "mountain and neither snow nor tree".
@@ -132,8 +142,10 @@ impl Query {
     /// Its text with a name in place of a word that is one slip from it, if it has such a word.
     pub fn respelt(&self) -> Option<String> {
         self.unknown.iter().find_map(|(_, error)| {
-            let (typed, name) = (error.query[error.span.clone()].to_lowercase(), error.suggestion.clone()?);
-            let (length, is_alike) = (typed.chars().count(), typed.chars().next() == name.chars().next());
+            let typed = error.query[error.span.clone()].to_lowercase();
+            let name = error.suggestion.clone()?;
+            let length = typed.chars().count();
+            let is_alike = typed.chars().next() == name.chars().next();
             let (_, distance) = spelling::nearest(&typed, [(name, ())])?;
             error.respelt().filter(|_| is_alike && length >= 4 && distance <= 1000 / length)
         })

@@ -22,7 +22,8 @@ pub struct Lexicon {
 impl Lexicon {
     pub fn new(domain: &Domain) -> Self {
         let values = Value::all().map(|value| (value.name().to_ascii_lowercase(), value)).collect();
-        let (mut properties, mut individuals) = (FxHashMap::default(), FxHashMap::default());
+        let mut properties = FxHashMap::default();
+        let mut individuals = FxHashMap::default();
         for axiom in domain.ontologies().iter().flat_map(|ontology| ontology.axioms()) {
             let (names, iri) = match &axiom.component {
                 Component::DeclareObjectProperty(DeclareObjectProperty(property)) => (&mut properties, &property.0),

@@ -78,10 +78,13 @@ pub fn parse(text: &str, edition: &Edition, context: Context) -> Parsed<Reading>
 
 /// A query of grammar 1, which knew no lists and no idioms, with the same meaning.
 pub fn upgraded(text: &str, edition: &Edition) -> String {
-    let (mut parser, mut upgraded, mut copied, mut braces) =
-        (Parser::new(text, edition, Context::NONE), String::new(), 0, 0);
+    let mut parser = Parser::new(text, edition, Context::NONE);
+    let mut upgraded = String::new();
+    let mut copied = 0;
+    let mut braces = 0;
     while parser.peek(0).kind != Kind::End {
-        let (token, is_idiom) = (parser.peek(0), parser.sees(IDIOMS).is_some());
+        let token = parser.peek(0);
+        let is_idiom = parser.sees(IDIOMS).is_some();
         braces += i32::from(token.is_any(&["{"])) - i32::from(token.is_any(&["}"]));
         let name = parser.sees_noun().filter(|_| !is_idiom);
         let replacement = match token.text.to_ascii_lowercase().as_str() {
@@ -122,7 +125,8 @@ pub fn inlined(text: &str, edition: &Edition, context: Context, position: usize)
 
 impl Parser<'_> {
     fn query(&mut self, depth: usize) -> Parsed<Clause> {
-        let (mut items, mut link) = (Vec::new(), Link::But);
+        let mut items = Vec::new();
+        let mut link = Link::But;
         let is_within_sentence = std::mem::take(&mut self.is_sentence);
         let is_within_denial = self.is_denying;
         loop {
@@ -206,7 +210,8 @@ impl Parser<'_> {
     /// The length of the words here that ask for nothing, if a term can follow them.
     pub fn sees_filler(&self) -> Option<usize> {
         let length = self.sees_wish().or_else(|| self.sees(OPENERS)).or_else(|| self.sees(PICTURES))?;
-        let (next, is_picture) = (self.peek(length), self.peek(0).is_any(PICTURES));
+        let next = self.peek(length);
+        let is_picture = self.peek(0).is_any(PICTURES);
         let is_name = self.sees_noun().is_some_and(|name| name > length || !is_picture);
         let is_last = next.is_any(&["", ")", ",", "and", "or", "but"])
             || next.is_any(&COMPARISONS)
@@ -295,7 +300,8 @@ impl Parser<'_> {
 
     fn term(&mut self, depth: usize) -> Parsed<Clause> {
         self.skip_fillers();
-        let (first, is_name) = (self.peek(0), self.sees_noun().is_some());
+        let first = self.peek(0);
+        let is_name = self.sees_noun().is_some();
         if depth > NESTING_LIMIT {
             return Err(self.fail(Problem::TooDeep));
         } else if !is_name && (self.accept(NOT) || self.accept(WITHOUT)) {
@@ -382,7 +388,8 @@ impl Parser<'_> {
         let things = self.described(depth)?;
         // "Two sunsets" cannot be counted.
         let Ok(region) = things.of_region() else { return Ok(things) };
-        let (ope, bce) = (iri(&core("hasRegion")).into(), Box::new(region));
+        let ope = iri(&core("hasRegion")).into();
+        let bce = Box::new(region);
         let class = match numbers.into_inner() {
             (n, u32::MAX) => Expression::ObjectMinCardinality { n, ope, bce },
             (0, n) => Expression::ObjectMaxCardinality { n, ope, bce },
@@ -404,10 +411,12 @@ impl Parser<'_> {
 
     fn related(&mut self, depth: usize) -> Parsed<Clause> {
         self.skip_fillers();
-        let (start, known) = (self.at, self.unknown.len());
+        let start = self.at;
+        let known = self.unknown.len();
         let subject = self.described(depth)?;
         while self.accept_closer() {}
-        let (after, is_denied) = (self.at, self.accept(&["not"]));
+        let after = self.at;
+        let is_denied = self.accept(&["not"]);
         let Some((relation, length)) = self.sees_relation().filter(|_| self.sees_noun().is_none()) else {
             self.at = after;
             return Ok(subject);
@@ -424,7 +433,8 @@ impl Parser<'_> {
         if is_vague && (is_filter || is_undenied) {
             // "In Norway" is a term of its own, and "without snow at sunset" denies the snow alone.
             self.unknown.truncate(known_before_object);
-            (self.at, self.names_end) = (after, 0);
+            self.at = after;
+            self.names_end = 0;
             return Ok(subject);
         }
         if is_vague && !is_denied && is_phrase(&subject) && is_phrase(&object) {
@@ -446,7 +456,8 @@ impl Parser<'_> {
 
     /// Reads the words from here as a phrase, unless they are all names and values.
     fn phrase(&mut self) -> Parsed<Option<Clause>> {
-        let (start, is_quoted) = (self.at, self.peek(0).kind == Kind::Quoted);
+        let start = self.at;
+        let is_quoted = self.peek(0).kind == Kind::Quoted;
         let known =
             |own: &Self| own.sees_noun().max(own.longest(|name| own.edition.adjective(name)).map(|value| value.1));
         if start < self.names_end || is_quoted && known(self).is_some() {
@@ -465,7 +476,8 @@ impl Parser<'_> {
                 || is_misplaced
                 || matches!(self.peek(0).kind, Kind::Symbol | Kind::End))
         {
-            (self.names_end, self.at) = (self.at, start);
+            self.names_end = self.at;
+            self.at = start;
             return Ok(None);
         }
         if self.at == start
@@ -492,7 +504,8 @@ impl Parser<'_> {
                 format!("there is no such field. Use one of {}, or put the words in quotes", FIELDS.join(" "));
             return Err(self.fail_at(token.span(), message));
         } else if let Some(denial) = self.edition.denial(text) {
-            (error.span, error.suggestion) = (self.span_from(start), Some(denial));
+            error.span = self.span_from(start);
+            error.suggestion = Some(denial);
             return Err(error);
         } else if text.trim().is_empty() {
             return Err(self.fail_at(self.span_from(start), "expected some words between the quotes"));
@@ -516,7 +529,8 @@ impl Parser<'_> {
         }
         let mut features = Vec::new();
         let head = loop {
-            let (start, noun) = (self.at, self.noun());
+            let start = self.at;
+            let noun = self.noun();
             if let Some((value, length)) = self.longest(|name| self.edition.adjective(name)) {
                 self.at += length;
                 // A word that is both, like "orange", is a noun unless another follows.

@@ -12,7 +12,8 @@ use crate::words::Phrase;
 impl Parser<'_> {
     /// "Boats in some harbour" and "mountains only" are English.
     pub fn is_restriction(&self) -> bool {
-        let (first, third) = (self.peek(0), self.peek(2));
+        let first = self.peek(0);
+        let third = self.peek(2);
         let is_declared = || self.edition.resolve(NameKind::Property, first.text, false).is_some();
         let is_english = || first.is_any(LOOSE) || self.sees_filler().is_some() || third.is_any(&["", ")", ","]);
         first.is_any(&["inverse"])
@@ -24,9 +25,11 @@ impl Parser<'_> {
 
     /// Finds where a restriction ends, and leaves it to the reader of Manchester syntax.
     pub fn restriction(&mut self) -> Parsed<Clause> {
-        let (start, mut open) = (self.at, 0usize);
+        let start = self.at;
+        let mut open = 0usize;
         while self.peek(0).kind != Kind::End {
-            let (token, next) = (self.peek(0), self.peek(1));
+            let token = self.peek(0);
+            let next = self.peek(1);
             let is_count = self.at > start && self.tokens[self.at - 1].is_any(COUNTS);
             open = (open + usize::from(token.is_any(&["(", "{"]))).saturating_sub(token.is_any(&[")", "}"]).into());
             self.at += 1;
@@ -39,7 +42,8 @@ impl Parser<'_> {
             }
         }
         let span = self.span_from(start);
-        let (planner, after_feature) = (Planner::new(self.edition.domain()), std::cell::Cell::new(false));
+        let planner = Planner::new(self.edition.domain());
+        let after_feature = std::cell::Cell::new(false);
         let resolve = |kind, name: &str| {
             // In quotes it is meant, and otherwise it may be a slip.
             let is_quoted = |token: &super::tokens::Token| token.kind == Kind::Quoted && token.text == name;

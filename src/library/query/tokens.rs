@@ -69,7 +69,8 @@ const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('�
 pub fn tokens(text: &str) -> Vec<Token<'_>> {
     // A sentence may end as sentences do.
     let text = text.trim_end().trim_end_matches(STOPS);
-    let (mut tokens, mut rest) = (Vec::new(), text);
+    let mut tokens = Vec::new();
+    let mut rest = text;
     loop {
         rest = rest.trim_start_matches(|next: char| next.is_whitespace() || "\u{FEFF}¿¡，、".contains(next));
         let start = text.len() - rest.len();

@@ -58,7 +58,9 @@ impl Library {
         self.read(|tables| {
             for block in tables.blocks()? {
                 let rows: Vec<(String, u32)> = tables.rows(sql, params![block, Key::COUNTED], |row| row.try_into())?;
-                rows.into_iter().for_each(|(name, count)| *totals.entry(name).or_default() += count as usize);
+                for (name, count) in rows {
+                    *totals.entry(name).or_default() += count as usize;
+                }
             }
             Ok(())
         })?;
@@ -88,7 +90,8 @@ impl Library {
     /// The regions of one concept whose confirming or correcting would teach most about it, one a photo: the least sure
     /// of those that it has claimed, for its false matches are among them.
     pub fn doubts_about(&self, concept: ConceptId, edition: &Edition, limit: u32) -> Result<Vec<Doubt>> {
-        let (class, mut doubts) = (&edition.domain().concept(concept).iri, Vec::new());
+        let class = &edition.domain().concept(concept).iri;
+        let mut doubts = Vec::new();
         let wanted = [Key::Ids, Key::Showing(class.clone())].map(|key| (key.to_string(), key));
         self.read(|tables| {
             for number in tables.blocks()? {

@@ -57,7 +57,8 @@ impl Summary {
     pub(crate) fn report(&self, id: usize, domain: &Domain) -> RegionReport {
         let Region { ref concept, degree, bbox, cover, taught, .. } = self.regions[id];
         let classes = self.region_types.iter().filter(|(_, members)| members.contains(&(id as u32)));
-        let (types, degree) = (names(domain, classes.map(|(class, _)| class)), (degree * 1e4).round() / 1e4);
+        let types = names(domain, classes.map(|(class, _)| class));
+        let degree = (degree * 1e4).round() / 1e4;
         RegionReport { id, concept: concept.clone(), types, degree, bbox, cover, taught }
     }
 }
@@ -79,7 +80,8 @@ impl Library {
 
     /// [`Library::explain`] for one of a photo's files.
     pub fn explain_file(&self, photo: PhotoId, path: &Path, query: &Query) -> Result<Match> {
-        let (phrases, domain) = (Phrases::new(query, self)?, query.edition.domain());
+        let phrases = Phrases::new(query, self)?;
+        let domain = query.edition.domain();
         let keys = query.columns(phrases.keys(true));
         let loaded = self.read(|tables| {
             let Some(summary) = tables.summary(photo)? else { return Ok(None) };
@@ -92,9 +94,11 @@ impl Library {
             phrases.add(tables, &columns, &mut block, true)?;
             Ok(Some((summary, block, taken)))
         })?;
-        let ((mut summary, mut block, taken), mut why) = (loaded.ok_or(Error::NoSuchPhoto(photo))?, Vec::new());
+        let (mut summary, mut block, taken) = loaded.ok_or(Error::NoSuchPhoto(photo))?;
+        let mut why = Vec::new();
         for wanted in &query.phrases {
-            let (phrase, named) = (&wanted.phrase, wanted.phrase.iri());
+            let phrase = &wanted.phrase;
+            let named = wanted.phrase.iri();
             let regions = block.rows(&Key::Regions(named.clone())).iter().map(|[node]| node - 1);
             summary.photo_types.insert(named, regions.filter(|_| !phrase.is_name).collect());
         }
@@ -139,7 +143,11 @@ impl Tracer<'_> {
     fn reasons(&self, plan: &Plan, reasons: &mut Vec<Reason>) {
         match plan {
             _ if plan.scores(self.block, 1)[0] == 0.0 => {}
-            Plan::And(parts) | Plan::Or(parts) => parts.iter().for_each(|part| self.reasons(part, reasons)),
+            Plan::And(parts) | Plan::Or(parts) => {
+                for part in parts {
+                    self.reasons(part, reasons);
+                }
+            }
             Plan::Tiers(tiers) => {
                 if let Some(tier) = tiers.iter().find(|tier| tier.scores(self.block, 1)[0] > 0.0) {
                     self.reasons(tier, reasons);

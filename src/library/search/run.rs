@@ -117,7 +117,8 @@ impl Library {
     /// The results, but for their hits.
     fn matching_files(&self, query: &Query) -> Result<Results> {
         self.check(query)?;
-        let (phrases, edition) = (Phrases::new(query, self)?, &query.edition);
+        let phrases = Phrases::new(query, self)?;
+        let edition = &query.edition;
         let stamp = Key::Stamp(edition.stamp.clone());
         let named = query.columns([phrases.keys(false), vec![stamp.clone()]].concat());
         let (blocks, outdated) = self.read(|tables| Ok((tables.blocks()?, tables.outdated(&edition.stamp)?)))?;
@@ -143,9 +144,12 @@ impl Library {
                     query.reasoner()?.entail(&mut block, &summary, nodes);
                 }
                 let mut current = vec![all_current; block.photos()];
-                block.rows(&stamp).iter().for_each(|&[photo]| current[photo as usize] = true);
+                for &[photo] in block.rows(&stamp) {
+                    current[photo as usize] = true;
+                }
                 let scores = query.scores(&block);
-                let (ids, photo_of) = (block.rows::<1>(&Key::Ids), block.rows::<1>(&Key::Files));
+                let ids = block.rows::<1>(&Key::Ids);
+                let photo_of = block.rows::<1>(&Key::Files);
                 paths::read(&paths, |file, path| {
                     if scores[file] > 0.0 {
                         let photo = photo_of[file][0] as usize;

@@ -118,7 +118,8 @@ pub struct Block(pub FxHashMap<Key, Vec<u32>>);
 impl Block {
     /// All columns of some photos, each with its stamp.
     pub fn of(photos: &[(PhotoId, &str, &Summary)]) -> Self {
-        let (mut block, mut first) = (Self::default(), photos.len() as u32);
+        let mut block = Self::default();
+        let mut first = photos.len() as u32;
         for (photo, &(id, stamp, summary)) in (0..).zip(photos) {
             block.push(Key::Ids, [id.0]);
             block.push(Key::Stamp(stamp.to_owned()), [photo]);
@@ -136,7 +137,9 @@ impl Block {
 
     fn add(&mut self, photo: u32, first: u32, summary: &Summary) {
         let region = |index: u32| &summary.regions[index as usize];
-        summary.aspect.into_iter().for_each(|aspect| self.push(Key::Aspects, [photo, aspect]));
+        if let Some(aspect) = summary.aspect {
+            self.push(Key::Aspects, [photo, aspect]);
+        }
         for name in &summary.denied_names {
             self.push(Key::Denied(name.clone()), [photo]);
         }
@@ -149,7 +152,9 @@ impl Block {
         }
         for (node, region) in (first..).zip(&summary.regions) {
             self.push(Key::Extents, [photo, region.cover.to_bits(), region.depth.to_bits(), region.counts.into()]);
-            region.facts.iter().for_each(|&value| self.push(Key::Value(value), [node]));
+            for &value in &region.facts {
+                self.push(Key::Value(value), [node]);
+            }
             if region.counts {
                 self.push(Key::Parts, [photo, node, region.weight().to_bits()]);
             }

@@ -86,7 +86,8 @@ impl Tables<'_> {
 
     /// A page of the files that are `root` or lie below it.
     pub(crate) fn files_below(&self, root: &Path, after: Option<&Row>) -> Sql<Vec<Row>> {
-        let ([start, end], root) = (bounds(root), paths::to_bytes(root));
+        let [start, end] = bounds(root);
+        let root = paths::to_bytes(root);
         let (path, photo) = after.map_or((root, PhotoId(0)), |row| (paths::to_bytes(&row.file.path), row.photo));
         let sql = format!(
             "{ROWS} WHERE (path, photo) > (?, ?) AND path < ? AND (+path = ? OR +path > ?) ORDER BY path, photo LIMIT ?"
@@ -176,7 +177,8 @@ impl Library {
         mut choose: impl FnMut(&Tables, &Row) -> Sql<bool>,
         change: impl Fn(&mut Tables, &Row) -> Sql<()>,
     ) -> Result<usize> {
-        let (mut page, mut changed) = (Vec::new(), 0);
+        let mut page = Vec::new();
+        let mut changed = 0;
         loop {
             let mut chosen = Vec::new();
             page = self.read(|tables| {

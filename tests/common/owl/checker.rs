@@ -88,7 +88,8 @@ impl Checker<'_> {
             |path: &[String], sup: &[String]| path.len() == sup.len() && path.iter().zip(sup).all(|(r, s)| below(r, s));
         let in_range =
             |role: &String, term: &Term| said.ranges.iter().any(|(sup, range)| below(role, sup) && range == term);
-        let (thing, nothing) = (&Term::Class(THING.into()), &Term::Class(NOTHING.into()));
+        let thing = &Term::Class(THING.into());
+        let nothing = &Term::Class(NOTHING.into());
         match (step.rule, premises, conclusion) {
             (Rule::Asserted, [], _) => said.facts.contains(conclusion) || self.is_asserted(step, conclusion),
             (Rule::Start, [], Exists(x)) => is_single(x),

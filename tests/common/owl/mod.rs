@@ -32,7 +32,9 @@ impl Taxonomy {
             Expression::Class(class) => class.to_string(),
             _ => panic!("a taxonomy has only named classes"),
         };
-        let (mut groups, mut parents, mut types) = (Vec::<BTreeSet<String>>::new(), Vec::new(), Vec::new());
+        let mut groups = Vec::<BTreeSet<String>>::new();
+        let mut parents = Vec::new();
+        let mut types = Vec::new();
         for axiom in Ontology::parse(text, "the taxonomy").unwrap().axioms() {
             match &axiom.component {
                 Component::EquivalentClasses(members) => {
@@ -49,7 +51,8 @@ impl Taxonomy {
         let group = |class: &str| {
             groups.iter().find(|group| group.contains(class)).cloned().unwrap_or_else(|| [class.to_owned()].into())
         };
-        let (top, mut unsatisfiable) = (group(THING), group(NOTHING));
+        let top = group(THING);
+        let mut unsatisfiable = group(NOTHING);
         if top.contains(NOTHING) {
             return Self { is_inconsistent: true, ..Self::default() };
         }
@@ -59,7 +62,9 @@ impl Taxonomy {
             taxonomy.equivalents.extend(group.iter().map(|class| (class.clone(), others(class))));
         }
         for (sub, sup) in parents.iter().filter(|(sub, sup)| !top.contains(sup) && !unsatisfiable.contains(sub)) {
-            group(sub).into_iter().for_each(|sub| taxonomy.parents.entry(sub).or_default().extend(group(sup)));
+            for sub in group(sub) {
+                taxonomy.parents.entry(sub).or_default().extend(group(sup));
+            }
         }
         for (individual, class) in types.into_iter().filter(|(_, class)| !top.contains(class)) {
             taxonomy.types.entry(individual).or_default().extend(group(&class));
@@ -78,7 +83,8 @@ impl Taxonomy {
     /// The stated types of each individual with all their superclasses, but for `owl:Thing` and its equivalents.
     pub fn all_types(&self) -> Classes {
         let close = |classes: &BTreeSet<String>| {
-            let (mut all, mut open) = (BTreeSet::new(), Vec::from_iter(classes));
+            let mut all = BTreeSet::new();
+            let mut open = Vec::from_iter(classes);
             while let Some(class) = open.pop() {
                 if all.insert(class.clone()) {
                     open.extend(self.parents.get(class).into_iter().flatten());

@@ -28,8 +28,10 @@ struct Generator {
 
 impl Generator {
     fn axiom(&mut self) -> String {
-        let (upper, individual) = (self.rng.usize(2..ROLES), self.rng.usize(..INDIVIDUALS));
-        let (one, other) = (format!(":i{individual}"), format!(":i{}", (individual + 1) % INDIVIDUALS));
+        let upper = self.rng.usize(2..ROLES);
+        let individual = self.rng.usize(..INDIVIDUALS);
+        let one = format!(":i{individual}");
+        let other = format!(":i{}", (individual + 1) % INDIVIDUALS);
         match self.rng.u8(..100) {
             0..20 => format!("SubClassOf({} {})", self.class(), self.expression(2)),
             20..40 => format!("SubClassOf({} {})", self.expression(2), self.class()),
@@ -45,7 +47,9 @@ impl Generator {
             64..70 => {
                 let mut chain: Vec<_> = (0..self.rng.usize(2..4)).map(|_| self.role(upper)).collect();
                 let end = [0, chain.len() - 1, chain.len()][self.rng.usize(..3)];
-                chain.get_mut(end).into_iter().for_each(|role| *role = format!(":r{upper}"));
+                if let Some(role) = chain.get_mut(end) {
+                    *role = format!(":r{upper}");
+                }
                 format!("SubObjectPropertyOf(ObjectPropertyChain({}) :r{upper})", chain.join(" "))
             }
             70..73 => format!("TransitiveObjectProperty(:r{upper})"),

@@ -26,7 +26,9 @@ impl Model {
         model.element(false);
         loop {
             let before = model.clone();
-            axioms.iter().for_each(|axiom| model.satisfy(&axiom.component));
+            for axiom in axioms.iter() {
+                model.satisfy(&axiom.component);
+            }
             if model.members.iter().any(|(_, class)| class == NOTHING) {
                 return None;
             }
@@ -55,13 +57,25 @@ impl Model {
         match axiom {
             Component::DeclareNamedIndividual(declared) => _ = self.individual(&declared.0),
             Component::SubClassOf(axiom) => self.include(&axiom.sub, &axiom.sup),
-            Component::EquivalentClasses(all) => pairs(&all.0).for_each(|(a, b)| self.include(a, b)),
-            Component::SameIndividual(all) => pairs(&all.0).for_each(|(a, b)| self.include(&one(a), &one(b))),
+            Component::EquivalentClasses(all) => {
+                for (a, b) in pairs(&all.0) {
+                    self.include(a, b);
+                }
+            }
+            Component::SameIndividual(all) => {
+                for (a, b) in pairs(&all.0) {
+                    self.include(&one(a), &one(b));
+                }
+            }
             Component::DisjointClasses(all) => {
-                pairs(&all.0).for_each(|(a, b)| self.include(&both(a.clone(), b.clone()), &nothing));
+                for (a, b) in pairs(&all.0) {
+                    self.include(&both(a.clone(), b.clone()), &nothing);
+                }
             }
             Component::DifferentIndividuals(all) => {
-                pairs(&all.0).for_each(|(a, b)| self.include(&both(one(a), one(b)), &nothing));
+                for (a, b) in pairs(&all.0) {
+                    self.include(&both(one(a), one(b)), &nothing);
+                }
             }
             Component::ClassAssertion(axiom) => self.include(&one(&axiom.i), &axiom.ce),
             Component::ObjectPropertyAssertion(axiom) => self.include(&one(&axiom.from), &value(&axiom.ope, &axiom.to)),
@@ -69,17 +83,23 @@ impl Model {
                 self.include(&both(one(&axiom.from), value(&axiom.ope, &axiom.to)), &nothing);
             }
             Component::ObjectPropertyDomain(axiom) => {
-                self.related(&axiom.ope).into_iter().for_each(|(x, _)| self.make(x, &axiom.ce));
+                for (x, _) in self.related(&axiom.ope) {
+                    self.make(x, &axiom.ce);
+                }
             }
             Component::ObjectPropertyRange(axiom) => {
-                self.related(&axiom.ope).into_iter().for_each(|(_, y)| self.make(y, &axiom.ce));
+                for (_, y) in self.related(&axiom.ope) {
+                    self.make(y, &axiom.ce);
+                }
             }
             Component::ReflexiveObjectProperty(axiom) => {
                 self.include(&iri(THING).into(), &Expression::ObjectHasSelf(axiom.0.clone()));
             }
             Component::TransitiveObjectProperty(axiom) => self.chain(&[axiom.0.clone(), axiom.0.clone()], &axiom.0),
             Component::EquivalentObjectProperties(all) => {
-                pairs(&all.0).for_each(|(a, b)| self.chain(std::slice::from_ref(a), b));
+                for (a, b) in pairs(&all.0) {
+                    self.chain(std::slice::from_ref(a), b);
+                }
             }
             Component::SubObjectPropertyOf(axiom) => match &axiom.sub {
                 SubObjectPropertyExpression::ObjectPropertyChain(chain) => self.chain(chain, &axiom.sup),
@@ -92,7 +112,9 @@ impl Model {
     }
 
     fn include(&mut self, sub: &Expression, sup: &Expression) {
-        self.instances(sub).into_iter().for_each(|x| self.make(x, sup));
+        for x in self.instances(sub) {
+            self.make(x, sup);
+        }
     }
 
     fn chain(&mut self, chain: &[Property], sup: &Property) {
@@ -102,7 +124,9 @@ impl Model {
             paths =
                 paths.iter().flat_map(|&(x, y)| step.range((y, 0)..(y + 1, 0)).map(move |&(_, z)| (x, z))).collect();
         }
-        paths.into_iter().for_each(|(x, y)| self.relate(sup, x, y));
+        for (x, y) in paths {
+            self.relate(sup, x, y);
+        }
     }
 
     fn instances(&mut self, expression: &Expression) -> BTreeSet<usize> {
@@ -137,7 +161,11 @@ impl Model {
         let x = self.elements[x];
         match expression {
             Expression::Class(class) => _ = self.members.insert((x, class.to_string())),
-            Expression::ObjectIntersectionOf(all) => all.iter().for_each(|operand| self.make(x, operand)),
+            Expression::ObjectIntersectionOf(all) => {
+                for operand in all.iter() {
+                    self.make(x, operand);
+                }
+            }
             Expression::ObjectHasSelf(ope) => self.relate(ope, x, x),
             Expression::ObjectHasValue { ope, i } => {
                 let y = self.individual(i);

@@ -58,7 +58,8 @@ fn table(lines: &[&str], columns: (&[Column], &[Column])) -> Option<Vec<Row>> {
 }
 
 fn row(line: &str, (before, after): (&[Column], &[Column])) -> Option<Row> {
-    let (mut row, mut rest) = (Row::default(), without_cvat_suffix(line));
+    let mut row = Row::default();
+    let mut rest = without_cvat_suffix(line);
     let sides = before.iter().map(|column| (column, true)).chain(after.iter().map(|column| (column, false)));
     for (column, from_front) in sides {
         let mut field = || take_field(&mut rest, from_front);

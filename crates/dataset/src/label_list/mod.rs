@@ -41,7 +41,8 @@ pub fn parse(text: &str) -> Result<Vec<Entry>, ListError> {
     };
 
     let mut entries: Vec<Entry> = Vec::new();
-    let (mut indices, mut colors) = (HashSet::new(), HashSet::new());
+    let mut indices = HashSet::new();
+    let mut colors = HashSet::new();
     for (place, Row { name, index, color }) in rows.into_iter().enumerate() {
         let is_numbered = index.is_some();
         let index = index.or(u16::try_from(place).ok()).ok_or(ListError::TooLong)?;

@@ -132,7 +132,8 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<Sheet>, Fault> {
             }
         }
         let names = image.ontopic_path.iter().chain([&image.file_name]).cloned().collect();
-        let (subset, concepts) = (subset.clone(), info.ontopic_concepts.clone());
+        let subset = subset.clone();
+        let concepts = info.ontopic_concepts.clone();
         Sheet { names, subset, size, is_upright: is_label_studio, embeds_photo: false, concepts, annotations }
     };
     Ok(file.images.iter().map(sheet).collect())

@@ -29,7 +29,8 @@ pub(super) fn recognise(text: &str) -> bool {
 pub(super) fn parse(text: &str) -> Result<Vec<Sheet>, Fault> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
-    let (mut sheets, mut depth) = (Vec::new(), 0);
+    let mut sheets = Vec::new();
+    let mut depth = 0;
     let mut image: Option<(Sheet, Vec<(i64, Annotation)>)> = None;
     loop {
         let event = reader
@@ -46,8 +47,8 @@ pub(super) fn parse(text: &str) -> Result<Vec<Sheet>, Fault> {
                     (2, b"image", _) => image = Some((Attributes::of(&element)?.sheet()?, Vec::new())),
                     // A tag labels the whole photo.
                     (3, kind, Some((_, shapes))) if kind != b"tag" => {
-                        let (kind, attributes) =
-                            (String::from_utf8_lossy(kind).to_lowercase(), Attributes::of(&element)?);
+                        let kind = String::from_utf8_lossy(kind).to_lowercase();
+                        let attributes = Attributes::of(&element)?;
                         let name = format!("{kind} {}", shapes.len() + 1);
                         let label = attributes.text("label").unwrap_or_default().to_owned();
                         let annotation = Annotation { name, label, shape: attributes.shape(&kind) };
@@ -128,7 +129,8 @@ impl Attributes {
                 polygon::rotated(polygon::ellipse(centre, self.point("rx", "ry")?), centre, degrees)
             }
             "mask" => {
-                let (corner, size) = (self.point("left", "top")?, self.point("width", "height")?);
+                let corner = self.point("left", "top")?;
+                let size = self.point("width", "height")?;
                 polygon::check(&[corner, size])?;
                 let runs = rle::parse_cvat(self.text("rle")?)?;
                 return Ok(Shape::Rows {

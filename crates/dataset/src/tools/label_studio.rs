@@ -129,7 +129,8 @@ impl Region {
     fn shape(self) -> Result<Shape, Fault> {
         let tool = self.tool().to_owned();
         let Geometry { x, y, width, height, rotation, points, rle, .. } = self.value;
-        let (pivot, degrees) = ([x.unwrap_or(0.0), y.unwrap_or(0.0)], rotation.unwrap_or(0.0));
+        let pivot = [x.unwrap_or(0.0), y.unwrap_or(0.0)];
+        let degrees = rotation.unwrap_or(0.0);
         let points = match (tool.as_str(), x.and(y).and(width.zip(height)), points, rle) {
             ("keypoint", ..) => return Ok(Shape::NoArea),
             ("brush" | "magicwand", _, _, Some(packed)) => return Ok(Shape::Brush(packed)),

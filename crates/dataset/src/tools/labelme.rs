@@ -52,7 +52,8 @@ pub(super) fn parse(text: &str) -> Result<Vec<Sheet>, Fault> {
 /// The photo's path if it was renamed along with its file, which leaves the old path inside.
 fn renamed(file: &Path, path: &str) -> Option<String> {
     let path = PathBuf::from(path.replace('\\', "/"));
-    let (new, old) = (file.file_stem()?.to_str()?, path.file_stem()?.to_str()?);
+    let new = file.file_stem()?.to_str()?;
+    let old = path.file_stem()?.to_str()?;
     // `a.jpg.json` and `a.2.json` are for `a.jpg` too.
     let is_same = format!("{new}.").to_lowercase().starts_with(&format!("{old}.").to_lowercase());
     let path = path.with_file_name(new).with_added_extension(path.extension()?);
@@ -66,7 +67,8 @@ pub(super) fn candidates(file: &Path, path: &str, locator: &Locator) -> Vec<Path
 
 /// The photo of a file that does not embed it.
 pub(super) fn photo(file: &Path, path: &str, locator: &Locator) -> Result<PathBuf, Fault> {
-    let (named, renamed) = (locator.find(file, None, &[path.to_owned()]), renamed(file, path));
+    let named = locator.find(file, None, &[path.to_owned()]);
+    let renamed = renamed(file, path);
     let photo = match (named, renamed) {
         (Err(Fault::MissingPhoto(_)), Some(renamed)) => locator.find(file, None, &[path.to_owned(), renamed])?,
         (Ok(named), Some(renamed)) => match locator.direct(file, &renamed) {
@@ -102,8 +104,8 @@ fn shape(Drawn { points, shape_type, mask, .. }: Drawn) -> Result<Shape, Fault> 
             // labelme fills the pixels of the circle's bounding box, first and last included.
             let radius = (x - centre[0]).hypot(y - centre[1]);
             let bounds = centre.map(|at| ((at - radius).trunc(), (at + radius).trunc() + 1.0));
-            let (centre, radii) =
-                (bounds.map(|(from, to)| from.midpoint(to)), bounds.map(|(from, to)| (to - from) / 2.0));
+            let centre = bounds.map(|(from, to)| from.midpoint(to));
+            let radii = bounds.map(|(from, to)| (to - from) / 2.0);
             Shape::polygon(polygon::ellipse(centre, radii), Rule::Centre)
         }
         ("mask", &[[x0, y0], [x1, y1]]) => {

@@ -139,9 +139,12 @@ fn gather(files: Vec<Parsed>, locator: &Locator) -> Result<Dataset, Error> {
     let mut dataset = Dataset::default();
     let mut photos: Vec<(Vec<PathBuf>, Vec<Layer>)> = Vec::new();
     let mut places = HashMap::new();
-    let (mut blank, mut nameless, mut background) = (0, 0, 0);
+    let mut blank = 0;
+    let mut nameless = 0;
+    let mut background = 0;
     for Parsed { file, tool, sheets } in files {
-        let (mut named, mut taken) = (HashSet::new(), HashSet::new());
+        let mut named = HashSet::new();
+        let mut taken = HashSet::new();
         for sheet in sheets.map_err(|fault| fault.at(&file))? {
             let Sheet { names, subset, size, is_upright, embeds_photo, concepts, annotations } = sheet;
             if annotations.is_empty() {

@@ -27,7 +27,8 @@ impl Taxonomy {
             node
         };
         let nodes: Vec<_> = classes.clone().map(&mut classify).collect();
-        let (incomplete, dependent) = (graph.incomplete(), graph.dependent());
+        let incomplete = graph.incomplete();
+        let dependent = graph.dependent();
         let alone = |class| {
             let mut graph = base.clone();
             let node = graph.individual(index, IdSet::default());
@@ -53,7 +54,8 @@ impl Taxonomy {
 
     /// All that a `role` link to some instance of `class` can ever pass back, if that is known in advance.
     pub fn final_fillers(&self, index: &Index, role: RoleId, class: ClassId) -> Option<&[ConceptId]> {
-        let (rules, label) = (&index.terms.roles[role], &self.labels[class.index()]);
+        let rules = &index.terms.roles[role];
+        let label = &self.labels[class.index()];
         let is_unchained = rules.begins.is_empty() && rules.ends.is_empty();
         (is_unchained && self.isolated.contains(class.0) && label.is_in_range(index, role)).then_some(&label.fillers)
     }

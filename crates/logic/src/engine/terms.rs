@@ -123,11 +123,15 @@ impl Terms {
             }
             C::EquivalentClasses(EquivalentClasses(members)) => {
                 let members = self.each(members, |terms, member| terms.concept(member, POSITIVE | NEGATIVE))?;
-                both_ways(&members).for_each(|(sub, sup)| self.include(sub, sup));
+                for (sub, sup) in both_ways(&members) {
+                    self.include(sub, sup);
+                }
             }
             C::SameIndividual(SameIndividual(members)) => {
                 let members = self.each(members, Self::nominal)?;
-                both_ways(&members).for_each(|(sub, sup)| self.include(sub, sup));
+                for (sub, sup) in both_ways(&members) {
+                    self.include(sub, sup);
+                }
             }
             C::DisjointClasses(DisjointClasses(members)) => {
                 let members = self.each(members, |terms, member| terms.concept(member, NEGATIVE))?;
@@ -148,7 +152,8 @@ impl Terms {
                 self.include(sub, sup);
             }
             C::ObjectPropertyRange(ObjectPropertyRange { ope, ce }) => {
-                let (role, range) = (self.proper_role(ope)?, self.concept(ce, POSITIVE)?);
+                let role = self.proper_role(ope)?;
+                let range = self.concept(ce, POSITIVE)?;
                 self.roles.add_range(role, range, axiom);
             }
             C::ReflexiveObjectProperty(ReflexiveObjectProperty(property)) => {
@@ -171,7 +176,9 @@ impl Terms {
             }
             C::EquivalentObjectProperties(EquivalentObjectProperties(members)) => {
                 let members = self.each(members, Self::proper_role)?;
-                both_ways(&members).for_each(|(sub, sup)| self.roles.include(&[sub], sup, axiom));
+                for (sub, sup) in both_ways(&members) {
+                    self.roles.include(&[sub], sup, axiom);
+                }
             }
             _ => return Err(keyword(component.as_functional())),
         }
@@ -294,7 +301,9 @@ impl Terms {
         let mut order: Vec<ConceptId> = (0..self.concepts.len() as ConceptId).collect();
         order[2..].sort_by_cached_key(|&id| (!is_class(id), first_premise[id as usize]));
         let mut numbers = vec![0; order.len()];
-        order.iter().zip(0..).for_each(|(&old, new)| numbers[old as usize] = new);
+        for (&old, new) in order.iter().zip(0..) {
+            numbers[old as usize] = new;
+        }
         let update = |id: &mut ConceptId| *id = numbers[*id as usize];
 
         self.polarity = order.iter().map(|&old| self.polarity[old as usize]).collect();
@@ -314,7 +323,9 @@ impl Terms {
         self.classes.values_mut().for_each(update);
         self.inclusions.iter_mut().flat_map(|inclusion| [&mut inclusion.sub, &mut inclusion.sup]).for_each(update);
         self.disjoint.iter_mut().flat_map(|(members, _)| members).for_each(update);
-        self.wanted_loops.iter_mut().for_each(|(_, concept, _)| update(concept));
+        for (_, concept, _) in &mut self.wanted_loops {
+            update(concept);
+        }
         self.roles.range_concepts().for_each(update);
     }
 

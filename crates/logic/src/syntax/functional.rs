@@ -121,7 +121,9 @@ impl<'t> Reader<'t> {
             "SameIndividual" => SameIndividual(self.list(2, Self::individual)?).into(),
             "DifferentIndividuals" => DifferentIndividuals(self.list(2, Self::individual)?).into(),
             "NegativeObjectPropertyAssertion" => {
-                let (ope, from, to) = (self.property()?, self.individual()?, self.individual()?);
+                let ope = self.property()?;
+                let from = self.individual()?;
+                let to = self.individual()?;
                 NegativeObjectPropertyAssertion { ope, from, to }.into()
             }
             "SubAnnotationPropertyOf" => {

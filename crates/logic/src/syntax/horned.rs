@@ -25,7 +25,8 @@ pub fn read(document: Document, read: impl FnOnce() -> Read + Send) -> Result<(V
         axioms.sort_unstable();
         axioms.retain(|axiom| match &axiom.component {
             Component::OntologyID(id) => {
-                (source.iri, source.version) = (id.iri.as_ref().map(Into::into), id.viri.as_ref().map(Into::into));
+                source.iri = id.iri.as_ref().map(Into::into);
+                source.version = id.viri.as_ref().map(Into::into);
                 false
             }
             _ => true,

@@ -50,7 +50,8 @@ impl<'t> Tokens<'t> {
     }
 
     pub fn advance(&mut self) {
-        let (text, bytes) = (self.text, self.text.as_bytes());
+        let text = self.text;
+        let bytes = self.text.as_bytes();
         let start = self.skip_space(self.end);
         let run = |from: usize| from + bytes[from..].iter().take_while(|&&byte| IN_WORD[byte as usize]).count();
         self.start = start;

@@ -19,7 +19,8 @@ const ELEMENT_LIMIT: usize = NESTING_LIMIT + 3;
 /// Fails unless every element is closed, and gives the greatest depth.
 pub fn check(document: Document) -> Result<usize> {
     let mut reader = Reader::from_str(document.text);
-    let (mut depth, mut deepest) = (0, 0);
+    let mut depth = 0;
+    let mut deepest = 0;
     loop {
         match reader.read_event() {
             Ok(Event::Start(_)) => depth += 1,
@@ -64,7 +65,8 @@ fn with_absolute_iris(text: &str) -> String {
     };
     let mut reader = Reader::from_str(text);
     reader.config_mut().trim_text(true);
-    let (mut base, mut in_iri) = (None, false);
+    let mut base = None;
+    let mut in_iri = false;
     let mut iris: Vec<Range<usize>> = Vec::new();
     while let Ok(event) = reader.read_event() {
         match &event {
@@ -79,7 +81,8 @@ fn with_absolute_iris(text: &str) -> String {
         in_iri = matches!(&event, Event::Start(element) if element.local_name().as_ref() == b"IRI");
     }
     let has_scheme = |iri: &str| iri.find([':', '/', '#']).is_some_and(|at| iri[at..].starts_with(':'));
-    let (mut absolute, mut done) = (String::new(), 0);
+    let mut absolute = String::new();
+    let mut done = 0;
     for iri in iris.into_iter().filter(|iri| !has_scheme(&text[iri.clone()])) {
         let base = base.clone().map_or("", |base| &text[base]);
         absolute.push_str(&text[done..iri.start]);

@@ -37,7 +37,9 @@ impl<'a> Contents<'a> {
                     self.part(kind, body);
                 }
             }
-            item.extents.as_ref()?.iter().for_each(|&extent| self.part(b"extent", extent));
+            for &extent in item.extents.as_ref()? {
+                self.part(b"extent", extent);
+            }
         }
         Some(())
     }

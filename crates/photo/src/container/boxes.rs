@@ -13,7 +13,8 @@ impl Numbers<'_> {
 pub fn boxes(bytes: &[u8]) -> impl Iterator<Item = (&[u8; 4], &[u8])> {
     let mut rest = Numbers(bytes);
     std::iter::from_fn(move || {
-        let (length, kind) = (rest.read(4)?, rest.0.split_off(..4)?.first_chunk()?);
+        let length = rest.read(4)?;
+        let kind = rest.0.split_off(..4)?.first_chunk()?;
         let length = match length {
             0 => rest.0.len() as u64,
             1 => rest.read(8)?.checked_sub(16)?,

@@ -107,7 +107,8 @@ impl<'a> Tiff<'a> {
     }
 
     pub fn directory(self, offset: u64) -> Option<Directory<'a>> {
-        let (word, head) = (self.word as u64, if self.word == 4 { 2 } else { 8 });
+        let word = self.word as u64;
+        let head = if self.word == 4 { 2 } else { 8 };
         let count = self.number(self.slice(offset, head).filter(|_| offset > 0)?).min(u16::MAX.into());
         let entries = self.slice(offset + head, count * (4 + 2 * word))?;
         let next = self.slice(offset + head + entries.len() as u64, word).map_or(0, |next| self.number(next));
@@ -124,7 +125,8 @@ impl<'a> Tiff<'a> {
 
     /// The chain of directories, each followed by its children.
     pub fn directories(self) -> Vec<Directory<'a>> {
-        let (mut found, mut waiting) = (Vec::<Directory>::new(), Vec::from_iter(self.first()));
+        let mut found = Vec::<Directory>::new();
+        let mut waiting = Vec::from_iter(self.first());
         while let Some(directory) = waiting.pop().filter(|_| found.len() < MAX_DIRECTORIES) {
             if found.iter().all(|known| known.offset != directory.offset) {
                 found.push(directory);

@@ -49,7 +49,8 @@ impl<'a> Items<'a> {
         file.associate(find(meta, b"iprp")?)?;
         if let Some((version, _, references)) = find(meta, b"iref").and_then(full) {
             for (kind, body) in boxes(references.0) {
-                let (mut body, id) = (Numbers(body), width(version > 0));
+                let mut body = Numbers(body);
+                let id = width(version > 0);
                 let from = file.items.entry(body.read(id)?).or_default();
                 for _ in 0..body.read(2)? {
                     from.references.push((kind, body.read(id)?));
@@ -71,10 +72,12 @@ impl<'a> Items<'a> {
                 (1, _) => Some(inline),
                 _ => None,
             };
-            let (base, mut extents) = (rest.read(base_width)?, Vec::new());
+            let base = rest.read(base_width)?;
+            let mut extents = Vec::new();
             for _ in 0..rest.read(2).filter(|&count| count == 1 || length_width > 0)? {
                 rest.read(if version > 0 { index_width } else { 0 })?;
-                let (offset, length) = (base.checked_add(rest.read(offset_width)?)?, rest.read(length_width)?);
+                let offset = base.checked_add(rest.read(offset_width)?)?;
+                let length = rest.read(length_width)?;
                 let from = source.and_then(|source| source.get(offset as usize..));
                 extents.push(from.and_then(|from| if length == 0 { Some(from) } else { from.get(..length as usize) }));
             }
@@ -108,7 +111,8 @@ impl<'a> Items<'a> {
 
     /// A copy of the file without the references of the items that are not [`Items::shown`].
     pub fn without_extras(&self, bytes: &[u8]) -> Option<Vec<u8>> {
-        let (shown, mut copy) = (self.shown()?, bytes.to_vec());
+        let shown = self.shown()?;
+        let mut copy = bytes.to_vec();
         shown.iter().all(|id| self.items[id].extents.is_some()).then_some(())?;
         for (kind, _) in self.items.iter().filter(|(id, _)| !shown.contains(id)).flat_map(|(_, item)| &item.references)
         {
@@ -124,7 +128,8 @@ impl<'a> Items<'a> {
                 && [&b":alpha\0"[..], b":auxid:1\0"].iter().any(|urn| memchr::memmem::find(body, urn).is_some())
         };
         let alphas = Vec::from_iter(self.items.iter().filter(|(_, item)| item.properties.iter().any(is_alpha)));
-        let (mut shown, mut done) = (vec![self.primary], 0);
+        let mut shown = vec![self.primary];
+        let mut done = 0;
         while let Some(&image) = shown.get(done) {
             let masks =
                 alphas.iter().map(|alpha| *alpha.0).filter(|&id| self.targets(id, b"auxl").any(|of| of == image));

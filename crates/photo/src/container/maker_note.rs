@@ -66,7 +66,8 @@ const MAKES: [(&str, Maker, Layout); 5] = [
 impl Contents<'_> {
     pub fn maker_note(&self) -> Option<MakerNote<'_>> {
         let field = self.exif_field(tag::MAKER_NOTE)?;
-        let (exif, bytes) = (field.tiff, field.data);
+        let exif = field.tiff;
+        let bytes = field.data;
         let make = self.exif_text(tag::MAKE).unwrap_or_default().to_lowercase();
         let signed = SIGNATURES.iter().find(|known| bytes.starts_with(known.0)).map(|known| (known.1, known.2));
         let named = || MAKES.iter().find(|known| make.starts_with(known.0)).map(|known| (known.1, known.2));

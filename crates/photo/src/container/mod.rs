@@ -111,7 +111,10 @@ impl<'a> Contents<'a> {
     }
 
     fn jpeg(&mut self, bytes: &'a [u8]) -> Option<()> {
-        let (mut profile, mut extension, mut resources, mut last) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let mut profile = Vec::new();
+        let mut extension = Vec::new();
+        let mut resources = Vec::new();
+        let mut last = 0;
         for Segment { marker, parameters, coded } in segments(bytes) {
             let after = |wanted: u8, name: &[u8]| parameters.strip_prefix(name).filter(|_| marker == wanted);
             if let Some(block) = after(0xE1, b"Exif\0") {
@@ -176,7 +179,9 @@ impl<'a> Contents<'a> {
                 }
             }
             if counts {
-                directory.chunks()?.into_iter().for_each(|chunk| self.part(b"chunk", chunk));
+                for chunk in directory.chunks()? {
+                    self.part(b"chunk", chunk);
+                }
             }
         }
         _ = self.preview(bytes);

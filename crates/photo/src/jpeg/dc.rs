@@ -70,7 +70,9 @@ pub fn decode(bytes: &[u8]) -> Option<Vec<Plane>> {
         // Padding blocks may hold anything, and resampling would let it in.
         let (width, height) = (extent.0.ceil() as usize, extent.1.ceil() as usize);
         let mut samples = Vec::with_capacity(width * height);
-        coefficients.chunks(*stride).take(height).for_each(|row| samples.extend(row[..width].iter().map(mean)));
+        for row in coefficients.chunks(*stride).take(height) {
+            samples.extend(row[..width].iter().map(mean));
+        }
         Some(Plane { samples, size: (width as u32, height as u32), extent: *extent })
     };
     decoder.components.iter().map(plane).collect::<Option<Vec<_>>>().filter(|planes| !planes.is_empty())
@@ -103,7 +105,8 @@ impl Decoder {
                 coefficients: vec![0; units.0 * across * units.1 * down],
             }
         };
-        (self.progressive, self.units) = (progressive, units);
+        self.progressive = progressive;
+        self.units = units;
         self.components = components.iter().map(component).collect();
         Some(())
     }
@@ -113,7 +116,8 @@ impl Decoder {
             let (counts, rest) = rest.split_first_chunk::<16>()?;
             let (symbols, rest) = rest.split_at_checked(counts.iter().map(|&count| usize::from(count)).sum())?;
             let table = self.tables.get_mut(usize::from(slot >> 4))?.get_mut(usize::from(slot & 15))?;
-            (*table, parameters) = (Some(Table::new(counts, symbols)?), rest);
+            *table = Some(Table::new(counts, symbols)?);
+            parameters = rest;
         }
         Some(())
     }
@@ -123,7 +127,8 @@ impl Decoder {
             let width = if slot >> 4 == 0 { 1 } else { 2 };
             let (values, rest) = rest.split_at_checked(64 * width)?;
             let first = values[..width].iter().fold(0, |value, &byte| value << 8 | i32::from(byte));
-            (*self.quantizers.get_mut(usize::from(slot & 15))?, parameters) = (Some(first), rest);
+            *self.quantizers.get_mut(usize::from(slot & 15))? = Some(first);
+            parameters = rest;
         }
         Some(())
     }
@@ -141,7 +146,8 @@ impl Decoder {
             skippers.push(AcSkipper::new(table(1, slots & 15)?));
         }
 
-        let (mut units, mut blocks) = (self.units, Vec::new());
+        let mut units = self.units;
+        let mut blocks = Vec::new();
         for (selector, &[id, slots]) in selectors.iter().enumerate() {
             let (index, component) = self.components.iter_mut().enumerate().find(|(_, known)| known.id == id)?;
             // Each component has one first scan, and refinements only after it.
@@ -182,7 +188,8 @@ fn decode_interval(
     shift: u8,
     components: &mut [Component],
 ) -> Option<()> {
-    let (mut bits, mut predictions) = (Bits::new(plain), [0_i32; 3]);
+    let mut bits = Bits::new(plain);
+    let mut predictions = [0_i32; 3];
     for (x, y) in units {
         for block in blocks {
             let at = block.offset + x * block.step.0 + y * block.step.1;

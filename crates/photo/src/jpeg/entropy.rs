@@ -132,7 +132,8 @@ impl Table {
 
 /// An AC symbol's bits of value, and how many coefficients it passes.
 fn span(symbol: u8) -> (u8, u8) {
-    let (run, size) = (symbol >> 4, symbol & 15);
+    let run = symbol >> 4;
+    let size = symbol & 15;
     let is_end_of_block = size == 0 && run < 15;
     (size, if is_end_of_block { 64 } else { run + 1 })
 }

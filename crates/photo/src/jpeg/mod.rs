@@ -53,7 +53,8 @@ fn decode_scaled(
     profile: &mut Option<Vec<u8>>,
 ) -> Result<Vec<u8>, Fault> {
     let is_cmyk = matches!(decoder.jpeg_color_space(), ColorSpace::Cmyk | ColorSpace::Ycck);
-    let (width, height) = (u32::from(decoder.header().width), u32::from(decoder.header().height));
+    let width = u32::from(decoder.header().width);
+    let height = u32::from(decoder.header().height);
     // A file of several scans keeps every coefficient, at any scale.
     let reduction = if decoder.has_multiple_scans() { 1 } else { divisor * divisor };
     let _turn = take_turn(u64::from(width) * u64::from(height) * 6 / u64::from(reduction));
@@ -67,7 +68,9 @@ fn decode_scaled(
     }
     if is_cmyk {
         // JPEG follows Photoshop, where 255 is no ink.
-        image.data.iter_mut().for_each(|ink| *ink = !*ink);
+        for ink in &mut image.data {
+            *ink = !*ink;
+        }
         image.data = color::cmyk_to_srgb(&image.data, profile.take().as_deref());
     }
     let size = (image.width as u32, image.height as u32);

@@ -55,7 +55,9 @@ pub fn without_fine_scans(bytes: &[u8]) -> Vec<u8> {
         let is_fine = matches!(parameters, &[.., first @ 1..=63, _, bits] if first > LAST_VISIBLE || bits >> 4 > 0);
         if marker != END_OF_IMAGE && !(marker == START_OF_SCAN && is_fine) {
             let length = (parameters.len() as u16 + 2).to_be_bytes();
-            [&[0xFF, marker], &length, parameters, coded].iter().for_each(|part| file.extend_from_slice(part));
+            for part in &[&[0xFF, marker], &length, parameters, coded] {
+                file.extend_from_slice(part);
+            }
         }
     }
     file.extend([0xFF, END_OF_IMAGE]);

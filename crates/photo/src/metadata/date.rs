@@ -45,7 +45,8 @@ pub fn in_name(name: &str) -> Option<String> {
         let rest = &mut &*text;
         let year = number(rest, "", 4).filter(|year| (1900..2100).contains(year))?;
         let date = NaiveDate::from_ymd_opt(year as i32, number(rest, "-_. ", 2)?, number(rest, "-_. ", 2)?)?;
-        let (after, written_date) = (*rest, &text.as_bytes()[..text.len() - rest.len()]);
+        let after = *rest;
+        let written_date = &text.as_bytes()[..text.len() - rest.len()];
         let is_compact = written_date.len() == 8;
         if !is_compact && (written_date.len() != 10 || written_date[4] != written_date[7]) {
             return None;
@@ -67,7 +68,8 @@ fn time_in_name(text: &str) -> Option<NaiveTime> {
     let spoken = text.strip_prefix(" at ");
     let rest = &mut spoken.unwrap_or(text);
     let hour = number(rest, "-_. T", 2).or_else(|| spoken.and_then(|_| number(rest, "", 1)))?;
-    let (minute, second) = (number(rest, "-_.:h", 2)?, number(rest, "-_.:m", 2)?);
+    let minute = number(rest, "-_.:h", 2)?;
+    let second = number(rest, "-_.:m", 2)?;
     let hour = match rest.trim_start().get(..2).filter(|_| spoken.is_some()) {
         Some("AM") => hour % 12,
         Some("PM") => hour % 12 + 12,

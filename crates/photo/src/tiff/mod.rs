@@ -53,10 +53,13 @@ pub(super) fn decode(original: &[u8], side: u32) -> Result<Raster, Fault> {
     if let Some((width, height)) = main.size() {
         check_size(width, height)?;
     }
-    let (mut bytes, kind) = (Cow::Borrowed(original), main.number(tag::PHOTOMETRIC).unwrap_or(RGB));
+    let mut bytes = Cow::Borrowed(original);
+    let kind = main.number(tag::PHOTOMETRIC).unwrap_or(RGB);
     let mut put = |field: &[u8], number: u64| {
         let place = &mut bytes.to_mut()[field.as_ptr().addr() - original.as_ptr().addr()..][..field.len()];
-        place.iter_mut().zip(number.to_le_bytes()).for_each(|(byte, new)| *byte = new);
+        for (byte, new) in place.iter_mut().zip(number.to_le_bytes()) {
+            *byte = new;
+        }
         if !file.is_little_endian {
             place.reverse();
         }
@@ -102,7 +105,8 @@ pub(super) fn decode(original: &[u8], side: u32) -> Result<Raster, Fault> {
     let row = (u64::from(size.0) * channels * u64::from(bits)).div_ceil(8);
     let _turn = take_turn(row * u64::from(size.1));
     let mut profile = decoder.get_tag_u8_vec(Tag::IccProfile).ok();
-    let (mut samples, mut limits) = (zeroed(row * u64::from(size.1))?, Limits::default());
+    let mut samples = zeroed(row * u64::from(size.1))?;
+    let mut limits = Limits::default();
     // One strip may be the whole photo.
     limits.intermediate_buffer_size = limits.intermediate_buffer_size.max(bytes.len());
     decoder.with_limits(limits).read_image_bytes(&mut samples)?;
@@ -110,11 +114,9 @@ pub(super) fn decode(original: &[u8], side: u32) -> Result<Raster, Fault> {
         // Its a and b are signed, and those of ICC's form are offset.
         let width = usize::from(bits / 8);
         let highest = if cfg!(target_endian = "little") { width - 1 } else { 0 };
-        samples
-            .chunks_exact_mut(width)
-            .enumerate()
-            .filter(|(at, _)| at % 3 > 0)
-            .for_each(|(_, sample)| sample[highest] ^= 0x80);
+        for (_, sample) in samples.chunks_exact_mut(width).enumerate().filter(|(at, _)| at % 3 > 0) {
+            sample[highest] ^= 0x80;
+        }
     }
     still::narrow(&mut samples, bits / 8);
     match channels {
@@ -123,14 +125,18 @@ pub(super) fn decode(original: &[u8], side: u32) -> Result<Raster, Fault> {
             samples = looked_up(&samples, (size.0 as usize, row as usize), bits, &map);
         }
         3 if !matches!(kind, CIE_LAB | ICC_LAB) => {
-            samples.as_chunks_mut().0.iter_mut().for_each(|pixel| *pixel = color::ycbcr_to_rgb(*pixel))
+            for pixel in samples.as_chunks_mut().0.iter_mut() {
+                *pixel = color::ycbcr_to_rgb(*pixel);
+            }
         }
         4 => samples = color::cmyk_to_srgb(&samples, profile.take().as_deref()),
         _ => {}
     }
     let mut raster = Raster::reduce(samples, if channels == 2 { 2 } else { 3 }, size, side)?;
     if matches!(kind, CIE_LAB | ICC_LAB) {
-        raster.pixels.pixels_mut().for_each(|pixel| pixel.0 = lab_to_srgb(pixel.0));
+        for pixel in raster.pixels.pixels_mut() {
+            pixel.0 = lab_to_srgb(pixel.0);
+        }
     }
     Ok(Raster { profile, ..raster })
 }
@@ -161,7 +167,8 @@ impl From<TiffError> for Fault {
 
 /// The colours of packed indices. `map` has all reds, then greens, then blues; without one, they are greys.
 fn looked_up(packed: &[u8], (width, row): (usize, usize), bits: u8, map: &[u64]) -> Vec<u8> {
-    let (bits, count) = (usize::from(bits), 1usize << bits);
+    let count = 1usize << bits;
+    let bits = usize::from(bits);
     let value = |index: usize, channel: usize| {
         map.get(channel * count + index).map_or(255 * index / (count - 1), |&value| value as usize >> 8) as u8
     };

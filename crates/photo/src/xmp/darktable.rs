@@ -10,8 +10,8 @@ const EXIF_CODES: [u8; 8] = [1, 4, 2, 3, 5, 6, 8, 7];
 
 /// The turn of the last `flip` step in force. `None` if that follows the file.
 pub fn orientation(root: Node) -> Option<Orientation> {
-    let attribute = |node: Node, name: &str| node.attribute((DARKTABLE.1, name)).map(String::from);
-    let history = root.descendants().find(|node| node.has_tag_name((DARKTABLE.1, "history")))?;
+    let attribute = |node: Node, name: &str| node.attribute((DARKTABLE.namespace, name)).map(String::from);
+    let history = root.descendants().find(|node| node.has_tag_name((DARKTABLE.namespace, "history")))?;
     // The steps past the end were undone.
     let end = root.children().find_map(|description| attribute(description, "history_end")?.parse().ok());
     let steps = history.descendants().filter_map(|step| Some((step, attribute(step, "operation")?)));

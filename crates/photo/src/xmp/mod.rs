@@ -19,33 +19,40 @@ enum Form {
     Alt,
 }
 
+/// A namespace of properties.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Schema {
+    /// The prefix that it usually has.
+    prefix: &'static str,
+    namespace: &'static str,
+}
+
 /// A property whose value is a text, or a list of texts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Property {
-    /// The usual prefix, and the namespace.
-    schema: (&'static str, &'static str),
+    schema: Schema,
     name: &'static str,
     form: Form,
 }
 
-const fn property(schema: (&'static str, &'static str), name: &'static str, form: Form) -> Property {
+const fn property(schema: Schema, name: &'static str, form: Form) -> Property {
     Property { schema, name, form }
 }
 
-const DC: (&str, &str) = ("dc", "http://purl.org/dc/elements/1.1/");
-const XMP: (&str, &str) = ("xmp", "http://ns.adobe.com/xap/1.0/");
-const EXIF: (&str, &str) = ("exif", "http://ns.adobe.com/exif/1.0/");
-const EXIF_EX: (&str, &str) = ("exifEX", "http://cipa.jp/exif/1.0/");
-const AUX: (&str, &str) = ("aux", "http://ns.adobe.com/exif/1.0/aux/");
-const TIFF: (&str, &str) = ("tiff", "http://ns.adobe.com/tiff/1.0/");
-const DYNAMIC_MEDIA: (&str, &str) = ("xmpDM", "http://ns.adobe.com/xmp/1.0/DynamicMedia/");
-const MEDIA_MANAGEMENT: (&str, &str) = ("xmpMM", "http://ns.adobe.com/xap/1.0/mm/");
-const PHOTOSHOP: (&str, &str) = ("photoshop", "http://ns.adobe.com/photoshop/1.0/");
-const LIGHTROOM: (&str, &str) = ("lr", "http://ns.adobe.com/lightroom/1.0/");
-const DIGIKAM: (&str, &str) = ("digiKam", "http://www.digikam.org/ns/1.0/");
-const DARKTABLE: (&str, &str) = ("darktable", "http://darktable.sf.net/");
+const DC: Schema = Schema { prefix: "dc", namespace: "http://purl.org/dc/elements/1.1/" };
+const XMP: Schema = Schema { prefix: "xmp", namespace: "http://ns.adobe.com/xap/1.0/" };
+const EXIF: Schema = Schema { prefix: "exif", namespace: "http://ns.adobe.com/exif/1.0/" };
+const EXIF_EX: Schema = Schema { prefix: "exifEX", namespace: "http://cipa.jp/exif/1.0/" };
+const AUX: Schema = Schema { prefix: "aux", namespace: "http://ns.adobe.com/exif/1.0/aux/" };
+const TIFF: Schema = Schema { prefix: "tiff", namespace: "http://ns.adobe.com/tiff/1.0/" };
+const DYNAMIC_MEDIA: Schema = Schema { prefix: "xmpDM", namespace: "http://ns.adobe.com/xmp/1.0/DynamicMedia/" };
+const MEDIA_MANAGEMENT: Schema = Schema { prefix: "xmpMM", namespace: "http://ns.adobe.com/xap/1.0/mm/" };
+const PHOTOSHOP: Schema = Schema { prefix: "photoshop", namespace: "http://ns.adobe.com/photoshop/1.0/" };
+const LIGHTROOM: Schema = Schema { prefix: "lr", namespace: "http://ns.adobe.com/lightroom/1.0/" };
+const DIGIKAM: Schema = Schema { prefix: "digiKam", namespace: "http://www.digikam.org/ns/1.0/" };
+const DARKTABLE: Schema = Schema { prefix: "darktable", namespace: "http://darktable.sf.net/" };
 /// Our records. The last part is the format's version.
-const ONTOPIC: (&str, &str) = ("ontopic", "https://ontopic.example/xmp/1/");
+const ONTOPIC: Schema = Schema { prefix: "ontopic", namespace: "https://ontopic.example/xmp/1/" };
 
 pub(crate) const RATING: Property = property(XMP, "Rating", Form::Text);
 pub(crate) const LABEL: Property = property(XMP, "Label", Form::Text);

@@ -7,7 +7,7 @@ use quick_xml::escape::partial_escape;
 use roxmltree::{Attribute, Document, Node};
 
 use super::rdf::{RDF, container, items, texts, value};
-use super::{Form, IN_PHOTO, Property, Values, legal};
+use super::{Form, IN_PHOTO, Property, Schema, Values, legal};
 
 const EMPTY: &str = "<?xpacket begin=\"\u{feff}\" id=\"W5M0MpCehiHzreSzNTczkc9d\"?>
 <x:xmpmeta xmlns:x=\"adobe:ns:meta/\">
@@ -143,11 +143,11 @@ fn values(root: Node) -> Values {
 
 fn properties<'a>(root: Node<'a, 'a>, list: Property) -> impl Iterator<Item = Node<'a, 'a>> {
     let properties = root.children().flat_map(|description| description.children());
-    properties.filter(move |property| property.has_tag_name((list.schema.1, list.name)))
+    properties.filter(move |property| property.has_tag_name((list.schema.namespace, list.name)))
 }
 
 fn attributes<'a>(root: Node<'a, 'a>, list: Property) -> impl Iterator<Item = Attribute<'a, 'a>> {
-    root.children().filter_map(move |description| description.attribute_node((list.schema.1, list.name)))
+    root.children().filter_map(move |description| description.attribute_node((list.schema.namespace, list.name)))
 }
 
 fn escaped(text: &str) -> String {
@@ -159,7 +159,11 @@ fn lines(items: &[String], prefix: &str, attributes: &str) -> String {
 }
 
 /// A description that declares its own prefixes, so that it means the same in any packet.
-fn description(root: Node, Property { schema: (prefix, namespace), name, form }: Property, items: &[String]) -> String {
+fn description(
+    root: Node,
+    Property { schema: Schema { prefix, namespace }, name, form }: Property,
+    items: &[String],
+) -> String {
     let within = |lines: String| format!("\n    <rdf:{form:?}>{lines}\n    </rdf:{form:?}>\n   ");
     let value = match form {
         Form::Text => escaped(&items[0]),

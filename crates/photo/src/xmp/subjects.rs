@@ -5,12 +5,12 @@
 use roxmltree::Node;
 
 use super::rdf::{RDF, texts};
-use super::{Form, PHOTOSHOP, Property, Values, property};
+use super::{Form, PHOTOSHOP, Property, Schema, Values, property};
 
-const CORE: (&str, &str) = ("Iptc4xmpCore", "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/");
-const EXTENSION: (&str, &str) = ("Iptc4xmpExt", "http://iptc.org/std/Iptc4xmpExt/2008-02-29/");
-const MWG: (&str, &str) = ("mwg-rs", "http://www.metadataworkinggroup.com/schemas/regions/");
-const MICROSOFT: (&str, &str) = ("MP", "http://ns.microsoft.com/photo/1.2/");
+const CORE: Schema = Schema { prefix: "Iptc4xmpCore", namespace: "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/" };
+const EXTENSION: Schema = Schema { prefix: "Iptc4xmpExt", namespace: "http://iptc.org/std/Iptc4xmpExt/2008-02-29/" };
+const MWG: Schema = Schema { prefix: "mwg-rs", namespace: "http://www.metadataworkinggroup.com/schemas/regions/" };
+const MICROSOFT: Schema = Schema { prefix: "MP", namespace: "http://ns.microsoft.com/photo/1.2/" };
 const MICROSOFT_REGION: &str = "http://ns.microsoft.com/photo/1.2/t/Region#";
 
 /// The properties that name one place.
@@ -67,9 +67,9 @@ pub(super) fn gather(root: Node, values: &mut Values) {
     let locations = [LOCATION_CREATED, LOCATION_SHOWN].into_iter().flat_map(|location| location.properties());
     for list in locations.chain(LOCATION_NAMES).chain(PEOPLE) {
         let Some((structure, name)) = list.name.split_once('/') else { continue };
-        let namespace = if list == MICROSOFT_FACES { MICROSOFT_REGION } else { list.schema.1 };
+        let namespace = if list == MICROSOFT_FACES { MICROSOFT_REGION } else { list.schema.namespace };
         let properties = root.children().flat_map(|description| description.children());
-        let structures = properties.filter(|node| is_same(node.tag_name().namespace(), list.schema.1));
+        let structures = properties.filter(|node| is_same(node.tag_name().namespace(), list.schema.namespace));
         let nodes = structures.filter(|node| node.tag_name().name() == structure).flat_map(|node| node.descendants());
         let items = nodes.filter(|node| list != MWG_FACES || is_face(*node));
         values.fill(list, items.flat_map(|item| field(item, namespace, name)).collect());
@@ -81,7 +81,7 @@ fn is_face(node: Node) -> bool {
     // The fields of one region may be split between an item's attributes and a description within it.
     let region = node.ancestors().find(|node| node.has_tag_name((RDF, "li"))).unwrap_or(node);
     let parts = std::iter::once(region).chain(region.children());
-    parts.flat_map(|part| field(part, MWG.1, "Type")).all(|kind| kind.trim().eq_ignore_ascii_case("Face"))
+    parts.flat_map(|part| field(part, MWG.namespace, "Type")).all(|kind| kind.trim().eq_ignore_ascii_case("Face"))
 }
 
 /// A structure's field, which is an attribute or an element.

@@ -11,7 +11,7 @@ use super::{CARRIED, DARKTABLE_VERSION, DECLINED, IN_PHOTO, KEYWORDS, ORIENTATIO
 pub struct Values(pub(super) BTreeMap<(String, String), Vec<String>>);
 
 fn key(property: Property) -> (String, String) {
-    (property.schema.1.to_owned(), property.name.to_owned())
+    (property.schema.namespace.to_owned(), property.name.to_owned())
 }
 
 impl Values {
@@ -86,7 +86,8 @@ impl Values {
 
     /// Without our keywords, also where a photo manager has copied them and left the record behind.
     pub fn without_ours(&self) -> Self {
-        let (mut rest, paths) = (self.without_added(), self.paths());
+        let mut rest = self.without_added();
+        let paths = self.paths();
         let has_record = KEYWORDS.iter().any(|list| !self.get(list.added).is_empty());
         let levels = paths.iter().filter(|path| path.len() > 1 && path[0] == ROOT);
         let ours: Vec<&str> = levels.flat_map(|path| if has_record { &path[..1] } else { path }).copied().collect();
@@ -122,9 +123,12 @@ impl Values {
     /// What the photo has lost is dropped only with `removals`, since the sidecar may hold the last copy.
     pub fn following(&self, photo: &Self, removals: bool) -> Self {
         // A record is never empty, so that other programs keep it.
-        let (mut merged, mut record) = (self.clone(), vec!["read=True".to_owned()]);
+        let mut merged = self.clone();
+        let mut record = vec!["read=True".to_owned()];
         for (property, is_keywords) in Self::merged() {
-            let (own, now, then) = (self.get(property), photo.get(property), self.seen(property, is_keywords, photo));
+            let own = self.get(property);
+            let now = photo.get(property);
+            let then = self.seen(property, is_keywords, photo);
             let is_lost =
                 |item: &&String| then.contains(item) && !now.contains(item) && (is_keywords || now.is_empty());
             if is_keywords {
@@ -142,7 +146,8 @@ impl Values {
 
     /// Our flat keywords that the user has since deleted or renamed in this sidecar.
     pub fn declined(&self) -> Vec<String> {
-        let (list, mut declined) = (KEYWORDS[0], self.get(DECLINED).to_vec());
+        let list = KEYWORDS[0];
+        let mut declined = self.get(DECLINED).to_vec();
         declined.extend_from_slice(self.get(list.added));
         declined.retain(|item| !self.get(list.items).contains(item));
         declined

@@ -138,8 +138,10 @@ impl Grid {
                 return Some(edge);
             }
             if is_free || (child.checked <= checked && child.depth > depth) {
-                (child.tree, child.parent, child.checked, child.depth) =
-                    (tree, opposite(direction) as u8, checked, depth + 1);
+                child.tree = tree;
+                child.parent = opposite(direction) as u8;
+                child.checked = checked;
+                child.depth = depth + 1;
             }
             if is_free {
                 self.activate(next);
@@ -187,14 +189,16 @@ impl Grid {
     /// How far a node is from its terminal, unless an orphan is on the way.
     fn depth(&mut self, start: u32) -> Option<u32> {
         let time = self.time;
-        let (mut index, mut steps) = (start, 0);
+        let mut index = start;
+        let mut steps = 0;
         let depth = loop {
             let node = self.node(index);
             match node.parent {
                 ORPHAN => return None,
                 _ if node.checked == time => break steps + node.depth,
                 TERMINAL => {
-                    (node.checked, node.depth) = (time, 1);
+                    node.checked = time;
+                    node.depth = 1;
                     break steps + 1;
                 }
                 parent => (index, steps) = (node.neighbours[usize::from(parent)], steps + 1),
@@ -203,7 +207,8 @@ impl Grid {
         index = start;
         for step in 0..steps {
             let node = self.node(index);
-            (node.checked, node.depth) = (time, depth - step);
+            node.checked = time;
+            node.depth = depth - step;
             index = node.neighbours[usize::from(node.parent)];
         }
         Some(depth)
@@ -227,7 +232,9 @@ impl Grid {
         if best.1 != ORPHAN {
             let time = self.time;
             let node = self.node(orphan);
-            (node.depth, node.parent, node.checked) = (best.0, best.1, time);
+            node.depth = best.0;
+            node.parent = best.1;
+            node.checked = time;
             return;
         }
         self.node(orphan).tree = Tree::Free;

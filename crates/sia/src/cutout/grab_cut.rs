@@ -69,9 +69,9 @@ pub fn grab_cut(image: &RgbImage, roi: Roi) -> Option<GrayImage> {
         scale = if scale > 0.4 { 1.0 } else { scale * 2.0 };
         level = Level::new(&image, roi, scale);
         mask = resize_mask(&mask, level.width(), level.height());
-        mask.enumerate_pixels_mut()
-            .filter(|(x, y, _)| !level.roi.contains(*x, *y))
-            .for_each(|(_, _, pixel)| pixel.0 = [0]);
+        for (_, _, pixel) in mask.enumerate_pixels_mut().filter(|(x, y, _)| !level.roi.contains(*x, *y)) {
+            pixel.0 = [0];
+        }
         models = level.refit(&level.refit(&models, &mask), &mask);
         let band = level.band(&mask, BAND);
         level.cut(&mut mask, &band, &models, GAMMA);
@@ -173,7 +173,9 @@ impl Level {
             {
                 let around = Roi { x, y, width: 1, height: 1 }.within(mask.dimensions(), reach);
                 for y in around.y..around.end()[1] {
-                    (around.x..around.end()[0]).for_each(|x| near[(x, y)] = Luma([1]));
+                    for x in around.x..around.end()[0] {
+                        near[(x, y)] = Luma([1]);
+                    }
                 }
             }
         }
@@ -184,7 +186,9 @@ impl Level {
     fn cut(&self, mask: &mut GrayImage, free: &[(u32, u32)], models: &Models, gamma: f32) {
         let index = |(x, y): (u32, u32)| (y * self.width() + x) as usize;
         let mut nodes = vec![None; mask.len()];
-        free.iter().zip(0..).for_each(|(&pixel, node)| nodes[index(pixel)] = Some(node));
+        for (&pixel, node) in free.iter().zip(0..) {
+            nodes[index(pixel)] = Some(node);
+        }
 
         // No outline costs more than this around one pixel, so a stronger preference changes nothing.
         let decisive = gamma * DIRECTIONS as f32;
@@ -212,6 +216,8 @@ impl Level {
                 }
             }
         }
-        free.iter().zip(grid.cut()).for_each(|(&pixel, is_subject)| mask[pixel] = Luma([255 * u8::from(is_subject)]));
+        for (&pixel, is_subject) in free.iter().zip(grid.cut()) {
+            mask[pixel] = Luma([255 * u8::from(is_subject)]);
+        }
     }
 }

@@ -33,7 +33,8 @@ pub struct Cutout {
 impl Cutout {
     /// Cuts out what the rectangle holds. Without one, the whole photo is the subject.
     pub fn new(photo: &Photo, roi: Option<Roi>) -> Result<Self, Error> {
-        let (full, (width, height)) = ((photo.width, photo.height), photo.pixels.dimensions());
+        let full = (photo.width, photo.height);
+        let (width, height) = photo.pixels.dimensions();
         let Some(given) = roi else {
             return Ok(Self {
                 mask: GrayImage::from_pixel(width, height, Luma([255])),
@@ -58,9 +59,9 @@ impl Cutout {
     pub fn full_size(&self, photo: &Photo) -> GrayImage {
         let mut mask = resize_mask(&self.mask, photo.width, photo.height);
         if let Some(roi) = self.roi {
-            mask.enumerate_pixels_mut()
-                .filter(|(x, y, _)| !roi.contains(*x, *y))
-                .for_each(|(_, _, pixel)| pixel.0 = [0]);
+            for (_, _, pixel) in mask.enumerate_pixels_mut().filter(|(x, y, _)| !roi.contains(*x, *y)) {
+                pixel.0 = [0];
+            }
         }
         mask
     }
@@ -73,7 +74,8 @@ fn reduce_noise(mut mask: GrayImage) -> GrayImage {
     let outside = values.len();
     let mut pieces = UnionFind::<u32>::new(outside + 1);
     for (at, &value) in values.iter().enumerate() {
-        let (left, above) = ((at % width > 0).then(|| at - 1), at.checked_sub(width));
+        let left = (at % width > 0).then(|| at - 1);
+        let above = at.checked_sub(width);
         for next in [left, above].into_iter().flatten().filter(|&next| values[next] == value) {
             pieces.union(at as u32, next as u32);
         }
@@ -83,7 +85,9 @@ fn reduce_noise(mut mask: GrayImage) -> GrayImage {
     }
     let pieces = pieces.into_labeling();
     let mut sizes = vec![0_u32; pieces.len()];
-    pieces.iter().for_each(|&piece| sizes[piece as usize] += 1);
+    for &piece in &pieces {
+        sizes[piece as usize] += 1;
+    }
     sizes[pieces[outside] as usize] = u32::MAX;
 
     let size = |at: usize| sizes[pieces[at] as usize] as f32;

@@ -10,7 +10,9 @@ pub(crate) fn resize_mask(mask: &GrayImage, width: u32, height: u32) -> GrayImag
         return mask.clone();
     }
     let mut resized = imageops::resize(mask, width, height, FilterType::Triangle);
-    resized.iter_mut().for_each(|value| *value = if *value > 127 { 255 } else { 0 });
+    for value in resized.iter_mut() {
+        *value = if *value > 127 { 255 } else { 0 };
+    }
     resized
 }
 

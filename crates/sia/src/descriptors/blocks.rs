@@ -17,7 +17,8 @@ impl Cells {
     pub fn new(subject: &Subject, extent: [usize; 2], grid: [usize; 2], value: impl Fn([u8; 3]) -> [f32; 3]) -> Self {
         let [across, down] = [0, 1].map(|axis| spans(extent[axis], grid[axis]));
         let mean = |columns: &Range<usize>, rows: &Range<usize>| {
-            let (mut sum, mut count) = ([0.0; 3], 0.0);
+            let mut sum = [0.0; 3];
+            let mut count = 0.0;
             for y in rows.clone() {
                 for value in columns.clone().filter_map(|x| subject.color(x, y)).map(&value) {
                     sum = from_fn(|channel| sum[channel] + value[channel]);

@@ -20,7 +20,8 @@ pub fn describe(subject: &Subject) -> Vec<f32> {
     let mut codes = Vec::with_capacity(192);
     for channel in 0..3 {
         let spectrum = dct(from_fn(|at| f64::from(cells[at].unwrap_or(filler)[channel].floor())));
-        let (dc, ac) = (spectrum[0] / 8, zigzag[1..].iter().map(|&at| spectrum[at]));
+        let dc = spectrum[0] / 8;
+        let ac = zigzag[1..].iter().map(|&at| spectrum[at]);
         codes.push(if channel == 0 { luma_dc(dc) } else { chroma_dc(dc) });
         codes.extend(ac.map(|ac| ac_code(if channel == 0 { ac / 2 } else { ac })));
     }

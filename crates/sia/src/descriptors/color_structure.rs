@@ -24,7 +24,8 @@ pub fn describe(subject: &Subject) -> Vec<f32> {
     let (columns, rows) = (width.div_ceil(step), height.div_ceil(step));
 
     let mut counts = [0; 256];
-    let (mut windows, mut held) = (0, Colors::default());
+    let mut windows = 0;
+    let mut held = Colors::default();
     let mut recent = vec![[Colors::default(); WINDOW]; columns];
     let mut strips = vec![Colors::default(); columns];
     for row in 0..rows {
@@ -40,7 +41,8 @@ pub fn describe(subject: &Subject) -> Vec<f32> {
         }
         for colors in strips.windows(WINDOW.min(columns)).map(union).filter(|colors| *colors != Colors::default()) {
             note_changes(&mut counts, held, colors, windows);
-            (windows, held) = (windows + 1, colors);
+            windows += 1;
+            held = colors;
         }
     }
     note_changes(&mut counts, held, Colors::default(), windows);
@@ -74,6 +76,7 @@ fn bin(color: [u8; 3]) -> usize {
 
 fn code(share: f64) -> f32 {
     let piece = AMPLITUDES[1..5].iter().filter(|point| share >= point.0).count();
-    let ((from, low), (to, high)) = (AMPLITUDES[piece], AMPLITUDES[piece + 1]);
+    let (from, low) = AMPLITUDES[piece];
+    let (to, high) = AMPLITUDES[piece + 1];
     (low + (share - from) * (high - low) / (to - from)).floor().min(255.0) as f32
 }

@@ -81,7 +81,8 @@ fn histogram<const CELLS: usize, const TEXTURES: usize>(
 /// One minus the Tanimoto coefficient of two histograms, each scaled to sum 1.
 pub fn distance(a: &[f32], b: &[f32]) -> f32 {
     let [sum_a, sum_b] = [a, b].map(|histogram| histogram.iter().sum::<f32>().max(f32::MIN_POSITIVE));
-    let (mut shared, mut squares) = (0.0, 0.0);
+    let mut shared = 0.0;
+    let mut squares = 0.0;
     for (a, b) in a.iter().zip(b).map(|(a, b)| (a / sum_a, b / sum_b)) {
         shared += a * b;
         squares += a * a + b * b;

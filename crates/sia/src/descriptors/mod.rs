@@ -76,7 +76,9 @@ impl Descriptor {
 
 pub(super) fn unit(mut vector: Vec<f32>) -> Vec<f32> {
     let length = dot(&vector, &vector).sqrt().max(f32::MIN_POSITIVE);
-    vector.iter_mut().for_each(|value| *value /= length);
+    for value in &mut vector {
+        *value /= length;
+    }
     vector
 }
 
@@ -137,10 +139,13 @@ impl Descriptors {
     }
 
     pub(super) fn mean<'a>(all: impl IntoIterator<Item = &'a Self>) -> Self {
-        let (mut sums, mut count) = (Vec::new(), 0.0);
+        let mut sums = Vec::new();
+        let mut count = 0.0;
         for Self(values) in all {
             sums.resize(values.len(), 0.0);
-            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+            for (sum, value) in sums.iter_mut().zip(values) {
+                *sum += value;
+            }
             count += 1.0;
         }
         Self(sums.iter().map(|sum| sum / count).collect())

@@ -141,13 +141,16 @@ impl Document {
     /// Keeps the entities that pass a test, and the associations between them.
     pub(super) fn retain(&mut self, keep: impl Fn(&Entity) -> bool) {
         let dropped: HashSet<_> = self.0.extract_if(.., |_, entity| !keep(entity)).map(|(iri, _)| iri).collect();
-        self.0.values_mut().for_each(|entity| entity.associations.retain(|link| !dropped.contains(&link.value)));
+        for entity in self.0.values_mut() {
+            entity.associations.retain(|link| !dropped.contains(&link.value));
+        }
     }
 
     /// The given entities and all above them, nearest first; with `linked`, also all that their associations name.
     pub(super) fn closure<'a>(&'a self, iris: impl IntoIterator<Item = &'a str>, linked: bool) -> Vec<&'a Entity> {
         let mut open: VecDeque<&str> = iris.into_iter().collect();
-        let (mut seen, mut found) = (HashSet::new(), Vec::new());
+        let mut seen = HashSet::new();
+        let mut found = Vec::new();
         while let Some(iri) = open.pop_front() {
             let Some(entity) = self.get(iri).filter(|_| seen.insert(iri)) else { continue };
             let links = entity.associations.iter().filter(|_| linked).flat_map(|link| [&link.property, &link.value]);

@@ -71,7 +71,9 @@ pub fn read(bytes: &[u8], path: &Path, notes: &mut Notes) -> Result<Document, Er
     let namespace = format!("urn:ontopic:mpeg7:{}#", &ContentId::of(words.join(" ").as_bytes()).to_string()[..16]);
     let mut reader = Reader { namespace, ..Reader::default() };
     reader.container(root);
-    root.descendants().filter(|node| name_of(*node) == "Relation").for_each(|relation| reader.relation(relation));
+    for relation in root.descendants().filter(|node| name_of(*node) == "Relation") {
+        reader.relation(relation);
+    }
     if !reader.left_out.is_empty() {
         notes.warnings.push(Warning::LeftOut(reader.left_out.into_iter().collect()));
     }
@@ -248,7 +250,8 @@ impl Reader {
                 .collect(),
             None => Vec::from_iter(holder.cloned()),
         };
-        let (sources, targets) = (ends("source"), ends("target"));
+        let sources = ends("source");
+        let targets = ends("target");
         let kinds: Vec<_> =
             node.attribute("type").unwrap_or("related").split_whitespace().map(|kind| self.iri(kind)).collect();
         if sources.len() * targets.len() * kinds.len() > 1000 {

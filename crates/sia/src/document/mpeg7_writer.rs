@@ -58,7 +58,10 @@ fn semantic_base(entity: &Entity, ids: &Ids) -> Element {
 }
 
 fn image(photo: &Entity, ids: &Ids) -> Element {
-    let (mut locator, mut region, mut descriptors, mut texts) = (None, None, Vec::new(), Vec::new());
+    let mut locator = None;
+    let mut region = None;
+    let mut descriptors = Vec::new();
+    let mut texts = Vec::new();
     for text in &photo.texts {
         if text.property == FILE && locator.is_none() && is_iri(&format!("file:/{}", text.value)) {
             locator = Some(Element::new("MediaLocator").child(Element::new("MediaUri").text(&text.value)));

@@ -90,10 +90,9 @@ impl<'a> Reader<'a> {
             Component::EquivalentClasses(EquivalentClasses(expressions)) => {
                 // What a definition demands of its class is kept; that it also suffices is lost.
                 for name in expressions.iter().filter_map(class) {
-                    expressions
-                        .iter()
-                        .filter(|other| class(other) != Some(name))
-                        .for_each(|other| _ = self.is_a(name, Kind::Class, other));
+                    for other in expressions.iter().filter(|other| class(other) != Some(name)) {
+                        self.is_a(name, Kind::Class, other);
+                    }
                 }
                 expressions.iter().all(|expression| class(expression).is_some()).then_some(())
             }

@@ -22,9 +22,13 @@ pub fn write(document: &Document, format: Format) -> Result<Vec<u8>, Error> {
     let mapped = || {
         let mut mapped = ArcComponentMappedOntology::new_arc();
         mapped.insert(OntologyID { iri: Some(iri(ONTOLOGY)), viri: None });
-        ontology.axioms().iter().for_each(|axiom| _ = mapped.insert(axiom.clone()));
+        for axiom in ontology.axioms() {
+            mapped.insert(axiom.clone());
+        }
         // RDF cannot do without these declarations. Konclude's reader of functional syntax cannot do with them.
-        annotations.iter().for_each(|name| _ = mapped.insert(DeclareAnnotationProperty(AnnotationProperty(iri(name)))));
+        for name in &annotations {
+            mapped.insert(DeclareAnnotationProperty(AnnotationProperty(iri(name))));
+        }
         mapped
     };
     let bytes = match format {
@@ -46,7 +50,9 @@ fn axioms(document: &Document) -> (Ontology, BTreeSet<String>) {
         writer.ontology.add_prefix(name, namespace);
     }
     writer.descriptions_hierarchy();
-    document.entities().for_each(|entity| writer.entity(entity));
+    for entity in document.entities() {
+        writer.entity(entity);
+    }
     (writer.ontology, writer.annotations)
 }
 

@@ -73,7 +73,9 @@ fn update(
     let known: Vec<&Described> =
         old.iter().map(|row| &row.photo).filter(|_| was_classic == network.is_none()).collect();
     let folders = [(Role::Reference, Some(&sources.references)), (Role::Pair, sources.pairs.as_ref())];
-    let (mut rows, mut listed, mut followed) = (Vec::new(), HashSet::new(), HashMap::new());
+    let mut rows = Vec::new();
+    let mut listed = HashSet::new();
+    let mut followed = HashMap::new();
     for (role, folder) in folders.into_iter().filter_map(|(role, folder)| Some((role, folder?))) {
         let root = folder.root.to_string_lossy().into_owned();
         listed.extend(folder.examples.iter().map(|example| (root.clone(), example.name.clone())));
@@ -149,7 +151,9 @@ fn learn(rows: &[Row], has_embedding: bool) -> Learned {
     rows.retain(|row| seen.insert(&row.photo.id));
     let references = rows.partition_point(|row| row.role == Role::Reference);
     let mut members: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-    rows.iter().enumerate().for_each(|(index, row)| members.entry(&row.class).or_default().push(index));
+    for (index, row) in rows.iter().enumerate() {
+        members.entry(&row.class).or_default().push(index);
+    }
 
     fn by_class<'a, T>(members: &BTreeMap<&str, Vec<usize>>, all: &[&'a T]) -> Vec<Vec<&'a T>> {
         members.values().map(|members| members.iter().map(|&index| all[index]).collect()).collect()
@@ -176,7 +180,8 @@ pub fn describe_all<'a>(
     let known: HashMap<&str, &Described> = known.iter().map(|&photo| (photo.id.as_str(), photo)).collect();
     let done = AtomicU64::new(0);
     let one = |&example: &&'a Example| {
-        let (Example { path, roi, .. }, bytes) = (example, photo::read(&example.path)?);
+        let Example { path, roi, .. } = example;
+        let bytes = photo::read(&example.path)?;
         // The hash of the whole file, as every gallery has it, unless a sidecar turns the photo.
         let content = ContentId::former(path, &bytes).unwrap_or_else(|| ContentId::at(path, &bytes));
         let identity = format!("{content} {}", roi.map(|roi| roi.to_string()).unwrap_or_default());

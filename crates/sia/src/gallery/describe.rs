@@ -31,7 +31,9 @@ impl Gallery {
         links.extend(
             references.map(|reference| Statement::new(RESEMBLES, self.add_reference(&mut document, reference))),
         );
-        links.iter().for_each(|link| _ = document.entry(&link.property, Kind::Property));
+        for link in &links {
+            document.entry(&link.property, Kind::Property);
+        }
 
         // Two photos of one name must not become one individual when their results are merged.
         let identity = ContentId::of(format!("{name} {:?}", ranking.descriptors).as_bytes()).to_string();

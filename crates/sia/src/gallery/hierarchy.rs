@@ -53,7 +53,9 @@ impl Hierarchy {
 
     /// Sets each class's IRI, and returns the hierarchy that holds them all.
     pub(super) fn place(&self, classes: &mut [StoredClass], notes: &mut Notes) -> Result<Document, Error> {
-        classes.iter_mut().for_each(|class| class.iri = iri_in(GALLERY, &class.name));
+        for class in classes.iter_mut() {
+            class.iri = iri_in(GALLERY, &class.name);
+        }
         let mut document = match &self.0 {
             Source::WordNet(wordnet) => from_wordnet(wordnet, classes, notes)?,
             Source::Document(document) => {
@@ -111,7 +113,8 @@ fn from_wordnet(wordnet: &WordNet, classes: &[StoredClass], notes: &mut Notes) -
     for (offset, synset) in &synsets {
         let mut add = |(iri, name): (String, String), parents: Vec<String>| {
             let entity = document.entry(&iri, Kind::Class);
-            (entity.name, entity.parents) = (name, parents);
+            entity.name = name;
+            entity.parents = parents;
             entity.texts.push(Statement::new(GLOSS, &synset.gloss));
         };
         let Some(own) = identity(offset) else { continue };

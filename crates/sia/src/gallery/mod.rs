@@ -68,7 +68,8 @@ impl Gallery {
             let class_index =
                 header.classes.iter().position(|class| class.name == row.class).ok_or_else(|| store.damaged())?;
             let descriptors = if classic { row.photo.descriptors.classic() } else { row.photo.descriptors };
-            let (id, roi) = (row.photo.id, row.photo.roi);
+            let id = row.photo.id;
+            let roi = row.photo.roi;
             references.push(Reference {
                 id,
                 name: row.name,
@@ -82,7 +83,8 @@ impl Gallery {
         let ontology = ontology::with_texts(header.hierarchy, &header.classes);
         let classes = header.classes.iter().map(|class| Class::new(class, &ontology)).collect();
 
-        let (mut points, mut members) = (Vec::new(), vec![Vec::new(); header.classes.len()]);
+        let mut points = Vec::new();
+        let mut members = vec![Vec::new(); header.classes.len()];
         for reference in &references {
             let point = whitening.point(&reference.descriptors);
             points.push(point.paper);

@@ -137,7 +137,8 @@ impl Store {
                    FROM photo ORDER BY rowid";
         let rows = self.database.rows(sql, [with_thumbnails], |row| {
             let (is_reference, folder, name, class, id, roi, descriptors, thumbnail) = row.try_into()?;
-            let (roi, descriptors): (Option<String>, Vec<u8>) = (roi, descriptors);
+            let roi: Option<String> = roi;
+            let descriptors: Vec<u8> = descriptors;
             let role = if is_reference { Role::Reference } else { Role::Pair };
             let roi = roi.and_then(|roi| roi.parse().ok());
             let descriptors = Descriptors::from_values(floats(&descriptors), count);
@@ -167,7 +168,8 @@ impl Store {
         database.execute("DELETE FROM header; DELETE FROM photo")?;
         database.checked(database.run("INSERT INTO header VALUES (?, ?)", params![json, bytes(whitening.values())]))?;
         for Row { role, folder, name, class, photo } in rows {
-            let (roi, descriptors) = (photo.roi.map(|roi| roi.to_string()), bytes(photo.descriptors.values()));
+            let roi = photo.roi.map(|roi| roi.to_string());
+            let descriptors = bytes(photo.descriptors.values());
             let row =
                 params![*role == Role::Reference, folder, name, class, photo.id, roi, descriptors, photo.thumbnail];
             database.checked(database.run("INSERT INTO photo VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row))?;

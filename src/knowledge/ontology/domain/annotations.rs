@@ -115,7 +115,9 @@ impl Domain {
                 let least = grade.parse().ok().filter(|grade| 0.0 < *grade && *grade < 1.0);
                 let least =
                     least.ok_or_else(|| invalid("leastGrade", grade, "a number between 0 and 1, such as 0.7"))?;
-                descriptions.iter_mut().for_each(|phrase| phrase.least = least);
+                for phrase in &mut descriptions {
+                    phrase.least = least;
+                }
             }
             let parents: Vec<ConceptId> = parents.collect();
             let is_above = |other: &ConceptId| self.is_a(id, *other) && !self.is_a(*other, id);
@@ -138,8 +140,9 @@ impl Domain {
                 None if is_typed(&name, iri) => Some(name.clone()),
                 None => Some(self.without_ending(&title(&name, iri)).to_owned()),
             };
-            let (is_condition, is_fallback, is_vegetation) =
-                (says("kind", "condition"), says("fallback", "true"), says("isVegetation", "true"));
+            let is_condition = says("kind", "condition");
+            let is_fallback = says("fallback", "true");
+            let is_vegetation = says("isVegetation", "true");
             let iri = iri.to_owned();
             Ok(Concept {
                 iri,

@@ -69,7 +69,8 @@ impl Domain {
             return Err(Error::StrayProperty(property));
         }
         let mut taught = vocabulary::empty("taught");
-        let (mut added, mut parents) = (FxHashMap::default(), BTreeMap::new());
+        let mut added = FxHashMap::default();
+        let mut parents = BTreeMap::new();
         // An ontology that merely mentions a taught concept must not cost it its name and its kind.
         let is_described = |known: &ConceptId| {
             let Concept { iri, name, kind, .. } = domain.concept(*known);
@@ -108,9 +109,15 @@ impl Domain {
         for (child, parent) in edits.parents.iter().filter(|(child, _)| domain.by_iri(child).is_some()) {
             parents.extend(parent.as_ref().map(|parent| (child.clone(), place(parent))));
         }
-        parents.iter().for_each(|(child, parent)| taught.subsume(class(child), parent));
-        edits.names.iter().for_each(|(iri, name)| taught.annotate(iri, PREFERRED_LABEL, text(name)));
-        edits.synonyms.iter().for_each(|(name, iri)| taught.annotate(iri, SYNONYM, text(name)));
+        for (child, parent) in &parents {
+            taught.subsume(class(child), parent);
+        }
+        for (iri, name) in &edits.names {
+            taught.annotate(iri, PREFERRED_LABEL, text(name));
+        }
+        for (name, iri) in &edits.synonyms {
+            taught.annotate(iri, SYNONYM, text(name));
+        }
         connect(&domain, &mut taught);
         if taught.axioms().is_empty() {
             return Ok(domain);
@@ -232,7 +239,8 @@ impl Domain {
 
     /// Like [`Domain::find_any_form`], but where a scene and a kind of region share a word, it means the region.
     pub(crate) fn find_label(&self, name: &str) -> Option<ConceptId> {
-        let (found, key) = (self.find_any_form(name)?, label_key(name));
+        let found = self.find_any_form(name)?;
+        let key = label_key(name);
         let shares = |&id: &ConceptId| {
             self.concept(id).can_label() && self.concept(id).synonyms.iter().any(|own| label_key(own) == key)
         };

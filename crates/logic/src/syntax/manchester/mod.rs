@@ -30,7 +30,8 @@ pub fn translate(document: Document) -> Result<String> {
     let read = || omn::reader::read(text.as_bytes(), ParserConfiguration::new(Builder::new()));
     let (axioms, source) = horned::read(Document { text: &text, ..document }, read)?;
 
-    let (mut declared, mut used) = (Walk::new(Names::default()), Walk::new(Names::default()));
+    let mut declared = Walk::new(Names::default());
+    let mut used = Walk::new(Names::default());
     for axiom in &axioms {
         use Component::{DeclareClass, DeclareDataProperty, DeclareDatatype, DeclareObjectProperty};
         match axiom.component {
@@ -56,7 +57,8 @@ fn screen(document: Document) -> Result<String> {
     let mut text = document.text.to_owned();
     // The depth just inside each open bracket, to which `and`, `or` and a comma return.
     let mut brackets = Vec::new();
-    let (mut depth, mut annotations) = (0, 0);
+    let mut depth = 0;
+    let mut annotations = 0;
     for token in tokens(document.text) {
         let is_any = |keywords: &[&str]| keywords.iter().any(|keyword| token.is(keyword));
         match token.kind {
