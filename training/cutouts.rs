@@ -69,7 +69,7 @@ pub fn people(dataset: &Path) -> anyhow::Result<Vec<Cutout>> {
 
 /// A label's value in the masks of a dataset with these labels.
 fn value_of(labels: &[String], label: &str) -> anyhow::Result<u8> {
-    let index = labels.iter().position(|own| own == label).with_context(|| format!("no label is {label}"))?;
+    let index = labels.iter().position(|known| known == label).with_context(|| format!("no label is {label}"))?;
     Ok(index as u8 + 1)
 }
 

@@ -38,14 +38,14 @@ fn main() -> anyhow::Result<()> {
     let scratch = tempfile::tempdir()?;
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let shipped = KnowledgeBase::at(scratch.path().join("shipped"));
-    let wants = |part: &str| parts.is_empty() || parts.iter().any(|own| own == part);
+    let wants = |part: &str| parts.is_empty() || parts.iter().any(|asked| asked == part);
     if wants("words") {
         let list = fs::read_to_string(root.join("training/background.txt"))?;
         let background = list.split(',').map(|word| word.trim().to_owned()).filter(|word| !word.is_empty());
         fs::write(root.join("tbox/words.vectors"), shipped.frozen_words(&Vec::from_iter(background))?)?;
     }
     for (name, setup) in
-        [("appearance", Setup::default()), ("classic", Setup::classic())].iter().filter(|own| wants(own.0))
+        [("appearance", Setup::default()), ("classic", Setup::classic())].iter().filter(|layer| wants(layer.0))
     {
         let datasets = datasets(&data, &root.join("training"), &scratch.path().join(name), setup.classic)?;
         let base =
@@ -120,9 +120,9 @@ fn assemble(photos: &Path, masks: &Path, labels: &str, dataset: &Path) -> anyhow
             let name = PathBuf::from(below.to_string_lossy().replace(['/', '\\'], "-"));
             let unread = || format!("cannot read {}", photo.display());
             let size = image::image_dimensions(&photo).with_context(unread)?;
-            let own = image::image_dimensions(&mask)?;
+            let mask_size = image::image_dimensions(&mask)?;
             fs::copy(&photo, dataset.join("images").join(name.with_extension("jpg")))?;
-            if own == size {
+            if mask_size == size {
                 fs::copy(&mask, dataset.join("masks").join(name))?;
             } else {
                 image::open(&mask)?

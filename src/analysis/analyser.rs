@@ -81,7 +81,7 @@ impl Superpixels<'_> {
         let cut = |pieces: Partition, mask| pieces.cut(mask).0;
         let pieces = mask.into_iter().chain(clear.as_deref()).fold(self.pieces.clone(), cut);
         let within =
-            |map: &Partition, mask: Option<&[bool]>| mask.map_or(vec![false; map.count()], |own| map.sample(own));
+            |map: &Partition, mask: Option<&[bool]>| mask.map_or(vec![false; map.count()], |marks| map.sample(marks));
         let embeddings = self.embeddings(&pieces);
         let vectors = if self.space.is_some() { &embeddings } else { &self.colours_and_contrasts(&pieces) };
         let keys = segment::by_likeness(&pieces, &segment::neighbours(&pieces), vectors, count);

@@ -121,7 +121,7 @@ impl Analyser {
             for value in frame_facts {
                 segment.facts.set(value);
             }
-            segment.embedding = segment.embedding.map(|own| in_context(&own, whole, &overlaps[close]));
+            segment.embedding = segment.embedding.map(|near| in_context(&near, whole, &overlaps[close]));
             segments.push(segment);
             parents.push(vector::argmax(overlaps[close].iter().map(|&pixels| pixels as f32)).unwrap_or(0));
         }
@@ -134,9 +134,9 @@ impl Analyser {
 }
 
 /// A segment's embedding, mixed with those of the `whole` photo's segments, with each of which it shares some pixels.
-fn in_context(own: &Embedding, whole: &Analysis, shared_pixels: &[u32]) -> Embedding {
+fn in_context(close_up: &Embedding, whole: &Analysis, shared_pixels: &[u32]) -> Embedding {
     let total: u32 = shared_pixels.iter().sum();
-    let mut sum = own.unit();
+    let mut sum = close_up.unit();
     for (segment, &pixels) in whole.segments.iter().zip(shared_pixels).filter(|(_, pixels)| **pixels > 0) {
         if let Some(embedding) = &segment.embedding {
             vector::add_scaled(&mut sum, CONTEXT_WEIGHT * pixels as f32 / total as f32, &embedding.unit());

@@ -103,8 +103,9 @@ impl Analysis {
     pub fn from_bytes(bytes: &[u8], space: Option<Space>) -> Option<Self> {
         let (mut analysis, sources): (Self, Vec<usize>) = files::unpack(bytes)?;
         analysis.space = space;
-        let fits =
-            |segment: &Measures| segment.embedding.as_ref().map(|own| own.0.len()) == space.map(|space| space.width);
+        let fits = |segment: &Measures| {
+            segment.embedding.as_ref().map(|embedding| embedding.0.len()) == space.map(|space| space.width)
+        };
         analysis.segments.iter().all(fits).then_some(())?;
         let mut embeddings: Vec<&mut Embedding> =
             analysis.segments.iter_mut().filter_map(|region| region.embedding.as_mut()).collect();

@@ -148,7 +148,7 @@ pub struct Annotation {
 impl Annotation {
     /// [`Annotation::shares`], without their margins.
     pub fn cover(&self) -> Vec<(ConceptId, f32)> {
-        self.shares.iter().map(|own| (own.concept, own.share)).collect()
+        self.shares.iter().map(|entry| (entry.concept, entry.share)).collect()
     }
 
     /// The segment at a pixel of the full-size photo, if it is within the photo.
@@ -161,7 +161,7 @@ impl Annotation {
     pub fn enlarged(&self, size: (u32, u32), guide: Option<&RgbImage>) -> Vec<u16> {
         let mut regions = segment::snap(&self.map, size, guide, &|region| self.is_drawn(region));
         let drawings: Vec<&Drawing> =
-            self.drawings.iter().map(Arc::as_ref).filter(|own| own.is_as_fine_as(size)).collect();
+            self.drawings.iter().map(Arc::as_ref).filter(|drawing| drawing.is_as_fine_as(size)).collect();
         if !drawings.is_empty() {
             drawing::restore(&drawings, &self.map, &mut regions, size);
         }

@@ -107,7 +107,8 @@ impl Annotator {
         &self,
         description: Option<&Description>,
     ) -> Result<Vec<(ClassId, PhraseMatch)>, Error> {
-        let (Some(description), mut phrase_matches) = (description, Vec::new()) else { return Ok(Vec::new()) };
+        let Some(description) = description else { return Ok(Vec::new()) };
+        let mut phrase_matches = Vec::new();
         for (phrase, class) in &self.knowledge.phrases {
             phrase_matches.push((*class, description.match_phrase(phrase, &*self.setup.text_embedding(&phrase.text)?)));
         }

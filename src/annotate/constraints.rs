@@ -43,14 +43,17 @@ impl Labelling<'_> {
         let mut violations = Vec::new();
         for non_concept in domain.ids() {
             let Kind::NonConcept(denied) = domain.concept(non_concept).kind else { continue };
-            for &subject in individuals.iter().filter(|&&own| self.is_in(own, non_concept) && self.is_in(own, denied)) {
+            for &subject in individuals
+                .iter()
+                .filter(|&&individual| self.is_in(individual, non_concept) && self.is_in(individual, denied))
+            {
                 violations.push((subject, self.giving_up(&[subject], denied, non_concept, subject)));
             }
         }
         violations.sort_by(|a, b| a.1.cost.total_cmp(&b.1.cost));
-        violations.into_iter().find_map(|(subject, own)| {
-            let rivals = self.rivals(subject, own.non_concept);
-            let ways = [own].into_iter().chain(rivals).filter(|way| !way.segments.is_empty());
+        violations.into_iter().find_map(|(subject, by_subject)| {
+            let rivals = self.rivals(subject, by_subject.non_concept);
+            let ways = [by_subject].into_iter().chain(rivals).filter(|way| !way.segments.is_empty());
             ways.min_by(|a, b| a.cost.total_cmp(&b.cost))
         })
     }
@@ -69,7 +72,11 @@ impl Labelling<'_> {
             let Some(class) = self.class_in_proof(&proof, to).filter(|_| to != subject) else { continue };
             // Every other one that lies the same way would prove it again.
             let alike = self.abox.assertions().iter().filter_map(|assertion| match *assertion {
-                Assertion::Link(start, own, end) if (start, own) == (from, role) && self.is_in(end, class) => Some(end),
+                Assertion::Link(start, other_role, end)
+                    if (start, other_role) == (from, role) && self.is_in(end, class) =>
+                {
+                    Some(end)
+                }
                 _ => None,
             });
             let alike: Vec<IndividualId> = alike.collect();
@@ -85,7 +92,7 @@ impl Labelling<'_> {
         let knowledge = &self.segments.knowledge;
         let domain = knowledge.domain();
         let label = proof.assertions().find_map(|assertion| match assertion {
-            Assertion::Type(own, class) if own == individual => knowledge.concept_of(class),
+            Assertion::Type(member, class) if member == individual => knowledge.concept_of(class),
             _ => None,
         })?;
         let named = vocabulary::iris(&mut proof.axioms());
@@ -123,7 +130,7 @@ impl Labelling<'_> {
             all => all.iter().map(|&segment| self.cost(segment, class)).sum(),
         };
         let is_of_other = !individuals.contains(&subject);
-        let subject = self.individual_of.iter().position(|&own| own == subject).unwrap_or(0);
+        let subject = self.individual_of.iter().position(|&individual| individual == subject).unwrap_or(0);
         Retraction { segments, class, non_concept, subject, is_of_other, cost }
     }
 

@@ -71,9 +71,11 @@ impl<'k> Corrections<'k> {
         // Without appearance a lesson changes weights, which cannot be set aside for one photo. So what lies outside
         // its outline is rejected.
         if self.knowledge.space().is_none() {
-            let outlines = self.all.iter().filter(|own| own.is_outline && own.example.role == Role::Taught);
-            for resolved in
-                outlines.flat_map(|own| own.labels.iter().flatten()).filter(|resolved| resolved.is_only_taught)
+            let outlines =
+                self.all.iter().filter(|correction| correction.is_outline && correction.example.role == Role::Taught);
+            for resolved in outlines
+                .flat_map(|correction| correction.labels.iter().flatten())
+                .filter(|resolved| resolved.is_only_taught)
             {
                 if said.iter().all(|(_, other)| other.candidates != resolved.candidates) {
                     corrected.facts.extend(resolved.candidates.iter().map(|&candidate| candidates[candidate].rejected));
@@ -90,8 +92,9 @@ impl<'k> Corrections<'k> {
             return Vec::new();
         }
         let domain = self.knowledge.domain();
-        let rejections = self.all.iter().filter(|own| own.example.role == Role::Rejected);
-        let rejected: Vec<&ResolvedLabel> = rejections.flat_map(|own| own.labels.iter().flatten()).collect();
+        let rejections = self.all.iter().filter(|correction| correction.example.role == Role::Rejected);
+        let rejected: Vec<&ResolvedLabel> =
+            rejections.flat_map(|correction| correction.labels.iter().flatten()).collect();
         let untaught = self.knowledge.without_lessons(analysis);
         let areas = analysis.map.areas();
         let is_denied = |concept: ConceptId| {

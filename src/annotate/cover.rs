@@ -66,9 +66,9 @@ impl Segments {
         let mut areas = BTreeMap::from([(ConceptId::UNKNOWN, 0)]);
         let mut doubts = vec![0.0; domain.concepts().len()];
         for segment in (0..self.areas.len()).filter(|&segment| self.in_plot[segment]) {
-            let own = shown[segment];
+            let shown_class = shown[segment];
             let area = self.areas[segment];
-            *areas.entry(own).or_insert(0) += area;
+            *areas.entry(shown_class).or_insert(0) += area;
             let degrees = self.degrees(state, segment);
             let total = degrees.iter().sum::<f32>().max(f32::MIN_POSITIVE);
             // The factor was fitted to trained labels. For a taught one, the fourth part of the margin stands in.
@@ -77,9 +77,9 @@ impl Segments {
             // The degree of another concept is area that this one may lose, and that one may gain.
             for (label, (&rival, degree)) in rivals.iter().zip(degrees).enumerate() {
                 // A logical class, such as Beach, is shown for its label and is not in doubt by that.
-                let is_shown_for_it = label == state.labels[segment] && !domain.is_a(self.concept(label), own);
-                if rival != own && !is_shown_for_it {
-                    doubts[own.index()] += area as f32 * degree / total;
+                let is_shown_for_it = label == state.labels[segment] && !domain.is_a(self.concept(label), shown_class);
+                if rival != shown_class && !is_shown_for_it {
+                    doubts[shown_class.index()] += area as f32 * degree / total;
                     doubts[rival.index()] += area as f32 * degree / total;
                 }
             }

@@ -43,13 +43,13 @@ pub(super) fn decide(segments: &Segments, options: &Options) -> Decision {
     // family are close calls, and all that looks alike makes them together.
     let mut labels = Vec::new();
     for (segment, options) in options.iter().enumerate() {
-        let own = taxonomy.decide(&Vec::from_iter(degrees.row(segment).iter().copied()));
-        let is_member = |label: usize| options[label].is_some() && taxonomy.path(label)[0] == taxonomy.path(own)[0];
+        let unvoted = taxonomy.decide(&Vec::from_iter(degrees.row(segment).iter().copied()));
+        let is_member = |label: usize| options[label].is_some() && taxonomy.path(label)[0] == taxonomy.path(unvoted)[0];
         let members = (0..count).map(|label| if is_member(label) { voted[(segment, label)] } else { 0.0 });
         // The scorer has already judged a taught concept together with what looks alike.
-        let is_settled = segments.corrected[segment].is_marked || segments.knowledge.candidates[own].needs_grade;
-        let label = if is_settled { own } else { taxonomy.decide(&Vec::from_iter(members)) };
-        if label != own {
+        let is_settled = segments.corrected[segment].is_marked || segments.knowledge.candidates[unvoted].needs_grade;
+        let label = if is_settled { unvoted } else { taxonomy.decide(&Vec::from_iter(members)) };
+        if label != unvoted {
             decided_by[segment] = DecidedBy::Alike;
         }
         labels.push(label);

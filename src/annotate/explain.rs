@@ -125,7 +125,7 @@ fn facts(knowledge: &Knowledge, proof: &Proof, subject: IndividualId) -> Vec<Str
     let words = |assertion| match assertion {
         Assertion::Type(_, class) if class == knowledge.signature.photo => None,
         Assertion::Type(_, class)
-            if let Some(at) = knowledge.signature.conditions.iter().position(|&own| own == class) =>
+            if let Some(at) = knowledge.signature.conditions.iter().position(|&condition| condition == class) =>
         {
             Some(format!("is {:?}", Condition::ALL[at]).to_lowercase())
         }
@@ -234,7 +234,11 @@ impl Reasoned {
             logical: logical
                 .map(|&concept| derived(knowledge, &self.merged.abox, self.merged.individuals[region], concept))
                 .collect(),
-            resembles: measures.embedding.as_ref().map(|own| knowledge.resemblances(own, 3)).unwrap_or_default(),
+            resembles: measures
+                .embedding
+                .as_ref()
+                .map(|embedding| knowledge.resemblances(embedding, 3))
+                .unwrap_or_default(),
         }
     }
 
@@ -281,19 +285,20 @@ impl Reasoned {
         if degrees[other] <= degrees[label] {
             return None;
         }
-        let [own, rival] = [label, other].map(|label| knowledge.domain().name(self.segments.concept(label)));
-        let family = knowledge.taxonomy.path(label).iter().find(|&own| !knowledge.taxonomy.path(other).contains(own));
+        let [winner, rival] = [label, other].map(|label| knowledge.domain().name(self.segments.concept(label)));
+        let family =
+            knowledge.taxonomy.path(label).iter().find(|&ancestor| !knowledge.taxonomy.path(other).contains(ancestor));
         let family = family.filter(|&&family| {
             knowledge.is_calibrated() && self.segments.degree_within(&degrees, family) >= degrees[other]
         });
         Some(match (self.decided_by[segment], family) {
-            (DecidedBy::Body, _) => format!("It is part of one body, which as a whole is {own}."),
-            (DecidedBy::Alike, _) => format!("The parts of the photo that look like it are {own} on the whole."),
+            (DecidedBy::Body, _) => format!("It is part of one body, which as a whole is {winner}."),
+            (DecidedBy::Alike, _) => format!("The parts of the photo that look like it are {winner} on the whole."),
             (DecidedBy::Own, Some(&family)) => {
                 format!("The kinds of {} together have a higher degree than {rival}.", knowledge.domain().name(family))
             }
             (DecidedBy::Own, None) => format!(
-                "{own} led when the labels were chosen. {rival} has the higher degree only through the final labels \
+                "{winner} led when the labels were chosen. {rival} has the higher degree only through the final labels \
                  around it, which were chosen at the same time."
             ),
         })

@@ -14,10 +14,10 @@ use crate::words::{self, Part};
 
 /// A merged region has the colours and textures that cover this share of it: a sunset's sky is orange and blue.
 const FACT_SHARE: f32 = 0.2;
-/// Where a concept reaches its least cover, its regions count from this part of that on.
+/// Once a concept reaches its least cover, each of its regions counts if it has this share of that least cover.
 const PIECE_SHARE: f32 = 0.1;
 
-/// A sibling with this part of a label's degree is too close to call.
+/// A sibling with this share of a label's degree is too close to call.
 const TOO_CLOSE: f32 = 0.75;
 
 pub(super) struct Merged {
@@ -206,7 +206,7 @@ fn describe(segments: &Segments, state: &Labelled, members: &[usize], bounds: Bo
         zones: segments
             .description
             .as_ref()
-            .map(|own| own.shares(members.iter().map(|&member| (member, share(member)))))
+            .map(|description| description.shares(members.iter().map(|&member| (member, share(member)))))
             .unwrap_or_default(),
     }
 }

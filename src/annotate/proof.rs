@@ -34,9 +34,9 @@ impl Reasoned {
             .iter()
             .zip(parts)
             .enumerate()
-            .filter(|(index, (own, _))| region.map_or(own.counts, |wanted| wanted == *index));
-        let of_regions =
-            regions.flat_map(|(_, (own, &individual))| own.types.iter().map(move |&concept| (individual, concept)));
+            .filter(|(index, (merged, _))| region.map_or(merged.counts, |wanted| wanted == *index));
+        let of_regions = regions
+            .flat_map(|(_, (merged, &individual))| merged.types.iter().map(move |&concept| (individual, concept)));
         let scenes = annotation_of
             .scenes
             .iter()
@@ -50,13 +50,13 @@ impl Reasoned {
         let property = |role| ObjectPropertyExpression::from(ObjectProperty(iri(reasoner.role_iri(role))));
         let stated = |assertion| -> Axiom {
             match assertion {
-                Assertion::Type(id, own) => {
-                    ClassAssertion { ce: class(reasoner.class_iri(own)), i: individual(id) }.into()
+                Assertion::Type(id, type_id) => {
+                    ClassAssertion { ce: class(reasoner.class_iri(type_id)), i: individual(id) }.into()
                 }
-                Assertion::Some(id, role, own) => {
+                Assertion::Some(id, role, filler) => {
                     let ce = Expression::ObjectSomeValuesFrom {
                         ope: property(role),
-                        bce: Box::new(class(reasoner.class_iri(own))),
+                        bce: Box::new(class(reasoner.class_iri(filler))),
                     };
                     ClassAssertion { ce, i: individual(id) }.into()
                 }
@@ -66,18 +66,18 @@ impl Reasoned {
             }
         };
         let mut used = BTreeSet::new();
-        for proof in goals.iter().filter_map(|&(individual, own)| abox.prove(individual, own)) {
+        for proof in goals.iter().filter_map(|&(individual, goal)| abox.prove(individual, goal)) {
             used.extend(proof.axioms().cloned().chain(proof.assertions().map(stated)));
         }
 
         let entails_all = |axioms: &BTreeSet<Axiom>, without: &Axiom| {
-            let Ok(own) = Reasoner::new(&[&ontology(axioms.iter().filter(|axiom| *axiom != without))]) else {
+            let Ok(reduced) = Reasoner::new(&[&ontology(axioms.iter().filter(|axiom| *axiom != without))]) else {
                 return false;
             };
-            let mut abox = own.abox();
+            let mut abox = reduced.abox();
             let found: Option<Vec<_>> = goals
                 .iter()
-                .map(|&(id, goal)| abox.named(&name(id)).zip(own.class(reasoner.class_iri(goal))))
+                .map(|&(id, goal)| abox.named(&name(id)).zip(reduced.class(reasoner.class_iri(goal))))
                 .collect();
             abox.saturate();
             found.is_some_and(|found| found.into_iter().all(|(individual, goal)| abox.has_type(individual, goal)))

@@ -117,7 +117,7 @@ impl Annotation {
             intervals: self
                 .shares
                 .iter()
-                .map(|own| (name(&own.concept), own.interval().map(|end| (end * 1e4).round() / 1e4)))
+                .map(|entry| (name(&entry.concept), entry.interval().map(|end| (end * 1e4).round() / 1e4)))
                 .collect(),
             totals: self.totals(domain).iter().map(|(class, &total)| (name(class), total)).collect(),
             conditions: self.conditions.iter().map(name).collect(),

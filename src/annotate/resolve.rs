@@ -64,8 +64,8 @@ impl Reasoned {
         let weighed = |class| knowledge.weight(class).map(|(label, weight)| (class, label, weight));
         let pieces = self.state.abox.types(self.segments.individuals[segment]).filter_map(weighed);
         let is_axiom = |&(class, label, _): &(ClassId, usize, f32)| {
-            let own = &knowledge.candidates[label];
-            !own.grades.contains(&class) && class != own.taught && class != own.rejected
+            let candidate = &knowledge.candidates[label];
+            !candidate.grades.contains(&class) && class != candidate.taught && class != candidate.rejected
         };
         (&self.state.scores[segment], pieces.filter(is_axiom))
     }
@@ -136,10 +136,10 @@ pub(super) fn resolve(
             }
         };
         for &segment in &step.segments {
-            let own = state.labels[segment];
+            let withdrawn = state.labels[segment];
             withdrawals.push(Withdrawal {
                 segment,
-                concept: segments.concept(own),
+                concept: segments.concept(withdrawn),
                 degree: segments.degree(&state, segment),
                 non_concept: step.non_concept,
                 subject: step.subject,
@@ -147,7 +147,8 @@ pub(super) fn resolve(
                 merged: is_of_region,
                 labels: state.labels.clone(),
             });
-            for label in (0..knowledge.candidates.len()).filter(|&label| segments.is_lost(label, own, step.class)) {
+            for label in (0..knowledge.candidates.len()).filter(|&label| segments.is_lost(label, withdrawn, step.class))
+            {
                 options[segment][label] = None;
             }
         }

@@ -38,9 +38,9 @@ pub(super) struct Segments {
     pub corrected: Vec<Corrected>,
     /// The masks of the user's corrections, oldest first.
     pub drawings: Vec<Arc<Drawing>>,
-    /// The names that those keep the photo from resembling.
+    /// The concept names that the photo must not match as phrases, because a correction denies them.
     pub denied_names: Vec<String>,
-    /// The say that segments have in each other's labels, if degrees are likelihoods.
+    /// The weight of each segment's vote on each other's label, if degrees are probabilities.
     pub votes: Option<nalgebra::DMatrix<f32>>,
     /// Empty without appearance.
     pub graded_facts: Vec<GradedFacts>,
@@ -191,9 +191,9 @@ impl Segments {
         self.knowledge.candidates[label].concept
     }
 
-    /// Whether a segment that has the label `own`, and gives up `class`, loses `label` with it.
-    pub fn is_lost(&self, label: usize, own: usize, class: ConceptId) -> bool {
-        label != 0 && (label == own || self.knowledge.domain().is_a(self.concept(label), class))
+    /// Whether a segment that has the label `current`, and gives up `class`, loses `label` with it.
+    pub fn is_lost(&self, label: usize, current: usize, class: ConceptId) -> bool {
+        label != 0 && (label == current || self.knowledge.domain().is_a(self.concept(label), class))
     }
 
     /// A segment's degree for each label.
@@ -227,7 +227,7 @@ fn counting_segments(analysis: &Analysis, marked: Option<&[u16]>) -> Vec<bool> {
 /// Segments look alike from this cosine on. Chosen on held-out training photos.
 const ALIKE_COSINE: f32 = 0.7;
 
-/// For each segment, a row with the say that each has in its label. What the user has corrected speaks for no other.
+/// For each segment, a row with the weight of each segment's vote on its label. Corrected segments do not vote.
 pub(super) fn votes(analysis: &Analysis, areas: &[u32], is_corrected: &[bool]) -> Option<DMatrix<f32>> {
     let embeddings: Vec<_> = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect();
     let rows = similarity::unit_rows(&embeddings, analysis.space?.width);

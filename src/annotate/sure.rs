@@ -45,9 +45,9 @@ impl Reasoned {
             for (segment, degrees) in
                 degrees.iter().enumerate().filter(|(segment, _)| annotation.segments[*segment].region == region)
             {
-                let own = self.segments.areas[segment] as f32;
-                sum += own * self.segments.degree_within(degrees, class);
-                area += own;
+                let segment_area = self.segments.areas[segment] as f32;
+                sum += segment_area * self.segments.degree_within(degrees, class);
+                area += segment_area;
             }
             if knowledge.is_calibrated() || knowledge.space().is_none() { sum / area } else { 1.0 }
         };
@@ -74,7 +74,7 @@ impl Reasoned {
         covers
             .into_iter()
             .filter(is_large)
-            .map(|own| own.0)
+            .map(|entry| entry.0)
             .filter(|&class| self.is_chosen(class))
             .chain(scenes)
             .collect()

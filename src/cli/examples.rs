@@ -35,8 +35,9 @@ pub fn run(Arguments { concept, out }: &Arguments, options: &Options) -> anyhow:
     }
     let crate::Inventory { domain, examples, .. } = base.inventory()?;
     let wanted = concept.as_ref().map(|name| domain.require(name)).transpose()?;
-    for example in
-        examples.iter().filter(|own| wanted.is_none() || own.terms.iter().any(|term| domain.resolve(term) == wanted))
+    for example in examples
+        .iter()
+        .filter(|example| wanted.is_none() || example.terms.iter().any(|term| domain.resolve(term) == wanted))
     {
         let names: Vec<&str> =
             example.terms.iter().filter_map(|term| Some(domain.name(domain.resolve(term)?))).collect();

@@ -100,7 +100,7 @@ pub fn save(path: &Path, bytes: impl AsRef<[u8]>) -> anyhow::Result<()> {
 
 /// Refuses a name that promises another format, which is also how a photo or a gallery would be overwritten.
 pub fn expect_extension(path: &Path, extension: &str) -> anyhow::Result<()> {
-    let fits = path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
+    let fits = path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension));
     ensure!(fits, "{} would hold {}; end its name with .{extension}", path.display(), extension.to_uppercase());
     Ok(())
 }

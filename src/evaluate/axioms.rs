@@ -34,11 +34,11 @@ pub struct Uses(BTreeMap<String, AxiomUse>);
 
 impl Uses {
     fn count(&mut self, name: &str, is_right: bool, would_be_right: bool) -> &mut AxiomUse {
-        let own = self.0.entry(name.to_owned()).or_default();
-        own.fired += 1;
-        own.fixed += usize::from(is_right && !would_be_right);
-        own.broke += usize::from(!is_right && would_be_right);
-        own
+        let usage = self.0.entry(name.to_owned()).or_default();
+        usage.fired += 1;
+        usage.fixed += usize::from(is_right && !would_be_right);
+        usage.broke += usize::from(!is_right && would_be_right);
+        usage
     }
 
     /// Adds a segment, given what tells whether a concept is right for it.
@@ -61,35 +61,38 @@ impl Uses {
             without[label] -= weight;
             let with = winner(scores);
             let other = winner(&without);
-            let own = self.count(
+            let usage = self.count(
                 local_name(knowledge.reasoner().class_iri(class)),
                 with != other && is_right(with),
                 with != other && is_right(other),
             );
-            own.learned = knowledge.concept_of(class).is_none();
-            if !own.learned {
+            usage.learned = knowledge.concept_of(class).is_none();
+            if !usage.learned {
                 let score = without.swap_remove(label);
-                own.cases.push((score - vector::softmax(&mut without), is_right(labels[label])));
+                usage.cases.push((score - vector::softmax(&mut without), is_right(labels[label])));
             }
         }
     }
 
     pub fn absorb(&mut self, other: Self) {
         for (name, AxiomUse { learned, fired, fixed, broke, cases, .. }) in other.0 {
-            let own = self.0.entry(name).or_default();
-            own.learned = learned;
-            own.fired += fired;
-            own.fixed += fixed;
-            own.broke += broke;
-            own.cases.extend(cases);
+            let usage = self.0.entry(name).or_default();
+            usage.learned = learned;
+            usage.fired += fired;
+            usage.fixed += fixed;
+            usage.broke += broke;
+            usage.cases.extend(cases);
         }
     }
 
     /// The domain ontology's first, and then those that changed most.
     pub fn finish(self) -> Vec<AxiomUse> {
-        let mut all: Vec<AxiomUse> =
-            self.0.into_iter().map(|(name, own)| AxiomUse { name, fitted_weight: fit(&own.cases), ..own }).collect();
-        all.sort_by_key(|own| (own.learned, std::cmp::Reverse(own.fixed + own.broke)));
+        let mut all: Vec<AxiomUse> = self
+            .0
+            .into_iter()
+            .map(|(name, usage)| AxiomUse { name, fitted_weight: fit(&usage.cases), ..usage })
+            .collect();
+        all.sort_by_key(|usage| (usage.learned, std::cmp::Reverse(usage.fixed + usage.broke)));
         all
     }
 }

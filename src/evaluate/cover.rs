@@ -32,10 +32,10 @@ pub fn compare(labels: &Labels, pixels: &Pixels, within: &Annotation) -> Sums {
         shares.entry(truth).or_default()[0] += count as f64 / all;
         shares.entry(given).or_default()[1] += count as f64 / all;
     }
-    for own in &within.shares {
-        let [_, _, share, margin] = shares.entry(labels.of(own.concept, &[])).or_default();
-        *share += f64::from(own.share);
-        *margin = margin.hypot(own.margin.into());
+    for estimate in &within.shares {
+        let [_, _, share, margin] = shares.entry(labels.of(estimate.concept, &[])).or_default();
+        *share += f64::from(estimate.share);
+        *margin = margin.hypot(estimate.margin.into());
     }
     let add = |[error, of_masks, held, judged]: Sums, [truth, masked, share, margin]: [f64; 4]| {
         let off = (share - truth).abs();

@@ -28,7 +28,8 @@ impl<'a> Labels<'a> {
             // The truth is gathered as results are, but where it is coarser than the classes.
             let concept = concept.unwrap_or(ConceptId::UNKNOWN);
             let class = knowledge.class_for(concept, &[]);
-            let is_coarser = class == ConceptId::UNKNOWN && chosen.iter().any(|&own| domain.is_a(own, concept));
+            let is_coarser =
+                class == ConceptId::UNKNOWN && chosen.iter().any(|&chosen_class| domain.is_a(chosen_class, concept));
             Some(if is_coarser { concept } else { class })
         };
         let concepts: Vec<_> = labels.iter().map(resolve).collect();
@@ -47,14 +48,14 @@ impl<'a> Labels<'a> {
     /// truth says water. Sand that is a Beach counts as that, unless Beach is a label that it could have been given.
     pub(super) fn of(&self, given: ConceptId, types: &[ConceptId]) -> usize {
         let labels = self.concepts.iter().enumerate().filter_map(|(label, concept)| Some((label, (*concept)?)));
-        let own = labels.clone().filter(|&(_, concept)| concept == given);
-        let has_own = own.clone().next().is_some();
+        let equal = labels.clone().filter(|&(_, concept)| concept == given);
+        let has_own = equal.clone().next().is_some();
         let above = labels.clone().filter(|&(_, concept)| self.domain.is_a(given, concept));
         let derived =
             labels.filter(|(_, concept)| types.contains(concept) && !(has_own && self.given.contains(concept)));
         let is_below = |a, b| self.domain.is_a(a, b) && !self.domain.is_a(b, a);
         let best =
-            own.chain(above).chain(derived).reduce(|best, next| if is_below(next.1, best.1) { next } else { best });
+            equal.chain(above).chain(derived).reduce(|best, next| if is_below(next.1, best.1) { next } else { best });
         best.map_or(self.concepts.len() + given.index(), |(label, _)| label)
     }
 

@@ -139,8 +139,8 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
             let region = &annotation.regions[region];
             let [leaf, shown] = [region.leaf, region.concept].map(|concept| labels.of(concept, &region.types));
             *one.pixels.entry((label, if shown == label { shown } else { leaf })).or_insert(0) += count;
-            let is_within =
-                shown == label || labels.concepts[label].is_some_and(|own| labels.domain.is_a(own, region.concept));
+            let is_within = shown == label
+                || labels.concepts[label].is_some_and(|true_concept| labels.domain.is_a(true_concept, region.concept));
             for (sum, counts) in one.undecided.iter_mut().zip([true, leaf == label, is_within || leaf == label]) {
                 *sum += count * u64::from(counts && region.leaf != region.concept);
             }
@@ -287,7 +287,7 @@ impl fmt::Display for Evaluation {
             writeln!(out, "{precision:>9} {recall:7.1} {iou:7.1} {share:7.1}  {concept}")?;
         }
         writeln!(out, "\n  Fired   Fixed   Broke  Axiom, in segments")?;
-        let written = self.axioms.iter().filter(|own| !own.learned).count();
+        let written = self.axioms.iter().filter(|axiom| !axiom.learned).count();
         for AxiomUse { name, fired, fixed, broke, fitted_weight, .. } in
             self.axioms.iter().take(written + SHOWN_CONFUSIONS)
         {

@@ -68,11 +68,11 @@ impl Sheet for Table<'_> {
         let taken = annotation.taken.as_deref().unwrap_or_default().replace('T', " ");
         let path = annotation.path.to_string_lossy();
         let scenes = subject.scenes().join(", ");
-        let of = |column: &ConceptId| annotation.shares.iter().find(|own| own.concept == *column);
+        let of = |column: &ConceptId| annotation.shares.iter().find(|entry| entry.concept == *column);
         let conditions: Vec<&str> =
             annotation.conditions.iter().map(|&condition| subject.domain.name(condition)).collect();
         let mut fields = Vec::from([&path, taken.as_str(), &scenes, self.knowledge.version()].map(text));
-        fields.extend(self.columns.iter().map(|column| of(column).map_or(0.0, |own| own.share).to_string()));
+        fields.extend(self.columns.iter().map(|column| of(column).map_or(0.0, |entry| entry.share).to_string()));
         fields.extend(
             [annotation.plot.as_deref().unwrap_or_default(), &conditions.join(", "), &annotation.trusted.to_string()]
                 .map(text),
@@ -82,7 +82,7 @@ impl Sheet for Table<'_> {
         fields.extend(
             self.columns
                 .iter()
-                .map(|column| of(column).map_or(0.0, |own| (1e4 * own.margin).round() / 1e4).to_string()),
+                .map(|column| of(column).map_or(0.0, |entry| (1e4 * entry.margin).round() / 1e4).to_string()),
         );
         Ok(row(fields))
     }

@@ -111,13 +111,13 @@ impl KnowledgeBase {
         if base.open()?.is_some() {
             return Err(Error::Exists(base.folder));
         }
-        let own = base.domain_file()?;
-        if let Some(own) = &own
-            && ontology.is_some_and(|given| given.canonicalize().ok() != own.canonicalize().ok())
+        let existing = base.domain_file()?;
+        if let Some(existing) = &existing
+            && ontology.is_some_and(|given| given.canonicalize().ok() != existing.canonicalize().ok())
         {
             return Err(Error::Exists(base.folder));
         }
-        base.scratch = Some(match ontology.or(own.as_deref()) {
+        base.scratch = Some(match ontology.or(existing.as_deref()) {
             Some(path) => self_contained(path)?,
             None => include_str!("../../tbox/empty.ofn").to_owned(),
         });
@@ -336,8 +336,8 @@ impl Sources {
 fn self_contained(path: &Path) -> Result<String> {
     let ontology = Ontology::read(path)?;
     Domain::new(&[rules::unfolded(ontology.clone())], [], &Default::default())?;
-    let own = std::fs::read_to_string(path).ok().filter(|text| {
+    let text_as_written = std::fs::read_to_string(path).ok().filter(|text| {
         path.extension().is_some_and(|extension| extension == "ofn") && Ontology::parse(text, DOMAIN_FILE).is_ok()
     });
-    Ok(own.unwrap_or_else(|| ontology.to_functional()))
+    Ok(text_as_written.unwrap_or_else(|| ontology.to_functional()))
 }

@@ -68,7 +68,9 @@ impl Library {
             let Analysed { analysis, description, .. } = stored?.unpack(Default::default())?;
             Some(LibraryPhoto {
                 zones: Zone::all(&analysis, description.as_ref()),
-                image_embedding: description.map(|own| own.whole().bytes().to_vec()).unwrap_or_default(),
+                image_embedding: description
+                    .map(|description| description.whole().bytes().to_vec())
+                    .unwrap_or_default(),
                 is_random: random.contains(photo),
             })
         };

@@ -25,7 +25,7 @@ impl Snapshot {
 
 /// What an example says of the concept that is its `term`-th label.
 pub fn described(domain: &Domain, example: &Example, term: usize) -> Value {
-    let own = &example.terms[term];
+    let stored_term = &example.terms[term];
     let marked = |mask: crate::dataset::LabelMask| {
         let mut runs = Runs::from(&mask);
         runs.relabel(|value| (usize::from(value) == term + 1).into());
@@ -33,7 +33,7 @@ pub fn described(domain: &Domain, example: &Example, term: usize) -> Value {
     };
     json!({
         "id": example.id,
-        "concept": domain.resolve(own).map_or(own.name.as_str(), |concept| domain.name(concept)),
+        "concept": domain.resolve(stored_term).map_or(stored_term.name.as_str(), |concept| domain.name(concept)),
         "role": example.role,
         "photo": example.photo.map(|id| id.to_string()),
         "text": example.text,

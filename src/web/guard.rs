@@ -38,7 +38,7 @@ fn refusal(request: &Request) -> Option<&'static str> {
     let headers = request.headers();
     // A site whose name was pointed at loopback still sends that name. The port may differ, as behind `ssh -L`.
     let host = text(headers, "host").unwrap_or_default();
-    let is_own = |authority: Authority| OWN_HOSTS.iter().any(|own| own.eq_ignore_ascii_case(authority.host()));
+    let is_own = |authority: Authority| OWN_HOSTS.iter().any(|name| name.eq_ignore_ascii_case(authority.host()));
     if !host.parse().is_ok_and(is_own) {
         return Some("this server answers only as 127.0.0.1 or localhost. Open the address that it printed");
     }
@@ -52,7 +52,8 @@ fn refusal(request: &Request) -> Option<&'static str> {
 /// Only the page's own files, which are in every copy of ontopic, need no token.
 fn is_admitted(request: &Request, token: &Token) -> bool {
     let header = text(request.headers(), "authorization").and_then(|value| value.split_once(' '));
-    let header = header.filter(|(scheme, _)| ["bearer", "token"].iter().any(|own| own.eq_ignore_ascii_case(scheme)));
+    let header =
+        header.filter(|(scheme, _)| ["bearer", "token"].iter().any(|accepted| accepted.eq_ignore_ascii_case(scheme)));
     let parameters = request.uri().query().unwrap_or_default().split('&');
     let mut shown = parameters.filter_map(|pair| pair.strip_prefix("token=")).chain(header.map(|(_, value)| value));
     assets::has(request.uri()) || shown.any(|guess| token.is(guess.trim()))

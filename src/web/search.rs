@@ -121,7 +121,8 @@ pub async fn matches(
         let annotation = app.reason(photo, &snapshot)?.annotation;
         let domain = snapshot.edition.domain();
         let regions: Vec<_> = found.regions.iter().map(|stored| same_region(&annotation, domain, stored)).collect();
-        let label = |region| regions.iter().position(|&own| own == Some(region)).map_or(0, |place| place as u16 + 1);
+        let label =
+            |region| regions.iter().position(|&matched| matched == Some(region)).map_or(0, |place| place as u16 + 1);
         let map = wire::relabelled(&annotation.map, label);
         Ok(Json(json!({ "regions": found.regions, "why": found.why, "map": map })))
     })

@@ -10,12 +10,14 @@ use crate::segment::{self, Grid};
 use crate::vit::ImageTower;
 use crate::{files, vector};
 
-/// The least steps of the whole photo's vector and of a zone's. The latter moves a margin by about 0.25.
+/// The finest quantisation step of the whole photo's embedding.
 const PHOTO_STEP: f32 = 0.002;
+/// The same for a zone's. Rounding to it moves a margin by about 0.25.
 const ZONE_STEP: f32 = 0.009;
 /// In a photo of a phrase, the zones within this margin of the best one show it.
 const NEAR_BEST: f32 = 1.5;
-/// A thing may show without being the photo's subject. Then the photo falls short by no more than this, and a zone passes.
+/// A thing may show in one zone without being the photo's subject. Zones are tested for it if the whole photo's margin
+/// is within this of the threshold.
 const ASIDE_SHORTFALL: f32 = 3.0;
 /// A region looks like a phrase if this share of it does, as for colours.
 const FACT_SHARE: f32 = 0.2;

@@ -12,7 +12,7 @@ const SCALE: f32 = 100.0;
 const RIVALS: usize = 8;
 /// The weight of that mean in the cut-off.
 const RIVALS_WEIGHT: f32 = 0.8;
-/// The lead over them at which a phrase is as likely to hold as not.
+/// The lead over that weighted mean at which a phrase is as likely to hold as not.
 const LEAD: f32 = 1.95;
 /// A phrase's vector is stored in these steps.
 const TEXT_STEP: f32 = 1.0 / 4096.0;

@@ -78,8 +78,8 @@ pub(super) fn similar_zones<'a>(
     static SHIPPED_ROWS: LazyLock<DMatrix<f32>> = LazyLock::new(|| {
         unit_rows(&Vec::from_iter(Zone::shipped().iter().map(|zone| &zone.embedding)), Space::DINOV2.width)
     });
-    let own = embeddings(analysis, zone_of);
-    let rows = unit_rows(&Vec::from_iter(own.iter().map(|(embedding, _)| embedding)), Space::DINOV2.width);
+    let zones = embeddings(analysis, zone_of);
+    let rows = unit_rows(&Vec::from_iter(zones.iter().map(|(embedding, _)| embedding)), Space::DINOV2.width);
     let columns = rows.transpose();
     let within_photo = &rows * &columns;
     let to_shipped = &*SHIPPED_ROWS * &columns;
@@ -99,5 +99,5 @@ pub(super) fn similar_zones<'a>(
         }
         parts
     };
-    (0..own.len()).map(of_zone).collect()
+    (0..zones.len()).map(of_zone).collect()
 }

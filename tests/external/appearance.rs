@@ -85,8 +85,8 @@ fn the_pooling_follows_a_slanted_edge_on_every_instruction_set() {
     let astray: usize = sides.iter().map(|&[ground, sky]| usize::min(ground, sky)).sum();
     assert!(astray < usual.len() / 400, "{astray}");
     for set in Instructions::available() {
-        let own = Network::open(&model(), set).unwrap().believed_patches(&picture, &encoding);
-        let differing = own.iter().zip(&usual).filter(|(own, usual)| own != usual).count();
+        let patches = Network::open(&model(), set).unwrap().believed_patches(&picture, &encoding);
+        let differing = patches.iter().zip(&usual).filter(|(patch, usual)| patch != usual).count();
         assert!(differing < usual.len() / 1000, "{}: {differing}", set.name());
     }
 }

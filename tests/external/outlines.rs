@@ -10,7 +10,9 @@ use crate::common::{Sandbox, png_indices, shared};
 fn scored(script: &str, datasets: &[&str]) -> Value {
     let sandbox = Sandbox::new();
     let mut python = Command::new("python3");
-    python.args(["-B", &shared(script), env!("CARGO_BIN_EXE_ontopic")]).args(datasets.iter().map(|own| shared(own)));
+    python
+        .args(["-B", &shared(script), env!("CARGO_BIN_EXE_ontopic")])
+        .args(datasets.iter().map(|dataset| shared(dataset)));
     let output = python.env("ONTOPIC_HOME", sandbox.path("home")).output().unwrap();
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)))
 }

@@ -98,7 +98,8 @@ fn a_second_description_adds_to_the_first() {
 #[test]
 fn the_library_keeps_a_concept_from_taking_its_siblings() {
     let sandbox = Sandbox::new();
-    let breeds = ["beagle", "boxer", "chow", "collie", "doberman"].map(|own| shared(&format!("data/dogs/extra/{own}")));
+    let breeds =
+        ["beagle", "boxer", "chow", "collie", "doberman"].map(|breed| shared(&format!("data/dogs/extra/{breed}")));
     for folder in breeds.iter().chain([&shared("data/lessons/train/images")]) {
         sandbox.run(&["index", folder, "--no-words"]);
     }

@@ -47,10 +47,10 @@ fn an_existing_knowledge_base_gets_renames_moves_and_hidden_concepts_in_one_step
         run(&sandbox, kb, &["rename", "Sea", "Brine"]);
     }
     let before = run(&sandbox, "other", &["concepts"]);
-    let own = read(&sandbox, "other/domain.ofn");
+    let ontology = read(&sandbox, "other/domain.ofn");
     assert!(warnings(&sandbox, &["train", "backup", "--kb", "other"]).contains("domain.ofn was left out"));
     assert_eq!(run(&sandbox, "other", &["concepts"]), sandbox.run(&["concepts"]));
-    assert_eq!(read(&sandbox, "other/domain.ofn"), own);
+    assert_eq!(read(&sandbox, "other/domain.ofn"), ontology);
     run(&sandbox, "other", &["undo"]);
     assert_eq!(run(&sandbox, "other", &["concepts"]), before);
 }

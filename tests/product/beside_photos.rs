@@ -151,7 +151,7 @@ fn a_flag_rejects_a_photo_whatever_its_stars() {
 fn a_takeout_photo_takes_the_date_of_its_own_json_file() {
     const LONG: &str = "Autumn_walk_along_the_northern_ridge_with_dogs";
     // A photo, its JSON file and that file's title, and the JSON file of another photo. `~` is the long name.
-    for (photo, own, title, other) in [
+    for (photo, json_name, title, other) in [
         ("~_x(3).jpg", "~(3)", "", "~"),
         ("~_x(3).jpg", "", "", "~"),
         ("~_x(3).jpg", "~", "~_x(3).jpg", "~(1)"),
@@ -172,10 +172,10 @@ fn a_takeout_photo_takes_the_date_of_its_own_json_file() {
             let content = json!({"title": title, "photoTakenTime": {"timestamp": seconds}});
             sandbox.write(format!("{}.json", long(name)), content.to_string());
         };
-        write(own, long(title), "1420113600");
+        write(json_name, long(title), "1420113600");
         write(other, long("~_a.jpg"), "978350400");
         let taken = Metadata::read(&sandbox.write(long(photo), plain()), &plain()).taken;
-        assert_eq!(taken.as_deref(), (!own.is_empty()).then_some("2015-01-01T12:00:00"), "{photo}");
+        assert_eq!(taken.as_deref(), (!json_name.is_empty()).then_some("2015-01-01T12:00:00"), "{photo}");
     }
 }
 

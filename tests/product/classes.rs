@@ -143,5 +143,5 @@ fn a_class_s_name_cannot_lead_a_matte_out_of_its_folder_or_onto_another_export()
         "out",
     ]);
     let files = std::fs::read_dir(sandbox.path("out")).unwrap().map(|file| file.unwrap().path());
-    assert_eq!(files.filter(|file| file.extension().is_some_and(|own| own == "png")).count(), 2 * 5);
+    assert_eq!(files.filter(|file| file.extension().is_some_and(|extension| extension == "png")).count(), 2 * 5);
 }

@@ -76,7 +76,8 @@ fn a_broken_sidecar_is_named_on_every_run_and_the_last_good_values_stay() {
     for folder in ["kept", "held"] {
         assert!(sandbox.fail(&["index", "photos"]).contains("good.png.xmp"));
         assert_eq!(found(&sandbox, "rating = 5 and keyword:mark5"), "good");
-        let from = ["keep", "kept"].map(|own| sandbox.path("photos").join(own)).into_iter().find(|own| own.exists());
+        let from =
+            ["keep", "kept"].map(|name| sandbox.path("photos").join(name)).into_iter().find(|path| path.exists());
         fs::rename(from.unwrap(), sandbox.path("photos").join(folder)).unwrap();
     }
     sandbox.write("photos/held/good.png.xmp", sidecar(4, "mark5"));

@@ -104,15 +104,15 @@ fn cover_totals_regions_and_the_mask_are_one_answer() {
             regions.map(|region| region["cover"].as_f64().unwrap()).sum()
         };
         for (name, total) in photo["totals"].as_object().unwrap() {
-            let own = of_regions(&|region| region["types"].as_array().unwrap().contains(&name.as_str().into()));
-            assert!((own - total.as_f64().unwrap()).abs() < 1e-4, "{name} in {photo}");
+            let of_members = of_regions(&|region| region["types"].as_array().unwrap().contains(&name.as_str().into()));
+            assert!((of_members - total.as_f64().unwrap()).abs() < 1e-4, "{name} in {photo}");
         }
         let stem = std::path::Path::new(photo["photo"].as_str().unwrap()).file_stem().unwrap().display();
         let mask = crate::common::png_indices(&sandbox.path(format!("out/{stem}.png")));
         for (value, name) in labels.lines().enumerate() {
             let share = photo["cover"][name].as_f64().unwrap_or(0.0);
             assert!((share - of_regions(&|region| region["concept"] == name)).abs() < 1e-4, "{name} in {photo}");
-            let pixels = mask.iter().filter(|&&own| usize::from(own) == value).count();
+            let pixels = mask.iter().filter(|&&pixel| usize::from(pixel) == value).count();
             assert!((share - pixels as f64 / mask.len() as f64).abs() < 0.02, "{name} in {photo}");
         }
     }

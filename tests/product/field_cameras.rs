@@ -170,7 +170,7 @@ fn tiles_give_one_mask_whose_pixels_are_the_cover() {
     let mask = crate::common::png_indices(&sandbox.path("of-wide.tif/wide.png"));
     assert_eq!(mask.len(), 1281 * 480);
     for (value, name) in std::fs::read_to_string(sandbox.path("of-wide.tif/labels.txt")).unwrap().lines().enumerate() {
-        let share = mask.iter().filter(|&&own| usize::from(own) == value).count() as f64 / mask.len() as f64;
+        let share = mask.iter().filter(|&&pixel| usize::from(pixel) == value).count() as f64 / mask.len() as f64;
         assert!((share - report["cover"][name].as_f64().unwrap_or(0.0)).abs() < 1e-5, "{name}");
     }
     assert!(

@@ -24,8 +24,8 @@ fn written_examples_give_the_same_labels_in_a_new_knowledge_base() {
     sandbox.run(&["examples", "--out", "mine"]);
     assert!(sandbox.fail(&["examples", "--out", "photos"]).contains("photos"), "it writes over nothing");
     sandbox.run(&["train", "mine", "--kb", "copy", "--classic"]);
-    for (copy, own) in labels(&sandbox, &["--kb", "copy"]).iter().zip(before) {
-        assert_eq!([&copy["cover"], &copy["scenes"]], [&own["cover"], &own["scenes"]]);
+    for (copy, original) in labels(&sandbox, &["--kb", "copy"]).iter().zip(before) {
+        assert_eq!([&copy["cover"], &copy["scenes"]], [&original["cover"], &original["scenes"]]);
     }
 }
 
@@ -76,9 +76,9 @@ fn copies_of_both_releases_gain_new_concepts_once_whatever_their_iri() {
     for release in ["landscape-0.1.ofn", "landscape-0.2.ofn", "landscape.ofn"] {
         let sandbox = Sandbox::new();
         let text = fs::read_to_string(repository(&format!("tbox/{release}"))).unwrap();
-        let own =
+        let edited =
             text.replace("Ontology(<https://ontopic.example/landscape", "Ontology(<https://mine.example/landscape");
-        sandbox.write("home/kb/domain.ofn", own.replace(removed, ""));
+        sandbox.write("home/kb/domain.ofn", edited.replace(removed, ""));
         let domain = ontopic::KnowledgeBase::at(sandbox.path("home/kb")).inventory().unwrap().domain;
         let is_a = |sub: &str, sup: &str| domain.is_a(domain.find(sub).unwrap(), domain.find(sup).unwrap());
         assert!(is_a("BareTree", "Tree") && is_a("Sun", "Sky") && domain.orphans().next().is_none(), "{release}");
@@ -90,9 +90,9 @@ fn copies_of_both_releases_gain_new_concepts_once_whatever_their_iri() {
 fn what_was_offered_is_recorded_and_outlasts_any_edit() {
     let sandbox = Sandbox::new();
     sandbox.run(&["init", "--classic"]);
-    let own =
+    let ontology =
         "Prefix(:=<https://ontopic.example/landscape#>) Ontology(<https://mine.example/> Declaration(Class(:Sky)))";
-    sandbox.write("home/kb/domain.ofn", own);
+    sandbox.write("home/kb/domain.ofn", ontology);
     assert!(!sandbox.run(&["concepts"]).contains("Scene"));
 }
 

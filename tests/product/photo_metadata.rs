@@ -128,13 +128,13 @@ fn a_sidecar_speaks_before_its_photo_and_its_stamp_follows_it() {
     let taken = Some("2020-05-06T12:00:00".into());
     let keywords = vec!["Harbour".into()];
     let camera = Some("D1".into());
-    let own = Metadata { taken, rating: Some(5), label, keywords, caption, camera, ..Metadata::default() };
-    assert_eq!((&read(&path), stamp()), (&own, 0));
+    let expected = Metadata { taken, rating: Some(5), label, keywords, caption, camera, ..Metadata::default() };
+    assert_eq!((&read(&path), stamp()), (&expected, 0));
     let mut stamps = vec![0];
     for (name, stars) in [("in/a.CR2.xmp", 2), ("in/a.XMP", -1), ("in/a.jpg.xmp", 3)] {
         sandbox.write("in/a.CR2", camera_raw(NOON));
         let sidecar = sandbox.write(name, xmp(&format!("xmp:Rating='{stars}'"), &["Port"]));
-        assert_eq!(read(&path), Metadata { rating: Some(stars), keywords: vec!["Port".into()], ..own.clone() });
+        assert_eq!(read(&path), Metadata { rating: Some(stars), keywords: vec!["Port".into()], ..expected.clone() });
         assert!(!stamps.contains(&stamp()) && stamp() == photo::sidecar_stamp(&path));
         stamps.push(stamp());
         fs::remove_file(sidecar).unwrap();

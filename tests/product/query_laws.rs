@@ -46,20 +46,21 @@ fn matches(library: &Library, edition: &Edition, text: &str) -> BTreeSet<PhotoId
     hits.iter().map(|hit| hit.photo).collect()
 }
 
-fn own(name: &str) -> String {
+fn tiles_iri(name: &str) -> String {
     format!("https://tiles.example/#{name}")
 }
 
 fn plain_classes() -> Vec<Expression> {
     let concepts =
-        ["Sky", "Water", "Sea", "River", "Sand", "Beach", "Forest", "Snow", "Boat"].map(|name| class(&own(name)));
-    let colours = [core("Blue"), core("Dark"), core("Red"), own("Warm")].map(|colour| some("hasColor", class(&colour)));
+        ["Sky", "Water", "Sea", "River", "Sand", "Beach", "Forest", "Snow", "Boat"].map(|name| class(&tiles_iri(name)));
+    let colours =
+        [core("Blue"), core("Dark"), core("Red"), tiles_iri("Warm")].map(|colour| some("hasColor", class(&colour)));
     concepts.into_iter().chain(colours).collect()
 }
 
 /// `property some filler`, for each property between regions.
 fn links(filler: Expression) -> [Expression; 6] {
-    [core("isAbove"), core("isBelow"), core("liesOn"), core("touches"), own("near"), own("carries")]
+    [core("isAbove"), core("isBelow"), core("liesOn"), core("touches"), tiles_iri("near"), tiles_iri("carries")]
         .map(|property| Expression::ObjectSomeValuesFrom { ope: iri(&property).into(), bce: Box::new(filler.clone()) })
 }
 
@@ -87,9 +88,9 @@ fn a_class_expression_gives_what_the_reasoner_gives_photo_by_photo() {
             expressions.iter().map(|expression| matches(&library, &edition, &text(expression))).collect();
 
         // The reference: each expression as a class of the ontology, and each photo annotated from its file.
-        let mut scenes = Ontology::new(own("scenes"));
+        let mut scenes = Ontology::new(tiles_iri("scenes"));
         for (number, class) in (0..).zip(&expressions) {
-            scenes.subsume(class.clone(), &own(&format!("Q{number}")));
+            scenes.subsume(class.clone(), &tiles_iri(&format!("Q{number}")));
         }
         sandbox.write("home/kb/scenes.ofn", scenes.to_functional());
         let annotator = Annotator::new(&KnowledgeBase::at(sandbox.path("home/kb")), &Setup::default()).unwrap();

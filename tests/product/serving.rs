@@ -65,7 +65,7 @@ fn labels(map: &Value) -> Vec<u64> {
 fn label_at(server: &Server, name: &str, row: usize) -> Value {
     let photo = details(server, name);
     let region = labels(&photo["region_map"])[row * 320 + 160];
-    list(&photo["regions"]).iter().find(|own| own["id"] == region).unwrap()["concept"].clone()
+    list(&photo["regions"]).iter().find(|entry| entry["id"] == region).unwrap()["concept"].clone()
 }
 
 fn concept(server: &Server, name: &str) -> Option<Value> {
@@ -242,9 +242,9 @@ fn other_sites_can_neither_read_nor_change_anything() {
     );
     assert_eq!(concept(&server, "Heather"), None);
 
-    let own = server.send("GET", &image, &[("origin", &server.origin), ("sec-fetch-site", "same-origin")], b"");
-    assert_eq!(image::load_from_memory(own.body()).unwrap().width(), 560);
-    assert_eq!(own.headers()["cross-origin-resource-policy"], "same-origin");
+    let same_origin = server.send("GET", &image, &[("origin", &server.origin), ("sec-fetch-site", "same-origin")], b"");
+    assert_eq!(image::load_from_memory(same_origin.body()).unwrap().width(), 560);
+    assert_eq!(same_origin.headers()["cross-origin-resource-policy"], "same-origin");
     assert_eq!(server.send("GET", "/", &[("sec-fetch-site", "cross-site")], b"").status(), 200, "a link to the page");
 }
 

@@ -23,8 +23,8 @@ impl Dataset {
         self.items.is_empty()
     }
 
-    /// The labels, as first typed, with distinct [`label_key`](crate::label_key)s. Mask value `n` stands for `labels()[n - 1]`.
-    /// Names for unlabelled pixels, such as `void`, are not among them.
+    /// The labels, as first typed, with distinct [`label_key`](crate::label_key)s. Mask value `n` stands for
+    /// `labels()[n - 1]`. Names for unlabelled pixels, such as `void`, are not among them.
     pub fn labels(&self) -> &[String] {
         self.labels.names()
     }

@@ -80,8 +80,8 @@ impl Ontology {
     /// Hands each axiom to `visit`, with the document that errors should name for it.
     pub(super) fn visit(&self, mut visit: impl FnMut(&Axiom, &Arc<Source>) -> Result<()>) -> Result<()> {
         let name = self.iri.clone().unwrap_or_else(|| "the ontology".into());
-        let own = Arc::new(Source { name, prefixes: self.prefixes.clone(), ..Source::default() });
-        let sources = self.sources.iter().chain(std::iter::repeat(&own));
+        let this_source = Arc::new(Source { name, prefixes: self.prefixes.clone(), ..Source::default() });
+        let sources = self.sources.iter().chain(std::iter::repeat(&this_source));
         self.axioms.iter().zip(sources).try_for_each(|(axiom, source)| visit(axiom, source))
     }
 }

@@ -137,8 +137,8 @@ impl Replay {
         } else if let Some(&(filler, role)) = self.witnesses.get(&node) {
             Subject::Witness(expression(index, filler), role)
         } else {
-            let own = self.nodes.iter().find(|(_, known)| *known == node);
-            own.map_or(Subject::Anything, |&(individual, _)| Subject::Individual(individual))
+            let asserted = self.nodes.iter().find(|(_, known)| *known == node);
+            asserted.map_or(Subject::Anything, |&(individual, _)| Subject::Individual(individual))
         }
     }
 }

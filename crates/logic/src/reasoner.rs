@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::engine::{Concept, Graph, IdSet, Index, Link, NOTHING, Taxonomy, Terms};
 use super::{ClassId, Error, Ontology, Result, RoleId, local_name, syntax};
 
-/// The consequences of some ontologies, worked out once. Clones share them, and each makes its own [`ABox`](crate::ABox)es.
+/// The consequences of some ontologies, worked out once. Clones share them, and each makes its own
+/// [`ABox`](crate::ABox)es.
 #[derive(Clone)]
 pub struct Reasoner {
     pub(super) index: Arc<Index>,

@@ -36,9 +36,9 @@ pub fn in_sidecar(path: &Path, bytes: &[u8]) -> Option<Orientation> {
 /// JPEG that was developed later has the turn in its pixels.
 fn lies_like_twin(path: &Path, bytes: &[u8], twin: &Path, wanted: Orientation) -> bool {
     let is_tall = container::raw::colour_size(bytes).is_some_and(|(width, height)| height > width);
-    let Some((own, other)) = Exposure::read(path).zip(Exposure::read(twin)) else { return false };
-    let developed = if Claim::of(path) == Claim::Raw { &other } else { &own };
-    own.orientation == other.orientation && !developed.is_derived && !(is_tall && swaps_sides(wanted))
+    let Some((this, other)) = Exposure::read(path).zip(Exposure::read(twin)) else { return false };
+    let developed = if Claim::of(path) == Claim::Raw { &other } else { &this };
+    this.orientation == other.orientation && !developed.is_derived && !(is_tall && swaps_sides(wanted))
 }
 
 /// The turn that takes a picture that was turned by `from` to where `to` would have taken it.

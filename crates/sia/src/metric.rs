@@ -145,11 +145,13 @@ impl Metric {
                 let photo = &classes[class][member].white;
                 let members = &classes[class];
                 let rest = members[..member].iter().chain(&members[member + 1..]).map(|point| &point.white);
-                let own = photo.angles(&Descriptors::mean(rest));
+                let to_own_class = photo.angles(&Descriptors::mean(rest));
                 let others: Vec<_> =
                     (0..means.len()).filter(|&other| other != class).map(|other| photo.angles(&means[other])).collect();
                 choices.map(|weights| {
-                    others.iter().all(|other| self.combine_angles(&own, weights) < self.combine_angles(other, weights))
+                    others
+                        .iter()
+                        .all(|other| self.combine_angles(&to_own_class, weights) < self.combine_angles(other, weights))
                 })
             })
             .collect();

@@ -38,7 +38,7 @@ impl Subject {
         let mask = imageops::crop_imm(mask, bounds.x, bounds.y, bounds.width, bounds.height).to_image();
         let [pixels, in_context] = [0.0, CONTEXT].map(|share| {
             let mut pixels = crop(image, bounds);
-            let fade = |own: u8, blank: u8| (share * f32::from(own) + (1.0 - share) * f32::from(blank)) as u8;
+            let fade = |value: u8, blank: u8| (share * f32::from(value) + (1.0 - share) * f32::from(blank)) as u8;
             let background = pixels.pixels_mut().zip(mask.iter()).filter(|(_, value)| **value == 0);
             for (pixel, _) in background {
                 pixel.apply2(&BLANK, fade);

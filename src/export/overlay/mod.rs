@@ -62,24 +62,24 @@ fn paint(picture: &mut RgbImage, subject: &Subject, regions: &[u16]) {
     let near = |at: usize, end: usize| at.saturating_sub(2)..end.min(at + 3);
     let mut mixed = vec![false; width];
     for (y, row) in picture.chunks_exact_mut(3 * width).enumerate() {
-        let own = &regions[y * width..][..width];
+        let row_regions = &regions[y * width..][..width];
         let rows = &regions[near(y, height).start * width..near(y, height).end * width];
         // Only near a column in which the region changes can there be a border.
-        for (mixed, pair) in mixed.iter_mut().zip(own.windows(2)) {
+        for (mixed, pair) in mixed.iter_mut().zip(row_regions.windows(2)) {
             *mixed = pair[0] != pair[1];
         }
         for other in rows.chunks_exact(width) {
-            for (mixed, (own, other)) in mixed.iter_mut().zip(own.iter().zip(other)) {
-                *mixed |= own != other;
+            for (mixed, (region, other)) in mixed.iter_mut().zip(row_regions.iter().zip(other)) {
+                *mixed |= region != other;
             }
         }
         for (x, pixel) in row.as_chunks_mut().0.iter_mut().enumerate() {
-            let (colour, tint, line) = styles[usize::from(own[x])];
+            let (colour, tint, line) = styles[usize::from(row_regions[x])];
             *pixel = mix(*pixel, colour, tint);
             if mixed[near(x, width)].contains(&true) {
                 // The share of foreign pixels nearby falls off with distance, which smooths the line.
                 let window = rows.chunks_exact(width).flat_map(|row| &row[near(x, width)]);
-                *pixel = mix(*pixel, line, window.filter(|&&other| other != own[x]).count() as f32 / 9.0);
+                *pixel = mix(*pixel, line, window.filter(|&&other| other != row_regions[x]).count() as f32 / 9.0);
             }
         }
     }

@@ -116,10 +116,10 @@ fn main_labels(frames: &[&Frame]) -> Vec<ConceptId> {
 fn colour_of(concept: ConceptId, domain: &Domain, taken: &mut Vec<(ConceptId, Oklab)>) -> RGBColor {
     let known = taken.iter().find(|(other, _)| *other == concept).map(|&(_, colour)| colour);
     let colour = known.unwrap_or_else(|| {
-        let own = Oklch::from_color(Srgb::from(domain.concept(concept).colour).into_format::<f32>());
+        let base = Oklch::from_color(Srgb::from(domain.concept(concept).colour).into_format::<f32>());
         let changed = |hue: f32, lightness: f32| {
-            let lightness = (own.l.min(LIGHTEST) + lightness).clamp(DARKEST, LIGHTEST);
-            Oklab::from_color(Srgb::from_color(Oklch::new(lightness, own.chroma, own.hue + hue)))
+            let lightness = (base.l.min(LIGHTEST) + lightness).clamp(DARKEST, LIGHTEST);
+            Oklab::from_color(Srgb::from_color(Oklch::new(lightness, base.chroma, base.hue + hue)))
         };
         let candidates =
             HUE_CHANGES.into_iter().flat_map(|hue| LIGHTNESS_CHANGES.map(|lightness| changed(hue, lightness)));

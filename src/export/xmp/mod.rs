@@ -107,7 +107,7 @@ pub(super) fn write(
         Keywords::of(&ours, domain, &declined).write(&mut sidecar, theirs);
         ours.record(&mut sidecar);
         let [old, new] = [before.as_ref(), Some(&sidecar)]
-            .map(|packet| packet.map_or(&[][..], |own| own.values().get(KEYWORDS[0].items)));
+            .map(|packet| packet.map_or(&[][..], |packet| packet.values().get(KEYWORDS[0].items)));
         let beyond =
             |one: &[String], other: &[String]| one.iter().filter(|item| !other.contains(item)).cloned().collect();
         if request.dry_run && old != new {
@@ -136,7 +136,7 @@ fn has_namesake(path: &Path) -> bool {
     }
     let others = photo::EXTENSIONS
         .split(' ')
-        .filter(|other| path.extension().is_none_or(|own| !own.eq_ignore_ascii_case(other)));
+        .filter(|other| path.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case(other)));
     others.flat_map(|other| [other.to_owned(), other.to_uppercase()]).any(|other| path.with_extension(other).exists())
 }
 

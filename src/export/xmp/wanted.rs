@@ -117,7 +117,7 @@ impl KeywordChooser<'_> {
     /// A scene may share its keyword with a kind of region.
     fn concepts_called(&self, keyword: &str) -> Vec<ConceptId> {
         let key = label_key(keyword);
-        let is_called = |own: &String| label_key(own) == key;
+        let is_called = |candidate: &String| label_key(candidate) == key;
         self.domain.ids().filter(|&id| self.domain.concept(id).keyword.as_ref().is_some_and(is_called)).collect()
     }
 }

@@ -185,7 +185,8 @@ impl Stage<'_> {
     }
 }
 
-/// Pairs each example with its measurements. A lesson's are condensed and kept, unless its context counts, as for a beach.
+/// Pairs each example with its measurements. A lesson's are condensed and kept, unless its context counts, as for a
+/// beach.
 fn measured_examples<'a>(
     store: &Store,
     examples: &[&'a Example],

@@ -45,7 +45,7 @@ impl Stamps {
         let cosmetic = [core("overlayColor"), core("keyword"), COMMENT.to_owned()];
         for (file, ontology) in written.iter().enumerate() {
             for axiom in ontology.axioms() {
-                if matches!(&axiom.component, Component::AnnotationAssertion(note) if cosmetic.iter().any(|own| **own == *note.ann.ap.0))
+                if matches!(&axiom.component, Component::AnnotationAssertion(note) if cosmetic.iter().any(|property| **property == *note.ann.ap.0))
                 {
                     continue;
                 }

@@ -17,15 +17,15 @@ const DOES_NOT_FIT: f32 = -2.5;
 const MEANINGLESS: f32 = -3.5;
 /// A rival counts with at least this margin, or any words would win where nothing known fits.
 const LEAST_RIVAL: f32 = -1.0;
-/// Every dog is somewhat like "beagle". So for a kind of something, those two margins are at most so far below the mean
-/// of the [`BEST_ZONES`].
+/// Every dog is somewhat like "beagle". So for a subclass, [`FITS`] and [`DOES_NOT_FIT`] are raised to within these
+/// distances of the mean lead of the [`BEST_ZONES`].
 const FITS_BELOW_BEST: f32 = 2.5;
 const DOES_NOT_FIT_BELOW_BEST: f32 = 3.5;
 const BEST_ZONES: usize = 5;
 /// Words judge a whole photo better than its zones, so its best zone moves by this part of the way to its margin.
 /// For a kind of something it moves all the way, since the parent tells where the thing is.
 const PHOTO_WEIGHT: f32 = 0.5;
-/// Where few zones fit, so many of the best do, if they have this margin.
+/// The best [`BEST_FITTING`] zones count as positives from the lower lead of [`NEARLY_FITS`] on.
 const BEST_FITTING: usize = 6;
 const NEARLY_FITS: f32 = -1.5;
 /// The most zones that stand for words, and the fewest that are more than chance.

@@ -16,7 +16,7 @@ const LESSON_EXEMPLARS: usize = 3;
 /// A bounded, evenly spread choice of the examples' segments.
 pub fn pick(samples: &Samples, mode: TrainingMode) -> Vec<Exemplar> {
     let mut groups: BTreeMap<(usize, Option<usize>), Vec<&Sample>> = Default::default();
-    for sample in samples.own() {
+    for sample in samples.of_examples() {
         if let Some(concept) = sample.concept() {
             // Each taught example keeps segments of its own, so that an explanation can name it.
             groups.entry((concept, sample.example.filter(|_| mode == TrainingMode::Teach))).or_default().push(sample);

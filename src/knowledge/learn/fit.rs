@@ -28,7 +28,7 @@ const BIAS_PENALTY: f32 = 0.0025;
 /// How a fit trades the facts' detail for safety, and for the size of the TBox.
 struct Regularisation {
     /// The L2 penalty on a segment's own facts, against samples that weigh about 1 a photo.
-    own_penalty: f32,
+    value_penalty: f32,
     /// The same on its relations.
     relation_penalty: f32,
     /// How many pieces of evidence are kept, on average for a concept.
@@ -39,9 +39,9 @@ struct Regularisation {
 
 /// The embedding already holds most of what a segment's own facts tell. Chosen on held-out training photos.
 const WITH_APPEARANCE: Regularisation =
-    Regularisation { own_penalty: 200.0, relation_penalty: 20.0, pieces: 25, first_round: 0.0 };
+    Regularisation { value_penalty: 200.0, relation_penalty: 20.0, pieces: 25, first_round: 0.0 };
 const CLASSIC: Regularisation =
-    Regularisation { own_penalty: 0.25, relation_penalty: 0.25, pieces: 200, first_round: 0.35 };
+    Regularisation { value_penalty: 0.25, relation_penalty: 0.25, pieces: 200, first_round: 0.35 };
 
 /// Which of a sample's facts a case has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,9 +52,9 @@ enum GivenFacts {
 }
 
 fn tokens(sample: &Sample, given: GivenFacts) -> Vec<u32> {
-    let own = sample.tokens().filter(|&token| token == Token::Prior || given >= GivenFacts::Own);
+    let measured = sample.tokens().filter(|&token| token == Token::Prior || given >= GivenFacts::Own);
     let near = sample.near.iter().copied().filter(|_| given == GivenFacts::Neighbours);
-    own.chain(near).map(|token| token.index() as u32).collect()
+    measured.chain(near).map(|token| token.index() as u32).collect()
 }
 
 /// Fits the weights of the `trainable` concepts, drawn back to those that the layer has.
@@ -71,7 +71,7 @@ pub fn fit(layer: &mut Layer, samples: &mut Samples, trainable: &BTreeSet<usize>
     let is_trainable: Vec<bool> = (0..earlier.facts.len()).map(|at| trainable.contains(&(at % concepts))).collect();
     let penalty = |token| match token {
         Token::Prior => BIAS_PENALTY,
-        Token::Value(_) => regularisation.own_penalty,
+        Token::Value(_) => regularisation.value_penalty,
         Token::Near(..) => regularisation.relation_penalty,
     };
     let penalties: Vec<f32> = Token::all(concepts).map(penalty).collect();
@@ -84,7 +84,7 @@ pub fn fit(layer: &mut Layer, samples: &mut Samples, trainable: &BTreeSet<usize>
     let first_cases = cases(samples, &drawn, |_| given);
     let (first, _) = start.fit(&start, &design, &first_cases, &options(&is_trainable, FIRST_STEPS));
     let guess = |sample: &Sample| vector::argmax(first.logits(sample.embedding, &tokens(sample, given))).unwrap_or(0);
-    let guesses: Vec<usize> = samples.own().par_iter().map(guess).collect();
+    let guesses: Vec<usize> = samples.of_examples().par_iter().map(guess).collect();
     samples.relate(&guesses);
 
     // True for that share of the cases, evenly spread.
@@ -113,11 +113,11 @@ pub fn fit(layer: &mut Layer, samples: &mut Samples, trainable: &BTreeSet<usize>
     }
 }
 
-/// The likeliest concept of each own sample, by its own facts and without appearance.
+/// The likeliest concept of each of the examples' samples, by its own facts and without appearance.
 pub fn guesses(layer: &Layer, samples: &Samples) -> Vec<usize> {
     let model = model_of(layer, &BTreeSet::new());
     let guess = |sample: &Sample| vector::argmax(model.logits(None, &tokens(sample, GivenFacts::Own))).unwrap_or(0);
-    samples.own().par_iter().map(guess).collect()
+    samples.of_examples().par_iter().map(guess).collect()
 }
 
 /// The labelled samples, each with a factor on its weight. If there are more than `most`, the light ones are drawn by

@@ -16,11 +16,13 @@ use crate::analysis::similarity::unit_rows;
 /// The subspace has this many dimensions, and is fitted only with so many photos.
 const DIMENSIONS: usize = 96;
 const LEAST_PHOTOS: usize = 150;
-/// Each concept has so many segments in it, or else common ones would fill it, and leave the rare ones unfamiliar.
+/// Each concept gives at most this many segments, or else common ones would fill it, and leave the rare ones
+/// unfamiliar.
 const SEGMENTS_A_CONCEPT: usize = 400;
 /// The share of the segments of held-out training photos that may come out as unknown.
 const FALSE_ALARMS: f32 = 0.0005;
-/// The fewer the photos, the less of what is normal they show. The threshold goes down by this over their root.
+/// The fewer the photos, the less of what is normal they show. The threshold goes down by this, divided by the square
+/// root of their number.
 const CAUTION: f32 = 25.0;
 
 /// Finds the subspace in two thirds of the photos, and the threshold in the others.

@@ -92,13 +92,15 @@ pub fn enrol(layer: &mut Layer, domain: &Domain, measured: &[MeasuredExample]) -
         let finer: Vec<ConceptId> = measured.hints.finer.iter().filter_map(|iri| domain.by_iri(iri)).collect();
         let concepts_of = |label| -> Vec<usize> {
             let mut denoted = concepts_for_label(domain, label, &trained);
-            if let (&[own], Role::Trained) = (&denoted[..], measured.example.role) {
+            if let (&[single], Role::Trained) = (&denoted[..], measured.example.role) {
                 // A dataset without a label for clouds calls them sky.
                 let is_apart = |below| {
-                    finer.iter().any(|&other| other != own && domain.is_a(below, other) && domain.is_a(other, own))
+                    finer
+                        .iter()
+                        .any(|&other| other != single && domain.is_a(below, other) && domain.is_a(other, single))
                 };
                 denoted.extend(
-                    trained.iter().filter(|&&below| below != own && domain.is_a(below, own) && !is_apart(below)),
+                    trained.iter().filter(|&&below| below != single && domain.is_a(below, single) && !is_apart(below)),
                 );
             }
             let denoted = denoted.into_iter().filter(|denoted| trained.contains(denoted));
@@ -131,7 +133,7 @@ pub fn lineages(layer: &Layer, domain: &Domain) -> Vec<Vec<usize>> {
 }
 
 /// For each logical concept among the labels, the neighbours that all its examples touch; or, where they have none in
-/// common, those of each example. `concepts` has a concept for each own sample.
+/// common, those of each example. `concepts` has a concept for each of the examples' samples.
 pub fn contexts(layer: &Layer, domain: &Domain, samples: &Samples, concepts: &[usize]) -> Vec<Context> {
     let ids = layer.resolve(domain);
     let mut seen: BTreeMap<ConceptId, BTreeSet<BTreeSet<usize>>> = Default::default();
@@ -171,7 +173,10 @@ fn touched(
     is_other: impl Fn(usize) -> bool,
 ) -> BTreeSet<usize> {
     let is_marked = |index: usize| {
-        measurements.segments[index].pixels.get(&term).is_some_and(|&own| 2 * own > measurements.segments[index].area)
+        measurements.segments[index]
+            .pixels
+            .get(&term)
+            .is_some_and(|&marked| 2 * marked > measurements.segments[index].area)
     };
     let is_own_kind = |index: usize| is_marked(index) || concepts[index] != 0 && !is_other(concepts[index]);
     let mut sets = petgraph::unionfind::UnionFind::new(concepts.len());

@@ -41,16 +41,18 @@ const BLANK_WEIGHT: f32 = 3.0;
 const NEW_CONCEPT_PRIOR: f32 = 2.25;
 /// Words show more of a concept, so with words the bias gets this many logits less.
 const PRIOR_CUT_WITH_WORDS: f32 = 0.6;
-/// A concept may take from the families that have this share of its examples.
+/// A taught concept may take probability from each family that the earlier scorer gave this share of its examples.
 const MISTAKEN_SHARE: f32 = 0.1;
 /// An unmarked segment of an example's photo may be more of the same concept from this cosine on.
 const SAME_IN_PHOTO: f32 = 0.7;
 /// The same for a zone of another photo.
 const SAME_ELSEWHERE: f32 = 0.5;
-/// A mere name may be anything. It counts if the zones that fit it come this near to the examples, and at most so much
-/// less near than those that do not. The [`NEAREST`] of each are compared.
+/// A concept's name may mean anything to the text model. It is used only if its positives have this cosine to the
+/// examples.
 const NAME_COSINE: f32 = 0.4;
+/// That cosine may fall at most this far below that of its negatives.
 const NAME_SHORTFALL: f32 = 0.1;
+/// Both cosines are means over this many of the nearest zones.
 const NEAREST: usize = 3;
 /// The most photos of a dataset, and the most exemplars, that are learned from.
 const MOST_PHOTOS: usize = 200;
@@ -125,7 +127,8 @@ fn words_of<'a>(regions: &[&Region<'a>]) -> Vec<&'a Contrast> {
 }
 
 impl Earlier<'_> {
-    /// The transfers that some examples call for. `term_concepts[example][term]` are the concepts that a term stands for.
+    /// The transfers that some examples call for. `term_concepts[example][term]` are the concepts that a term stands
+    /// for.
     pub fn learn(
         &self,
         measured: &[MeasuredExample],
@@ -196,7 +199,7 @@ impl Earlier<'_> {
             vector::scale(&mut earlier_shares, total.recip());
             let is_more_of_it = |other: &Embedding| {
                 !measured.hints.is_outline
-                    && marked.iter().any(|(own, _)| dot(&own.unit(), &other.unit()) >= SAME_IN_PHOTO)
+                    && marked.iter().any(|(segment, _)| dot(&segment.unit(), &other.unit()) >= SAME_IN_PHOTO)
             };
             let rest = segments().filter(|(segment, embedding)| segment.pixels.is_empty() && !is_more_of_it(embedding));
             Region {
@@ -289,7 +292,9 @@ impl Earlier<'_> {
             // The library may hold the concept too.
             let is_other = |zone: &Embedding| {
                 let unit = zone.unit();
-                !shown.iter().any(|(concepts, own)| *concepts == region.concepts && dot(own, &unit) >= SAME_ELSEWHERE)
+                !shown
+                    .iter()
+                    .any(|(concepts, example)| *concepts == region.concepts && dot(example, &unit) >= SAME_ELSEWHERE)
             };
             let others = region.hints.into_iter().flat_map(|hints| &hints.library).filter(|(zone, _)| is_other(zone));
             let others = others.map(|(zone, share)| (zone, LIBRARY_WEIGHT * share));
@@ -298,8 +303,8 @@ impl Earlier<'_> {
         let exemplars: Vec<&Exemplar> = thinned(self.exemplars.iter().collect(), MOST_EXEMPLARS).collect();
         let weight = EXEMPLARS_WEIGHT / exemplars.len() as f32;
         for concept in BTreeSet::from_iter(exemplars.iter().map(|exemplar| exemplar.concept)) {
-            let own = exemplars.iter().filter(|exemplar| exemplar.concept == concept);
-            let embeddings = own.filter_map(|exemplar| exemplar.embedding.as_ref());
+            let of_concept = exemplars.iter().filter(|exemplar| exemplar.concept == concept);
+            let embeddings = of_concept.filter_map(|exemplar| exemplar.embedding.as_ref());
             groups.push((embeddings.map(|embedding| (embedding, weight)).collect(), if_it_is(concept)));
         }
         let blank = Embedding::of(&vec![0.0; self.scorer.width]);

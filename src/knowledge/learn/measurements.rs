@@ -14,7 +14,8 @@ use crate::features::{self, Facts, Relation};
 use crate::knowledge::storage::example::{self, Example};
 use crate::{segment, vector};
 
-/// So many points stand for what an example marks, and as many for the rest of its photo. More add no accuracy.
+/// A lesson is condensed to this many points for what it marks, and as many for the rest of its photo. More add no
+/// accuracy.
 const POINTS: usize = 16;
 
 /// How much of the earlier layer some examples may change.
@@ -59,10 +60,10 @@ impl Measurements {
         let measured = analysis.segments.into_iter().zip(map.areas()).zip(example::tally(mask, map));
         Self {
             segments: measured
-                .map(|((own, area), pixels)| Segment {
-                    facts: own.facts,
-                    colour: own.colour,
-                    embedding: own.embedding,
+                .map(|((measures, area), pixels)| Segment {
+                    facts: measures.facts,
+                    colour: measures.colour,
+                    embedding: measures.embedding,
                     area,
                     pixels,
                 })

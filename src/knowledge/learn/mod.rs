@@ -98,7 +98,7 @@ pub fn extend(
 
     // From here on, neighbours have their true concept where the example gives one, and otherwise the likeliest.
     let concept = |(sample, guess): (&Sample, usize)| sample.concept().unwrap_or(guess);
-    let concepts: Vec<usize> = samples.own().iter().zip(guesses(&layer, &samples)).map(concept).collect();
+    let concepts: Vec<usize> = samples.of_examples().iter().zip(guesses(&layer, &samples)).map(concept).collect();
     samples.relate(&concepts);
     layer.exemplars.extend(exemplars::pick(&samples, mode));
     layer.contexts.extend(labels::contexts(&layer, domain, &samples, &concepts));
@@ -117,7 +117,7 @@ pub fn extend(
     layer
 }
 
-/// The likeliest concept of each own sample, or 0 if nothing tells.
+/// The likeliest concept of each of the examples' samples, or 0 if nothing tells.
 fn guesses(layer: &Layer, samples: &Samples) -> Vec<usize> {
     match &layer.scorer {
         Some(scorer) => {
@@ -128,18 +128,18 @@ fn guesses(layer: &Layer, samples: &Samples) -> Vec<usize> {
             samples.measured.par_iter().flat_map_iter(of_photo).collect()
         }
         None if layer.weighing == Weighing::Learned => fit::guesses(layer, samples),
-        None => vec![0; samples.own().len()],
+        None => vec![0; samples.of_examples().len()],
     }
 }
 
 fn stress_lessons(samples: &mut Samples, shown: &BTreeSet<usize>, new: &BTreeSet<usize>) {
-    let own = samples.own().len();
-    let earlier: f32 = samples.all[own..].iter().map(Sample::weight).sum();
+    let example_samples = samples.of_examples().len();
+    let earlier: f32 = samples.all[example_samples..].iter().map(Sample::weight).sum();
     for concept in shown {
-        let mass: f32 = samples.own().iter().map(|sample| sample.weight_of(*concept)).sum();
+        let mass: f32 = samples.of_examples().iter().map(|sample| sample.weight_of(*concept)).sum();
         let boost =
             (earlier * if new.contains(concept) { NEW_CONCEPT_SHARE } else { KNOWN_CONCEPT_SHARE } / mass).max(1.0);
-        let targets = samples.all[..own].iter_mut().flat_map(|sample| &mut sample.targets);
+        let targets = samples.all[..example_samples].iter_mut().flat_map(|sample| &mut sample.targets);
         for target in targets.filter(|target| target.concepts == [*concept]) {
             target.weight *= boost;
         }
@@ -149,7 +149,7 @@ fn stress_lessons(samples: &mut Samples, shown: &BTreeSet<usize>, new: &BTreeSet
 /// A lone concept has no other to differ from, so the rest of its photos stands for Unknown.
 fn with_contrast<'a>(mut samples: Samples<'a>, layer: &Layer) -> Samples<'a> {
     if layer.active().count() == 2 {
-        let weight = samples.own().iter().map(Sample::weight).sum::<f32>() / samples.own().len() as f32;
+        let weight = samples.of_examples().iter().map(Sample::weight).sum::<f32>() / samples.of_examples().len() as f32;
         let rest = samples.all.iter_mut().filter(|sample| sample.targets.is_empty());
         for sample in rest {
             sample.targets.push(Target { concepts: &[0], weight });

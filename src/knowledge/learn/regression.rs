@@ -13,7 +13,7 @@ use crate::vector;
 
 /// The curvature of the loss along the embedding, as a share of a concept's weight. It only speeds up the search.
 const CURVATURE: f32 = 0.3;
-/// So many embeddings tell their principal axes.
+/// The principal axes are estimated from at most this many embeddings.
 const AXIS_SAMPLES: usize = 8000;
 /// The logit of a concept that cannot win.
 const NEVER: f32 = -1e4;

@@ -13,7 +13,8 @@ use crate::vector;
 const REPLAY_PHOTOS: f32 = 150.0;
 /// Rare concepts count for more, by this power of their rarity. It trades a little pixel accuracy for mean IoU.
 const BALANCE: f32 = 0.4;
-/// A few photos tell nothing of what is rare. With appearance, that power falls from 1 by one over this for each photo.
+/// A few photos tell nothing of what is rare. So with appearance, the power is `1 - photos / TELLING_PHOTOS` until it
+/// reaches [`BALANCE`].
 const TELLING_PHOTOS: f32 = 40.0;
 /// A photo whose labels divide a concept counts this many times. Otherwise the many that do not would drown it.
 const FINER_WEIGHT: f32 = 4.0;
@@ -22,7 +23,8 @@ const FINER_WEIGHT: f32 = 4.0;
 const MAJORITY_POWER: i32 = 3;
 /// A label with more than this share of a segment's weight is its concept.
 const MAIN_SHARE: f32 = 0.7;
-/// The roots of the shares of a photo's segments add up to about the root of this.
+/// A sample weighs the square root of its share of the photo, over the square root of this. A photo then weighs about
+/// 1.
 const USUAL_SEGMENTS: f32 = 75.0;
 
 /// Part of a segment that is one of some concepts. There are several when its label is a superclass.
@@ -90,7 +92,7 @@ impl<'a> Samples<'a> {
         let mut all = Vec::new();
         let mut starts = Vec::new();
         let shows_finer =
-            |own: &MeasuredExample| own.example.terms.iter().any(|term| own.hints.finer.contains(&term.iri));
+            |one: &MeasuredExample| one.example.terms.iter().any(|term| one.hints.finer.contains(&term.iri));
         let divides: Vec<bool> = measured.iter().map(shows_finer).collect();
         let is_mixed = divides.contains(&true) && divides.contains(&false);
         for (index, MeasuredExample { example, measurements, .. }) in measured.iter().enumerate() {
@@ -135,7 +137,12 @@ impl<'a> Samples<'a> {
 
     /// The concepts that the examples' labels mean.
     pub fn shown(&self) -> BTreeSet<usize> {
-        self.own().iter().flat_map(|sample| &sample.targets).flat_map(|target| target.concepts).copied().collect()
+        self.of_examples()
+            .iter()
+            .flat_map(|sample| &sample.targets)
+            .flat_map(|target| target.concepts)
+            .copied()
+            .collect()
     }
 
     /// The segments of one example.
@@ -144,7 +151,7 @@ impl<'a> Samples<'a> {
     }
 
     /// The segments of all the examples.
-    pub fn own(&self) -> &[Sample<'a>] {
+    pub fn of_examples(&self) -> &[Sample<'a>] {
         &self.all[..self.starts[self.measured.len()]]
     }
 
@@ -152,8 +159,8 @@ impl<'a> Samples<'a> {
     /// where new examples say otherwise.
     pub fn rehearse(&mut self, logits: impl Fn(&Sample) -> Vec<f32>) {
         const LEAST_SHARE: f32 = 1e-3;
-        let own = self.own().len();
-        for sample in &mut self.all[own..] {
+        let first_exemplar = self.of_examples().len();
+        for sample in &mut self.all[first_exemplar..] {
             let weight = sample.weight();
             let mut shares = logits(sample);
             vector::softmax(&mut shares);
@@ -163,7 +170,7 @@ impl<'a> Samples<'a> {
         }
     }
 
-    /// Sets each own sample's relations, given a concept for each; 0 for none.
+    /// Sets the relations of the examples' samples, given a concept for each; 0 for none.
     pub fn relate(&mut self, concepts: &[usize]) {
         for (measured, range) in self.measured.iter().zip(self.starts.windows(2)) {
             let samples = &mut self.all[range[0]..range[1]];

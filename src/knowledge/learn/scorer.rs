@@ -62,11 +62,11 @@ pub struct Scorer {
 fn probe_shares(probe: &[Row], rows: &DMatrix<f32>, count: usize) -> Vec<Vec<f32>> {
     let scores = scores(rows, probe.iter().map(|row| &row.score));
     let shares = |segment: usize| {
-        let mut own = Vec::from_iter(scores.row(segment).iter().copied());
+        let mut probabilities = Vec::from_iter(scores.row(segment).iter().copied());
         let mut shares = vec![0.0; count];
-        vector::softmax(&mut own);
+        vector::softmax(&mut probabilities);
         shares[0] = f32::from(probe.is_empty());
-        for (row, share) in probe.iter().zip(own) {
+        for (row, share) in probe.iter().zip(probabilities) {
             shares[row.concept] = share;
         }
         shares

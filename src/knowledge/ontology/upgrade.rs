@@ -27,7 +27,7 @@ fn release(number: usize) -> Ontology {
 
 /// The number of the release that an ontology began as a copy of. Its IRI tells. If the user has changed that, it is
 /// the one that the knowledge base has `recorded`, or a later one whose own colours or comments it has.
-pub fn origin(own: &Ontology, recorded: usize) -> usize {
+pub fn origin(edited: &Ontology, recorded: usize) -> usize {
     let remarks = |ontology: &Ontology| -> BTreeSet<(String, String)> {
         let colour = core("overlayColor");
         let remarks = annotations(ontology).filter(|(_, property, _)| *property == colour || *property == COMMENT);
@@ -35,9 +35,9 @@ pub fn origin(own: &Ontology, recorded: usize) -> usize {
     };
     let has_marks_of = |&number: &usize| {
         let new = &remarks(&release(number)) - &remarks(&release(number - 1));
-        !new.is_disjoint(&remarks(own))
+        !new.is_disjoint(&remarks(edited))
     };
-    let by_iri = RELEASES.iter().position(|(iri, _)| own.iri.as_deref() == Some(iri));
+    let by_iri = RELEASES.iter().position(|(iri, _)| edited.iri.as_deref() == Some(iri));
     by_iri.or_else(|| (recorded + 1..=TODAY).rfind(has_marks_of)).unwrap_or(recorded.min(TODAY))
 }
 
@@ -67,25 +67,25 @@ fn defines(axiom: &Axiom, class: &str) -> bool {
     }
 }
 
-/// Merges the changes since its `origin` into `own`. Returns the shipped concepts that must not label, for the user
+/// Merges the changes since its `origin` into `edited`. Returns the shipped concepts that must not label, for the user
 /// means something else by their names.
-pub fn to_shipped(own: &mut Ontology, origin: usize, examples: &[Example]) -> Vec<String> {
-    let present = if origin == TODAY { BTreeSet::new() } else { classes(own) };
+pub fn to_shipped(edited: &mut Ontology, origin: usize, examples: &[Example]) -> Vec<String> {
+    let present = if origin == TODAY { BTreeSet::new() } else { classes(edited) };
     if present.is_empty() {
         return Vec::new();
     }
     let old = release(origin);
     let new = release(TODAY);
     let [then, now, kept] =
-        [&old, &new, &*own].map(|ontology| ontology.axioms().iter().map(axiom_key).collect::<BTreeSet<_>>());
-    let theirs: Vec<&Axiom> = own
+        [&old, &new, &*edited].map(|ontology| ontology.axioms().iter().map(axiom_key).collect::<BTreeSet<_>>());
+    let theirs: Vec<&Axiom> = edited
         .axioms()
         .iter()
         .filter(|axiom| !then.contains(&axiom_key(axiom)) && !now.contains(&axiom_key(axiom)))
         .collect();
     let released = classes(&old);
     let written = iris(&mut theirs.iter().copied());
-    let labels = annotations(own).filter(|note| note.1 == LABEL).map(|(iri, _, label)| (iri, value_text(label)));
+    let labels = annotations(edited).filter(|note| note.1 == LABEL).map(|(iri, _, label)| (iri, value_text(label)));
     let names: Vec<(&str, &str)> = written.iter().map(|iri| (&**iri, local_name(iri))).chain(labels).collect();
     let taught: BTreeSet<String> = (examples.iter().flat_map(|example| &example.terms))
         .filter(|term| term.iri.starts_with(TAUGHT))
@@ -113,20 +113,20 @@ pub fn to_shipped(own: &mut Ontology, origin: usize, examples: &[Example]) -> Ve
     }
 
     let is_ours = |axiom_key: &AxiomKey| axiom_key.1.is_disjoint(&theirs_alone);
-    own.retain(|axiom| {
+    edited.retain(|axiom| {
         Some(axiom_key(axiom))
             .is_none_or(|axiom_key| !(then.contains(&axiom_key) && !now.contains(&axiom_key) && is_ours(&axiom_key)))
     });
     let single = ["kind", "overlayColor", "leastCover", "keyword", "family", "isWholeBody"].map(core);
     let stated: BTreeSet<(String, String)> =
-        annotations(own).map(|(iri, property, _)| (iri.to_owned(), property.to_owned())).collect();
+        annotations(edited).map(|(iri, property, _)| (iri.to_owned(), property.to_owned())).collect();
     for axiom in new.axioms() {
         let is_taken = matches!(&axiom.component, Component::AnnotationAssertion(AnnotationAssertion { subject: AnnotationSubject::IRI(iri), ann })
             if single.contains(&ann.ap.0.to_string()) && stated.contains(&(iri.to_string(), ann.ap.0.to_string()))
                 || ann.ap.0.ends_with("#altLabel") && taught.contains(&label_key(value_text(&ann.av))));
         let axiom_key = axiom_key(axiom);
         if !then.contains(&axiom_key) && !kept.contains(&axiom_key) && is_ours(&axiom_key) && !is_taken {
-            own.push(axiom.clone());
+            edited.push(axiom.clone());
         }
     }
     overruled

@@ -50,7 +50,7 @@ pub fn iris(axioms: &mut dyn Iterator<Item = &Axiom>) -> BTreeSet<Iri> {
 pub(super) fn stray_property(written: &[Ontology], reasoner: &Reasoner) -> Option<String> {
     let is_stray = |iri: &&Iri| {
         let roles = reasoner.role(iri).zip(reasoner.role(&core(local_name(iri))));
-        roles.is_some_and(|(own, ours)| !reasoner.is_subrole(ours, own))
+        roles.is_some_and(|(theirs, ours)| !reasoner.is_subrole(ours, theirs))
     };
     iris(&mut written.iter().flat_map(Ontology::axioms)).iter().find(is_stray).map(ToString::to_string)
 }

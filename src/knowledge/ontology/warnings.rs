@@ -64,8 +64,10 @@ impl Inventory {
                 || !definitions(domain, id).is_empty()
         };
         let reasoner = domain.reasoner();
-        let is_measured = |own| {
-            reasoner.classes().any(|fact| reasoner.class_iri(fact).starts_with(CORE) && reasoner.subsumes(own, fact))
+        let is_measured = |subclass| {
+            reasoner
+                .classes()
+                .any(|fact| reasoner.class_iri(fact).starts_with(CORE) && reasoner.subsumes(subclass, fact))
         };
         domain.ids().any(|below| domain.is_a(below, class) && is_given(below))
             || reasoner.class(&domain.concept(class).iri).is_some_and(is_measured)
@@ -95,8 +97,8 @@ fn introduced(domain: &Domain) -> BTreeSet<&str> {
 /// The other class whose name this one's may be a slip for.
 fn nearest(domain: &Domain, id: ConceptId) -> Option<&str> {
     let others = domain.ids().filter(|&other| domain.name(other) != domain.name(id)).map(|other| domain.name(other));
-    let own = domain.name(id).to_lowercase();
-    spelling::nearest(&own, others.map(|name| (name.to_lowercase(), name))).map(|(name, _)| name)
+    let lowercase = domain.name(id).to_lowercase();
+    spelling::nearest(&lowercase, others.map(|name| (name.to_lowercase(), name))).map(|(name, _)| name)
 }
 
 /// A warning for each name that several kinds of region, or several scenes, have.
@@ -159,7 +161,8 @@ fn ruled_out_by(domain: &Domain, concept: ConceptId) -> Option<ConceptId> {
     }
     let is_label = |id| domain.concept(id).kind == Kind::Base && domain.is_a(id, concept);
     let definitions = if domain.ids().any(is_label) { Vec::new() } else { definitions(domain, concept) };
-    let constraints: Option<Vec<ConceptId>> = definitions.into_iter().map(|own| violated_by(Some(own))).collect();
+    let constraints: Option<Vec<ConceptId>> =
+        definitions.into_iter().map(|definition| violated_by(Some(definition))).collect();
     constraints?.first().copied().or_else(|| violated_by(None))
 }
 
@@ -192,7 +195,7 @@ fn exemplify(
             }
             let relation = Relation::ALL.into_iter().find(|relation| core(relation.property()) == *property.0);
             if let Some(inverse) =
-                relation.and_then(Relation::inverse).and_then(|own| reasoner.role(&core(own.property())))
+                relation.and_then(Relation::inverse).and_then(|inverse| reasoner.role(&core(inverse.property())))
             {
                 abox.assert_link(other, inverse, individual);
             }

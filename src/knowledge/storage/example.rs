@@ -120,7 +120,7 @@ impl Example {
 
     /// Whether it is on the photo that has this id and these others.
     pub(crate) fn is_on(&self, photo: ContentId, aliases: &[ContentId]) -> bool {
-        self.photo.iter().chain(&self.aliases).any(|own| *own == photo || aliases.contains(own))
+        self.photo.iter().chain(&self.aliases).any(|id| *id == photo || aliases.contains(id))
     }
 
     pub(crate) fn pack(mask: &Runs) -> Vec<u8> {

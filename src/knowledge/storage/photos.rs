@@ -188,8 +188,8 @@ impl Recogniser {
 
     /// The other ids of a file, which was decoded to `photo` at any size.
     pub fn aliases(&self, path: &Path, bytes: &[u8], photo: &Photo) -> std::result::Result<Vec<ContentId>, Error> {
-        let Some(own) = ContentId::former(path, bytes) else { return Ok(Vec::new()) };
-        let mut aliases = vec![own];
+        let Some(former) = ContentId::former(path, bytes) else { return Ok(Vec::new()) };
+        let mut aliases = vec![former];
         let size = (photo.width, photo.height);
         if !self.former.iter().any(|&(width, height, _)| (width, height) == size) {
             return Ok(aliases);
@@ -202,7 +202,7 @@ impl Recogniser {
         if self.former.contains(&(size.0, size.1, jpeg.len() as u32))
             && let Some(store) = Store::read(&self.database)?
         {
-            aliases.extend(store.former_like(size, &jpeg)?.into_iter().filter(|&id| id != own));
+            aliases.extend(store.former_like(size, &jpeg)?.into_iter().filter(|&id| id != former));
         }
         Ok(aliases)
     }

@@ -169,7 +169,10 @@ impl<'a> Writer<'a> {
             }
         };
         if self.layer.weighing == Weighing::Fixed {
-            return mu.into_iter().for_each(|mu| self.ontology.subsume(condition.clone(), &mu));
+            if let Some(mu) = mu {
+                self.ontology.subsume(condition.clone(), &mu);
+            }
+            return;
         }
         self.ontology.declare(&name);
         self.ontology.subsume(condition, &name);

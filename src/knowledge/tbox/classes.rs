@@ -12,7 +12,8 @@ const LIST_EXTENSIONS: [&str; 2] = ["txt", "csv"];
 /// The lines of a list of classes. A single item that is a file stands for its lines.
 pub fn class_names(items: &[String]) -> Result<Vec<String>> {
     let is_file = |path: &Path| {
-        path.exists() && !path.is_dir() || LIST_EXTENSIONS.iter().any(|own| path.extension() == Some(own.as_ref()))
+        path.exists() && !path.is_dir()
+            || LIST_EXTENSIONS.iter().any(|extension| path.extension() == Some(extension.as_ref()))
     };
     match items {
         [file] if is_file(Path::new(file)) => {
@@ -31,7 +32,7 @@ impl Knowledge {
     pub(crate) fn with_classes(&self, items: &[String]) -> Result<Self> {
         let mut names = Vec::new();
         for item in items {
-            let is_name = |own: ConceptId| self.domain.name(own).eq_ignore_ascii_case(unquoted(item));
+            let is_name = |id: ConceptId| self.domain.name(id).eq_ignore_ascii_case(unquoted(item));
             if self.domain.ids().any(is_name) {
                 names.push(unquoted(item));
             } else {
@@ -49,7 +50,7 @@ impl Knowledge {
                 continue;
             }
             let class = self.domain.find_label(name).map_or_else(|| self.domain.require(name), Ok)?;
-            if self.domain.region_classes().all(|own| own != class) {
+            if self.domain.region_classes().all(|allowed| allowed != class) {
                 return Err(Error::NotAClass(self.domain.name(class).to_owned()));
             }
             if class != ConceptId::UNKNOWN && !chosen.contains(&class) {

@@ -15,10 +15,11 @@ impl Knowledge {
         let concepts = self.layer.resolve(&self.domain);
         let iri = |learned: usize| &domain.concept(concepts[learned]).iri;
         let mut common = String::new();
-        let mut own = vec![String::new(); self.candidates.len()];
+        let mut of_candidate = vec![String::new(); self.candidates.len()];
         let mut note = |concept: ConceptId, line: String| {
-            let newcomer = self.candidates.iter().position(|own| own.concept == concept && own.needs_grade);
-            newcomer.map_or(&mut common, |candidate| &mut own[candidate]).push_str(&line);
+            let newcomer =
+                self.candidates.iter().position(|candidate| candidate.concept == concept && candidate.needs_grade);
+            newcomer.map_or(&mut common, |candidate| &mut of_candidate[candidate]).push_str(&line);
         };
         for id in domain.ids().filter(|&id| domain.concept(id).kind != Kind::Scene) {
             let above: Vec<_> =
@@ -48,22 +49,24 @@ impl Knowledge {
             note(concepts[weight.concept], format!("{:?}", (iri(weight.concept), token, weight.weight)));
         }
         let contexts: Vec<_> = (layer.contexts.iter())
-            .map(|own| (&own.logical, &own.base, Vec::from_iter(own.neighbours.iter().map(|&other| iri(other)))))
+            .map(|context| {
+                (&context.logical, &context.base, Vec::from_iter(context.neighbours.iter().map(|&other| iri(other))))
+            })
             .collect();
         let rest = (env!("CARGO_PKG_VERSION"), &self.stamps.written, layer.weighing, contexts);
         let mut hasher = blake3::Hasher::new();
         hasher.update(format!("{common}{rest:?}{}", self.is_calibrated()).as_bytes());
-        Parts { common: hasher, own: own.iter().map(|text| blake3::hash(text.as_bytes())).collect() }
+        Parts { common: hasher, of_candidate: of_candidate.iter().map(|text| blake3::hash(text.as_bytes())).collect() }
     }
 
     /// The hash for a photo without corrections, whose segments have these graded facts.
     pub(crate) fn input_hash(&self, graded_facts: &[GradedFacts]) -> InputHash {
-        let Parts { common, own } = self.parts.get_or_init(|| self.parts());
+        let Parts { common, of_candidate } = self.parts.get_or_init(|| self.parts());
         let mut bytes = Vec::new();
         for of_segment in graded_facts {
             for &fact in &of_segment.facts {
                 bytes.extend(self.reasoner.class_iri(fact).as_bytes());
-                bytes.extend(self.weight(fact).iter().flat_map(|&(candidate, _)| own[candidate].as_bytes()));
+                bytes.extend(self.weight(fact).iter().flat_map(|&(candidate, _)| of_candidate[candidate].as_bytes()));
             }
             bytes.push(0);
         }

@@ -36,7 +36,7 @@ pub(super) struct Parts {
     /// What bears on every photo.
     common: blake3::Hasher,
     /// For each candidate, what bears only on the photos in which it has a grade.
-    own: Vec<blake3::Hash>,
+    of_candidate: Vec<blake3::Hash>,
 }
 
 /// A concept that a region can be labelled with, and the classes that state graded and taught facts about it.
@@ -126,7 +126,10 @@ impl Knowledge {
                 rejected: class(&names[learned].correction(true)),
                 needs_grade: learned != 0
                     && layer.weighing == Weighing::Learned
-                    && layer.scorer.as_ref().is_some_and(|own| own.probe.iter().all(|row| row.concept != learned)),
+                    && layer
+                        .scorer
+                        .as_ref()
+                        .is_some_and(|scorer| scorer.probe.iter().all(|row| row.concept != learned)),
             })
             .collect();
         let classes: Vec<ClassId> = domain.concepts().iter().map(|concept| class(&concept.iri)).collect();
@@ -233,8 +236,10 @@ impl Knowledge {
     /// classes that datasets' masks state. With the user's own classes, it is Unknown and those.
     pub fn shown_labels(&self) -> impl Iterator<Item = ConceptId> {
         let trained = self.corrections.iter().filter(|correction| correction.example.role == Role::Trained);
-        let stated: BTreeSet<ConceptId> =
-            trained.flat_map(|own| own.labels.iter().flatten()).map(|own| own.concept).collect();
+        let stated: BTreeSet<ConceptId> = trained
+            .flat_map(|correction| correction.labels.iter().flatten())
+            .map(|resolved| resolved.concept)
+            .collect();
         let stands_in = |&id: &ConceptId| {
             let is_above_some = self.labels().any(|label| self.domain.is_a(label, id));
             (self.domain.concept(id).is_fallback && is_above_some || stated.contains(&id))
@@ -276,8 +281,10 @@ impl Knowledge {
     /// Turns each label's sum of weights into its degree of membership.
     pub fn degrees(&self, scores: &mut [f32]) {
         let least = 0.99 * grade_weight(0);
-        for (score, _) in
-            scores.iter_mut().zip(&self.candidates).filter(|(score, own)| own.needs_grade && **score < least)
+        for (score, _) in scores
+            .iter_mut()
+            .zip(&self.candidates)
+            .filter(|(score, candidate)| candidate.needs_grade && **score < least)
         {
             *score = f32::MIN;
         }
@@ -291,13 +298,16 @@ impl Knowledge {
         }
     }
 
-    /// The graded facts of each segment of a photo. `corrections` are those on that photo: there, a concept with an outline does
-    /// not spread from its lessons.
+    /// The graded facts of each segment of a photo. `corrections` are those on that photo: there, a concept with an
+    /// outline does not spread from its lessons.
     pub(crate) fn graded_facts(&self, analysis: &Analysis, corrections: &[&Correction]) -> Vec<GradedFacts> {
         let Some(scorer) = &self.layer.scorer else { return Vec::new() };
         let is_outlined = |concepts: &[usize], role: Role| {
-            let outlines = corrections.iter().filter(|own| own.is_outline && own.example.role == role);
-            outlines.flat_map(|own| own.candidates()).any(|own| concepts.contains(&self.candidates[own].learned))
+            let outlines =
+                corrections.iter().filter(|correction| correction.is_outline && correction.example.role == role);
+            outlines
+                .flat_map(|correction| correction.candidates())
+                .any(|candidate| concepts.contains(&self.candidates[candidate].learned))
         };
         let is_silenced = |claim: &Claim| match claim {
             Claim::Is(concepts) => is_outlined(concepts, Role::Taught),
@@ -333,7 +343,9 @@ impl Knowledge {
 
     /// Whether a class is that of the photos which resemble one of some names.
     pub(crate) fn is_among_names(&self, class: ClassId, names: &[String]) -> bool {
-        self.phrases.iter().any(|(phrase, own)| *own == class && phrase.is_name && names.contains(&phrase.text))
+        self.phrases
+            .iter()
+            .any(|(phrase, phrase_class)| *phrase_class == class && phrase.is_name && names.contains(&phrase.text))
     }
 
     /// Each segment's share for each candidate. That of a hidden concept goes to its nearest kin, or else to Unknown.
@@ -341,13 +353,13 @@ impl Knowledge {
         let of_candidates = |learned: Vec<f32>| {
             let mut shares: Vec<f32> = self.candidates.iter().map(|candidate| learned[candidate.learned]).collect();
             for (hidden, heirs) in &self.heirs {
-                let own: f32 = heirs.iter().map(|&heir| shares[heir]).sum();
-                if own == 0.0 {
+                let heirs_share: f32 = heirs.iter().map(|&heir| shares[heir]).sum();
+                if heirs_share == 0.0 {
                     shares[0] += learned[*hidden];
                     continue;
                 }
                 for &heir in heirs {
-                    shares[heir] += learned[*hidden] * (shares[heir] / own);
+                    shares[heir] += learned[*hidden] * (shares[heir] / heirs_share);
                 }
             }
             shares
@@ -363,8 +375,9 @@ impl Knowledge {
 
     /// The greatest cosine between a unit vector and a label's exemplars, if any has an embedding.
     pub(crate) fn nearest_exemplar(&self, label: usize, unit: &[f32]) -> Option<f32> {
-        let own = self.layer.exemplars.iter().filter(|exemplar| exemplar.concept == self.candidates[label].learned);
-        own.filter_map(|exemplar| Some(vector::dot(unit, &exemplar.embedding.as_ref()?.unit()))).reduce(f32::max)
+        let exemplars =
+            self.layer.exemplars.iter().filter(|exemplar| exemplar.concept == self.candidates[label].learned);
+        exemplars.filter_map(|exemplar| Some(vector::dot(unit, &exemplar.embedding.as_ref()?.unit()))).reduce(f32::max)
     }
 
     /// The stored examples that are most like a segment, best first and one a photo.

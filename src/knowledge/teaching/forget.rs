@@ -46,11 +46,11 @@ impl KnowledgeBase {
                 store.remove_example(damaged.id)?;
             }
             let examples = examples.len() + damaged.len();
-            let is_below = |term: &&Term| domain.resolve(term).is_some_and(|own| domain.is_a(own, concept));
+            let is_below = |term: &&Term| domain.resolve(term).is_some_and(|id| domain.is_a(id, concept));
             let branch: Vec<String> = base.terms().skip(1).filter(is_below).map(|term| term.iri.clone()).collect();
             let is_shipped = base.terms().skip(1).any(is_it);
             let hidden = sources.settings.hidden.iter().filter_map(|iri| domain.by_iri(iri));
-            let is_hidden = hidden.into_iter().any(|own| domain.is_a(own, concept));
+            let is_hidden = hidden.into_iter().any(|id| domain.is_a(id, concept));
             let concept = domain.name(concept).to_owned();
             if examples == 0 {
                 if branch.is_empty() && is_hidden {
@@ -101,7 +101,8 @@ fn identify<'a>(
     store: &Store,
     named: impl Iterator<Item = (Option<ContentId>, &'a String)>,
 ) -> Result<Vec<ContentId>> {
-    let named = named.filter(|(_, name)| path.file_name().is_some_and(|own| own.to_string_lossy() == **name));
+    let named =
+        named.filter(|(_, name)| path.file_name().is_some_and(|file_name| file_name.to_string_lossy() == **name));
     let namesakes: BTreeSet<ContentId> = named.filter_map(|(id, _)| id).collect();
     let mut ids = Vec::new();
     if path.exists() {

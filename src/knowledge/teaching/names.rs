@@ -159,11 +159,11 @@ impl KnowledgeBase {
                     for example in sources
                         .examples
                         .iter()
-                        .filter(|example| example.terms.iter().any(|own| own.replaced(&term, &other) != *own))
+                        .filter(|example| example.terms.iter().any(|stored| stored.replaced(&term, &other) != *stored))
                     {
                         // What is no lighthouse may well be a building.
                         let is_void = example.role == Role::Rejected && example.terms[0].iri == term.iri;
-                        forget::relabel(store, example, |own| (!is_void).then(|| own.replaced(&term, &other)))?;
+                        forget::relabel(store, example, |stored| (!is_void).then(|| stored.replaced(&term, &other)))?;
                     }
                     format!("merging {} into {}", term.name, other.name)
                 }

@@ -58,9 +58,10 @@ fn samples_for(
     domain: &Domain,
     library: &[LibraryPhoto],
 ) -> Option<Contrast> {
-    let own = domain.resolve(term);
-    let is_rival =
-        |&id: &ConceptId| domain.concept(id).kind == Kind::Base && !own.is_some_and(|own| domain.is_a(id, own));
+    let taught = domain.resolve(term);
+    let is_rival = |&id: &ConceptId| {
+        domain.concept(id).kind == Kind::Base && !taught.is_some_and(|taught| domain.is_a(id, taught))
+    };
     let names = domain.ids().filter(is_rival).map(|id| words::spoken(domain.name(id))).filter(|name| name != words);
     let rivals: Vec<&TextEmbedding> = names.filter_map(|name| words::shipped(&name)).collect();
     borrow::for_words(library, text_embedding, &rivals, term.parent.is_some())

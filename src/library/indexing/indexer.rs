@@ -1,5 +1,5 @@
-//! One run over some folders: a scan that looks only at sizes and times, a decision on the files that it missed, and the
-//! reading of those that would add something.
+//! One run over some folders: a scan that looks only at sizes and times, a decision on the files that it missed, and
+//! the reading of those that would add something.
 //!
 //! The scan's list goes in a temporary table, so memory does not grow with the folder.
 

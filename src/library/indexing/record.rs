@@ -110,8 +110,8 @@ pub(crate) struct Body {
     pub labels: Option<Labels>,
 }
 
-/// An analysed and labelled file, for [`Library::take_in`](crate::library::Library::take_in). Making one needs no library, and
-/// the same file gives the same record.
+/// An analysed and labelled file, for [`Library::take_in`](crate::library::Library::take_in). Making one needs no
+/// library, and the same file gives the same record.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record(pub(crate) Body);
 

@@ -101,7 +101,8 @@ impl Library {
             Ok((stamp, tables.summary(photo)?, description.transpose()?.flatten()))
         })?;
         if edition.shares_regions(&stamp) {
-            let kept = summary.map(|own| own.with_new_scenes(description.as_ref(), edition)).transpose()?.flatten();
+            let kept =
+                summary.map(|summary| summary.with_new_scenes(description.as_ref(), edition)).transpose()?.flatten();
             return kept.map_or_else(|| Summary::of(&self.analysed(photo, edition)?, edition), Ok);
         }
         let analysed = self.analysed(photo, edition)?;
@@ -139,7 +140,7 @@ impl Packed {
     pub fn unpack(self, path: std::path::PathBuf) -> Option<Analysed> {
         let Self { content: id, aliases, taken, latitude, bytes, space, description } = self;
         let analysis = Analysis::from_bytes(&bytes, space)?;
-        let description = description.filter(|own| own.zone_of().len() == analysis.segments.len());
+        let description = description.filter(|description| description.zone_of().len() == analysis.segments.len());
         Some(Analysed { path, id, aliases, taken, latitude, analysis, description, pixels: None, content: None })
     }
 }

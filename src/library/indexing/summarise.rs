@@ -38,7 +38,7 @@ impl Summary {
         };
         let measured = abox.types(whole).map(iri).filter(|class| class.starts_with(CORE));
         let mut summary = Self {
-            day: photo.taken.as_deref().and_then(crate::library::storage::notes::day_of),
+            day: photo.taken.as_deref().and_then(crate::library::storage::metadata::day_of),
             regions: annotation.regions.iter().map(region).collect(),
             links: annotation.links.iter().map(|link| (link.from as u32, link.relation, link.to as u32)).collect(),
             region_types: members.into_iter().map(|(class, regions)| (iri(class).to_owned(), regions)).collect(),
@@ -119,7 +119,7 @@ impl Summary {
                         used.extend(parts.iter().position(|&part| part == to).map(|at| &types[at]))
                     }
                     Assertion::Type(_, class)
-                        if let Some((_, phrase_match)) = phrase_matches.iter().find(|own| own.0 == class) =>
+                        if let Some((_, phrase_match)) = phrase_matches.iter().find(|pair| pair.0 == class) =>
                     {
                         *self.grades.entry(iri.to_owned()).or_insert(1.0) *= phrase_match.grade;
                     }

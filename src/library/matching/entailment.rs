@@ -44,8 +44,8 @@ impl QueryReasoner {
         }
         // The query's phrases are facts like any other, so chains and existentials reach them.
         for (iri, class) in &self.phrases {
-            let own = first..first + regions.len() as u32;
-            for &[node] in block.rows(&Key::Regions(iri.clone())).iter().filter(|[node]| own.contains(node)) {
+            let nodes = first..first + regions.len() as u32;
+            for &[node] in block.rows(&Key::Regions(iri.clone())).iter().filter(|[node]| nodes.contains(node)) {
                 abox.assert_type(regions[(node - first) as usize], *class);
             }
             if block.rows::<2>(&Key::Photos(iri.clone())).iter().any(|row| row[0] == photo_node) {

@@ -1,5 +1,5 @@
-//! Phrases as columns. What a query's phrases say of a block's photos and regions is added to it as the reasoner would
-//! be told, and plans then treat them as any other class.
+//! Phrases as columns. The photos and regions that match a query's phrases are added to a block, by the same rule that
+//! asserts them for the reasoner. Plans then treat a phrase as any other class.
 
 use std::sync::Arc;
 
@@ -177,14 +177,14 @@ fn add_regions(
 ) {
     let extents = block.rows::<4>(&Key::Extents);
     let zones = block.rows(&Key::Zones);
-    let own = extents.partition_point(|row| row[0] < photo)..extents.partition_point(|row| row[0] <= photo);
+    let rows = extents.partition_point(|row| row[0] < photo)..extents.partition_point(|row| row[0] <= photo);
     let part = |(&[_, cover, _, counts], shares): (&[u32; 4], &[u32; 3])| Part {
         shares: shares.map(u32::to_le_bytes).as_flattened().try_into().expect("three numbers hold the shares"),
         cover: f32::from_bits(cover),
         counts: counts != 0,
     };
-    let parts: Vec<Part> = extents[own.clone()].iter().zip(zones.iter().skip(own.start)).map(part).collect();
-    let first = (block.photos() + own.start) as u32;
+    let parts: Vec<Part> = extents[rows.clone()].iter().zip(zones.iter().skip(rows.start)).map(part).collect();
+    let first = (block.photos() + rows.start) as u32;
     let class = phrase.iri();
     let mut showing = 0.0;
     for (region, share) in description.match_phrase(phrase, text_embedding).regions(&parts) {

@@ -59,7 +59,7 @@ pub enum Plan {
     Shown(String),
     /// The photos, or files, whose number in a column lies within a range.
     Within(Key, Range<u32>),
-    /// Every photo, scored by how much it looks like some words, or with `false` by how little.
+    /// Every photo, scored by how well it matches a phrase. With `false`, the worst match scores highest.
     RankedByPhrase(String, bool),
     /// The photos whose margin for some words is at least this.
     MarginAtLeast(String, f32),
@@ -274,9 +274,11 @@ impl Plan {
             Self::Tiers(plans) => {
                 let mut scores = vec![0.0; count];
                 for (rank, plan) in plans.iter().rev().enumerate() {
-                    for (score, own) in scores.iter_mut().zip(plan.scores(block, count)).filter(|(_, own)| *own > 0.0) {
+                    for (score, tier_score) in
+                        scores.iter_mut().zip(plan.scores(block, count)).filter(|(_, tier_score)| *tier_score > 0.0)
+                    {
                         // The root keeps small scores apart once the rank is added.
-                        *score = (rank as f32 + own.min(1.0).sqrt().sqrt()) / plans.len() as f32;
+                        *score = (rank as f32 + tier_score.min(1.0).sqrt().sqrt()) / plans.len() as f32;
                     }
                 }
                 scores

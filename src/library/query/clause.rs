@@ -47,7 +47,7 @@ pub enum Filter {
     /// Its day, rating or shape lies within a range, and how that was written.
     Within(Key, Range<u32>, String),
     /// Its owner has written some words in a field.
-    Noted(Field, String),
+    Metadata(Field, String),
     /// The photos that satisfy a sentence's logic, and then those that resemble its phrase.
     Sentence(Box<Filter>, Phrase),
     /// A bare word: what it names, or else the owner's keyword, or else what looks like it.

@@ -22,12 +22,12 @@ pub struct Context<'a> {
     /// How many of them the query may name. The others, and their scenes, were saved after it.
     pub known: usize,
     /// Whether any file has some words in one of some fields.
-    pub is_noted: &'a dyn Fn(&[Field], &str) -> bool,
+    pub is_in_metadata: &'a dyn Fn(&[Field], &str) -> bool,
 }
 
 impl Context<'_> {
     /// That of no library.
-    pub const NONE: Context<'static> = Context { saved: &[], known: 0, is_noted: &|_, _| false };
+    pub const NONE: Context<'static> = Context { saved: &[], known: 0, is_in_metadata: &|_, _| false };
 }
 
 impl SavedSearch {

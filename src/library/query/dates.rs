@@ -106,7 +106,7 @@ impl Parser<'_> {
             let is_verb = lead == 0 && day.is_none() && year(length).is_none() && token(0).is_any(&["may", "march"]);
             let is_person = || {
                 let has_surname = token(1).is_word() && token(1).text.starts_with(char::is_uppercase);
-                has_surname && (self.context.is_noted)(&[Field::Person], &self.text[token(0).start..token(1).end])
+                has_surname && (self.context.is_in_metadata)(&[Field::Person], &self.text[token(0).start..token(1).end])
             };
             match (year(length), day) {
                 _ if is_verb || is_person() => return None,
@@ -172,7 +172,7 @@ impl Parser<'_> {
                 if has_lead || end.is_some() {
                     dated
                 } else {
-                    Filter::Or(vec![dated, Filter::Noted(Field::Keyword, typed.to_owned())])
+                    Filter::Or(vec![dated, Filter::Metadata(Field::Keyword, typed.to_owned())])
                 }
             }
             DateExpression::Yearly { month, day } => {

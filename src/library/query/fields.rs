@@ -49,7 +49,7 @@ impl Parser<'_> {
         } else {
             let name = self.peek(0).text.trim_end_matches(':').to_ascii_lowercase();
             self.at += 1;
-            if name == "rating" { self.rating()? } else { self.noted(&name)? }
+            if name == "rating" { self.rating()? } else { self.in_metadata(&name)? }
         };
         self.at += 1;
         Ok(Clause::Photo(filter, self.span_from(start)))
@@ -68,7 +68,7 @@ impl Parser<'_> {
     }
 
     /// The condition that the token here puts on a field of text, or on the orientation.
-    fn noted(&self, name: &str) -> Parsed<Filter> {
+    fn in_metadata(&self, name: &str) -> Parsed<Filter> {
         let text = self.peek(0).text;
         if matches!(self.peek(0).kind, Kind::Symbol | Kind::End) || text.trim().is_empty() {
             return Err(self.fail("expected a word, or several in quotes"));
@@ -77,7 +77,7 @@ impl Parser<'_> {
             "keyword" => Field::Keyword,
             "caption" => Field::Caption,
             "folder" if text.contains(['/', MAIN_SEPARATOR]) => {
-                return Ok(Filter::Noted(Field::Path, folder_path(text)));
+                return Ok(Filter::Metadata(Field::Path, folder_path(text)));
             }
             "folder" => Field::Folder,
             "place" => Field::Place,
@@ -93,7 +93,7 @@ impl Parser<'_> {
                 return Ok(Filter::Within(Key::Aspects, aspects, format!("orientation:{shape}")));
             }
         };
-        Ok(Filter::Noted(field, text.to_owned()))
+        Ok(Filter::Metadata(field, text.to_owned()))
     }
 }
 

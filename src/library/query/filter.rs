@@ -154,8 +154,8 @@ impl Plans<'_> {
         })
     }
 
-    /// A filter's plan, with another in place of each part that is about what a photo shows. What is negated, measured or filtered
-    /// stays strict.
+    /// A filter's plan, with another in place of each part that is about what a photo shows. What is negated, measured
+    /// or filtered stays strict.
     fn relaxed(&mut self, filter: &Filter, instead: &dyn Fn(&mut Self, &Filter) -> Plan) -> Plan {
         match filter {
             Filter::And(parts) => Plan::And(parts.iter().map(|part| self.relaxed(part, instead)).collect()),
@@ -176,8 +176,8 @@ impl Plans<'_> {
             Filter::Word { named, typed, gain } => {
                 let resembling = gain.iter().map(|phrase| Filter::Class(class(&phrase.iri())));
                 let fields = if is_phrase(named) { &Field::OF_BARE_WORDS[..] } else { &[Field::Keyword] };
-                let noted = fields.iter().map(|&field| Filter::Noted(field, typed.clone()));
-                let ways = [Filter::Class(named.clone())].into_iter().chain(noted).chain(resembling);
+                let in_metadata = fields.iter().map(|&field| Filter::Metadata(field, typed.clone()));
+                let ways = [Filter::Class(named.clone())].into_iter().chain(in_metadata).chain(resembling);
                 return Plan::Or(ways.map(|way| self.deciding(&way)).collect());
             }
             Filter::Not(part) => (Plan::Not(Box::new(self.deciding(part))), None),
@@ -189,7 +189,7 @@ impl Plans<'_> {
             }
             Filter::Within(Key::Aspects, range, _) => (of_photo(Plan::Within(Key::Aspects, range.clone())), None),
             Filter::Within(key, range, _) => (Plan::Within(key.clone(), range.clone()), None),
-            Filter::Noted(field, words) => (Plan::Listed(vec![Key::Noted(*field, words.clone())]), None),
+            Filter::Metadata(field, words) => (Plan::Listed(vec![Key::Metadata(*field, words.clone())]), None),
         };
         for phrase in about.into_iter().flat_map(Phrase::all_in) {
             self.want(phrase, !matches!(filter, Filter::Class(class) if is_phrase(class)));
@@ -215,7 +215,9 @@ fn rests_on_phrase(expression: &Expression, domain: &Domain) -> bool {
             let concept = domain.concept(id);
             let is_defined_so = || {
                 let definitions = crate::knowledge::definitions(domain, id);
-                definitions.into_iter().any(|own| Phrase::all_in(own).iter().any(|phrase| !phrase.is_name))
+                definitions
+                    .into_iter()
+                    .any(|definition| Phrase::all_in(definition).iter().any(|phrase| !phrase.is_name))
             };
             !concept.descriptions.is_empty() && concept.kind != Kind::Base
                 || concept.is_saved_scene() && is_defined_so()
@@ -242,7 +244,7 @@ impl Filter {
             Self::Or(parts) => {
                 parts.iter().all(Self::is_visual) || parts.iter().any(|part| matches!(part, Self::Word { .. }))
             }
-            Self::Not(_) | Self::Cover(..) | Self::Within(..) | Self::Noted(..) => false,
+            Self::Not(_) | Self::Cover(..) | Self::Within(..) | Self::Metadata(..) => false,
         }
     }
 
@@ -254,7 +256,7 @@ impl Filter {
             Self::Class(class) | Self::Cover(class, ..) | Self::Word { named: class, .. } => {
                 rests_on_phrase(class, domain)
             }
-            Self::Within(..) | Self::Noted(..) => false,
+            Self::Within(..) | Self::Metadata(..) => false,
         }
     }
 
@@ -266,20 +268,20 @@ impl Filter {
             Self::Class(class) | Self::Cover(class, ..) | Self::Word { named: class, .. } => {
                 Phrase::all_in(class).iter().any(|phrase| !phrase.is_name)
             }
-            Self::Within(..) | Self::Noted(..) => false,
+            Self::Within(..) | Self::Metadata(..) => false,
         }
     }
 
     /// Adds its classes to `parts`, if it is nothing but their conjunction.
     pub fn conjuncts(&self, parts: &mut Vec<Expression>) -> Option<()> {
-        let own = match self {
+        let conjunct = match self {
             Self::And(filters) => return filters.iter().try_for_each(|filter| filter.conjuncts(parts)),
             Self::Word { gain: Some(phrase), .. } => class(&phrase.iri()),
-            Self::Class(own) | Self::Word { named: own, .. } => own.clone(),
+            Self::Class(expression) | Self::Word { named: expression, .. } => expression.clone(),
             _ => return None,
         };
-        if !parts.contains(&own) {
-            parts.push(own);
+        if !parts.contains(&conjunct) {
+            parts.push(conjunct);
         }
         Some(())
     }

@@ -5,7 +5,7 @@ use super::dictionary::{Dictionary, Entry, Languages};
 use super::english::{AND, OR, is_keyword};
 use super::tokens::{Kind, Token};
 use crate::library::Edition;
-use crate::library::storage::notes::folded;
+use crate::library::storage::metadata::folded;
 
 /// The shipped list, which also describes its format. A file of this name in ontopic's home folder adds to it.
 const FILE: &str = "languages.txt";
@@ -80,7 +80,7 @@ impl Languages {
         let attempt = |words: &'t Dictionary| {
             let translated = translated(words, text, tokens, edition);
             let is_telling = |token: &Token| {
-                !is_english(token) && words.get(&folded(token.text)).is_some_and(|own| !own.is_ambiguous)
+                !is_english(token) && words.get(&folded(token.text)).is_some_and(|entry| !entry.is_ambiguous)
             };
             let lead = |token: &Token| {
                 if token.meaning.is_some() { length(token) } else { -length(token) * isize::from(is_english(token)) }
@@ -134,17 +134,20 @@ fn translated<'t>(words: &'t Dictionary, text: &'t str, tokens: &[Token<'t>], ed
 /// Adds a token. One that denies what stands before it puts "without" there, and itself only ends that list.
 fn push<'t>(tokens: &mut Vec<Token<'t>>, mut token: Token<'t>) {
     if token.meaning == Some(POSTPOSED_DENIAL) {
-        let is_listed =
-            |own: &&Token| own.kind == Kind::Word && (own.is_any(AND) || own.is_any(OR) || !is_keyword(own.word()));
+        let is_listed = |earlier: &&Token| {
+            earlier.kind == Kind::Word && (earlier.is_any(AND) || earlier.is_any(OR) || !is_keyword(earlier.word()))
+        };
         let first = tokens.len() - tokens.iter().rev().take_while(is_listed).count();
         // Of two names with no link between them, only the second is denied.
-        let is_link = |own: &Token| own.is_any(AND) || own.is_any(OR) || own.is_any(&["a"]) || own.meaning.is_none();
+        let is_link = |earlier: &Token| {
+            earlier.is_any(AND) || earlier.is_any(OR) || earlier.is_any(&["a"]) || earlier.meaning.is_none()
+        };
         let first =
             (first + 1..tokens.len()).rfind(|&at| !is_link(&tokens[at]) && !is_link(&tokens[at - 1])).unwrap_or(first);
         while tokens.len() > first && tokens.last().is_some_and(|last| last.is_any(&["a"])) {
             tokens.pop();
         }
-        let start = tokens.get(first).map_or(token.start, |own| own.start);
+        let start = tokens.get(first).map_or(token.start, |denied| denied.start);
         tokens.insert(first, Token { kind: Kind::Word, text: "", meaning: Some("without"), start, end: start });
         token.meaning = Some("but");
     }

@@ -63,13 +63,13 @@ pub fn shares(sign: &str, percent: &str) -> Option<Range<f32>> {
 
 /// The ratings, each plus 1, that a sign and a number of stars stand for. A rejected photo has -1.
 pub fn ratings(sign: &str, stars: i8) -> Option<Range<u32>> {
-    let own = u32::try_from(stars.checked_add(1)?).ok().filter(|own| *own <= 6)?;
+    let stored = u32::try_from(stars.checked_add(1)?).ok().filter(|stored| *stored <= 6)?;
     Some(match sign {
-        ">" => own + 1..7,
-        ">=" | "≥" => own..7,
-        "<" => 0..own,
-        "<=" | "≤" => 0..own + 1,
-        _ => own..own + 1,
+        ">" => stored + 1..7,
+        ">=" | "≥" => stored..7,
+        "<" => 0..stored,
+        "<=" | "≤" => 0..stored + 1,
+        _ => stored..stored + 1,
     })
 }
 

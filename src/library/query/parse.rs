@@ -161,9 +161,9 @@ impl Parser<'_> {
                 return Ok(self.grouped(items, is_sentence));
             }
             link = if self.accept(&[","]) { Link::Comma } else { Link::But };
-            for (words, own) in [(AND, Link::And), (BUT, Link::But), (OR, Link::Or), (WITH, Link::With)] {
+            for (words, joining) in [(AND, Link::And), (BUT, Link::But), (OR, Link::Or), (WITH, Link::With)] {
                 if self.accept(words) && link != Link::Or {
-                    link = own;
+                    link = joining;
                 }
             }
             // In "mountains - no snow", the dash denies nothing.
@@ -232,7 +232,7 @@ impl Parser<'_> {
 
     /// Passes from a denial to the thing that it denies, as in "nothing with boats" and "not covered in snow".
     fn skip_to_denied(&mut self, may_have_verb: bool) {
-        let is_before_more = |own: &Self| !own.peek(1).is_any(&["", ")", ",", "and", "or", "but"]);
+        let is_before_more = |parser: &Self| !parser.peek(1).is_any(&["", ")", ",", "and", "or", "but"]);
         let word = self.peek(0).word().to_ascii_lowercase();
         let is_participle =
             self.peek(0).is_word() && word.len() > "ring".len() && (word.ends_with("ed") || word.ends_with("ing"));
@@ -458,8 +458,9 @@ impl Parser<'_> {
     fn phrase(&mut self) -> Parsed<Option<Clause>> {
         let start = self.at;
         let is_quoted = self.peek(0).kind == Kind::Quoted;
-        let known =
-            |own: &Self| own.sees_noun().max(own.longest(|name| own.edition.adjective(name)).map(|value| value.1));
+        let known = |parser: &Self| {
+            parser.sees_noun().max(parser.longest(|name| parser.edition.adjective(name)).map(|value| value.1))
+        };
         if start < self.names_end || is_quoted && known(self).is_some() {
             return Ok(None);
         }

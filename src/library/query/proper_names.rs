@@ -38,14 +38,15 @@ impl Parser<'_> {
         let to_concept = (1..length).find(|&length| self.ahead(length, |next| next.sees_noun().is_some()));
         [Some(length), to_concept].into_iter().flatten().find_map(|length| {
             let text = &self.text[self.peek(0).start..self.peek(length - 1).end];
-            let is_noted = |fields: &[Field], text: &str| (self.context.is_noted)(fields, text);
+            let is_in_metadata = |fields: &[Field], text: &str| (self.context.is_in_metadata)(fields, text);
             let country = crate::photo::country_name(text);
             // A sentence starts with a capital anyway: "Nice photos".
             let is_adjective = self.at == 0 && self.peek(length).is_any(PICTURES) && country.is_none();
-            let is_name = !is_adjective && is_noted(&FIELDS[..2], country.unwrap_or(text))
-                || is_led && (country.is_some() || has_capital && is_noted(&FIELDS, text));
-            let ways = FIELDS.map(|field| Filter::Noted(field, text.to_owned()));
-            let in_english = country.filter(|name| *name != text).map(|name| Filter::Noted(Field::Place, name.into()));
+            let is_name = !is_adjective && is_in_metadata(&FIELDS[..2], country.unwrap_or(text))
+                || is_led && (country.is_some() || has_capital && is_in_metadata(&FIELDS, text));
+            let ways = FIELDS.map(|field| Filter::Metadata(field, text.to_owned()));
+            let in_english =
+                country.filter(|name| *name != text).map(|name| Filter::Metadata(Field::Place, name.into()));
             self.at += if is_name { length } else { 0 };
             is_name.then(|| Filter::Or(ways.into_iter().chain(in_english).collect()))
         })

@@ -33,10 +33,10 @@ fn plainly(expression: &Expression, domain: &Domain) -> String {
             features.into_iter().chain(others).map(|part| plainly(part, domain)).collect::<Vec<_>>().join(" ")
         }
         Expression::ObjectSomeValuesFrom { ope, bce } if !property(ope).1 => {
-            let own = local_name(property(ope).0);
-            match RELATIONS.iter().find(|relation| relation.1 == own) {
+            let property_name = local_name(property(ope).0);
+            match RELATIONS.iter().find(|relation| relation.1 == property_name) {
                 Some((word, _)) => format!("{word} {}", plainly(bce, domain)),
-                None if own == "hasRegion" || is_feature(&expression) => plainly(bce, domain),
+                None if property_name == "hasRegion" || is_feature(&expression) => plainly(bce, domain),
                 None => format!("({})", manchester(expression, domain)),
             }
         }
@@ -61,7 +61,7 @@ impl Filter {
             Self::Cover(regions, _, share) => format!("({}) {share}", class(regions)),
             Self::Within(_, _, written) => written.clone(),
             Self::Sentence(logic, _) => logic.render(domain),
-            Self::Noted(field, words) => format!("{}:“{words}”", field.name()),
+            Self::Metadata(field, words) => format!("{}:“{words}”", field.name()),
         }
     }
 
@@ -76,7 +76,7 @@ impl Filter {
             Self::And(parts) if parts.is_empty() => "every photo".to_owned(),
             Self::And(parts) => all(parts, " and "),
             Self::Or(parts)
-                if let [Self::Noted(Field::Place, name), Self::Noted(Field::Person, _), ..] = &parts[..] =>
+                if let [Self::Metadata(Field::Place, name), Self::Metadata(Field::Person, _), ..] = &parts[..] =>
             {
                 format!("named “{name}”")
             }
@@ -91,7 +91,7 @@ impl Filter {
             Self::Class(expression) | Self::Word { named: expression, .. } => plainly(expression, domain),
             Self::Cover(regions, _, share) => format!("{} covering {share}", plainly(regions, domain)),
             Self::Within(Key::Days | Key::DaysOfYear | Key::Seasons, _, written) => format!("taken {written}"),
-            Self::Within(..) | Self::Noted(..) => self.render(domain).replacen(':', " ", 1),
+            Self::Within(..) | Self::Metadata(..) => self.render(domain).replacen(':', " ", 1),
         }
     }
 }

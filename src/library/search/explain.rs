@@ -11,7 +11,7 @@ use crate::library::matching::phrases::Phrases;
 use crate::library::matching::plan::{self, Plan};
 use crate::library::storage::block::{Block, Key};
 use crate::library::storage::columns::Columns;
-use crate::library::storage::notes::FileMetadata;
+use crate::library::storage::metadata::FileMetadata;
 use crate::library::storage::summary::{Region, Summary};
 use crate::library::{Error, Library, PhotoId, Query, Result};
 
@@ -172,7 +172,10 @@ impl Tracer<'_> {
     fn witnesses(&self, plan: &Plan, nodes: &BTreeSet<usize>, found: &mut BTreeSet<usize>) {
         let (inner, next) = match plan {
             Plan::And(parts) | Plan::Or(parts) | Plan::Tiers(parts) => {
-                return parts.iter().for_each(|part| self.witnesses(part, &(nodes & &self.members(part)), found));
+                for part in parts {
+                    self.witnesses(part, &(nodes & &self.members(part)), found);
+                }
+                return;
             }
             Plan::Stored(_, plan) | Plan::OfPhoto(plan) => return self.witnesses(plan, nodes, found),
             Plan::Listed(keys) if nodes.contains(&0) => {

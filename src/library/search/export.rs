@@ -32,10 +32,10 @@ impl Library {
             let analysed = self.analysed_at(hit.photo, path, edition)?;
             let mut reasoned = annotator.reason(&analysed, None)?;
             reasoned.annotation.taken =
-                self.read(|tables| tables.metadata_at(hit.photo, path))?.and_then(|own| own.taken);
+                self.read(|tables| tables.metadata_at(hit.photo, path))?.and_then(|metadata| metadata.taken);
             if let Some(query) = for_mattes {
                 reasoned.matched =
-                    Some(self.explain_file(hit.photo, path, query)?.regions.iter().map(|own| own.id).collect());
+                    Some(self.explain_file(hit.photo, path, query)?.regions.iter().map(|region| region.id).collect());
             }
             if let Some(keyworder) = &keyworder {
                 reasoned.findings = keyworder.findings(hit.photo, &analysed, &reasoned)?;

@@ -72,7 +72,7 @@ impl Found {
             ),
         ];
         told.iter()
-            .filter(|own| own.0 > 0)
+            .filter(|caveat| caveat.0 > 0)
             .map(|(count, before, after)| format!("{before}{}{after}", crate::spelling::counted(*count, "photo")))
             .chain(outdated_caveat(self.outdated))
             .collect()
@@ -190,7 +190,7 @@ impl Library {
     /// Refuses a query with a word that can mean nothing here: it is no name, no file has it, and phrases are off.
     pub fn check(&self, query: &Query) -> Result<()> {
         for (text, error) in query.unknown.iter().filter(|_| !query.edition.has_words()) {
-            if !self.is_noted(&Field::OF_BARE_WORDS, text)? {
+            if !self.is_in_metadata(&Field::OF_BARE_WORDS, text)? {
                 return Err(error.clone().into());
             }
         }

@@ -21,13 +21,13 @@ impl Library {
         // A name such as "Trip (2024)" needs its quotes only among other terms.
         let is_name = saved[..known].iter().any(|search| search.name.eq_ignore_ascii_case(text.trim()));
         let text = &if is_name && !text.contains('"') { format!("\"{}\"", text.trim()) } else { text.to_owned() };
-        let is_noted = |fields: &[Field], words: &str| self.is_noted(fields, words).unwrap_or(false);
-        Ok(Query::read(text, edition, Context { saved: &saved, known, is_noted: &is_noted })?)
+        let is_in_metadata = |fields: &[Field], words: &str| self.is_in_metadata(fields, words).unwrap_or(false);
+        Ok(Query::read(text, edition, Context { saved: &saved, known, is_in_metadata: &is_in_metadata })?)
     }
 
     /// Whether any file has some words in one of some fields.
-    pub(crate) fn is_noted(&self, fields: &[Field], words: &str) -> Result<bool> {
-        let keys = fields.iter().map(|&field| Key::Noted(field, words.to_owned()));
+    pub(crate) fn is_in_metadata(&self, fields: &[Field], words: &str) -> Result<bool> {
+        let keys = fields.iter().map(|&field| Key::Metadata(field, words.to_owned()));
         let wanted: Vec<(String, Key)> = keys.map(|key| (key.to_string(), key)).collect();
         let has = |columns: &Columns| {
             columns.paths()?;

@@ -102,17 +102,17 @@ impl<'a> Stacks<'a> {
             return Ok(false);
         }
         self.firsts.insert(photo, photo);
-        let Some(own) = self.signature(photo)? else { return Ok(true) };
+        let Some(this) = self.signature(photo)? else { return Ok(true) };
         let reach = COPY.colour as i64;
-        let as_bright = self.by_brightness.range(own.brightness() - reach..=own.brightness() + reach);
+        let as_bright = self.by_brightness.range(this.brightness() - reach..=this.brightness() + reach);
         // A fixed camera's frames of different days are no copies.
         let is_copy =
-            |other: &&Signature| (own.seconds.is_none() || other.seconds.is_none()) && own.is_within(other, &COPY);
+            |other: &&Signature| (this.seconds.is_none() || other.seconds.is_none()) && this.is_within(other, &COPY);
         let first =
             as_bright.flat_map(|(_, others)| others).find(is_copy).map_or(photo, |copy| self.firsts[&copy.photo]);
         self.firsts.insert(photo, first);
 
-        let mut frames = vec![own];
+        let mut frames = vec![this];
         while let Some(frame) = frames.pop() {
             let near = frame.seconds.map(|second| self.by_time.range(second - BURST_SECONDS..=second + BURST_SECONDS));
             for &other in near.into_iter().flatten().flat_map(|(_, photos)| photos) {

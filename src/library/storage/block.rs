@@ -53,7 +53,7 @@ pub enum Key {
     /// Photo, its cosine to the one that it should be like.
     Alike,
     /// The files whose owner has written some words in a field.
-    Noted(Field, String),
+    Metadata(Field, String),
     /// Photo, its first region: for the photos of which the ontology implies more than is stored.
     Open,
     /// For each region: photo, cover, depth, whether it counts.
@@ -97,7 +97,7 @@ impl fmt::Display for Key {
             Self::Margins(text) => write!(out, "margins {text}"),
             Self::Shares(class) => write!(out, "shares {class}"),
             Self::Alike => out.write_str("alike"),
-            Self::Noted(field, _) => write!(out, "text {field:?}"),
+            Self::Metadata(field, _) => write!(out, "text {field:?}"),
             Self::Open => out.write_str("open"),
             Self::Extents => out.write_str("extents"),
             Self::Regions(class) => write!(out, "regions {class}"),

@@ -6,7 +6,7 @@ use rusqlite::params;
 use rusqlite::types::FromSqlError;
 
 use super::block::{self, Block, EncodedColumns, Key};
-use super::notes::{self, FileMetadata};
+use super::metadata::{self, FileMetadata};
 use super::paths;
 use super::store::{self, Sql, Tables};
 use super::summary::Summary;
@@ -23,7 +23,9 @@ impl Columns<'_> {
     pub fn read<T>(&self, name: &str, decode: impl FnOnce(&[u8]) -> Option<T>) -> Sql<Option<T>> {
         let (tables, number) = match self {
             Self::Stored(tables, number) => (tables, number),
-            Self::InMemory(made) => return Ok(made.iter().find(|own| own.0 == name).and_then(|own| decode(&own.1))),
+            Self::InMemory(made) => {
+                return Ok(made.iter().find(|column| column.0 == name).and_then(|column| decode(&column.1)));
+            }
         };
         tables.row("SELECT bytes FROM columns WHERE block = ? AND name = ?", params![number, name], |row| {
             let stored = row.get_ref(0)?.as_blob()?.split_last_chunk();
@@ -43,7 +45,7 @@ impl Columns<'_> {
         let mut block = Block::default();
         for (name, key) in wanted {
             let column = match key {
-                Key::Noted(field, words) => self.read(name, |bytes| notes::matching(bytes, *field, words))?,
+                Key::Metadata(field, words) => self.read(name, |bytes| metadata::matching(bytes, *field, words))?,
                 _ => self.read(name, block::decode)?,
             };
             block.0.extend(column.map(|column| (key.clone(), column)));
@@ -68,7 +70,7 @@ impl Tables<'_> {
         files: &[FileMetadata],
     ) -> Sql<EncodedColumns> {
         let ids: Vec<PhotoId> = photos.iter().map(|photo| photo.0).collect();
-        Ok(Block::of(photos).encoded().chain(self.word_columns(&ids)?).chain(notes::columns(files)).collect())
+        Ok(Block::of(photos).encoded().chain(self.word_columns(&ids)?).chain(metadata::columns(files)).collect())
     }
 
     /// The columns of a block, and its photos whose summary cannot be read.

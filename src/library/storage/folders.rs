@@ -110,7 +110,7 @@ impl Library {
                 tables.admit_folder(folder)?;
                 if exclusions.ends_earlier() {
                     let is_ended =
-                        |own: &Folder| own.path == *folder || own.is_removed() && own.path.starts_with(folder);
+                        |known: &Folder| known.path == *folder || known.is_removed() && known.path.starts_with(folder);
                     for ended in tables.folders()?.into_iter().filter(is_ended) {
                         tables.remove_folder(&ended.path)?;
                     }

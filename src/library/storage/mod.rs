@@ -5,7 +5,7 @@ pub(super) mod columns;
 pub(super) mod field;
 pub(super) mod files;
 pub(super) mod folders;
-pub(super) mod notes;
+pub(super) mod metadata;
 pub(super) mod paths;
 pub(super) mod place;
 pub(super) mod store;

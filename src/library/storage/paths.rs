@@ -83,9 +83,9 @@ pub fn read(mut column: &[u8], mut visit: impl FnMut(usize, &[u8])) {
     let mut position = 0;
     while let Some((head, rest)) = column.split_first_chunk::<4>() {
         let [shared, length] = [0, 2].map(|at| usize::from(u16::from_le_bytes([head[at], head[at + 1]])));
-        let Some((own, rest)) = rest.split_at_checked(length) else { break };
+        let Some((suffix, rest)) = rest.split_at_checked(length) else { break };
         path.truncate(shared);
-        path.extend_from_slice(own);
+        path.extend_from_slice(suffix);
         visit(position, &path);
         position += 1;
         column = rest;

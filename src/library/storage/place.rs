@@ -52,8 +52,8 @@ fn file_system(folder: &Path) -> Option<(u32, Option<String>)> {
     let top = folder.ancestors().take_while(is_on_it).last()?;
     // Not `statfs`, whose id is that of the card reader on some file systems.
     let mut links = std::fs::read_dir("/dev/disk/by-uuid").into_iter().flatten().flatten();
-    let own = links.find(|link| link.path().metadata().is_ok_and(|target| target.rdev() == device));
-    Some((top.components().count() as u32, own.map(|link| link.file_name().to_string_lossy().into_owned())))
+    let device_link = links.find(|link| link.path().metadata().is_ok_and(|target| target.rdev() == device));
+    Some((top.components().count() as u32, device_link.map(|link| link.file_name().to_string_lossy().into_owned())))
 }
 
 /// A drive is the first component of its paths here, so an unplugged one leaves no ancestor.
@@ -102,7 +102,7 @@ impl Place {
     pub fn still_has(&self, ancestor: &Path, file: &Path) -> bool {
         let Some(level) = file.ancestors().skip(1).position(|above| above == ancestor) else { return false };
         let marks = self.above.as_chunks().0.iter().map(|&mark| i64::from(u32::from_le_bytes(mark)));
-        let then = self.mark.and_then(|own| [own].into_iter().chain(marks).nth(level));
+        let then = self.mark.and_then(|folder_mark| [folder_mark].into_iter().chain(marks).nth(level));
         // The top folders of all volumes of one kind have the same number, so only their creation tells them apart.
         let created = ancestor.metadata().and_then(|data| data.created());
         let is_distinct = ancestor.components().count() > self.depth as usize

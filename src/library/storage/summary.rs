@@ -46,7 +46,7 @@ pub struct Summary {
     pub region_types: BTreeMap<String, Vec<u32>>,
     /// Each class of the photo, with the regions that make it one.
     pub photo_types: BTreeMap<String, Vec<u32>>,
-    /// Whether the ontology implies links or individuals beyond these; see [`crate::library::matching::entailment`].
+    /// Whether the ontology implies links or individuals beyond these; see [`crate::library::matching::model_check`].
     pub open: bool,
     /// Its width over its height, in thousandths.
     pub aspect: Option<u32>,
@@ -64,7 +64,7 @@ pub struct Summary {
 /// A summary as it is stored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Labels {
-    /// That of the edition which made it.
+    /// The stamp of the edition that made it.
     pub stamp: String,
     /// See [`Summary::doubt`].
     pub doubt: Option<f32>,

@@ -65,7 +65,7 @@ impl Checker<'_> {
         }
         match claims.last() {
             Some(Claim::Type(who, Term::Class(name)))
-                if name == class && individual.map_or(is_single(who), |id| *who == self.own(id)) =>
+                if name == class && individual.map_or(is_single(who), |id| *who == self.individual_of(id)) =>
             {
                 Ok(())
             }
@@ -149,16 +149,18 @@ impl Checker<'_> {
         let class = |class| Term::Class(self.reasoner.class_iri(class).into());
         let role = |role| self.reasoner.role_iri(role).to_owned();
         match (step.assertion.filter(|assertion| self.assertions.contains(assertion)), conclusion) {
-            (Some(Assertion::Type(i, c)), _) => *conclusion == Claim::Type(self.own(i), class(c)),
-            (Some(Assertion::Link(i, r, j)), _) => *conclusion == Claim::Link(self.own(i), vec![role(r)], self.own(j)),
+            (Some(Assertion::Type(i, c)), _) => *conclusion == Claim::Type(self.individual_of(i), class(c)),
+            (Some(Assertion::Link(i, r, j)), _) => {
+                *conclusion == Claim::Link(self.individual_of(i), vec![role(r)], self.individual_of(j))
+            }
             (Some(Assertion::Some(i, r, c)), Claim::Link(x, path, y)) => {
-                *x == self.own(i) && *path == [role(r)] && is_witness(y, &role(r), &class(c))
+                *x == self.individual_of(i) && *path == [role(r)] && is_witness(y, &role(r), &class(c))
             }
             _ => false,
         }
     }
 
-    fn own(&self, id: IndividualId) -> Who {
+    fn individual_of(&self, id: IndividualId) -> Who {
         self.named.iter().find(|(known, _)| *known == id).map_or(Who::Own(id), |(_, name)| Who::Named(name.clone()))
     }
 

@@ -78,8 +78,8 @@ pub(super) fn photo(file: &Path, path: &str, locator: &Locator) -> Result<PathBu
         (named, _) => named?,
     };
     // A photo that was found by its name alone may be another file's.
-    let own = photo.with_extension("json");
-    let is_borrowed = locator.direct(file, path).is_none() && own.is_file() && real(&own) != real(file);
+    let photos_file = photo.with_extension("json");
+    let is_borrowed = locator.direct(file, path).is_none() && photos_file.is_file() && real(&photos_file) != real(file);
     if is_borrowed { Err(Fault::MissingPhoto(path.to_owned())) } else { Ok(photo) }
 }
 

@@ -124,18 +124,18 @@ impl Roles {
 
     /// Hands ranges and chains down the hierarchy, once every axiom is in.
     pub fn close(&mut self) {
-        let mut own = vec![Role::default(); self.roles.len()];
+        let mut stated = vec![Role::default(); self.roles.len()];
         for &range in &self.ranges {
-            own[range.role.index()].ranges.push(range);
+            stated[range.role.index()].ranges.push(range);
         }
         for &chain in &self.chains {
-            own[chain.first.index()].begins.push(chain);
-            own[chain.second.index()].ends.push(chain);
+            stated[chain.first.index()].begins.push(chain);
+            stated[chain.second.index()].ends.push(chain);
         }
         for id in 0..self.roles.len() {
             let supers: IdSet = self.ascend(RoleId(id as u32)).keys().map(|role| role.0).collect();
             let role = &mut self.roles[id];
-            for sup in supers.ids().map(|sup| &own[sup as usize]) {
+            for sup in supers.ids().map(|sup| &stated[sup as usize]) {
                 role.ranges.extend(&sup.ranges);
                 role.begins.extend(&sup.begins);
                 role.ends.extend(&sup.ends);

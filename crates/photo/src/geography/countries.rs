@@ -35,7 +35,9 @@ impl Country {
     pub fn named(name: &str) -> Option<&'static Self> {
         let key = key(name);
         let translated = || {
-            let has_it = |line: &&str| line.split('\t').skip(1).any(|own| own.to_lowercase() == name.to_lowercase());
+            let has_it = |line: &&str| {
+                line.split('\t').skip(1).any(|translation| translation.to_lowercase() == name.to_lowercase())
+            };
             Self::with_code(TRANSLATIONS.lines().find(has_it)?.split('\t').next()?)
         };
         COUNTRIES.iter().find(|country| country.keys.contains(&key)).or_else(translated)

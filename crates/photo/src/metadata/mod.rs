@@ -140,12 +140,12 @@ pub fn embedded(path: &Path, bytes: &[u8]) -> Values {
 impl Embedded {
     /// The same for a JPEG and for its RAW file, since they share a sidecar. The JPEG comes first.
     fn of_pair(path: &Path, bytes: &[u8], twin: Option<&Path>) -> Self {
-        let own = Self::of(&Contents::of(bytes));
+        let of_photo = Self::of(&Contents::of(bytes));
         let is_dng = twin.and_then(Path::extension).is_some_and(|extension| extension.eq_ignore_ascii_case("dng"));
         let length = if is_dng { MAX_COMPANION_BYTES } else { TWIN_HEAD_BYTES };
-        let Some(other) = twin.and_then(|twin| head(twin, length)) else { return own };
+        let Some(other) = twin.and_then(|twin| head(twin, length)) else { return of_photo };
         let other = Self::of(&Contents::of(&other));
-        let (mut first, second) = if Claim::of(path) == Claim::Raw { (other, own) } else { (own, other) };
+        let (mut first, second) = if Claim::of(path) == Claim::Raw { (other, of_photo) } else { (of_photo, other) };
         // Cameras write 0 stars into both, and Lightroom then rates only the DNG.
         let unrated = first.values.text(xmp::RATING) == Some("0") && second.values.text(xmp::RATING).is_some();
         let mut values = Values::default();

@@ -33,12 +33,12 @@ impl Georeference {
     /// That of a GeoTIFF, or else of the world file beside a picture. A world file names no coordinate system.
     pub fn of(picture: &Path) -> Result<Option<Self>, Error> {
         let file = File::open(picture).map_err(|error| Fault::from(error).at(picture))?;
-        let mut own = Decoder::new(BufReader::new(file)).map(Self::of_tiff).unwrap_or_default();
-        if own.doubles.iter().all(|(tag, _)| !PLACING.contains(tag)) {
+        let mut georeference = Decoder::new(BufReader::new(file)).map(Self::of_tiff).unwrap_or_default();
+        if georeference.doubles.iter().all(|(tag, _)| !PLACING.contains(tag)) {
             let Some(matrix) = world_file(picture)? else { return Ok(None) };
-            own.doubles.push((Tag::ModelTransformationTag, matrix));
+            georeference.doubles.push((Tag::ModelTransformationTag, matrix));
         }
-        Ok(Some(own))
+        Ok(Some(georeference))
     }
 
     fn of_tiff(mut decoder: Decoder<BufReader<File>>) -> Self {
@@ -55,8 +55,10 @@ fn world_file(picture: &Path) -> Result<Option<Vec<f64>>, Error> {
     let extension = picture.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let ends: String = extension.chars().take(1).chain(extension.chars().last()).collect();
     let extensions = [ends + "w", extension + "w", "wld".to_owned()];
-    let mut paths =
-        extensions.into_iter().flat_map(|own| [own.to_uppercase(), own]).map(|own| picture.with_extension(own));
+    let mut paths = extensions
+        .into_iter()
+        .flat_map(|ending| [ending.to_uppercase(), ending])
+        .map(|ending| picture.with_extension(ending));
     let Some(path) = paths.find(|path| path.is_file()) else { return Ok(None) };
     let text = std::fs::read_to_string(&path).map_err(|error| Fault::UnreadableSidecar(error).at(&path))?;
     let words = text.trim_start_matches('\u{feff}').split_whitespace();

@@ -126,19 +126,21 @@ impl Values {
         let mut merged = self.clone();
         let mut record = vec!["read=True".to_owned()];
         for (property, is_keywords) in Self::merged() {
-            let own = self.get(property);
+            let in_sidecar = self.get(property);
             let now = photo.get(property);
             let then = self.seen(property, is_keywords, photo);
             let is_lost =
                 |item: &&String| then.contains(item) && !now.contains(item) && (is_keywords || now.is_empty());
             if is_keywords {
-                let kept = own.iter().filter(|item| !(removals && is_lost(item)));
-                let new = now.iter().filter(|item| !then.contains(item) && !own.contains(item));
+                let kept = in_sidecar.iter().filter(|item| !(removals && is_lost(item)));
+                let new = now.iter().filter(|item| !then.contains(item) && !in_sidecar.contains(item));
                 *merged.list(property) = kept.chain(new).cloned().collect();
-            } else if own == then && (removals || !now.is_empty()) {
+            } else if in_sidecar == then && (removals || !now.is_empty()) {
                 *merged.list(property) = now.to_vec();
             }
-            record.extend(now.iter().chain(own.iter().filter(is_lost)).map(|item| format!("{}={item}", property.name)));
+            record.extend(
+                now.iter().chain(in_sidecar.iter().filter(is_lost)).map(|item| format!("{}={item}", property.name)),
+            );
         }
         *merged.list(IN_PHOTO) = record;
         merged

@@ -121,7 +121,7 @@ impl Reader {
     /// Adds the entity of an element, whose label is in `labelled`.
     fn add(&mut self, node: Node, labelled: Option<Node>, kind: Kind) -> String {
         let label = labelled.and_then(|labelled| child(labelled, "Label"));
-        let own = label
+        let labelled_iri = label
             .and_then(|label| label.attribute("href"))
             .filter(|href| is_iri(href) && self.document.get(href).is_none());
         let made = || {
@@ -131,7 +131,7 @@ impl Reader {
                     .map_or_else(|| format!("{}-{}", name_of(node), self.by_node.len() + 1), String::from),
             )
         };
-        let iri = own.map_or_else(made, String::from);
+        let iri = labelled_iri.map_or_else(made, String::from);
         self.document.entry(&iri, kind);
         self.by_id.extend(node.attribute("id").map(|id| (format!("#{id}"), iri.clone())));
         self.by_node.insert(node.id(), iri.clone());

@@ -106,8 +106,8 @@ impl<'a> Reader<'a> {
                 self.entity(property(sup)?, Kind::Property)?;
                 self.parent(property(sub)?, Kind::Property, property(sup)?)
             }
-            Component::TransitiveObjectProperty(TransitiveObjectProperty(own)) => {
-                self.parent(property(own)?, Kind::Property, TRANSITIVE)
+            Component::TransitiveObjectProperty(TransitiveObjectProperty(transitive)) => {
+                self.parent(property(transitive)?, Kind::Property, TRANSITIVE)
             }
             Component::AnnotationAssertion(AnnotationAssertion { subject: AnnotationSubject::IRI(subject), ann }) => {
                 self.annotation(subject, ann)

@@ -117,10 +117,10 @@ fn from_wordnet(wordnet: &WordNet, classes: &[StoredClass], notes: &mut Notes) -
             entity.parents = parents;
             entity.texts.push(Statement::new(GLOSS, &synset.gloss));
         };
-        let Some(own) = identity(offset) else { continue };
-        add(own.clone(), synset.parents.iter().filter_map(identity).map(|(iri, _)| iri).collect());
-        for class in owners_of(offset).iter().filter(|class| class.iri != own.0) {
-            add((class.iri.clone(), class.name.clone()), vec![own.0.clone()]);
+        let Some(synset_iri) = identity(offset) else { continue };
+        add(synset_iri.clone(), synset.parents.iter().filter_map(identity).map(|(iri, _)| iri).collect());
+        for class in owners_of(offset).iter().filter(|class| class.iri != synset_iri.0) {
+            add((class.iri.clone(), class.name.clone()), vec![synset_iri.0.clone()]);
         }
     }
     Ok(document)

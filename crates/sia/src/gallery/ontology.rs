@@ -46,8 +46,8 @@ impl Class {
             line.push(parent);
         }
         let text = |properties: &[&str]| {
-            let own = line.first()?;
-            let texts = properties.iter().map(|property| own.texts_of(property).collect::<Vec<_>>().join("; "));
+            let nearest = line.first()?;
+            let texts = properties.iter().map(|property| nearest.texts_of(property).collect::<Vec<_>>().join("; "));
             texts.into_iter().find(|text| !text.is_empty())
         };
         let name = |iri: &str| ontology.get(iri).map_or(iri, |entity| &entity.name).to_owned();

@@ -124,7 +124,7 @@ impl Domain {
             let marked = values(id, &core("family"))
                 .iter()
                 .filter_map(|iri| self.by_iri(iri))
-                .rfind(|&own| own == id || is_above(&own));
+                .rfind(|&candidate| candidate == id || is_above(&candidate));
             let family = marked.or(parents.iter().copied().filter(is_above).min()).filter(|&family| family != id);
             let excused = |class: &&str| {
                 self.by_iri(class).ok_or_else(|| invalid("unless", class, "the IRI of a class of regions"))

@@ -10,7 +10,8 @@ use crate::words::{self, Phrase};
 /// Listed among the classes, it is what Unknown and all that is not listed are called.
 pub(crate) const OTHER: &str = "Other";
 
-/// A class of the domain, as its position in [`Domain::concepts`](super::Domain::concepts). It holds for one loaded domain only.
+/// A class of the domain, as its position in [`Domain::concepts`](super::Domain::concepts). It holds for one loaded
+/// domain only.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ConceptId(pub(super) usize);
 

@@ -130,11 +130,11 @@ impl Domain {
     fn classify(ontologies: Vec<Ontology>) -> Result<Self> {
         let reasoner = Reasoner::new(&ontologies.iter().collect::<Vec<_>>())?;
         reasoner.check()?;
-        let own: BTreeSet<&str> = reasoner.classes().map(|class| reasoner.class_iri(class)).collect();
+        let declared: BTreeSet<&str> = reasoner.classes().map(|class| reasoner.class_iri(class)).collect();
         let unknown = core("Unknown");
         let iris: Vec<&str> = [unknown.as_str()]
             .into_iter()
-            .chain(own.into_iter().filter(|iri| !iri.starts_with(CORE) && !iri.starts_with(words::NAMESPACE)))
+            .chain(declared.into_iter().filter(|iri| !iri.starts_with(CORE) && !iri.starts_with(words::NAMESPACE)))
             .collect();
         let classes = iris.iter().filter_map(|iri| reasoner.class(iri)).collect();
         let by_iri = iris.iter().enumerate().map(|(index, &iri)| (iri.to_owned(), ConceptId(index))).collect();
@@ -192,7 +192,7 @@ impl Domain {
     pub(crate) fn without_ending<'w>(&self, words: &'w str) -> &'w str {
         words
             .rsplit_once(' ')
-            .filter(|(_, last)| self.endings.iter().any(|own| own == last))
+            .filter(|(_, last)| self.endings.iter().any(|ending| ending == last))
             .map_or(words, |split| split.0)
     }
 
@@ -242,7 +242,7 @@ impl Domain {
         let found = self.find_any_form(name)?;
         let key = label_key(name);
         let shares = |&id: &ConceptId| {
-            self.concept(id).can_label() && self.concept(id).synonyms.iter().any(|own| label_key(own) == key)
+            self.concept(id).can_label() && self.concept(id).synonyms.iter().any(|synonym| label_key(synonym) == key)
         };
         if self.concept(found).can_label() { Some(found) } else { self.ids().find(shares).or(Some(found)) }
     }

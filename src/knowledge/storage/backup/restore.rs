@@ -63,8 +63,10 @@ impl Backup {
         let mut ontologies = None;
         if let Some(saved) = &self.list.settings {
             let own_domain = base.domain_file()?;
-            let is_same =
-                own_domain.as_ref().zip(domain_file(&self.folder)?).is_some_and(|(own, saved)| are_equal(own, &saved));
+            let is_same = own_domain
+                .as_ref()
+                .zip(domain_file(&self.folder)?)
+                .is_some_and(|(existing, saved)| are_equal(existing, &saved));
             // An earlier backup of this transaction may have given it a domain ontology.
             let takes_domain = own_domain.is_none() && store.promised()?.is_empty();
             if is_blank && (store.is_new() || takes_domain || is_same) {
@@ -119,8 +121,8 @@ impl Backup {
 
     fn note_left_out(&self, base: &KnowledgeBase, takes_domain: bool, report: &mut Trained) -> Result<()> {
         for saved in domain_file(&self.folder)?.into_iter().chain(scenes_file(&self.folder)) {
-            let own = base.folder.join(saved.file_name().unwrap_or_default());
-            let is_restored = takes_domain && !own.exists() || are_equal(&own, &saved);
+            let target = base.folder.join(saved.file_name().unwrap_or_default());
+            let is_restored = takes_domain && !target.exists() || are_equal(&target, &saved);
             if !is_restored {
                 report.notes.push(format!(
                     "{} was left out, for this knowledge base has its own ontologies. Copy it to {} if you want it",

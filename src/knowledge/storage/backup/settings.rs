@@ -9,7 +9,7 @@ use crate::knowledge::storage::store::Settings;
 
 /// Where both have changed one concept, the backup wins. Returns a sentence for each change that cannot be made here.
 pub fn restore(sources: &mut Sources, saved: &Settings) -> Result<Vec<String>> {
-    let own = sources.settings.edits.clone();
+    let before = sources.settings.edits.clone();
     sources.settings.hidden.extend(saved.hidden.iter().cloned());
     let edits = &mut sources.settings.edits;
     for (name, iri) in &saved.edits.synonyms {
@@ -27,15 +27,15 @@ pub fn restore(sources: &mut Sources, saved: &Settings) -> Result<Vec<String>> {
     let domain = sources.domain(&sources.base_concepts())?;
     let edits = &mut sources.settings.edits;
     let mut notes = Vec::new();
-    for (iri, name) in saved.edits.names.iter().filter(|(iri, name)| own.names.get(*iri) != Some(name)) {
+    for (iri, name) in saved.edits.names.iter().filter(|(iri, name)| before.names.get(*iri) != Some(name)) {
         if domain.concepts().iter().any(|other| other.iri != *iri && label_key(&other.name) == label_key(name)) {
-            revert(&mut edits.names, &own.names, iri);
+            revert(&mut edits.names, &before.names, iri);
             notes.push(format!(
                 "the backup's name \"{name}\" was left out, for another concept has it here. `ontopic merge` joins the two"
             ));
         }
     }
-    for (name, iri) in saved.edits.synonyms.iter().filter(|(name, _)| !own.synonyms.contains_key(*name)) {
+    for (name, iri) in saved.edits.synonyms.iter().filter(|(name, _)| !before.synonyms.contains_key(*name)) {
         if let Some(meant) = domain.by_iri(iri)
             && domain.find(name).is_some_and(|found| found != meant)
         {
@@ -51,7 +51,7 @@ pub fn restore(sources: &mut Sources, saved: &Settings) -> Result<Vec<String>> {
             && let Some(parent) = parent.as_ref().and_then(|parent| domain.resolve(parent))
             && domain.is_a(parent, child)
         {
-            revert(&mut edits.parents, &own.parents, iri);
+            revert(&mut edits.parents, &before.parents, iri);
             notes.push(format!(
                 "{} was not put under {}, which lies below it here. `ontopic move` changes that",
                 domain.name(child),

@@ -158,7 +158,7 @@ pub fn columns(files: &[FileMetadata]) -> EncodedColumns {
         }
     }
     let stored = |(field, texts)| {
-        (Key::Noted(field, String::new()).to_string(), postcard::to_stdvec(&texts).expect("our types serialise"))
+        (Key::Metadata(field, String::new()).to_string(), postcard::to_stdvec(&texts).expect("our types serialise"))
     };
     let paths = (paths::COLUMN.to_owned(), paths::column(files.iter().map(|file| file.path.as_path())));
     texts.into_iter().map(stored).chain(numbers.encoded()).chain([paths]).collect()
