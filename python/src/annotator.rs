@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use clap::ValueEnum;
-use ontopic::dataset::{LabelMask, read_binary_mask};
 use ontopic::photo::Exclusions;
 use ontopic::{Annotation, Batch, Domain, Format, Record, Request};
 use pyo3::prelude::*;
@@ -13,27 +12,9 @@ use pyo3::types::PyByteArray;
 use serde_json::json;
 
 use crate::failure::{Failure, Result};
-use crate::job::Setup;
-use crate::json;
-use crate::knowledge::KnowledgeBase;
-
-/// A picture's file, or the width, the height and a byte for each pixel.
-#[derive(FromPyObject)]
-pub enum Mask {
-    Pixels(u32, u32, PyBackedBytes),
-    File(PathBuf),
-}
-
-impl Mask {
-    pub fn read(&self) -> Result<LabelMask> {
-        Ok(match self {
-            &Self::Pixels(width, height, ref bytes) => {
-                LabelMask { width, height, values: bytes.iter().map(|&value| value.into()).collect() }
-            }
-            Self::File(path) => read_binary_mask(path)?,
-        })
-    }
-}
+use crate::handles::KnowledgeBase;
+use crate::job::{Setup, json};
+use crate::mask::Mask;
 
 pub fn request(formats: &[String], out: Option<PathBuf>, title: &str) -> Result<Request> {
     let formats = formats.iter().map(|name| Format::from_str(name, true).map_err(Failure::argument));
@@ -82,7 +63,8 @@ impl Annotator {
 
     /// Its version, the labels of its masks, and the classes that have a total.
     fn summary(&self) -> String {
-        let (knowledge, domain) = (self.inner.knowledge(), self.inner.knowledge().domain());
+        let knowledge = self.inner.knowledge();
+        let domain = self.inner.knowledge().domain();
         let labels: Vec<_> = knowledge.shown_labels().map(|label| domain.name(label)).collect();
         let classes: Vec<_> = knowledge.totalled_classes().into_iter().map(|class| domain.name(class)).collect();
         json(&json!({ "version": knowledge.version(), "labels": labels, "classes": classes }))
@@ -118,8 +100,10 @@ impl Annotator {
         out: Option<PathBuf>,
     ) -> PyResult<Vec<String>> {
         self.setup.run(py, |job| {
-            let (exclusions, export) = (Exclusions::new(&exclude)?, request(&export, out, "Annotated photos")?);
-            let (batch, mut rows) = (Batch { inputs, exclusions, within, tile, export }, Vec::new());
+            let exclusions = Exclusions::new(&exclude)?;
+            let export = request(&export, out, "Annotated photos")?;
+            let batch = Batch { inputs, exclusions, within, tile, export };
+            let mut rows = Vec::new();
             let errors = || job.skipped().into_iter().map(|error| json(&json!({ "error": error })));
             self.inner.annotate_all(batch, &job.watch, |annotation| {
                 rows.extend(errors().chain([report(&annotation, self.inner.knowledge().domain())]));
@@ -148,7 +132,8 @@ impl Reasoned {
 
     /// Each pixel's place among the labels, in two bytes of the machine's order.
     fn mask<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyByteArray>> {
-        let (annotation, knowledge) = (&self.inner.annotation, self.annotator.knowledge());
+        let annotation = &self.inner.annotation;
+        let knowledge = self.annotator.knowledge();
         let place = |region: &ontopic::Region| knowledge.shown_labels().position(|label| label == region.concept);
         let values: Vec<u16> = annotation.regions.iter().map(|region| place(region).unwrap_or(0) as u16).collect();
         let bytes = py.detach(|| -> Result<Vec<[u8; 2]>> {

@@ -5,24 +5,16 @@ use std::path::PathBuf;
 use ontopic::{Lesson, Selection, logic};
 use pyo3::prelude::*;
 
-use crate::annotator::Mask;
 use crate::failure::{Failure, Result};
-use crate::job::Setup;
-use crate::json;
-use crate::library::Library;
+use crate::handles::{KnowledgeBase, Library};
+use crate::job::{Setup, json};
+use crate::mask::Mask;
 
 #[derive(FromPyObject)]
 enum Part {
     At(u32, u32),
     Box(u32, u32, u32, u32),
     Mask(Mask),
-}
-
-#[pyclass(frozen)]
-#[derive(Clone)]
-pub struct KnowledgeBase {
-    pub inner: ontopic::KnowledgeBase,
-    pub setup: Setup,
 }
 
 #[pymethods]
@@ -61,10 +53,7 @@ impl KnowledgeBase {
             };
             let (concept, parent, rejected) = said;
             let lesson = Lesson { concept, parent, photo, selection, rejected };
-            Ok(json(&match library {
-                Some(library) => library.inner.teach(&self.inner, &lesson, &job.setup)?,
-                None => self.inner.teach(&lesson, &job.setup)?,
-            }))
+            Ok(json(&self.inner.teach_with(library.map(|library| &library.inner), &lesson, &job.setup)?))
         })
     }
 
@@ -77,10 +66,8 @@ impl KnowledgeBase {
         library: Option<&Library>,
     ) -> PyResult<String> {
         self.setup.run(py, |job| {
-            Ok(json(&match library {
-                Some(library) => library.inner.describe(&self.inner, concept, text, parent, &job.setup)?,
-                None => self.inner.describe(concept, text, parent, &job.setup)?,
-            }))
+            let library = library.map(|library| &library.inner);
+            Ok(json(&self.inner.describe_with(library, concept, text, parent, &job.setup)?))
         })
     }
 

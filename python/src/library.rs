@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use ontopic::library::{Reference, SearchOptions};
 use ontopic::photo::Exclusions;
-use ontopic::{Edition, Query, Record};
+use ontopic::{Edition, Record};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
 use crate::annotator::{request, time};
 use crate::failure::Result;
-use crate::json;
-use crate::knowledge::KnowledgeBase;
+use crate::handles::{KnowledgeBase, Library};
+use crate::job::json;
 
 /// A file, its score, whether it is offline, and why it matches.
 type Hit = (std::ffi::OsString, f32, bool, Option<String>);
@@ -20,12 +21,6 @@ type Hit = (std::ffi::OsString, f32, bool, Option<String>);
 enum Keywords {
     File(PathBuf),
     Phrases(Vec<String>),
-}
-
-#[pyclass(frozen)]
-pub struct Library {
-    pub inner: ontopic::Library,
-    base: KnowledgeBase,
 }
 
 #[pymethods]
@@ -83,31 +78,25 @@ impl Library {
         exports: (Vec<String>, Option<PathBuf>, Option<Keywords>),
         classes: Option<Vec<String>>,
     ) -> PyResult<Vec<Hit>> {
-        let (library, (text, like, nearest, stacks), (export, out, keywords)) = (&self.inner, wanted, exports);
+        let library = &self.inner;
+        let (text, like, nearest, stacks) = wanted;
+        let (export, out, keywords) = exports;
         self.base.setup.run(py, |job| {
-            let mut edition = Edition::load(&self.base.inner, &library.setup(&job.setup)?)?;
-            if let Some(classes) = &classes {
-                edition = edition.with_classes(&ontopic::class_names(classes)?)?;
-            }
-            match &keywords {
-                Some(Keywords::File(file)) => edition = edition.with_keywords(&ontopic::read_keywords(file)?),
-                Some(Keywords::Phrases(phrases)) => edition = edition.with_keywords(phrases),
-                None => {}
-            }
-            let mut query =
-                text.as_ref().map_or(Ok(Query::everything(&edition)), |text| library.query(text, &edition))?;
-            if nearest {
-                query = query.nearest();
-            }
-            if stacks {
-                query = query.stacked();
-            }
-            if let Some(photo) = &like {
-                query = query.like(&library.analysed_file(photo, &edition)?)?;
-            }
+            let keywords = match keywords {
+                Some(Keywords::File(file)) => Some(ontopic::read_keywords(&file)?),
+                Some(Keywords::Phrases(phrases)) => Some(phrases),
+                None => None,
+            };
+            let edition =
+                library.search_edition(&self.base.inner, &job.setup, classes.as_deref(), keywords.as_deref())?;
+            let like = like.as_deref().map(Reference::File);
+            let search = SearchOptions { text: text.as_deref(), like, only_similar: false, nearest, stacked: stacks };
+            let query = library.query_with(search, &edition)?;
             let found = library.search_files(&query, limit.unwrap_or(usize::MAX), &job.watch)?;
             library.export(&found, request(&export, out, &query.reading())?, &edition, &job.watch)?;
-            job.skipped().iter().chain(&found.caveats()).for_each(|caveat| log::warn!("{caveat}"));
+            for caveat in job.skipped().iter().chain(&found.caveats()) {
+                log::warn!("{caveat}");
+            }
             let hit = |(hit, path): (ontopic::library::Hit, PathBuf)| {
                 let why = explain.then(|| library.explain_file(hit.photo, &path, &query)).transpose()?;
                 let offline = explain && library.is_offline(hit.photo, &path)?;

@@ -12,7 +12,7 @@ use crate::logic::{ABox, Assertion, IndividualId, Proof};
 const LEAST_DEGREE: f32 = 1e-6;
 
 /// Some segments give up a class.
-pub(super) struct Yield {
+pub(super) struct Retraction {
     pub segments: Vec<usize>,
     pub class: ConceptId,
     /// The non-concept, and a segment of the individual of which it holds.
@@ -35,7 +35,7 @@ pub(super) struct Labelling<'a> {
 
 impl Labelling<'_> {
     /// The cheapest way out of the weakest violation, if there is one that any label can yield to.
-    pub fn next_yield(&self) -> Option<Yield> {
+    pub fn next_retraction(&self) -> Option<Retraction> {
         let domain = self.segments.knowledge.domain();
         let mut individuals = self.individual_of.to_vec();
         individuals.sort_by_key(|individual| individual.index());
@@ -43,14 +43,17 @@ impl Labelling<'_> {
         let mut violations = Vec::new();
         for non_concept in domain.ids() {
             let Kind::NonConcept(denied) = domain.concept(non_concept).kind else { continue };
-            for &subject in individuals.iter().filter(|&&own| self.is_in(own, non_concept) && self.is_in(own, denied)) {
+            for &subject in individuals
+                .iter()
+                .filter(|&&individual| self.is_in(individual, non_concept) && self.is_in(individual, denied))
+            {
                 violations.push((subject, self.giving_up(&[subject], denied, non_concept, subject)));
             }
         }
         violations.sort_by(|a, b| a.1.cost.total_cmp(&b.1.cost));
-        violations.into_iter().find_map(|(subject, own)| {
-            let rivals = self.rivals(subject, own.non_concept);
-            let ways = [own].into_iter().chain(rivals).filter(|way| !way.segments.is_empty());
+        violations.into_iter().find_map(|(subject, by_subject)| {
+            let rivals = self.rivals(subject, by_subject.non_concept);
+            let ways = [by_subject].into_iter().chain(rivals).filter(|way| !way.segments.is_empty());
             ways.min_by(|a, b| a.cost.total_cmp(&b.cost))
         })
     }
@@ -60,7 +63,7 @@ impl Labelling<'_> {
     }
 
     /// The ways in which the other individuals of a violation's proof can end it.
-    fn rivals(&self, subject: IndividualId, non_concept: ConceptId) -> Vec<Yield> {
+    fn rivals(&self, subject: IndividualId, non_concept: ConceptId) -> Vec<Retraction> {
         let knowledge = &self.segments.knowledge;
         let proof = self.abox.prove(subject, knowledge.class(non_concept)).unwrap_or_default();
         let mut rivals = Vec::new();
@@ -69,7 +72,11 @@ impl Labelling<'_> {
             let Some(class) = self.class_in_proof(&proof, to).filter(|_| to != subject) else { continue };
             // Every other one that lies the same way would prove it again.
             let alike = self.abox.assertions().iter().filter_map(|assertion| match *assertion {
-                Assertion::Link(start, own, end) if (start, own) == (from, role) && self.is_in(end, class) => Some(end),
+                Assertion::Link(start, other_role, end)
+                    if (start, other_role) == (from, role) && self.is_in(end, class) =>
+                {
+                    Some(end)
+                }
                 _ => None,
             });
             let alike: Vec<IndividualId> = alike.collect();
@@ -85,7 +92,7 @@ impl Labelling<'_> {
         let knowledge = &self.segments.knowledge;
         let domain = knowledge.domain();
         let label = proof.assertions().find_map(|assertion| match assertion {
-            Assertion::Type(own, class) if own == individual => knowledge.concept_of(class),
+            Assertion::Type(member, class) if member == individual => knowledge.concept_of(class),
             _ => None,
         })?;
         let named = vocabulary::iris(&mut proof.axioms());
@@ -100,12 +107,13 @@ impl Labelling<'_> {
         class: ConceptId,
         non_concept: ConceptId,
         subject: IndividualId,
-    ) -> Yield {
+    ) -> Retraction {
         let domain = self.segments.knowledge.domain();
         let described: Vec<ConceptId> =
             domain.ids().filter(|&id| !domain.concept(id).descriptions.is_empty() && domain.is_a(id, class)).collect();
         let can_yield = |&segment: &usize| {
-            let (label, individual) = (self.labels[segment], self.individual_of[segment]);
+            let label = self.labels[segment];
+            let individual = self.individual_of[segment];
             // No label can be withdrawn for what a region is by its description alone.
             let is_by_label = || {
                 domain.is_a(self.segments.concept(label), class)
@@ -122,8 +130,8 @@ impl Labelling<'_> {
             all => all.iter().map(|&segment| self.cost(segment, class)).sum(),
         };
         let is_of_other = !individuals.contains(&subject);
-        let subject = self.individual_of.iter().position(|&own| own == subject).unwrap_or(0);
-        Yield { segments, class, non_concept, subject, is_of_other, cost }
+        let subject = self.individual_of.iter().position(|&individual| individual == subject).unwrap_or(0);
+        Retraction { segments, class, non_concept, subject, is_of_other, cost }
     }
 
     /// A segment's area, times the logarithm of how much likelier it is within a class than outside it.

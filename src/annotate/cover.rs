@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::Annotation;
+use super::annotation::{Greenness, Share};
 use super::segments::{Labelled, Segments};
 use crate::knowledge::{ConceptId, Domain};
 use crate::vector;
@@ -22,31 +23,11 @@ const FEW_EXAMPLES: usize = 20;
 const FEW_EXAMPLES_FACTOR: f32 = 0.1;
 const UNLIKENESS_FACTOR: f32 = 0.5;
 
-/// How much of a photo or plot has a label.
-#[derive(Clone, Copy, Debug)]
-pub struct Share {
-    /// The label.
-    pub concept: ConceptId,
-    /// From 0 to 1.
-    pub share: f32,
-    /// Half the width of its 90 % interval.
-    pub margin: f32,
-}
-
 impl Share {
     /// Its 90 % interval.
     pub fn interval(&self) -> [f32; 2] {
         [(self.share - self.margin).max(0.0), (self.share + self.margin).min(1.0)]
     }
-}
-
-/// The green chromatic coordinate, G / (R + G + B), of the mean sRGB values.
-#[derive(Clone, Copy, Debug, serde::Serialize)]
-pub struct Greenness {
-    /// Of the photo or plot; `None` if it is black, or the photo is grey.
-    pub gcc: Option<f32>,
-    /// Of its vegetation, if it has any.
-    pub vegetation_gcc: Option<f32>,
 }
 
 /// Sums of red, green and blue over some pixels.
@@ -85,8 +66,9 @@ impl Segments {
         let mut areas = BTreeMap::from([(ConceptId::UNKNOWN, 0)]);
         let mut doubts = vec![0.0; domain.concepts().len()];
         for segment in (0..self.areas.len()).filter(|&segment| self.in_plot[segment]) {
-            let (own, area) = (shown[segment], self.areas[segment]);
-            *areas.entry(own).or_insert(0) += area;
+            let shown_class = shown[segment];
+            let area = self.areas[segment];
+            *areas.entry(shown_class).or_insert(0) += area;
             let degrees = self.degrees(state, segment);
             let total = degrees.iter().sum::<f32>().max(f32::MIN_POSITIVE);
             // The factor was fitted to trained labels. For a taught one, the fourth part of the margin stands in.
@@ -95,9 +77,9 @@ impl Segments {
             // The degree of another concept is area that this one may lose, and that one may gain.
             for (label, (&rival, degree)) in rivals.iter().zip(degrees).enumerate() {
                 // A logical class, such as Beach, is shown for its label and is not in doubt by that.
-                let is_shown_for_it = label == state.labels[segment] && !domain.is_a(self.concept(label), own);
-                if rival != own && !is_shown_for_it {
-                    doubts[own.index()] += area as f32 * degree / total;
+                let is_shown_for_it = label == state.labels[segment] && !domain.is_a(self.concept(label), shown_class);
+                if rival != shown_class && !is_shown_for_it {
+                    doubts[shown_class.index()] += area as f32 * degree / total;
                     doubts[rival.index()] += area as f32 * degree / total;
                 }
             }

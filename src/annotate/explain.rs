@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::decide::Grounds;
-use super::{Annotation, Error, Reasoned, Withdrawal, merge};
+use super::decide::DecidedBy;
+use super::error::Error;
+use super::{Annotation, Reasoned, Withdrawal, merge};
 use crate::features::{Condition, Feature, Value};
 use crate::knowledge::{ConceptId, Kind, Knowledge, Resemblance, vocabulary};
 use crate::logic::model::Component;
@@ -13,7 +14,8 @@ use crate::logic::{ABox, Assertion, ClassId, IndividualId, Proof, local_name, re
 use crate::words::{Phrase, spoken};
 
 /// How many pieces of evidence the text shows for the label, and for the runner-up.
-const SHOWN: [usize; 2] = [8, 3];
+const SHOWN_FOR_LABEL: usize = 8;
+const SHOWN_FOR_RUNNER_UP: usize = 3;
 /// How many of them are put into plain words.
 const REASONS: usize = 3;
 
@@ -121,8 +123,10 @@ fn facts(knowledge: &Knowledge, proof: &Proof, subject: IndividualId) -> Vec<Str
         })
     };
     let words = |assertion| match assertion {
-        Assertion::Type(_, class) if class == knowledge.words.photo => None,
-        Assertion::Type(_, class) if let Some(at) = knowledge.words.conditions.iter().position(|&own| own == class) => {
+        Assertion::Type(_, class) if class == knowledge.signature.photo => None,
+        Assertion::Type(_, class)
+            if let Some(at) = knowledge.signature.conditions.iter().position(|&condition| condition == class) =>
+        {
             Some(format!("is {:?}", Condition::ALL[at]).to_lowercase())
         }
         Assertion::Type(_, class)
@@ -134,13 +138,13 @@ fn facts(knowledge: &Knowledge, proof: &Proof, subject: IndividualId) -> Vec<Str
                 concept.unless.iter().map(|&id| knowledge.domain().name(id)).collect::<Vec<_>>().join(" and no ")
             ))
         }
-        Assertion::Link(from, property, to) if from == subject && property == knowledge.words.has_region => {
+        Assertion::Link(from, property, to) if from == subject && property == knowledge.signature.has_region => {
             Some(format!("shows {}", label_of(to).unwrap_or_else(|| "a region".to_owned())))
         }
         Assertion::Type(individual, class) if individual == subject => {
             let is_phrase = knowledge.phrases.iter().any(|phrase| phrase.1 == class);
             let name = class_name(knowledge, class);
-            let is_circumstance = class != knowledge.words.region
+            let is_circumstance = class != knowledge.signature.region
                 && knowledge.reasoner().class_iri(class).starts_with(vocabulary::CORE)
                 && name != "Unknown";
             Some(format!(
@@ -151,9 +155,9 @@ fn facts(knowledge: &Knowledge, proof: &Proof, subject: IndividualId) -> Vec<Str
         }
         Assertion::Some(individual, _, class) if individual == subject => {
             // The value as the axioms use it: blue, where light vivid blue was measured.
-            let measured = Value::all().find(|value| knowledge.words.values[value.index()] == class)?;
+            let measured = Value::all().find(|value| knowledge.signature.values[value.index()] == class)?;
             let is_used = |value: &Value| {
-                let used = knowledge.reasoner().class_iri(knowledge.words.values[value.index()]);
+                let used = knowledge.reasoner().class_iri(knowledge.signature.values[value.index()]);
                 proof.axioms().any(|axiom| matches!(&axiom.component, Component::SubClassOf(axiom) if axiom.sup == vocabulary::class(used)))
             };
             Some(measured.superclasses().iter().copied().find(is_used).unwrap_or(measured).phrase())
@@ -193,11 +197,14 @@ fn reasons(label: &Standing, withdrawn: &[Withdrawn], overtaking: Option<String>
 impl Reasoned {
     /// Explains one of the annotation's segments.
     pub fn explain(&self, segment: usize) -> Explanation {
-        let (knowledge, annotation) = (&self.segments.knowledge, self.whole());
-        let (domain, measures) = (knowledge.domain(), &self.segments.analysis.segments[segment]);
+        let knowledge = &self.segments.knowledge;
+        let annotation = self.whole();
+        let domain = knowledge.domain();
+        let measures = &self.segments.analysis.segments[segment];
         let withdrawals: Vec<&Withdrawal> =
             annotation.withdrawals.iter().filter(|withdrawal| withdrawal.segment == segment).collect();
-        let (label, scores) = (self.state.labels[segment], &self.state.scores[segment]);
+        let label = self.state.labels[segment];
+        let scores = &self.state.scores[segment];
         let lost =
             |other: usize| withdrawals.iter().any(|withdrawal| withdrawal.concept == self.segments.concept(other));
         let others = (1..scores.len()).filter(|&other| other != label && !lost(other));
@@ -211,7 +218,8 @@ impl Reasoned {
             (name, value)
         };
         let overtaking = runner_up.and_then(|other| self.overtaking(segment, other));
-        let (label, runner_up) = (self.standing(segment, label), runner_up.map(|other| self.standing(segment, other)));
+        let label = self.standing(segment, label);
+        let runner_up = runner_up.map(|other| self.standing(segment, other));
         let withdrawn: Vec<Withdrawn> = withdrawals.iter().map(|withdrawal| self.withdrawn(withdrawal)).collect();
         Explanation {
             reasons: reasons(&label, &withdrawn, overtaking),
@@ -226,7 +234,11 @@ impl Reasoned {
             logical: logical
                 .map(|&concept| derived(knowledge, &self.merged.abox, self.merged.individuals[region], concept))
                 .collect(),
-            resembles: measures.embedding.as_ref().map(|own| knowledge.resemblances(own, 3)).unwrap_or_default(),
+            resembles: measures
+                .embedding
+                .as_ref()
+                .map(|embedding| knowledge.resemblances(embedding, 3))
+                .unwrap_or_default(),
         }
     }
 
@@ -247,7 +259,8 @@ impl Reasoned {
     /// The segments that tell a photo's story: the largest of each region that counts, the largest region first, and
     /// then those that lost a label.
     pub fn telling_segments(&self) -> Vec<usize> {
-        let (annotation, segments) = (self.whole(), &self.segments);
+        let annotation = self.whole();
+        let segments = &self.segments;
         let mut regions: Vec<usize> =
             (0..annotation.regions.len()).filter(|&region| annotation.regions[region].counts).collect();
         regions.sort_by(|&a, &b| annotation.regions[b].cover.total_cmp(&annotation.regions[a].cover));
@@ -266,33 +279,37 @@ impl Reasoned {
 
     /// Why a segment does not have another label, if that has the higher degree.
     fn overtaking(&self, segment: usize, other: usize) -> Option<String> {
-        let (knowledge, label, degrees) = (&self.segments.knowledge, self.state.labels[segment], self.degrees(segment));
+        let knowledge = &self.segments.knowledge;
+        let label = self.state.labels[segment];
+        let degrees = self.degrees(segment);
         if degrees[other] <= degrees[label] {
             return None;
         }
-        let [own, rival] = [label, other].map(|label| knowledge.domain().name(self.segments.concept(label)));
-        let family = knowledge.taxonomy.path(label).iter().find(|&own| !knowledge.taxonomy.path(other).contains(own));
+        let [winner, rival] = [label, other].map(|label| knowledge.domain().name(self.segments.concept(label)));
+        let family =
+            knowledge.taxonomy.path(label).iter().find(|&ancestor| !knowledge.taxonomy.path(other).contains(ancestor));
         let family = family.filter(|&&family| {
             knowledge.is_calibrated() && self.segments.degree_within(&degrees, family) >= degrees[other]
         });
-        Some(match (self.grounds[segment], family) {
-            (Grounds::Body, _) => format!("It is part of one body, which as a whole is {own}."),
-            (Grounds::Alike, _) => format!("The parts of the photo that look like it are {own} on the whole."),
-            (Grounds::Own, Some(&family)) => {
+        Some(match (self.decided_by[segment], family) {
+            (DecidedBy::Body, _) => format!("It is part of one body, which as a whole is {winner}."),
+            (DecidedBy::Alike, _) => format!("The parts of the photo that look like it are {winner} on the whole."),
+            (DecidedBy::Own, Some(&family)) => {
                 format!("The kinds of {} together have a higher degree than {rival}.", knowledge.domain().name(family))
             }
-            (Grounds::Own, None) => format!(
-                "{own} led when the labels were chosen. {rival} has the higher degree only through the final labels \
+            (DecidedBy::Own, None) => format!(
+                "{winner} led when the labels were chosen. {rival} has the higher degree only through the final labels \
                  around it, which were chosen at the same time."
             ),
         })
     }
 
     fn standing(&self, segment: usize, label: usize) -> Standing {
-        let (knowledge, abox, individual) =
-            (&self.segments.knowledge, &self.state.abox, self.segments.individuals[segment]);
-        let (candidate, concept) =
-            (&knowledge.candidates[label], knowledge.domain().name(self.segments.concept(label)));
+        let knowledge = &self.segments.knowledge;
+        let abox = &self.state.abox;
+        let individual = self.segments.individuals[segment];
+        let candidate = &knowledge.candidates[label];
+        let concept = knowledge.domain().name(self.segments.concept(label));
         let weighed =
             |class| knowledge.weight(class).filter(|weight| weight.0 == label).map(|weight| (class, weight.1));
         let (grades, others): (Vec<_>, Vec<_>) =
@@ -347,7 +364,8 @@ impl Reasoned {
     }
 
     fn withdrawn(&self, withdrawal: &Withdrawal) -> Withdrawn {
-        let (knowledge, then) = (&self.segments.knowledge, self.segments.labelled(withdrawal.labels.clone()));
+        let knowledge = &self.segments.knowledge;
+        let then = self.segments.labelled(withdrawal.labels.clone());
         let cause = if withdrawal.merged {
             let merged = merge::merge(&self.segments, &then);
             derived(
@@ -406,10 +424,10 @@ impl fmt::Display for Explanation {
             "  Its degree for {} is {:.2}.{direct} The evidence, with its weights:",
             label.concept, label.degree
         )?;
-        label.write_evidence(out, SHOWN[0])?;
+        label.write_evidence(out, SHOWN_FOR_LABEL)?;
         if let Some(other) = &self.runner_up {
             writeln!(out, "  The runner-up is {}, with a degree of {:.2}.", other.concept, other.degree)?;
-            other.write_evidence(out, SHOWN[1])?;
+            other.write_evidence(out, SHOWN_FOR_RUNNER_UP)?;
         }
         for Withdrawn { concept, degree, of_other_region, cause } in &self.withdrawn {
             let subject = if *of_other_region { "another region" } else { "it" };

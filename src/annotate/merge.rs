@@ -5,19 +5,19 @@ use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashMap;
 
 use super::Region;
-use super::segments::{Labelled, Segments, assert_links, assert_region};
+use super::segments::{Labelled, Segments};
 use crate::features::{self, Evidence, Link, Value};
-use crate::knowledge::{Concept, ConceptId, Kind, Knowledge};
+use crate::knowledge::{Concept, ConceptId, Kind, Knowledge, RegionABox, RegionAssertions};
 use crate::logic::{ABox, IndividualId};
 use crate::segment::{self, Bounds, Partition};
 use crate::words::{self, Part};
 
 /// A merged region has the colours and textures that cover this share of it: a sunset's sky is orange and blue.
 const FACT_SHARE: f32 = 0.2;
-/// Where a concept reaches its least cover, its regions count from this part of that on.
+/// Once a concept reaches its least cover, each of its regions counts if it has this share of that least cover.
 const PIECE_SHARE: f32 = 0.1;
 
-/// A sibling with this part of a label's degree is too close to call.
+/// A sibling with this share of a label's degree is too close to call.
 const TOO_CLOSE: f32 = 0.75;
 
 pub(super) struct Merged {
@@ -31,37 +31,27 @@ pub(super) struct Merged {
     pub individuals: Vec<IndividualId>,
 }
 
-/// Adds a photo and its merged regions to an ABox. Returns the individuals of the photo and of the regions.
-fn assert_regions(
-    segments: &Segments,
-    abox: &mut ABox,
-    regions: &[Region],
-    links: &[Link],
-) -> (IndividualId, Vec<IndividualId>) {
+/// The photo and its merged regions, with their facts, labels and relations.
+fn region_abox(segments: &Segments, regions: &[Region], links: &[Link]) -> RegionABox {
     let knowledge = &*segments.knowledge;
-    let photo = abox.individual();
-    abox.assert_type(photo, knowledge.words.photo);
-    let assert = |region: &Region| {
-        let individual = assert_region(knowledge, abox, &region.facts, &segments.circumstances);
+    let signature = &knowledge.signature;
+    let mut graph = RegionABox::new(knowledge.reasoner(), signature, regions.len());
+    for (position, region) in regions.iter().enumerate() {
         let taught = region.taught.filter(|&taught| !knowledge.domain().is_a(region.concept, taught));
-        taught
-            .into_iter()
-            .chain([region.concept])
-            .for_each(|concept| abox.assert_type(individual, knowledge.class(concept)));
-        if region.counts {
-            abox.assert_link(photo, knowledge.words.has_region, individual);
-        }
-        individual
-    };
-    let individuals: Vec<IndividualId> = regions.iter().map(assert).collect();
-    assert_links(knowledge, abox, &individuals, links);
-    (photo, individuals)
+        let labels = taught.into_iter().chain([region.concept]).map(|concept| knowledge.class(concept)).collect();
+        let assertions =
+            RegionAssertions { types: &segments.common_types, facts: &region.facts, labels, counts: region.counts };
+        graph.assert_region(signature, position, assertions);
+    }
+    signature.assert_links(&mut graph.abox, &graph.regions, links.iter().copied());
+    graph
 }
 
 /// OWL cannot say that something is missing. So a non-concept with `core:unless` is asserted of each region that is in
 /// the class that it denies, and is not entailed to be in one that excuses it.
 fn assert_absences(knowledge: &Knowledge, abox: &mut ABox, regions: Vec<IndividualId>) {
-    let (domain, mut absences) = (knowledge.domain(), Vec::new());
+    let domain = knowledge.domain();
+    let mut absences = Vec::new();
     for id in domain.ids() {
         let Concept { kind: Kind::NonConcept(denied), unless, .. } = domain.concept(id) else { continue };
         let has = |region, concept: &ConceptId| abox.has_type(region, knowledge.class(*concept));
@@ -70,13 +60,16 @@ fn assert_absences(knowledge: &Knowledge, abox: &mut ABox, regions: Vec<Individu
         };
         absences.extend(regions.iter().filter(lacks).map(|&region| (region, knowledge.class(id))));
     }
-    absences.into_iter().for_each(|(region, class)| abox.assert_type(region, class));
+    for (region, class) in absences {
+        abox.assert_type(region, class);
+    }
     abox.saturate();
 }
 
 /// A region's label and its degree, given its mean degrees: the superclass, where a sibling is too close to call.
 fn shown(segments: &Segments, label: usize, degrees: &[f32]) -> (ConceptId, f32) {
-    let (domain, leaf) = (segments.knowledge.domain(), segments.concept(label));
+    let domain = segments.knowledge.domain();
+    let leaf = segments.concept(label);
     if !segments.knowledge.is_calibrated() {
         return (leaf, degrees[label]);
     }
@@ -117,7 +110,9 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
     }
     let (map, region_of) = segments.analysis.map.joined(&sets.into_labeling());
     let mut members = vec![Vec::new(); map.count()];
-    region_of.iter().enumerate().for_each(|(segment, &region)| members[region].push(segment));
+    for (segment, &region) in region_of.iter().enumerate() {
+        members[region].push(segment);
+    }
     let shapes = map.bounds().into_iter().zip(features::frame(&map));
     let mut regions: Vec<Region> = members
         .iter()
@@ -126,7 +121,9 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
         .collect();
 
     let mut covers = vec![0.0; knowledge.domain().concepts().len()];
-    regions.iter().for_each(|region| covers[region.concept.index()] += region.cover);
+    for region in &regions {
+        covers[region.concept.index()] += region.cover;
+    }
     for region in &mut regions {
         let least = knowledge.domain().concept(region.concept).least_cover;
         region.counts =
@@ -135,15 +132,14 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
     let mut links = features::region_links(&map, &segment::neighbours(&map));
     links.retain(|link| regions[link.from].counts && regions[link.to].counts);
 
-    let mut abox = knowledge.reasoner().abox();
-    let (photo, individuals) = assert_regions(segments, &mut abox, &regions, &links);
+    let RegionABox { mut abox, photo, regions: individuals } = region_abox(segments, &regions, &links);
     let parts: Vec<Part> = regions
         .iter()
         .map(|region| Part { shares: region.zones, cover: region.cover, counts: region.counts })
         .collect();
-    words::assert_verdicts(&mut abox, &segments.verdicts, photo, &individuals, &parts);
+    words::assert_phrase_matches(&mut abox, &segments.phrase_matches, photo, &individuals, &parts);
     for &condition in &segments.conditions {
-        abox.assert_type(photo, knowledge.words.conditions[condition as usize]);
+        abox.assert_type(photo, knowledge.signature.conditions[condition as usize]);
     }
     for time in &segments.times {
         abox.assert_type(photo, *time);
@@ -154,28 +150,30 @@ pub(super) fn merge(segments: &Segments, state: &Labelled) -> Merged {
         &mut abox,
         regions.iter().zip(&individuals).filter(|(region, _)| region.counts).map(|pair| *pair.1).collect(),
     );
-    regions
-        .iter_mut()
-        .zip(&individuals)
-        .for_each(|(region, &individual)| region.types = concepts_of(knowledge, &abox, individual));
+    for (region, &individual) in regions.iter_mut().zip(&individuals) {
+        region.types = concepts_of(knowledge, &abox, individual);
+    }
     Merged { map, region_of, regions, links, abox, photo, individuals }
 }
 
 fn describe(segments: &Segments, state: &Labelled, members: &[usize], bounds: Bounds, frame: [Value; 6]) -> Region {
-    let (analysis, in_plot) = (&segments.analysis, segments.in_plot[members[0]]);
+    let analysis = &segments.analysis;
+    let in_plot = segments.in_plot[members[0]];
     let area: u32 = members.iter().map(|&member| segments.areas[member]).sum();
     let plot_area: u32 =
         segments.areas.iter().zip(&segments.in_plot).map(|(&area, &inside)| area * u32::from(inside)).sum();
     let share = |member: usize| segments.areas[member] as f32 / area as f32;
-    let (mut shares, mut taught) = (FxHashMap::default(), FxHashMap::default());
+    let mut shares = FxHashMap::default();
+    let mut taught = FxHashMap::default();
     for &member in members {
-        let looks =
+        let appearance =
             analysis.segments[member].facts.0.into_iter().filter(|value| value.feature().evidence() <= Evidence::T);
-        looks.flat_map(Value::with_superclasses).for_each(|value| *shares.entry(value).or_insert(0.0) += share(member));
-        segments.corrected[member]
-            .taught
-            .into_iter()
-            .for_each(|concept| *taught.entry(concept).or_insert(0.0) += share(member));
+        for value in appearance.flat_map(Value::with_superclasses) {
+            *shares.entry(value).or_insert(0.0) += share(member);
+        }
+        if let Some(concept) = segments.corrected[member].taught {
+            *taught.entry(concept).or_insert(0.0) += share(member);
+        }
     }
     let mut facts: Vec<Value> =
         shares.into_iter().filter(|&(_, share)| share >= FACT_SHARE).map(|(value, _)| value).chain(frame).collect();
@@ -183,10 +181,11 @@ fn describe(segments: &Segments, state: &Labelled, members: &[usize], bounds: Bo
     let scale = |at: usize, full: u32, working: usize| (at as f64 * f64::from(full) / working as f64).round() as u32;
     let [left, right] = [bounds.left, bounds.right].map(|x| scale(x, analysis.width, analysis.map.width()));
     let [top, bottom] = [bounds.top, bounds.bottom].map(|y| scale(y, analysis.height, analysis.map.height()));
-    let (label, mut degrees) = (state.labels[members[0]], vec![0.0; segments.knowledge.candidates.len()]);
-    members
-        .iter()
-        .for_each(|&member| crate::vector::add_scaled(&mut degrees, share(member), &segments.degrees(state, member)));
+    let label = state.labels[members[0]];
+    let mut degrees = vec![0.0; segments.knowledge.candidates.len()];
+    for &member in members {
+        crate::vector::add_scaled(&mut degrees, share(member), &segments.degrees(state, member));
+    }
     let is_open = members.iter().all(|&member| segments.corrected[member].taught.is_none());
     let leaf = if in_plot { segments.concept(label) } else { ConceptId::UNKNOWN };
     let (concept, degree) = match stated_class(segments, members[0], label) {
@@ -207,7 +206,7 @@ fn describe(segments: &Segments, state: &Labelled, members: &[usize], bounds: Bo
         zones: segments
             .description
             .as_ref()
-            .map(|own| own.shares(members.iter().map(|&member| (member, share(member)))))
+            .map(|description| description.shares(members.iter().map(|&member| (member, share(member)))))
             .unwrap_or_default(),
     }
 }

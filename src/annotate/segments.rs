@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use nalgebra::DMatrix;
+
+use super::analysed::Analysed;
 use super::corrections::{Corrected, Corrections};
 use super::drawing::Drawing;
+use super::error::Error;
 use super::plot::Plot;
-use super::{Analysed, Error, decide};
-use crate::analysis::Analysis;
-use crate::features::{self, Condition, Link, Value};
-use crate::knowledge::{ConceptId, Knowledge, Look};
+use crate::analysis::{Analysis, similarity};
+use crate::features::{self, Condition};
+use crate::knowledge::{ConceptId, GradedFacts, Knowledge};
 use crate::logic::{ABox, ClassId, IndividualId};
 use crate::segment::{self, Neighbours};
-use crate::words::{Description, Verdict};
+use crate::words::{Description, PhraseMatch};
 
 /// What stays the same while labels are chosen.
 pub(super) struct Segments {
@@ -19,15 +22,15 @@ pub(super) struct Segments {
     /// The photo's analysis, split along the user's corrections and the plot.
     pub analysis: Analysis,
     pub description: Option<Description>,
-    /// How the photo stands to each phrase of the ontology.
-    pub verdicts: Vec<(ClassId, Verdict)>,
+    /// How well the photo matches each phrase of the ontology.
+    pub phrase_matches: Vec<(ClassId, PhraseMatch)>,
     pub conditions: Vec<Condition>,
     /// Whether the photo has no colour at all.
     pub is_grey: bool,
     /// The classes of its month and its season.
     pub times: Vec<ClassId>,
-    /// The classes that every part of the photo is in, for when and in what light it was taken.
-    pub circumstances: Vec<ClassId>,
+    /// The classes that every part of the photo is in: Region, and those for when and in what light it was taken.
+    pub common_types: Vec<ClassId>,
     pub neighbours: Neighbours,
     pub areas: Vec<u32>,
     /// Whether each segment counts: it has content, and lies in the plot if there is one.
@@ -35,12 +38,12 @@ pub(super) struct Segments {
     pub corrected: Vec<Corrected>,
     /// The masks of the user's corrections, oldest first.
     pub drawings: Vec<Arc<Drawing>>,
-    /// The names that those keep the photo from resembling.
+    /// The concept names that the photo must not match as phrases, because a correction denies them.
     pub denied_names: Vec<String>,
-    /// The say that segments have in each other's labels, if degrees are likelihoods.
+    /// The weight of each segment's vote on each other's label, if degrees are probabilities.
     pub votes: Option<nalgebra::DMatrix<f32>>,
     /// Empty without appearance.
-    pub looks: Vec<Look>,
+    pub graded_facts: Vec<GradedFacts>,
     pub individuals: Vec<IndividualId>,
     /// All facts and no labels, saturated.
     facts: ABox,
@@ -57,36 +60,10 @@ pub(super) struct Labelled {
     pub scores: Vec<Vec<f32>>,
 }
 
-/// Adds a region with its facts to an ABox.
-pub(super) fn assert_region(
-    knowledge: &Knowledge,
-    abox: &mut ABox,
-    facts: &[Value],
-    types: &[ClassId],
-) -> IndividualId {
-    let (individual, words) = (abox.individual(), &knowledge.words);
-    abox.assert_type(individual, words.region);
-    for &class in types {
-        abox.assert_type(individual, class);
-    }
-    for value in facts {
-        abox.assert_some(individual, words.features[value.feature() as usize], words.values[value.index()]);
-    }
-    individual
-}
-
-pub(super) fn assert_links(knowledge: &Knowledge, abox: &mut ABox, individuals: &[IndividualId], links: &[Link]) {
-    for link in links {
-        abox.assert_link(
-            individuals[link.from],
-            knowledge.words.relations[link.relation as usize],
-            individuals[link.to],
-        );
-    }
-}
-
 fn add_weights(knowledge: &Knowledge, scores: &mut [f32], types: impl Iterator<Item = ClassId>) {
-    types.filter_map(|class| knowledge.weight(class)).for_each(|(label, weight)| scores[label] += weight);
+    for (label, weight) in types.filter_map(|class| knowledge.weight(class)) {
+        scores[label] += weight;
+    }
 }
 
 impl Segments {
@@ -94,7 +71,7 @@ impl Segments {
         knowledge: &Arc<Knowledge>,
         photo: &Analysed,
         plot: Option<&Plot>,
-        mut verdicts: Vec<(ClassId, Verdict)>,
+        mut phrase_matches: Vec<(ClassId, PhraseMatch)>,
     ) -> Result<Self, Error> {
         if knowledge.space().is_some_and(|space| photo.analysis.space != Some(space)) {
             return Err(Error::OtherSpace(photo.path.clone()));
@@ -128,27 +105,29 @@ impl Segments {
 
         let mut corrected = corrections.over(map);
         let denied_names = corrections.denied_names(&analysis, &corrected);
-        verdicts.retain(|&(class, _)| !knowledge.is_among_names(class, &denied_names));
+        phrase_matches.retain(|&(class, _)| !knowledge.is_among_names(class, &denied_names));
 
         let times = features::times_of(photo.taken.as_deref(), photo.latitude);
         let times: Vec<ClassId> = times.iter().map(|name| knowledge.core_class(name)).collect();
         let light = conditions.iter().map(|condition| knowledge.core_class(&condition.region_name()));
-        let circumstances: Vec<ClassId> = light.chain(times.iter().copied()).collect();
+        let common_types =
+            Vec::from_iter([knowledge.signature.region].into_iter().chain(light).chain(times.iter().copied()));
 
         let mut abox = knowledge.reasoner().abox();
-        let individuals: Vec<_> = analysis
-            .segments
-            .iter()
-            .map(|segment| assert_region(knowledge, &mut abox, &segment.facts.0, &circumstances))
-            .collect();
-        let looks = knowledge.looks(&analysis, &corrections.all);
-        for (&individual, look) in individuals.iter().zip(&looks) {
-            for &fact in &look.facts {
+        let mut individuals = Vec::with_capacity(analysis.segments.len());
+        for segment in &analysis.segments {
+            let individual = abox.individual();
+            knowledge.signature.assert_facts(&mut abox, individual, &common_types, &segment.facts.0);
+            individuals.push(individual);
+        }
+        let graded_facts = knowledge.graded_facts(&analysis, &corrections.all);
+        for (&individual, of_segment) in individuals.iter().zip(&graded_facts) {
+            for &fact in &of_segment.facts {
                 abox.assert_type(individual, fact);
             }
         }
         for (&individual, &zone) in individuals.iter().zip(description.iter().flat_map(Description::zone_of)) {
-            for (class, _) in verdicts.iter().filter(|(_, verdict)| verdict.shows_in(zone)) {
+            for (class, _) in phrase_matches.iter().filter(|(_, phrase_match)| phrase_match.shows_in(zone)) {
                 abox.assert_type(individual, *class);
             }
         }
@@ -161,7 +140,7 @@ impl Segments {
             }
         }
         let neighbours = segment::neighbours(map);
-        assert_links(knowledge, &mut abox, &individuals, &features::links(map, &neighbours));
+        knowledge.signature.assert_links(&mut abox, &individuals, features::links(map, &neighbours));
         abox.saturate();
 
         let mut first_scores = vec![vec![0.0; knowledge.candidates.len()]; map.count()];
@@ -170,15 +149,15 @@ impl Segments {
         }
         let in_plot = counting_segments(&analysis, marked.as_deref());
         let is_corrected = Vec::from_iter(corrected.iter().map(|segment| segment.is_marked));
-        let votes = knowledge.is_calibrated().then(|| decide::votes(&analysis, &areas, &is_corrected)).flatten();
+        let votes = knowledge.is_calibrated().then(|| votes(&analysis, &areas, &is_corrected)).flatten();
         Ok(Self {
             knowledge: knowledge.clone(),
             description,
-            verdicts,
+            phrase_matches,
             conditions,
             is_grey: swatches.is_grey(),
             times,
-            circumstances,
+            common_types,
             corrected,
             drawings: corrections.drawings,
             denied_names,
@@ -186,7 +165,7 @@ impl Segments {
             neighbours,
             areas,
             in_plot,
-            looks,
+            graded_facts,
             individuals,
             facts: abox,
             first_scores,
@@ -212,9 +191,9 @@ impl Segments {
         self.knowledge.candidates[label].concept
     }
 
-    /// Whether a segment that has the label `own`, and gives up `class`, loses `label` with it.
-    pub fn is_lost(&self, label: usize, own: usize, class: ConceptId) -> bool {
-        label != 0 && (label == own || self.knowledge.domain().is_a(self.concept(label), class))
+    /// Whether a segment that has the label `current`, and gives up `class`, loses `label` with it.
+    pub fn is_lost(&self, label: usize, current: usize, class: ConceptId) -> bool {
+        label != 0 && (label == current || self.knowledge.domain().is_a(self.concept(label), class))
     }
 
     /// A segment's degree for each label.
@@ -243,4 +222,15 @@ fn counting_segments(analysis: &Analysis, marked: Option<&[u16]>) -> Vec<bool> {
     let segments = || analysis.segments.iter().zip(&marks);
     let has_content = segments().any(|(segment, &mark)| mark != 0 && !segment.transparent);
     segments().map(|(segment, &mark)| mark != 0 && !(has_content && segment.transparent)).collect()
+}
+
+/// Segments look alike from this cosine on. Chosen on held-out training photos.
+const ALIKE_COSINE: f32 = 0.7;
+
+/// For each segment, a row with the weight of each segment's vote on its label. Corrected segments do not vote.
+pub(super) fn votes(analysis: &Analysis, areas: &[u32], is_corrected: &[bool]) -> Option<DMatrix<f32>> {
+    let embeddings: Vec<_> = analysis.segments.iter().filter_map(|segment| segment.embedding.as_ref()).collect();
+    let rows = similarity::unit_rows(&embeddings, analysis.space?.width);
+    let voting = areas.iter().zip(is_corrected).map(|(&area, &is_corrected)| if is_corrected { 0 } else { area });
+    Some(similarity::averaging(&rows, &Vec::from_iter(voting), ALIKE_COSINE))
 }

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use crate::knowledge::{ConceptId, Inventory, Kind};
 
-use super::{Options, Outcome, counted};
+use super::outcome::Outcome;
+use super::{Options, counted};
 
 /// List the concepts with their examples, and check the ontology
 #[derive(clap::Args)]
@@ -13,7 +14,8 @@ pub struct Arguments {}
 
 pub fn run(options: &Options) -> anyhow::Result<Outcome> {
     let inventory = options.knowledge_base()?.inventory()?;
-    let (mut out, domain) = (io::stdout().lock(), &inventory.domain);
+    let mut out = io::stdout().lock();
+    let domain = &inventory.domain;
     for warning in inventory.warnings() {
         tell!("warning: {warning}");
     }

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::{Options, Outcome, counted};
+use super::outcome::Outcome;
+use super::{Options, counted};
 use crate::knowledge::Role;
 
 /// List your examples, or write them to a folder that `train` reads back
@@ -25,7 +26,8 @@ pub struct Arguments {
 pub struct Repair {}
 
 pub fn run(Arguments { concept, out }: &Arguments, options: &Options) -> anyhow::Result<Outcome> {
-    let (base, mut stdout) = (options.knowledge_base()?, io::stdout().lock());
+    let base = options.knowledge_base()?;
+    let mut stdout = io::stdout().lock();
     if let Some(folder) = out {
         let count = base.write_examples(folder, concept.as_deref())?;
         writeln!(stdout, "Wrote {} to {}.", counted(count, "example"), folder.display())?;
@@ -33,8 +35,9 @@ pub fn run(Arguments { concept, out }: &Arguments, options: &Options) -> anyhow:
     }
     let crate::Inventory { domain, examples, .. } = base.inventory()?;
     let wanted = concept.as_ref().map(|name| domain.require(name)).transpose()?;
-    for example in
-        examples.iter().filter(|own| wanted.is_none() || own.terms.iter().any(|term| domain.resolve(term) == wanted))
+    for example in examples
+        .iter()
+        .filter(|example| wanted.is_none() || example.terms.iter().any(|term| domain.resolve(term) == wanted))
     {
         let names: Vec<&str> =
             example.terms.iter().filter_map(|term| Some(domain.name(domain.resolve(term)?))).collect();
@@ -58,7 +61,8 @@ pub fn repair(options: &Options) -> anyhow::Result<Outcome> {
     for loss in &repaired.losses {
         tell!("warning: {loss}");
     }
-    let (examples, backup) = (counted(repaired.examples, "example"), repaired.backup.display());
+    let examples = counted(repaired.examples, "example");
+    let backup = repaired.backup.display();
     writeln!(io::stdout(), "Rescued {examples}. The file as it was is {backup}.")?;
     Ok(if repaired.is_complete() { Outcome::Done } else { Outcome::SkippedFiles })
 }

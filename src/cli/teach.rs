@@ -8,7 +8,8 @@ use crate::knowledge::{KnowledgeBase, Lesson, Selection};
 use crate::library::{self, Library};
 
 use super::options::numbers;
-use super::{Options, Outcome, counted};
+use super::outcome::Outcome;
+use super::{Options, counted};
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
@@ -52,17 +53,17 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
     let Arguments { concept, photo, part, parent, not: rejected } = arguments;
-    let (base, setup, mut out) = (KnowledgeBase::at(options.kb()), options.setup(), std::io::stdout());
+    let base = KnowledgeBase::at(options.kb());
+    let setup = options.setup();
+    let mut out = std::io::stdout();
     let library = match Library::open(options.library()) {
         Err(library::Error::Missing(_)) => None,
         opened => opened.inspect_err(|error| tell!("warning: learning without the library: {error}")).ok(),
     };
     if let Some(text) = &part.describe {
-        let taught = match library {
-            Some(library) => library.describe(&base, &concept, text, parent.as_deref(), &setup)?,
-            None => base.describe(&concept, text, parent.as_deref(), &setup)?,
-        };
-        let (concept, examples) = (taught.concept, counted(taught.examples, "example"));
+        let taught = base.describe_with(library.as_ref(), &concept, text, parent.as_deref(), &setup)?;
+        let concept = taught.concept;
+        let examples = counted(taught.examples, "example");
         if taught.new_concept {
             writeln!(out, "Learned {concept} from its description. Regions, with or without --not, refine it.")?;
         } else if taught.new_example {
@@ -81,17 +82,16 @@ pub fn run(arguments: Arguments, options: &Options) -> anyhow::Result<Outcome> {
         _ => Selection::Mask(dataset::read_binary_mask(part.mask.unwrap_or_default())?),
     };
     let lesson = Lesson { concept, parent, photo: photo.unwrap_or_default(), selection, rejected };
-    let taught = match library {
-        Some(library) => library.teach(&base, &lesson, &setup)?,
-        None => base.teach(&lesson, &setup)?,
-    };
+    let taught = base.teach_with(library.as_ref(), &lesson, &setup)?;
     let done = match (taught.new_concept, taught.new_example) {
         (_, true) if rejected => "Learned what is not",
         (true, _) => "Learned the new concept",
         (_, true) => "Learned",
         _ => "Had already learned",
     };
-    let (cover, photo, examples) = (100.0 * taught.cover, lesson.photo.display(), counted(taught.examples, "example"));
+    let cover = 100.0 * taught.cover;
+    let photo = lesson.photo.display();
+    let examples = counted(taught.examples, "example");
     writeln!(out, "{done} {} from {cover:.1} % of {photo}. You have given it {examples}.", taught.concept)?;
     Ok(Outcome::Done)
 }

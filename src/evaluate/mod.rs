@@ -2,6 +2,7 @@
 
 mod axioms;
 mod cover;
+mod labels;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,14 +10,13 @@ use std::fmt;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::annotate::PlotLabeller;
-use crate::annotate::{Annotator, Error};
-use crate::dataset::Runs;
-use crate::dataset::{Dataset, LabelMask};
-use crate::knowledge::{self, ConceptId, Domain, Knowledge};
-use crate::segment;
+use crate::annotate::{Annotator, Error, PlotLabeller};
+use crate::dataset::{Dataset, Runs};
+use crate::{knowledge, segment};
 use axioms::{AxiomUse, Uses};
 use cover::CoverError;
+pub use labels::Labels;
+use labels::Pixels;
 
 /// How many confusions the text shows, and how many learned axioms.
 const SHOWN_CONFUSIONS: usize = 10;
@@ -49,7 +49,7 @@ pub struct Confusion {
 
 /// Accuracy in percent.
 #[derive(Clone, Debug, Serialize)]
-pub struct Alone {
+pub struct AppearanceBaseline {
     /// Pixel accuracy.
     pub pixel: f64,
     /// Mean intersection over union.
@@ -81,7 +81,7 @@ pub struct Evaluation {
     /// Mean intersection over union, over the labels that occur.
     pub miou: f64,
     /// The accuracy of the appearance scorer without the ontology; `None` without appearance.
-    pub appearance_alone: Option<Alone>,
+    pub appearance_alone: Option<AppearanceBaseline>,
     /// Where the label is a superclass. The other figures score the best subclass there.
     pub undecided: Undecided,
     /// How near cover is.
@@ -98,9 +98,6 @@ pub struct Evaluation {
     pub confusions: Vec<Confusion>,
 }
 
-/// Pixels by true and given label, as positions in [`Labels::names`].
-type Pixels = BTreeMap<(usize, usize), u64>;
-
 #[derive(Default)]
 struct Tally {
     pixels: Pixels,
@@ -113,70 +110,6 @@ struct Tally {
     withdrawn: usize,
     empty_shapes: usize,
     trained_on: usize,
-}
-
-/// The dataset's labels, and after them the domain's concepts for what matches none of those.
-pub struct Labels<'a> {
-    domain: &'a Domain,
-    names: Vec<&'a str>,
-    concepts: Vec<Option<ConceptId>>,
-    /// The concepts that a region can be given.
-    given: Vec<ConceptId>,
-    /// For each label, the first that means the same.
-    canonical: Vec<usize>,
-}
-
-impl<'a> Labels<'a> {
-    fn new(labels: &'a [String], knowledge: &'a Knowledge) -> Self {
-        let domain = knowledge.domain();
-        let meaning = |label: &String| {
-            let concept = domain.find(label).filter(|&id| id != ConceptId::UNKNOWN);
-            let Some(chosen) = knowledge.chosen_classes() else { return concept };
-            // The truth is gathered as results are, but where it is coarser than the classes.
-            let concept = concept.unwrap_or(ConceptId::UNKNOWN);
-            let class = knowledge.class_for(concept, &[]);
-            let is_coarser = class == ConceptId::UNKNOWN && chosen.iter().any(|&own| domain.is_a(own, concept));
-            Some(if is_coarser { concept } else { class })
-        };
-        let concepts: Vec<_> = labels.iter().map(meaning).collect();
-        let name = |(label, concept): (&'a String, &Option<ConceptId>)| match concept {
-            Some(class) if knowledge.chosen_classes().is_some() => domain.name(*class),
-            _ => label.as_str(),
-        };
-        let same = |a: usize, b: usize| concepts[a].is_some() && concepts[a] == concepts[b];
-        let canonical =
-            (0..labels.len()).map(|label| (0..label).find(|&other| same(label, other)).unwrap_or(label)).collect();
-        let names = labels.iter().zip(&concepts).map(name).chain(domain.ids().map(|id| domain.name(id))).collect();
-        Self { domain, names, concepts, given: knowledge.shown_labels().collect(), canonical }
-    }
-
-    /// The label that a region counts as: its own, or else the most specific that it is in, so Sea is right where the
-    /// truth says water. Sand that is a Beach counts as that, unless Beach is a label that it could have been given.
-    fn of(&self, given: ConceptId, types: &[ConceptId]) -> usize {
-        let labels = self.concepts.iter().enumerate().filter_map(|(label, concept)| Some((label, (*concept)?)));
-        let own = labels.clone().filter(|&(_, concept)| concept == given);
-        let has_own = own.clone().next().is_some();
-        let above = labels.clone().filter(|&(_, concept)| self.domain.is_a(given, concept));
-        let derived =
-            labels.filter(|(_, concept)| types.contains(concept) && !(has_own && self.given.contains(concept)));
-        let is_below = |a, b| self.domain.is_a(a, b) && !self.domain.is_a(b, a);
-        let best =
-            own.chain(above).chain(derived).reduce(|best, next| if is_below(next.1, best.1) { next } else { best });
-        best.map_or(self.concepts.len() + given.index(), |(label, _)| label)
-    }
-
-    /// Counts the labelled pixels of a mask. `regions` has each pixel's region, and `given` each region's label.
-    fn compare(&self, truth: &LabelMask, regions: &[u16], given: &[usize]) -> Pixels {
-        let (mut pixels, mut done) = (Pixels::new(), 0);
-        for run in regions.chunk_by(|a, b| a == b) {
-            for part in truth.values[done..][..run.len()].chunk_by(|a, b| a == b).filter(|part| part[0] != 0) {
-                *pixels.entry((self.canonical[usize::from(part[0]) - 1], given[usize::from(run[0])])).or_insert(0) +=
-                    part.len() as u64;
-            }
-            done += run.len();
-        }
-        pixels
-    }
 }
 
 impl Annotator {
@@ -196,18 +129,18 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
         let reasoned = annotator.reason(&analysed, None)?;
         let annotation = &reasoned.annotation;
         let guide = annotation.needs_guide().then(|| load(crate::annotate::GUIDE_SIDE)).transpose()?;
-        let (size, guide) = ((annotation.width, annotation.height), guide.as_ref().map(|guide| &guide.photo.pixels));
-        let (mut one, each) = (
-            Tally { withdrawn: annotation.withdrawals.len(), empty_shapes: truth.empty_shapes, ..Tally::default() },
-            Vec::from_iter(0..annotation.segments.len()),
-        );
+        let size = (annotation.width, annotation.height);
+        let guide = guide.as_ref().map(|guide| &guide.photo.pixels);
+        let mut one =
+            Tally { withdrawn: annotation.withdrawals.len(), empty_shapes: truth.empty_shapes, ..Tally::default() };
+        let each = Vec::from_iter(0..annotation.segments.len());
         one.trained_on = annotator.was_trained_on(&analysed).into();
         for ((label, region), count) in labels.compare(&truth.mask, &annotation.enlarged(size, guide), &each) {
             let region = &annotation.regions[region];
             let [leaf, shown] = [region.leaf, region.concept].map(|concept| labels.of(concept, &region.types));
             *one.pixels.entry((label, if shown == label { shown } else { leaf })).or_insert(0) += count;
-            let is_within =
-                shown == label || labels.concepts[label].is_some_and(|own| labels.domain.is_a(own, region.concept));
+            let is_within = shown == label
+                || labels.concepts[label].is_some_and(|true_concept| labels.domain.is_a(true_concept, region.concept));
             for (sum, counts) in one.undecided.iter_mut().zip([true, leaf == label, is_within || leaf == label]) {
                 *sum += count * u64::from(counts && region.leaf != region.concept);
             }
@@ -241,22 +174,28 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
     };
     let total = (0..dataset.len()).into_par_iter().map(tally).try_reduce(Tally::default, |mut sum, one| {
         for (sum, one) in [(&mut sum.pixels, one.pixels), (&mut sum.alone, one.alone)] {
-            one.into_iter().for_each(|(pair, count)| *sum.entry(pair).or_insert(0) += count);
+            for (pair, count) in one {
+                *sum.entry(pair).or_insert(0) += count;
+            }
         }
-        sum.undecided.iter_mut().zip(one.undecided).for_each(|(sum, one)| *sum += one);
-        sum.cover.iter_mut().zip(one.cover).for_each(|(sum, one)| *sum += one);
+        for (sum, one) in sum.undecided.iter_mut().zip(one.undecided) {
+            *sum += one;
+        }
+        for (sum, one) in sum.cover.iter_mut().zip(one.cover) {
+            *sum += one;
+        }
         sum.axioms.absorb(one.axioms);
         sum.withdrawn += one.withdrawn;
         sum.empty_shapes += one.empty_shapes;
         sum.trained_on += one.trained_on;
         Ok(sum)
     })?;
-    let (scored, [undecided, by_leaf, by_superclass]) =
-        (score(&total.pixels, &labels.names), total.undecided.map(|count| count as f64));
+    let scored = score(&total.pixels, &labels.names);
+    let [undecided, by_leaf, by_superclass] = total.undecided.map(|count| count as f64);
     let alone = (!total.alone.is_empty()).then(|| score(&total.alone, &labels.names));
     Ok(Evaluation {
         photos: dataset.len(),
-        appearance_alone: alone.map(|alone| Alone { pixel: alone.pixel, miou: alone.miou }),
+        appearance_alone: alone.map(|alone| AppearanceBaseline { pixel: alone.pixel, miou: alone.miou }),
         withdrawn: total.withdrawn,
         empty_shapes: total.empty_shapes,
         trained_on: total.trained_on,
@@ -282,7 +221,8 @@ fn score(pixels: &Pixels, names: &[&str]) -> Evaluation {
 
     let all = count(&|_, _| true);
     let concept = |label: usize| {
-        let (actual, claimed) = (count(&|truth, _| truth == label), count(&|_, given| given == label));
+        let actual = count(&|truth, _| truth == label);
+        let claimed = count(&|_, given| given == label);
         let right = count(&|truth, given| truth == label && given == label);
         (actual > 0.0).then(|| Score {
             concept: names[label].to_owned(),
@@ -326,11 +266,11 @@ impl fmt::Display for Evaluation {
             "Pixel accuracy  {:5.1} %\nClass accuracy  {:5.1} %\nMean IoU        {:5.1} %",
             self.pixel, self.class, self.miou
         )?;
-        if let Some(Alone { pixel, miou }) = self.appearance_alone {
+        if let Some(AppearanceBaseline { pixel, miou }) = self.appearance_alone {
             writeln!(out, "Appearance alone would give {pixel:.1} % of pixels and a mean IoU of {miou:.1} %")?;
         }
-        let (Undecided { share, leaf_precision, precision }, CoverError { error, error_of_masks, within_interval }) =
-            (&self.undecided, &self.cover);
+        let Undecided { share, leaf_precision, precision } = &self.undecided;
+        let CoverError { error, error_of_masks, within_interval } = &self.cover;
         if *share > 0.0 {
             writeln!(
                 out,
@@ -347,7 +287,7 @@ impl fmt::Display for Evaluation {
             writeln!(out, "{precision:>9} {recall:7.1} {iou:7.1} {share:7.1}  {concept}")?;
         }
         writeln!(out, "\n  Fired   Fixed   Broke  Axiom, in segments")?;
-        let written = self.axioms.iter().filter(|own| !own.learned).count();
+        let written = self.axioms.iter().filter(|axiom| !axiom.learned).count();
         for AxiomUse { name, fired, fixed, broke, fitted_weight, .. } in
             self.axioms.iter().take(written + SHOWN_CONFUSIONS)
         {

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
+use super::Subject;
 use super::csv::{BYTE_ORDER_MARK, number, row, text};
-use super::{Sheet, Source, Subject};
+use super::request::Source;
+use super::sheet::Sheet;
 use crate::dataset::label_key;
 use crate::knowledge::{ConceptId, Knowledge};
 
@@ -60,15 +62,17 @@ impl Sheet for Table<'_> {
     }
 
     fn entry(&self, subject: &Subject) -> Result<String, super::Error> {
-        let (annotation, totals) = (subject.annotation, subject.annotation.totals(subject.domain));
+        let annotation = subject.annotation;
+        let totals = subject.annotation.totals(subject.domain);
         // Spreadsheets know a time with a space for one.
         let taken = annotation.taken.as_deref().unwrap_or_default().replace('T', " ");
-        let (path, scenes) = (annotation.path.to_string_lossy(), subject.scenes().join(", "));
-        let of = |column: &ConceptId| annotation.shares.iter().find(|own| own.concept == *column);
+        let path = annotation.path.to_string_lossy();
+        let scenes = subject.scenes().join(", ");
+        let of = |column: &ConceptId| annotation.shares.iter().find(|entry| entry.concept == *column);
         let conditions: Vec<&str> =
             annotation.conditions.iter().map(|&condition| subject.domain.name(condition)).collect();
         let mut fields = Vec::from([&path, taken.as_str(), &scenes, self.knowledge.version()].map(text));
-        fields.extend(self.columns.iter().map(|column| of(column).map_or(0.0, |own| own.share).to_string()));
+        fields.extend(self.columns.iter().map(|column| of(column).map_or(0.0, |entry| entry.share).to_string()));
         fields.extend(
             [annotation.plot.as_deref().unwrap_or_default(), &conditions.join(", "), &annotation.trusted.to_string()]
                 .map(text),
@@ -78,7 +82,7 @@ impl Sheet for Table<'_> {
         fields.extend(
             self.columns
                 .iter()
-                .map(|column| of(column).map_or(0.0, |own| (1e4 * own.margin).round() / 1e4).to_string()),
+                .map(|column| of(column).map_or(0.0, |entry| (1e4 * entry.margin).round() / 1e4).to_string()),
         );
         Ok(row(fields))
     }

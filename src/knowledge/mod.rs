@@ -3,74 +3,59 @@
 //! Invariant: what people make (the ontology, the examples) is never changed by training, and all else can be made
 //! again from it. Each change is one transaction, and writers take turns.
 
-mod backup;
-mod derive;
-mod domain;
 mod error;
-mod example;
-mod forget;
-mod format;
-mod freeze;
-mod history;
-mod inbox;
+mod layers;
 mod learn;
-mod names;
-mod ontology_files;
-mod photos;
-mod phrases;
-mod repair;
-mod rules;
-mod scenes;
-pub(crate) mod selection;
+mod ontology;
 mod setup;
-mod shipped;
-mod spool;
-mod stamps;
-mod store;
+mod storage;
 mod tbox;
-mod teach;
+mod teaching;
 #[cfg(test)]
 pub mod testing;
-mod train;
-mod upgrade;
-pub mod vocabulary;
-mod warnings;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ontopic_common::lock::Lock;
 
-pub use domain::{Concept, ConceptId, Domain, Kind, Term};
 pub use error::{Error, Result};
-pub use example::{Damaged, Example, Role};
-pub use forget::Forgotten;
-pub use history::History;
-#[cfg(feature = "cli")]
-pub(crate) use inbox::Refusal;
-pub(crate) use inbox::{Answer, Ticket};
+pub(crate) use layers::stamps::Stamps;
 pub use learn::{GRADES, Weighing};
 pub(crate) use learn::{LibraryPhoto, definitions};
-pub use names::Edit;
-pub use ontology_files::SCENES_FILE;
-pub(crate) use photos::Recogniser;
-pub use repair::{Loss, Repaired};
-pub use selection::Selection;
+pub use ontology::documents::SCENES_FILE;
+pub(crate) use ontology::domain::OTHER;
+pub use ontology::domain::{Concept, ConceptId, Domain, Kind, Term};
+pub use ontology::vocabulary;
 pub use setup::{Progress, Setup, home};
-pub(crate) use stamps::Stamps;
-pub(crate) use tbox::{Basis, Correction, Look, Meant, OTHER};
+pub use storage::example::{Damaged, Example, Role};
+pub use storage::history::History;
+pub(crate) use storage::inbox::Answer;
+#[cfg(feature = "cli")]
+pub(crate) use storage::inbox::Refusal;
+pub(crate) use storage::photos::Recogniser;
+pub use storage::repair::{Loss, Repaired};
+pub(crate) use storage::ticket::Ticket;
+pub(crate) use tbox::{Correction, GradedFacts, InputHash, RegionABox, RegionAssertions, ResolvedLabel, Signature};
 pub use tbox::{Knowledge, Resemblance, class_names};
-pub use teach::{Lesson, Taught};
-pub use train::{Sampling, Trained};
+pub use teaching::forget::Forgotten;
+pub use teaching::names::Edit;
+pub(crate) use teaching::selection;
+pub use teaching::selection::Selection;
+pub use teaching::teach::{Lesson, Taught};
+pub use teaching::train::Sampling;
+pub use teaching::trained::Trained;
 
 use crate::logic::Ontology;
 use crate::photo::{ContentId, Photo};
 use crate::vit::Space;
 use crate::{files, parallel, sqlite};
-use derive::Sources;
-use inbox::Answering;
-use ontology_files::{DOMAIN_FILE, scenes_file};
-use store::{Settings, Store};
+use layers::derive::Sources;
+use ontology::documents::{self, DOMAIN_FILE, scenes_file};
+use ontology::rules;
+use storage::format;
+use storage::store::{Settings, Store};
+use storage::ticket::Answering;
 
 const DATABASE: &str = "knowledge.db";
 /// A copy of what was learned, for people and their tools to read.
@@ -126,13 +111,13 @@ impl KnowledgeBase {
         if base.open()?.is_some() {
             return Err(Error::Exists(base.folder));
         }
-        let own = base.domain_file()?;
-        if let Some(own) = &own
-            && ontology.is_some_and(|given| given.canonicalize().ok() != own.canonicalize().ok())
+        let existing = base.domain_file()?;
+        if let Some(existing) = &existing
+            && ontology.is_some_and(|given| given.canonicalize().ok() != existing.canonicalize().ok())
         {
             return Err(Error::Exists(base.folder));
         }
-        base.scratch = Some(match ontology.or(own.as_deref()) {
+        base.scratch = Some(match ontology.or(existing.as_deref()) {
             Some(path) => self_contained(path)?,
             None => include_str!("../../tbox/empty.ofn").to_owned(),
         });
@@ -200,10 +185,9 @@ impl KnowledgeBase {
         let base = sources.base_concepts();
         let domain = sources.domain(&base)?;
         let mut shipped = vec![0; domain.concepts().len()];
-        base.resolve(&domain)
-            .into_iter()
-            .zip(&base.concepts)
-            .for_each(|(id, learned)| shipped[id.index()] += learned.photos);
+        for (id, learned) in base.resolve(&domain).into_iter().zip(&base.concepts) {
+            shipped[id.index()] += learned.photos;
+        }
         let hidden: Vec<ConceptId> = sources.settings.hidden.iter().filter_map(|iri| domain.by_iri(iri)).collect();
         let mut inventory =
             Inventory { domain, shipped, examples: sources.examples, damaged: sources.damaged, hidden: Vec::new() };
@@ -221,7 +205,8 @@ impl KnowledgeBase {
     fn open(&self) -> Result<Option<Store>> {
         let path = self.folder.join(DATABASE);
         // In the order in which a first change makes them, backwards.
-        let (has_learned, exists) = (self.folder.join(LEARNED_FILE).exists(), path.exists());
+        let has_learned = self.folder.join(LEARNED_FILE).exists();
+        let exists = path.exists();
         match Store::read(&path)? {
             // A first change that failed under format 1 left an empty file too, but nothing beside it.
             None if exists && (has_learned || self.domain_file()?.is_some()) => Err(Error::Emptied(path)),
@@ -251,7 +236,7 @@ impl KnowledgeBase {
         if domain.is_none() && store.is_some_and(|store| !store.is_new()) {
             log::warn!("{}", self.missing_domain());
         }
-        let ontologies = ontology_files::read(domain.as_deref(), scenes_file(&self.folder).as_deref(), &settings)?;
+        let ontologies = documents::read(domain.as_deref(), scenes_file(&self.folder).as_deref(), &settings)?;
         let sources = Sources::new(settings, examples, damaged, ontologies);
         sources.warn_of_damage();
         Ok(sources)
@@ -306,7 +291,8 @@ impl KnowledgeBase {
     fn finish(&self, store: Store, mut sources: Sources, setup: &Setup) -> Result<Knowledge> {
         store.set_settings(&sources.settings)?;
         (sources.examples, sources.damaged) = store.examples()?;
-        let (space, usual) = (sources.space(setup), sources.space(&Setup::default()));
+        let space = sources.space(setup);
+        let usual = sources.space(&Setup::default());
         let layer = sources.layer(&store, space, setup)?;
         let knowledge = sources.into_knowledge(layer, space)?;
         store.commit()?;
@@ -350,8 +336,8 @@ impl Sources {
 fn self_contained(path: &Path) -> Result<String> {
     let ontology = Ontology::read(path)?;
     Domain::new(&[rules::unfolded(ontology.clone())], [], &Default::default())?;
-    let own = std::fs::read_to_string(path).ok().filter(|text| {
+    let text_as_written = std::fs::read_to_string(path).ok().filter(|text| {
         path.extension().is_some_and(|extension| extension == "ofn") && Ontology::parse(text, DOMAIN_FILE).is_ok()
     });
-    Ok(own.unwrap_or_else(|| ontology.to_functional()))
+    Ok(text_as_written.unwrap_or_else(|| ontology.to_functional()))
 }

@@ -25,7 +25,7 @@ impl Snapshot {
 
 /// What an example says of the concept that is its `term`-th label.
 pub fn described(domain: &Domain, example: &Example, term: usize) -> Value {
-    let own = &example.terms[term];
+    let stored_term = &example.terms[term];
     let marked = |mask: crate::dataset::LabelMask| {
         let mut runs = Runs::from(&mask);
         runs.relabel(|value| (usize::from(value) == term + 1).into());
@@ -33,7 +33,7 @@ pub fn described(domain: &Domain, example: &Example, term: usize) -> Value {
     };
     json!({
         "id": example.id,
-        "concept": domain.resolve(own).map_or(own.name.as_str(), |concept| domain.name(concept)),
+        "concept": domain.resolve(stored_term).map_or(stored_term.name.as_str(), |concept| domain.name(concept)),
         "role": example.role,
         "photo": example.photo.map(|id| id.to_string()),
         "text": example.text,
@@ -44,7 +44,8 @@ pub fn described(domain: &Domain, example: &Example, term: usize) -> Value {
 
 pub async fn concepts(Extension(app): Shared) -> Json<Vec<Value>> {
     let snapshot = app.snapshot();
-    let (inventory, domain) = (&snapshot.inventory, &snapshot.inventory.domain);
+    let inventory = &snapshot.inventory;
+    let domain = &snapshot.inventory.domain;
     let describe = |id: ConceptId| {
         let concept = domain.concept(id);
         let kind = match concept.kind {
@@ -74,11 +75,15 @@ pub async fn concepts(Extension(app): Shared) -> Json<Vec<Value>> {
 }
 
 #[derive(Deserialize)]
-pub struct Of {
+pub struct ConceptName {
     concept: String,
 }
 
-pub async fn list(Extension(app): Shared, Query(of): Query<Of>, Query(window): Query<Window>) -> Result<Json<Value>> {
+pub async fn list(
+    Extension(app): Shared,
+    Query(of): Query<ConceptName>,
+    Query(window): Query<Window>,
+) -> Result<Json<Value>> {
     app.quick(move |app| {
         let snapshot = app.snapshot();
         let domain = &snapshot.inventory.domain;
@@ -146,7 +151,7 @@ pub async fn teach(Extension(app): Shared, Json(new): Json<NewLesson>) -> Result
     }
     let learn = move |app: &App| {
         let lesson = Lesson { concept, parent, photo: app.file(&photo)?.path, selection, rejected };
-        Ok(app.library.teach(&app.base, &lesson, &app.setup)?)
+        Ok(app.base.teach_with(Some(&app.library), &lesson, &app.setup)?)
     };
     Ok((StatusCode::OK, Json(app.edit_as_step(learn).await?)))
 }
@@ -161,7 +166,7 @@ pub struct Description {
 
 pub async fn describe(Extension(app): Shared, Json(new): Json<Description>) -> Result<Json<Value>> {
     let describe = move |app: &App| {
-        Ok(app.library.describe(&app.base, &new.concept, &new.text, new.parent.as_deref(), &app.setup)?)
+        Ok(app.base.describe_with(Some(&app.library), &new.concept, &new.text, new.parent.as_deref(), &app.setup)?)
     };
     Ok(Json(app.edit_as_step(describe).await?))
 }

@@ -14,7 +14,7 @@ use super::state::{App, Shared};
 use super::wire::{self, Window};
 use crate::annotate::{Annotation, RegionReport};
 use crate::knowledge::Domain;
-use crate::library::{Edition, Facet, Facets, PhotoId, Query, SavedSearch, Word};
+use crate::library::{Edition, Facet, Facets, PhotoId, Query, Reference, SavedSearch, SearchOptions, Word};
 
 /// How many uncertain regions are offered at a time.
 const QUEUE: u32 = 24;
@@ -23,7 +23,7 @@ const LONGEST_QUEUE: u32 = 500;
 const STACKED: usize = 600;
 
 #[derive(Deserialize)]
-pub struct Wanted {
+pub struct SearchParameters {
     #[serde(default)]
     pub q: String,
     like: Option<String>,
@@ -36,17 +36,25 @@ pub struct Wanted {
     nearest: bool,
 }
 
-impl App {
-    fn read(&self, text: &str, edition: &Edition) -> Result<Query> {
-        Ok(if text.trim().is_empty() { Query::everything(edition) } else { self.library.query(text, edition)? })
+impl SearchParameters {
+    /// The text of the query, unless the box is blank.
+    fn text(&self) -> Option<&str> {
+        Some(self.q.as_str()).filter(|text| !text.trim().is_empty())
     }
+}
 
-    pub fn query(&self, wanted: &Wanted, edition: &Edition) -> Result<Query> {
-        let query = self.read(&wanted.q, edition)?;
-        let query = if wanted.nearest { query.nearest() } else { query };
-        let Some(id) = &wanted.like else { return Ok(query) };
-        let model = self.library.analysed(self.photo(id)?, edition)?;
-        Ok(if wanted.similar { query.similar_to(&model) } else { query.like(&model) }?)
+impl App {
+    /// The page stacks the results itself, for it shows what each stack holds.
+    pub fn query(&self, wanted: &SearchParameters, edition: &Edition) -> Result<Query> {
+        let like = wanted.like.as_ref().map(|id| self.photo(id)).transpose()?.map(Reference::Photo);
+        let search = SearchOptions {
+            text: wanted.text(),
+            like,
+            only_similar: wanted.similar,
+            nearest: wanted.nearest,
+            stacked: false,
+        };
+        Ok(self.library.query_with(search, edition)?)
     }
 
     /// A photo's id, the name of the file that matched, and whether it is offline.
@@ -63,7 +71,7 @@ fn same_region(annotation: &Annotation, domain: &Domain, stored: &RegionReport) 
 
 pub async fn search(
     Extension(app): Shared,
-    Parameters(wanted): Parameters<Wanted>,
+    Parameters(wanted): Parameters<SearchParameters>,
     Parameters(window): Parameters<Window>,
 ) -> Result<Json<Value>> {
     app.quick(move |app| {
@@ -103,14 +111,18 @@ pub async fn search(
 pub async fn matches(
     Extension(app): Shared,
     Path(id): Path<String>,
-    Parameters(wanted): Parameters<Wanted>,
+    Parameters(wanted): Parameters<SearchParameters>,
 ) -> Result<Json<Value>> {
     app.quick(move |app| {
-        let (snapshot, photo) = (app.snapshot(), app.photo(&id)?);
-        let found = app.library.explain(photo, &app.read(&wanted.q, &snapshot.edition)?)?;
-        let (annotation, domain) = (app.reason(photo, &snapshot)?.annotation, snapshot.edition.domain());
+        let snapshot = app.snapshot();
+        let photo = app.photo(&id)?;
+        let search = SearchOptions { text: wanted.text(), ..SearchOptions::default() };
+        let found = app.library.explain(photo, &app.library.query_with(search, &snapshot.edition)?)?;
+        let annotation = app.reason(photo, &snapshot)?.annotation;
+        let domain = snapshot.edition.domain();
         let regions: Vec<_> = found.regions.iter().map(|stored| same_region(&annotation, domain, stored)).collect();
-        let label = |region| regions.iter().position(|&own| own == Some(region)).map_or(0, |place| place as u16 + 1);
+        let label =
+            |region| regions.iter().position(|&matched| matched == Some(region)).map_or(0, |place| place as u16 + 1);
         let map = wire::relabelled(&annotation.map, label);
         Ok(Json(json!({ "regions": found.regions, "why": found.why, "map": map })))
     })
@@ -125,7 +137,7 @@ pub async fn chips(Extension(app): Shared) -> Result<Json<Vec<Facet>>> {
     app.quick(|app| Ok(Json(app.library.concept_facets(&app.snapshot().edition)?))).await
 }
 
-pub async fn facets(Extension(app): Shared, Parameters(wanted): Parameters<Wanted>) -> Result<Json<Facets>> {
+pub async fn facets(Extension(app): Shared, Parameters(wanted): Parameters<SearchParameters>) -> Result<Json<Facets>> {
     app.quick(move |app| {
         let edition = &app.snapshot().edition;
         Ok(Json(app.library.facets(&app.library.search(&app.query(&wanted, edition)?)?, edition)?))
@@ -147,14 +159,18 @@ pub async fn overview(Extension(app): Shared) -> Result<Json<Value>> {
 }
 
 #[derive(Deserialize)]
-pub struct About {
+pub struct QueueParameters {
     concept: Option<String>,
     limit: Option<u32>,
 }
 
-pub async fn uncertain(Extension(app): Shared, Parameters(about): Parameters<About>) -> Result<Json<Vec<Value>>> {
+pub async fn uncertain(
+    Extension(app): Shared,
+    Parameters(about): Parameters<QueueParameters>,
+) -> Result<Json<Vec<Value>>> {
     app.quick(move |app| {
-        let (snapshot, mut queue) = (app.snapshot(), Vec::new());
+        let snapshot = app.snapshot();
+        let mut queue = Vec::new();
         let edition = &snapshot.edition;
         let limit = about.limit.unwrap_or(QUEUE).min(LONGEST_QUEUE);
         let doubts = match &about.concept {

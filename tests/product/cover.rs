@@ -61,7 +61,8 @@ fn a_camera_s_plots_get_rows_greenness_and_a_chart_with_dates_from_names() {
 
 #[test]
 fn frames_that_cannot_be_trusted_are_marked_and_a_toned_print_is_no_sunset() {
-    let (sandbox, photo) = (Sandbox::new(), image::open(repository("examples/photos/field.jpg")).unwrap());
+    let sandbox = Sandbox::new();
+    let photo = image::open(repository("examples/photos/field.jpg")).unwrap();
     let photo = photo.thumbnail(320, 320).into_rgb8();
     let report = |change: &dyn Fn([f32; 3]) -> [f32; 3]| {
         let pixel = |x, y| Rgb(change(photo.get_pixel(x, y).0.map(f32::from)).map(|value| value as u8));
@@ -103,15 +104,15 @@ fn cover_totals_regions_and_the_mask_are_one_answer() {
             regions.map(|region| region["cover"].as_f64().unwrap()).sum()
         };
         for (name, total) in photo["totals"].as_object().unwrap() {
-            let own = of_regions(&|region| region["types"].as_array().unwrap().contains(&name.as_str().into()));
-            assert!((own - total.as_f64().unwrap()).abs() < 1e-4, "{name} in {photo}");
+            let of_members = of_regions(&|region| region["types"].as_array().unwrap().contains(&name.as_str().into()));
+            assert!((of_members - total.as_f64().unwrap()).abs() < 1e-4, "{name} in {photo}");
         }
         let stem = std::path::Path::new(photo["photo"].as_str().unwrap()).file_stem().unwrap().display();
         let mask = crate::common::png_indices(&sandbox.path(format!("out/{stem}.png")));
         for (value, name) in labels.lines().enumerate() {
             let share = photo["cover"][name].as_f64().unwrap_or(0.0);
             assert!((share - of_regions(&|region| region["concept"] == name)).abs() < 1e-4, "{name} in {photo}");
-            let pixels = mask.iter().filter(|&&own| usize::from(own) == value).count();
+            let pixels = mask.iter().filter(|&&pixel| usize::from(pixel) == value).count();
             assert!((share - pixels as f64 / mask.len() as f64).abs() < 0.02, "{name} in {photo}");
         }
     }

@@ -112,7 +112,8 @@ fn the_long_table_is_the_wide_one_turned_and_daily_greenness_is_the_90th_percent
     let sandbox = Sandbox::new();
     let names = ["c_2015_01_01_090000", "c_2015_01_01_120000", "c_2015_01_03_120000", "c_2015_01_04_120000", "undated"];
     let gcc = series(&sandbox, &names);
-    let (wide, long) = (table(&sandbox, "out/cover.csv"), table(&sandbox, "out/cover-long.csv"));
+    let wide = table(&sandbox, "out/cover.csv");
+    let long = table(&sandbox, "out/cover-long.csv");
     for photo in &wide {
         let rows = Vec::from_iter(long.iter().filter(|row| row["photo"] == photo["photo"]));
         assert_eq!(rows.len() * wide.len(), long.len());
@@ -169,7 +170,7 @@ fn tiles_give_one_mask_whose_pixels_are_the_cover() {
     let mask = crate::common::png_indices(&sandbox.path("of-wide.tif/wide.png"));
     assert_eq!(mask.len(), 1281 * 480);
     for (value, name) in std::fs::read_to_string(sandbox.path("of-wide.tif/labels.txt")).unwrap().lines().enumerate() {
-        let share = mask.iter().filter(|&&own| usize::from(own) == value).count() as f64 / mask.len() as f64;
+        let share = mask.iter().filter(|&&pixel| usize::from(pixel) == value).count() as f64 / mask.len() as f64;
         assert!((share - report["cover"][name].as_f64().unwrap_or(0.0)).abs() < 1e-5, "{name}");
     }
     assert!(

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::item::{Item, Truth};
-use super::label_list::ListError;
+use super::label_list::{self, ListError};
 use super::locate::{loose, original};
 use super::mask_file::Legend;
-use super::{Dataset, Error, Fault, is_void, label_key, label_list, text};
+use super::{Error, Fault, is_void, label_key, text};
+use crate::dataset::Dataset;
 use crate::photo::{self, FoundPhoto};
 
 // Each in order of preference, and in lower case.
@@ -112,7 +113,8 @@ impl Layout {
             dataset.items.push(Item { photos: vec![photo.clone()], truth: Truth::Mask(mask.path, legend.clone()) });
         }
         if let Some(first) = photos.iter().find(|photo| !paired.contains(&photo.path)) {
-            let (count, first) = (photos.len() - paired.len(), first.path.display());
+            let count = photos.len() - paired.len();
+            let first = first.path.display();
             dataset.notes.push(format!("photos without a mask, passed over: {count}, starting with {first}"));
         }
         Ok(dataset)

@@ -7,13 +7,28 @@ use image::metadata::Orientation;
 
 use super::mask_file::Legend;
 use super::shape::Shape;
-use super::{Error, Fault, LabelMask, Labelled, tools};
+use super::{Error, Fault, LabelMask, tools};
 use crate::photo::{self, ContentId, Photo};
 
 /// The size at which an embedded photo is compared with a file.
 const COMPARED_SIDE: u32 = 128;
 /// The [`difference`] that encoding a photo anew, without its colour profile, may leave.
 const SAME_WITHIN: f32 = 4.0;
+
+/// One photo of a dataset, with its labels.
+#[derive(Clone, Debug)]
+pub struct Labelled {
+    /// The photo's file, or the labelme file that embeds it.
+    pub path: PathBuf,
+    /// The photo's identity.
+    pub id: ContentId,
+    /// The photo at the working size.
+    pub photo: Photo,
+    /// A label for each pixel of the upright, full-size photo. Its transparent pixels have none.
+    pub mask: LabelMask,
+    /// How many shapes cover no pixel, such as points and lines.
+    pub empty_shapes: usize,
+}
 
 #[derive(Debug)]
 pub(super) struct Item {
@@ -59,7 +74,9 @@ impl Item {
             let values = transparent.iter().map(|&hidden| hidden.into()).collect();
             let hidden = LabelMask { width: transparent.width(), height: transparent.height(), values };
             let hidden = hidden.resized(mask.width, mask.height).values;
-            mask.values.iter_mut().zip(hidden).filter(|(_, hidden)| *hidden > 0).for_each(|(value, _)| *value = 0);
+            for (value, _) in mask.values.iter_mut().zip(hidden).filter(|(_, hidden)| *hidden > 0) {
+                *value = 0;
+            }
         }
         Ok(Labelled { path, id, photo, mask, empty_shapes })
     }
@@ -141,7 +158,8 @@ fn paint(layers: &[Layer], photo: &Photo, orientation: Orientation) -> Result<(L
             fits.and_then(|turn| if drawn == size { Ok(turn) } else { Err(Fault::WrongSize { drawn, photo: size }) });
         to_upright = fits.map_err(|fault| fault.at_annotation(&layer.file, &layer.name))?;
     }
-    let (mut mask, mut empty_shapes) = (LabelMask::new(size.0, size.1), 0);
+    let mut mask = LabelMask::new(size.0, size.1);
+    let mut empty_shapes = 0;
     for layer in layers {
         for (name, value, shape) in &layer.shapes {
             let painted = shape.paint(&mut mask, *value).map_err(|fault| fault.at_annotation(&layer.file, name))?;

@@ -1,12 +1,11 @@
 //! An ontology: axioms in the order of their files.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Result;
 use super::model::Axiom;
 use super::syntax::{self, Source};
-use super::{FunctionalWriter, Result};
 
 /// An ontology with its imports merged in.
 #[derive(Clone, Debug, Default)]
@@ -42,7 +41,8 @@ impl Ontology {
     }
 
     fn collect(read: impl FnOnce(&mut syntax::Sink) -> Result<Arc<Source>>) -> Result<Self> {
-        let (mut axioms, mut sources) = (Vec::new(), Vec::new());
+        let mut axioms = Vec::new();
+        let mut sources = Vec::new();
         let root = read(&mut |axiom, source| {
             axioms.push(axiom);
             sources.push(source.clone());
@@ -66,7 +66,8 @@ impl Ontology {
     /// Removes the axioms that `keep` refuses.
     pub fn retain(&mut self, keep: impl FnMut(&Axiom) -> bool) {
         let kept: Vec<bool> = self.axioms.iter().map(keep).collect();
-        let (mut axioms, mut sources) = (kept.iter(), kept.iter());
+        let mut axioms = kept.iter();
+        let mut sources = kept.iter();
         self.axioms.retain(|_| axioms.next() == Some(&true));
         self.sources.retain(|_| sources.next() == Some(&true));
     }
@@ -79,19 +80,8 @@ impl Ontology {
     /// Hands each axiom to `visit`, with the document that errors should name for it.
     pub(super) fn visit(&self, mut visit: impl FnMut(&Axiom, &Arc<Source>) -> Result<()>) -> Result<()> {
         let name = self.iri.clone().unwrap_or_else(|| "the ontology".into());
-        let own = Arc::new(Source { name, prefixes: self.prefixes.clone(), ..Source::default() });
-        let sources = self.sources.iter().chain(std::iter::repeat(&own));
+        let this_source = Arc::new(Source { name, prefixes: self.prefixes.clone(), ..Source::default() });
+        let sources = self.sources.iter().chain(std::iter::repeat(&this_source));
         self.axioms.iter().zip(sources).try_for_each(|(axiom, source)| visit(axiom, source))
-    }
-
-    /// Writes this ontology in functional syntax and leaves it open, so that more axioms can be streamed after it.
-    pub fn writer<W: Write>(&self, out: W) -> io::Result<FunctionalWriter<W>> {
-        FunctionalWriter::begin(out, self)
-    }
-
-    /// The ontology in functional syntax, one axiom a line.
-    pub fn to_functional(&self) -> String {
-        let bytes = self.writer(Vec::new()).and_then(FunctionalWriter::finish).expect("writing to memory cannot fail");
-        String::from_utf8(bytes).expect("only text was written")
     }
 }

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::engine::{Concept, Graph, IdSet, Index, Link, NOTHING, Taxonomy, Terms};
-use super::{ABox, ClassId, Error, Ontology, Result, RoleId, local_name, syntax};
+use super::{ClassId, Error, Ontology, Result, RoleId, local_name, syntax};
 
-/// The consequences of some ontologies, worked out once. Clones share them, and each makes its own [`ABox`]es.
+/// The consequences of some ontologies, worked out once. Clones share them, and each makes its own
+/// [`ABox`](crate::ABox)es.
 #[derive(Clone)]
 pub struct Reasoner {
     pub(super) index: Arc<Index>,
@@ -44,7 +45,8 @@ impl Reasoner {
 
     /// OWL 2 EL asks that the last property of a chain has the ranges of the property that the chain implies.
     fn check_chain_ranges(&self) -> Result<()> {
-        let (index, roles) = (&self.index, &self.index.terms.roles);
+        let index = &self.index;
+        let roles = &self.index.terms.roles;
         for chain in &roles.chains {
             let ranges = || roles[chain.result].ranges.iter();
             if ranges().all(|range| roles.is_below(chain.second, range.role)) {
@@ -63,11 +65,6 @@ impl Reasoner {
             }
         }
         Ok(())
-    }
-
-    /// An ABox with no individuals of its own yet.
-    pub fn abox(&self) -> ABox {
-        ABox::new(self)
     }
 
     /// The class with this IRI, if an axiom or a declaration has it.

@@ -30,18 +30,8 @@ pub(super) fn convert(raster: &mut Raster, contents: &Contents) {
     }
 }
 
-/// Whether samples under a profile are in proportion to light.
-pub(super) fn is_linear(profile: &[u8]) -> bool {
-    const HALF: u8 = 128;
-    /// Half the light is 188 in sRGB.
-    const HALF_IN_SRGB: std::ops::RangeInclusive<u8> = 185..=191;
-    let mut grey = [HALF; 3];
-    to_srgb(&mut grey, profile);
-    HALF_IN_SRGB.contains(&grey[1])
-}
-
 /// Converts RGB pixels, or grey ones whose three channels are equal.
-fn to_srgb(pixels: &mut [u8], profile: &[u8]) {
+pub(super) fn to_srgb(pixels: &mut [u8], profile: &[u8]) {
     let (source, transform) = match cached(profile) {
         Some((DataColorSpace::Rgb, transform)) => (pixels.to_vec(), transform),
         Some((DataColorSpace::Gray, transform)) if pixels.chunks_exact(3).all(|rgb| rgb[1..] == rgb[..2]) => {
@@ -65,7 +55,9 @@ pub(super) fn cmyk_to_srgb(inks: &[u8], profile: Option<&[u8]>) -> Vec<u8> {
 
 /// Full-range YCbCr, as JFIF defines it, in 16-bit fixed point.
 pub(super) fn ycbcr_to_rgb([y, cb, cr]: [u8; 3]) -> [u8; 3] {
-    let (y, cb, cr) = ((i32::from(y) << 16) + (1 << 15), i32::from(cb) - 128, i32::from(cr) - 128);
+    let y = (i32::from(y) << 16) + (1 << 15);
+    let cb = i32::from(cb) - 128;
+    let cr = i32::from(cr) - 128;
     [y + 91_881 * cr, y - 22_554 * cb - 46_802 * cr, y + 116_130 * cb].map(|value| (value >> 16).clamp(0, 255) as u8)
 }
 
@@ -93,4 +85,14 @@ fn prepare(profile: &[u8]) -> Option<Transform> {
     let transform =
         profile.create_transform_8bit(layout, &ColorProfile::new_srgb(), Layout::Rgb, TransformOptions::default());
     Some((profile.color_space, transform.ok()?))
+}
+
+/// Whether samples under a profile are in proportion to light.
+pub(super) fn is_linear(profile: &[u8]) -> bool {
+    const HALF: u8 = 128;
+    /// Half the light is 188 in sRGB.
+    const HALF_IN_SRGB: std::ops::RangeInclusive<u8> = 185..=191;
+    let mut grey = [HALF; 3];
+    to_srgb(&mut grey, profile);
+    HALF_IN_SRGB.contains(&grey[1])
 }

@@ -6,8 +6,9 @@ use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
 
 use super::Fault;
 use super::hdr::Signal;
-use super::limits::{MAX_PIXELS, check_size, take_turn, zeroed};
+use super::limits::{check_size, take_turn, zeroed};
 use super::raster::Raster;
+use crate::error::MAX_PIXELS;
 
 pub(super) fn decode(bytes: &[u8], format: ImageFormat, side: u32) -> Result<Raster, Fault> {
     read(open(bytes, format)?, side)
@@ -19,7 +20,8 @@ pub(super) fn decode_jxl(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
 }
 
 fn read(mut decoder: impl ImageDecoder, side: u32) -> Result<Raster, Fault> {
-    let (size, color) = (decoder.dimensions(), decoder.color_type());
+    let size = decoder.dimensions();
+    let color = decoder.color_type();
     check_size(size.0, size.1)?;
     let _turn = take_turn(decoder.total_bytes());
     let profile = decoder.icc_profile().ok().flatten();
@@ -27,7 +29,10 @@ fn read(mut decoder: impl ImageDecoder, side: u32) -> Result<Raster, Fault> {
     decoder.read_image(&mut samples)?;
     let channels = usize::from(color.channel_count());
     let is_float = matches!(color, ColorType::Rgb32F | ColorType::Rgba32F);
-    let hdr = is_float.then(|| Signal::of_floats(samples.as_chunks_mut().0, channels, profile.as_deref())).flatten();
+
+    let hdr = is_float
+        .then(|| Signal::of_floats(samples.as_chunks_mut().0, channels, profile.as_deref(), crate::color::is_linear))
+        .flatten();
     narrow(&mut samples, color.bytes_per_pixel() / color.channel_count());
     Ok(Raster { profile, hdr, ..Raster::reduce(samples, channels, size, side)? })
 }

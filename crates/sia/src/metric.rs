@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::whitening::Point;
 use super::{Descriptor, Descriptors, Pair, Tree};
+use crate::spread::Spread;
 
 /// The most similar pairs that the tree learns from. There are half as many again of dissimilar ones, as in the paper.
 const SIMILAR_PAIRS: usize = 4000;
@@ -15,29 +16,8 @@ const TRIALS: usize = 500;
 /// The tree's share of the weights, unless its own rank clearly better.
 const TREE_SHARE: f32 = 0.3;
 /// With the embedding, the least and the most that [`Metric::reach`] may be, whatever the references are like.
-const EMBEDDING_REACH: (f32, f32) = (0.55, 0.75);
-
-/// A mean and a standard deviation.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Spread {
-    pub mean: f32,
-    pub deviation: f32,
-}
-
-impl Spread {
-    pub fn of(values: impl Iterator<Item = f32> + Clone) -> Self {
-        let count = values.clone().count().max(1) as f32;
-        let mean = values.clone().sum::<f32>() / count;
-        Self { mean, deviation: (values.map(|value| (value - mean).powi(2)).sum::<f32>() / count).sqrt() }
-    }
-
-    /// Equation 2, not clipped: the nearest references lie beyond three deviations, and must stay in order.
-    fn normalise(self, distance: f32) -> f32 {
-        // A few references may be all equally far apart, or all alike.
-        let deviation = if self.mean > 1e-6 { self.deviation.max(self.mean / 20.0) } else { 1.0 };
-        0.5 * (1.0 + (distance - self.mean) / (3.0 * deviation))
-    }
-}
+const LEAST_EMBEDDING_REACH: f32 = 0.55;
+const MOST_EMBEDDING_REACH: f32 = 0.75;
 
 /// How the decision tree fared.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -145,7 +125,11 @@ impl Metric {
         let gaps: Vec<f32> = sample(references.iter().copied(), TRIALS).par_iter().filter_map(nearest).collect();
         let Spread { mean, deviation } = Spread::of(gaps.iter().copied());
         let reach = if gaps.is_empty() { f32::MAX } else { mean + 3.0 * deviation.max(mean / 6.0) };
-        if self.weights.len() > Descriptor::CLASSIC { reach.clamp(EMBEDDING_REACH.0, EMBEDDING_REACH.1) } else { reach }
+        if self.weights.len() > Descriptor::CLASSIC {
+            reach.clamp(LEAST_EMBEDDING_REACH, MOST_EMBEDDING_REACH)
+        } else {
+            reach
+        }
     }
 
     /// Whether the first weights beat the second in a sign test at 5 %, on whether a photo is nearest to the mean of the
@@ -158,13 +142,16 @@ impl Metric {
             sample(members.flat_map(|(class, members)| (0..members.len()).map(move |member| (class, member))), TRIALS);
         let outcomes: Vec<[bool; 2]> = (trials.into_par_iter())
             .map(|(class, member)| {
-                let (photo, members) = (&classes[class][member].white, &classes[class]);
+                let photo = &classes[class][member].white;
+                let members = &classes[class];
                 let rest = members[..member].iter().chain(&members[member + 1..]).map(|point| &point.white);
-                let own = photo.angles(&Descriptors::mean(rest));
+                let to_own_class = photo.angles(&Descriptors::mean(rest));
                 let others: Vec<_> =
                     (0..means.len()).filter(|&other| other != class).map(|other| photo.angles(&means[other])).collect();
                 choices.map(|weights| {
-                    others.iter().all(|other| self.combine_angles(&own, weights) < self.combine_angles(other, weights))
+                    others
+                        .iter()
+                        .all(|other| self.combine_angles(&to_own_class, weights) < self.combine_angles(other, weights))
                 })
             })
             .collect();

@@ -9,9 +9,10 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use super::Error;
 use super::folder::{self, Folder};
 use super::names::Name;
-use super::{Error, Request};
+use super::request::Request;
 use crate::annotate::Reasoned;
 use crate::knowledge::{ConceptId, Domain};
 use crate::{files, photo};
@@ -19,8 +20,7 @@ pub(super) use described::resting_on_words;
 use keywords::Keywords;
 pub use list::read_keywords;
 use photo::xmp::{DECLINED, KEYWORDS, Packet};
-use wanted::Judge;
-pub use wanted::{Findings, Ground};
+use wanted::KeywordChooser;
 
 /// The degree from which a label becomes a keyword, unless another is asked for.
 const LEAST_DEGREE: f32 = 0.8;
@@ -51,12 +51,13 @@ pub(super) fn write(
     out: Option<(&Folder, &Name)>,
     request: &Request,
 ) -> Result<Vec<Change>, Error> {
-    let (path, mut changes) = (&reasoned.annotation.path, Vec::new());
+    let path = &reasoned.annotation.path;
+    let mut changes = Vec::new();
     if out.is_none() && photo::is_private(path) {
         return Err(Error::Private(path.clone()));
     }
     let unjudged = if reasoned.is_described { &[] } else { resting_on_words };
-    let judge = Judge { reasoned, domain, sure: reasoned.sure_concepts(request.least_degree()), unjudged };
+    let judge = KeywordChooser { reasoned, domain, sure: reasoned.sure_concepts(request.least_degree()), unjudged };
     // Lightroom reads only `IMG.xmp`, and only for RAW files.
     let short = request.short_sidecars || photo::is_raw_shot(path);
     let in_photo = photo::embedded(path, &photo::read(path)?);
@@ -94,7 +95,9 @@ pub(super) fn write(
         let start = before.as_ref().or(other_form.as_ref()).or(sources.last());
         let mut sidecar = start.cloned().map_or_else(|| parse(&[], &target), Ok)?;
         let mut theirs = Keywords::default();
-        sources.iter().for_each(|source| theirs.carry(source.values()));
+        for source in &sources {
+            theirs.carry(source.values());
+        }
         let declined = sidecar.values().declined();
         sidecar.follow(&in_photo);
         sidecar.set(DECLINED, &declined);
@@ -104,7 +107,7 @@ pub(super) fn write(
         Keywords::of(&ours, domain, &declined).write(&mut sidecar, theirs);
         ours.record(&mut sidecar);
         let [old, new] = [before.as_ref(), Some(&sidecar)]
-            .map(|packet| packet.map_or(&[][..], |own| own.values().get(KEYWORDS[0].items)));
+            .map(|packet| packet.map_or(&[][..], |packet| packet.values().get(KEYWORDS[0].items)));
         let beyond =
             |one: &[String], other: &[String]| one.iter().filter(|item| !other.contains(item)).cloned().collect();
         if request.dry_run && old != new {
@@ -133,7 +136,7 @@ fn has_namesake(path: &Path) -> bool {
     }
     let others = photo::EXTENSIONS
         .split(' ')
-        .filter(|other| path.extension().is_none_or(|own| !own.eq_ignore_ascii_case(other)));
+        .filter(|other| path.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case(other)));
     others.flat_map(|other| [other.to_owned(), other.to_uppercase()]).any(|other| path.with_extension(other).exists())
 }
 

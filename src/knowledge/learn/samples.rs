@@ -3,24 +3,28 @@
 use std::collections::BTreeSet;
 
 use super::layer::{Layer, Token};
-use super::study::{Segment, Studied};
+use super::measurements::{MeasuredExample, Segment};
 use crate::analysis::Embedding;
 use crate::features::{self, Facts};
-use crate::knowledge::example::Role;
+use crate::knowledge::storage::example::Role;
 use crate::vector;
 
 /// The most that the exemplars of an earlier layer count for, in photos, beside the user's own.
 const REPLAY_PHOTOS: f32 = 150.0;
 /// Rare concepts count for more, by this power of their rarity. It trades a little pixel accuracy for mean IoU.
 const BALANCE: f32 = 0.4;
-/// A few photos tell nothing of what is rare. With appearance, that power falls from 1 by one over this for each photo.
+/// A few photos tell nothing of what is rare. So with appearance, the power is `1 - photos / TELLING_PHOTOS` until it
+/// reaches [`BALANCE`].
 const TELLING_PHOTOS: f32 = 40.0;
 /// A photo whose labels divide a concept counts this many times. Otherwise the many that do not would drown it.
 const FINER_WEIGHT: f32 = 4.0;
 /// The labels within a segment share its weight by this power of their pixels. People's outlines are rougher than the
 /// segments, so a label on a few pixels has mostly spilled over from next door.
 const MAJORITY_POWER: i32 = 3;
-/// The roots of the shares of a photo's segments add up to about the root of this.
+/// A label with more than this share of a segment's weight is its concept.
+const MAIN_SHARE: f32 = 0.7;
+/// A sample weighs the square root of its share of the photo, over the square root of this. A photo then weighs about
+/// 1.
 const USUAL_SEGMENTS: f32 = 75.0;
 
 /// Part of a segment that is one of some concepts. There are several when its label is a superclass.
@@ -55,7 +59,7 @@ impl Sample<'_> {
 
     /// The concept that most of its labelled pixels have, if that is a single one.
     pub fn concept(&self) -> Option<usize> {
-        let main = self.targets.iter().find(|target| target.weight > 0.7 * self.weight())?;
+        let main = self.targets.iter().find(|target| target.weight > MAIN_SHARE * self.weight())?;
         (main.concepts.len() == 1).then(|| main.concepts[0])
     }
 
@@ -70,7 +74,7 @@ impl Sample<'_> {
 #[derive(Clone)]
 pub struct Samples<'a> {
     pub all: Vec<Sample<'a>>,
-    pub studied: &'a [Studied<'a>],
+    pub measured: &'a [MeasuredExample<'a>],
     /// Where each example's segments start in `all`, and last where the exemplars do.
     starts: Vec<usize>,
     /// Each concept of the layer, and then its superclasses there.
@@ -78,21 +82,23 @@ pub struct Samples<'a> {
 }
 
 impl<'a> Samples<'a> {
-    /// `meanings[example][term]` are the concepts that a term stands for.
+    /// `term_concepts[example][term]` are the concepts that a term stands for.
     pub fn new(
-        studied: &'a [Studied],
-        meanings: &'a [Vec<Vec<usize>>],
+        measured: &'a [MeasuredExample],
+        term_concepts: &'a [Vec<Vec<usize>>],
         base: &'a Layer,
         lineages: &'a [Vec<usize>],
     ) -> Self {
-        let (mut all, mut starts) = (Vec::new(), Vec::new());
-        let shows_finer = |own: &Studied| own.example.terms.iter().any(|term| own.hints.finer.contains(&term.iri));
-        let divides: Vec<bool> = studied.iter().map(shows_finer).collect();
+        let mut all = Vec::new();
+        let mut starts = Vec::new();
+        let shows_finer =
+            |one: &MeasuredExample| one.example.terms.iter().any(|term| one.hints.finer.contains(&term.iri));
+        let divides: Vec<bool> = measured.iter().map(shows_finer).collect();
         let is_mixed = divides.contains(&true) && divides.contains(&false);
-        for (index, Studied { example, study, .. }) in studied.iter().enumerate() {
+        for (index, MeasuredExample { example, measurements, .. }) in measured.iter().enumerate() {
             starts.push(all.len());
-            let frame = study.segments.iter().map(|segment| segment.area).sum::<u32>() as f32;
-            for Segment { facts, embedding, pixels, .. } in &study.segments {
+            let frame = measurements.segments.iter().map(|segment| segment.area).sum::<u32>() as f32;
+            for Segment { facts, embedding, pixels, .. } in &measurements.segments {
                 // By the root of its area, a fully labelled photo weighs about 1, and small things still count.
                 let labelled = pixels.values().sum::<u32>() as f32;
                 let stress = if is_mixed && divides[index] { FINER_WEIGHT } else { 1.0 };
@@ -101,7 +107,7 @@ impl<'a> Samples<'a> {
                 let all_say: f32 = pixels.values().map(|&count| say(count)).sum();
                 let targets = (pixels.iter().filter(|_| example.role != Role::Rejected))
                     .map(|(&term, &count)| Target {
-                        concepts: &meanings[index][term],
+                        concepts: &term_concepts[index][term],
                         weight: weight * say(count) / all_say,
                     })
                     .filter(|target| !target.concepts.is_empty());
@@ -116,7 +122,7 @@ impl<'a> Samples<'a> {
         }
         starts.push(all.len());
         let power =
-            if base.scorer.is_some() { BALANCE.max(1.0 - studied.len() as f32 / TELLING_PHOTOS) } else { BALANCE };
+            if base.scorer.is_some() { BALANCE.max(1.0 - measured.len() as f32 / TELLING_PHOTOS) } else { BALANCE };
         balance(&mut all, lineages.len(), power);
         let shrink = (REPLAY_PHOTOS / base.exemplars.iter().map(|exemplar| exemplar.mass).sum::<f32>()).min(1.0);
         all.extend(base.exemplars.iter().map(|exemplar| Sample {
@@ -126,12 +132,17 @@ impl<'a> Samples<'a> {
             near: exemplar.near.clone(),
             example: None,
         }));
-        Self { all, studied, starts, lineages }
+        Self { all, measured, starts, lineages }
     }
 
     /// The concepts that the examples' labels mean.
     pub fn shown(&self) -> BTreeSet<usize> {
-        self.own().iter().flat_map(|sample| &sample.targets).flat_map(|target| target.concepts).copied().collect()
+        self.of_examples()
+            .iter()
+            .flat_map(|sample| &sample.targets)
+            .flat_map(|target| target.concepts)
+            .copied()
+            .collect()
     }
 
     /// The segments of one example.
@@ -140,16 +151,16 @@ impl<'a> Samples<'a> {
     }
 
     /// The segments of all the examples.
-    pub fn own(&self) -> &[Sample<'a>] {
-        &self.all[..self.starts[self.studied.len()]]
+    pub fn of_examples(&self) -> &[Sample<'a>] {
+        &self.all[..self.starts[self.measured.len()]]
     }
 
     /// Labels the earlier layer's exemplars as its `logits` do. A fit to them then keeps what that layer does, except
     /// where new examples say otherwise.
     pub fn rehearse(&mut self, logits: impl Fn(&Sample) -> Vec<f32>) {
         const LEAST_SHARE: f32 = 1e-3;
-        let own = self.own().len();
-        for sample in &mut self.all[own..] {
+        let first_exemplar = self.of_examples().len();
+        for sample in &mut self.all[first_exemplar..] {
             let weight = sample.weight();
             let mut shares = logits(sample);
             vector::softmax(&mut shares);
@@ -159,14 +170,15 @@ impl<'a> Samples<'a> {
         }
     }
 
-    /// Sets each own sample's relations, given a concept for each; 0 for none.
+    /// Sets the relations of the examples' samples, given a concept for each; 0 for none.
     pub fn relate(&mut self, concepts: &[usize]) {
-        for (studied, range) in self.studied.iter().zip(self.starts.windows(2)) {
-            let (samples, concepts) = (&mut self.all[range[0]..range[1]], &concepts[range[0]..range[1]]);
+        for (measured, range) in self.measured.iter().zip(self.starts.windows(2)) {
+            let samples = &mut self.all[range[0]..range[1]];
+            let concepts = &concepts[range[0]..range[1]];
             for sample in &mut *samples {
                 sample.near.clear();
             }
-            for &(from, relation, to) in studied.study.links.iter().filter(|link| concepts[link.2] != 0) {
+            for &(from, relation, to) in measured.measurements.links.iter().filter(|link| concepts[link.2] != 0) {
                 let near = &mut samples[from].near;
                 // As the reasoner will have it: what lies beside a dune lies beside sand.
                 for token in self.lineages[concepts[to]].iter().map(|&other| Token::Near(relation, other)) {
@@ -182,13 +194,18 @@ impl<'a> Samples<'a> {
 fn balance(samples: &mut [Sample], concepts: usize, power: f32) {
     let total = |samples: &[Sample]| samples.iter().map(Sample::weight).sum::<f32>();
 
-    let (before, mut masses) = (total(samples), vec![0.0; concepts]);
+    let before = total(samples);
+    let mut masses = vec![0.0; concepts];
     for target in samples.iter().flat_map(|sample| &sample.targets) {
-        target.concepts.iter().for_each(|&concept| masses[concept] += target.weight / target.concepts.len() as f32);
+        for &concept in target.concepts {
+            masses[concept] += target.weight / target.concepts.len() as f32;
+        }
     }
     for target in samples.iter_mut().flat_map(|sample| &mut sample.targets) {
         target.weight /= target.concepts.iter().map(|&concept| masses[concept]).sum::<f32>().powf(power);
     }
     let factor = before / total(samples);
-    samples.iter_mut().flat_map(|sample| &mut sample.targets).for_each(|target| target.weight *= factor);
+    for target in samples.iter_mut().flat_map(|sample| &mut sample.targets) {
+        target.weight *= factor;
+    }
 }

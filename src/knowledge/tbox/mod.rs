@@ -1,31 +1,43 @@
 //! A knowledge base as the reasoner sees it: the vocabulary, the domain and the learned axioms, classified once.
 
 mod axioms;
-mod basis;
 mod classes;
 mod corrections;
+mod input_hash;
+mod signature;
 mod taxonomy;
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use super::domain::{ConceptId, Domain};
-use super::example::{Example, Role};
-use super::learn::{Appearances, Claim, GRADES, Layer, Scorer, Weighing, grade_of, grade_weight};
-use super::vocabulary::{self, annotations, core, value_text};
+use super::learn::{self, Appearances, Claim, GRADES, Hints, Layer, Scorer, Weighing, grade_of, grade_weight};
+use super::ontology::domain::{ConceptId, Domain, Term};
+use super::ontology::phrases;
+use super::ontology::vocabulary::{self, annotations, core, value_text};
+use super::storage::example::{Example, Role};
 use super::{Result, Stamps};
 use crate::analysis::{Analysis, Embedding};
-use crate::features::{Condition, Feature, Relation, Value};
-use crate::logic::{ClassId, Ontology, Reasoner, RoleId};
+
+use crate::logic::{ClassId, Ontology, Reasoner};
+use crate::photo::ContentId;
 use crate::vector;
 use crate::vit::Space;
 use crate::words::Phrase;
 use axioms::Names;
-pub(crate) use basis::Basis;
-pub(crate) use classes::OTHER;
 pub use classes::class_names;
-pub(crate) use corrections::{Correction, Meant};
+pub(crate) use corrections::{Correction, ResolvedLabel};
+pub(crate) use input_hash::InputHash;
+pub(crate) use signature::{RegionABox, RegionAssertions, Signature};
 use taxonomy::Taxonomy;
+
+/// The TBox, in parts.
+#[derive(Clone)]
+pub(super) struct Parts {
+    /// What bears on every photo.
+    common: blake3::Hasher,
+    /// For each candidate, what bears only on the photos in which it has a grade.
+    of_candidate: Vec<blake3::Hash>,
+}
 
 /// A concept that a region can be labelled with, and the classes that state graded and taught facts about it.
 #[derive(Clone)]
@@ -37,26 +49,15 @@ pub(crate) struct Candidate {
     pub grades: Vec<ClassId>,
     pub taught: ClassId,
     pub rejected: ClassId,
-    /// Whether only lessons know it. Then it has no degree where they claim nothing, and so changes nothing there.
+    /// Whether it was only taught, and never trained. Its degree is then 0 in a segment that the scorer gives no grade
+    /// for it, so such a segment keeps its label.
     pub needs_grade: bool,
 }
 
 /// What the scorer says of one segment.
-pub(crate) struct Look {
+pub(crate) struct GradedFacts {
     /// Its graded facts, such as `Water_A>=0.7`.
     pub facts: Vec<ClassId>,
-}
-
-/// The classes and properties of the vocabulary, in one reasoner.
-#[derive(Clone)]
-pub(crate) struct Words {
-    pub photo: ClassId,
-    pub region: ClassId,
-    pub has_region: RoleId,
-    pub features: [RoleId; Feature::ALL.len()],
-    pub relations: [RoleId; Relation::ALL.len()],
-    pub values: Vec<ClassId>,
-    pub conditions: [ClassId; Condition::ALL.len()],
 }
 
 /// A stored example that a segment resembles.
@@ -92,11 +93,11 @@ pub struct Knowledge {
     heirs: Vec<(usize, Vec<usize>)>,
     /// The user's own classes, if results are to be given in those.
     chosen: Option<Vec<ConceptId>>,
-    pub(crate) words: Words,
+    pub(crate) signature: Signature,
     /// The phrases that the ontology uses.
     pub(crate) phrases: Vec<(Phrase, ClassId)>,
     corrections: Vec<Correction>,
-    parts: OnceLock<basis::Parts>,
+    parts: OnceLock<Parts>,
 }
 
 impl Knowledge {
@@ -113,7 +114,7 @@ impl Knowledge {
         let reasoner = Reasoner::new(&domain.ontologies().iter().chain([&learned]).collect::<Vec<_>>())?;
         reasoner.check()?;
         let class = |iri: &str| reasoner.class(iri).expect("it was declared");
-        let role = |name: &str| reasoner.role(&core(name)).expect("the vocabulary has it");
+
         let grades = if layer.scorer.is_some() { GRADES.len() } else { 0 };
         let candidates: Vec<Candidate> = (layer.active())
             .map(|learned| Candidate {
@@ -125,21 +126,18 @@ impl Knowledge {
                 rejected: class(&names[learned].correction(true)),
                 needs_grade: learned != 0
                     && layer.weighing == Weighing::Learned
-                    && layer.scorer.as_ref().is_some_and(|own| own.probe.iter().all(|row| row.concept != learned)),
+                    && layer
+                        .scorer
+                        .as_ref()
+                        .is_some_and(|scorer| scorer.probe.iter().all(|row| row.concept != learned)),
             })
             .collect();
         let classes: Vec<ClassId> = domain.concepts().iter().map(|concept| class(&concept.iri)).collect();
         let mut concept_of = vec![None; reasoner.class_count()];
-        domain.ids().for_each(|id| concept_of[classes[id.index()].index()] = Some(id));
-        let words = Words {
-            photo: class(&core("Photo")),
-            region: class(&core("Region")),
-            has_region: role("hasRegion"),
-            features: Feature::ALL.map(|feature| role(feature.property())),
-            relations: Relation::ALL.map(|relation| role(relation.property())),
-            conditions: Condition::ALL.map(|condition| class(&core(condition.name()))),
-            values: Value::all().map(|value| class(&core(value.name()))).collect(),
-        };
+        for id in domain.ids() {
+            concept_of[classes[id.index()].index()] = Some(id);
+        }
+        let signature = Signature::new(&reasoner);
         let taxonomy = Taxonomy::new(&domain, candidates.iter().map(|candidate| candidate.concept));
         let hidden = (1..concepts.len()).filter(|&learned| layer.concepts[learned].photos == 0);
         let heirs = hidden.map(|learned| match concepts[learned] {
@@ -147,9 +145,8 @@ impl Knowledge {
             concept => (learned, taxonomy.nearest_kin(&domain.families(concept))),
         });
         let heirs = heirs.collect();
-        let (weights, corrections, parts) = Default::default();
         let mut knowledge = Self {
-            phrases: super::phrases::all(&reasoner),
+            phrases: phrases::all(&reasoner),
             domain,
             layer,
             learned,
@@ -158,14 +155,14 @@ impl Knowledge {
             space,
             classes,
             concept_of,
-            weights,
+            weights: Vec::new(),
             candidates,
             taxonomy,
             heirs,
             chosen: None,
-            words,
-            corrections,
-            parts,
+            signature,
+            corrections: Vec::new(),
+            parts: OnceLock::new(),
         };
         knowledge.weights = knowledge.read_weights();
         knowledge.corrections = knowledge.gather_corrections(examples);
@@ -174,7 +171,8 @@ impl Knowledge {
 
     /// Weights come from annotations alone, so evidence that the domain ontology states counts like learned evidence.
     fn read_weights(&self) -> Vec<Option<(u32, f32)>> {
-        let (evidence_for, weight) = (core("evidenceFor"), core("weight"));
+        let evidence_for = core("evidenceFor");
+        let weight = core("weight");
         let mut parts = vec![(None, None); self.reasoner.class_count()];
         for (subject, property, value) in self.ontologies().flat_map(annotations) {
             let Some(class) = self.reasoner.class(subject) else { continue };
@@ -209,7 +207,9 @@ impl Knowledge {
         let mut all = vocabulary::empty("learned");
         all.prefixes.extend(self.domain.ontologies()[1].prefixes.iter().filter(|(name, _)| name.is_empty()).cloned());
         let parts = self.domain.added().into_iter().chain([&self.learned]);
-        parts.flat_map(Ontology::axioms).for_each(|axiom| all.push(axiom.clone()));
+        for axiom in parts.flat_map(Ontology::axioms) {
+            all.push(axiom.clone());
+        }
         all.to_functional()
     }
 
@@ -236,8 +236,10 @@ impl Knowledge {
     /// classes that datasets' masks state. With the user's own classes, it is Unknown and those.
     pub fn shown_labels(&self) -> impl Iterator<Item = ConceptId> {
         let trained = self.corrections.iter().filter(|correction| correction.example.role == Role::Trained);
-        let stated: BTreeSet<ConceptId> =
-            trained.flat_map(|own| own.labels.iter().flatten()).map(|own| own.concept).collect();
+        let stated: BTreeSet<ConceptId> = trained
+            .flat_map(|correction| correction.labels.iter().flatten())
+            .map(|resolved| resolved.concept)
+            .collect();
         let stands_in = |&id: &ConceptId| {
             let is_above_some = self.labels().any(|label| self.domain.is_a(label, id));
             (self.domain.concept(id).is_fallback && is_above_some || stated.contains(&id))
@@ -279,35 +281,44 @@ impl Knowledge {
     /// Turns each label's sum of weights into its degree of membership.
     pub fn degrees(&self, scores: &mut [f32]) {
         let least = 0.99 * grade_weight(0);
-        for (score, _) in
-            scores.iter_mut().zip(&self.candidates).filter(|(score, own)| own.needs_grade && **score < least)
+        for (score, _) in scores
+            .iter_mut()
+            .zip(&self.candidates)
+            .filter(|(score, candidate)| candidate.needs_grade && **score < least)
         {
             *score = f32::MIN;
         }
         match self.layer.weighing {
             Weighing::Learned => drop(vector::softmax(scores)),
-            Weighing::Fixed => scores.iter_mut().for_each(|score| *score = score.clamp(0.0, 1.0)),
+            Weighing::Fixed => {
+                for score in scores.iter_mut() {
+                    *score = score.clamp(0.0, 1.0);
+                }
+            }
         }
     }
 
-    /// One for each segment of a photo. `corrections` are those on that photo: there, a concept with an outline does
-    /// not spread from its lessons.
-    pub(crate) fn looks(&self, analysis: &Analysis, corrections: &[&Correction]) -> Vec<Look> {
+    /// The graded facts of each segment of a photo. `corrections` are those on that photo: there, a concept with an
+    /// outline does not spread from its lessons.
+    pub(crate) fn graded_facts(&self, analysis: &Analysis, corrections: &[&Correction]) -> Vec<GradedFacts> {
         let Some(scorer) = &self.layer.scorer else { return Vec::new() };
         let is_outlined = |concepts: &[usize], role: Role| {
-            let outlines = corrections.iter().filter(|own| own.is_outline && own.example.role == role);
-            outlines.flat_map(|own| own.candidates()).any(|own| concepts.contains(&self.candidates[own].learned))
+            let outlines =
+                corrections.iter().filter(|correction| correction.is_outline && correction.example.role == role);
+            outlines
+                .flat_map(|correction| correction.candidates())
+                .any(|candidate| concepts.contains(&self.candidates[candidate].learned))
         };
         let is_silenced = |claim: &Claim| match claim {
             Claim::Is(concepts) => is_outlined(concepts, Role::Taught),
             Claim::IsNot(concepts) => is_outlined(concepts, Role::Rejected),
             Claim::IsFamiliar => false,
         };
-        let look = |shares: Vec<f32>| {
+        let of_segment = |shares: Vec<f32>| {
             let fact = |(candidate, share): (&Candidate, f32)| Some(candidate.grades[grade_of(share)?]);
-            Look { facts: self.candidates.iter().zip(shares).filter_map(fact).collect() }
+            GradedFacts { facts: self.candidates.iter().zip(shares).filter_map(fact).collect() }
         };
-        self.shares(scorer, analysis, &is_silenced).into_iter().map(look).collect()
+        self.shares(scorer, analysis, &is_silenced).into_iter().map(of_segment).collect()
     }
 
     /// Each segment's best label by a regression on the embedding alone, with no facts and no ontology.
@@ -332,7 +343,9 @@ impl Knowledge {
 
     /// Whether a class is that of the photos which resemble one of some names.
     pub(crate) fn is_among_names(&self, class: ClassId, names: &[String]) -> bool {
-        self.phrases.iter().any(|(phrase, own)| *own == class && phrase.is_name && names.contains(&phrase.text))
+        self.phrases
+            .iter()
+            .any(|(phrase, phrase_class)| *phrase_class == class && phrase.is_name && names.contains(&phrase.text))
     }
 
     /// Each segment's share for each candidate. That of a hidden concept goes to its nearest kin, or else to Unknown.
@@ -340,13 +353,13 @@ impl Knowledge {
         let of_candidates = |learned: Vec<f32>| {
             let mut shares: Vec<f32> = self.candidates.iter().map(|candidate| learned[candidate.learned]).collect();
             for (hidden, heirs) in &self.heirs {
-                let own: f32 = heirs.iter().map(|&heir| shares[heir]).sum();
-                if own == 0.0 {
+                let heirs_share: f32 = heirs.iter().map(|&heir| shares[heir]).sum();
+                if heirs_share == 0.0 {
                     shares[0] += learned[*hidden];
                     continue;
                 }
                 for &heir in heirs {
-                    shares[heir] += learned[*hidden] * (shares[heir] / own);
+                    shares[heir] += learned[*hidden] * (shares[heir] / heirs_share);
                 }
             }
             shares
@@ -362,13 +375,15 @@ impl Knowledge {
 
     /// The greatest cosine between a unit vector and a label's exemplars, if any has an embedding.
     pub(crate) fn nearest_exemplar(&self, label: usize, unit: &[f32]) -> Option<f32> {
-        let own = self.layer.exemplars.iter().filter(|exemplar| exemplar.concept == self.candidates[label].learned);
-        own.filter_map(|exemplar| Some(vector::dot(unit, &exemplar.embedding.as_ref()?.unit()))).reduce(f32::max)
+        let exemplars =
+            self.layer.exemplars.iter().filter(|exemplar| exemplar.concept == self.candidates[label].learned);
+        exemplars.filter_map(|exemplar| Some(vector::dot(unit, &exemplar.embedding.as_ref()?.unit()))).reduce(f32::max)
     }
 
     /// The stored examples that are most like a segment, best first and one a photo.
     pub fn resemblances(&self, embedding: &Embedding, count: usize) -> Vec<Resemblance> {
-        let (unit, concepts) = (embedding.unit(), self.layer.resolve(&self.domain));
+        let unit = embedding.unit();
+        let concepts = self.layer.resolve(&self.domain);
         let mut ranked: Vec<_> = (self.layer.exemplars.iter())
             .filter_map(|exemplar| Some((vector::dot(&unit, &exemplar.embedding.as_ref()?.unit()), exemplar)))
             .collect();
@@ -382,5 +397,34 @@ impl Knowledge {
                 similarity,
             })
             .collect()
+    }
+}
+
+impl Knowledge {
+    pub(super) fn gather_corrections(&self, examples: Vec<Example>) -> Vec<Correction> {
+        let labels: Vec<ConceptId> = self.labels().collect();
+        let mut lessons = vec![0; self.domain.concepts().len()];
+        for example in examples.iter().filter(|example| example.role == Role::Taught) {
+            lessons[self.domain.resolve(&example.terms[0]).unwrap_or(ConceptId::UNKNOWN).index()] += 1;
+        }
+        let resolve = |term: &Term| {
+            let concept = self.domain.resolve(term)?;
+            let resolved = learn::concepts_for_label(&self.domain, concept, &labels);
+            let candidates: Vec<usize> = (0..labels.len()).filter(|&label| resolved.contains(&labels[label])).collect();
+            let photos = |&candidate: &usize| self.layer.concepts[self.candidates[candidate].learned].photos;
+            let is_only_taught = candidates.iter().map(photos).sum::<usize>() <= lessons[concept.index()];
+            Some(ResolvedLabel { concept, candidates, is_only_taught })
+        };
+        let correction = |example: Example| Correction {
+            labels: example.terms.iter().map(resolve).collect(),
+            is_outline: Hints::is_outline(&example.context),
+            example,
+        };
+        examples.into_iter().filter(|example| example.photo.is_some()).map(correction).collect()
+    }
+
+    /// What the user said of a photo, oldest first.
+    pub(crate) fn corrections(&self, photo: ContentId, aliases: &[ContentId]) -> Vec<&Correction> {
+        self.corrections.iter().filter(|correction| correction.example.is_on(photo, aliases)).collect()
     }
 }

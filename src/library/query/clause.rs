@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use crate::knowledge::Domain;
 use crate::knowledge::vocabulary::{class, core, some};
-use crate::library::block::Key;
-use crate::library::notes::Field;
-use crate::library::plan::{Planner, property};
+use crate::library::matching::plan::{Planner, property};
+use crate::library::storage::block::Key;
+use crate::library::storage::field::Field;
 use crate::logic::model::*;
 use crate::words::Phrase;
 
@@ -47,7 +47,7 @@ pub enum Filter {
     /// Its day, rating or shape lies within a range, and how that was written.
     Within(Key, Range<u32>, String),
     /// Its owner has written some words in a field.
-    Noted(Field, String),
+    Metadata(Field, String),
     /// The photos that satisfy a sentence's logic, and then those that resemble its phrase.
     Sentence(Box<Filter>, Phrase),
     /// A bare word: what it names, or else the owner's keyword, or else what looks like it.
@@ -80,7 +80,8 @@ impl Clause {
         span: Range<usize>,
         domain: &Domain,
     ) -> Self {
-        let (planner, (property, inverse)) = (Planner::new(domain), property(ope));
+        let planner = Planner::new(domain);
+        let (property, inverse) = property(ope);
         match &planner.links(property)[..] {
             [Key::Parts] if !inverse => Self::Photo(Filter::Class(expression), span),
             [.., Key::Parts] if !inverse => Self::Either(expression),

@@ -1,14 +1,11 @@
 //! Queries in other languages. Their connectives and the names of concepts get English meanings from a word list, and
 //! all else stays as it was typed, for phrases may be in any language.
 
-use std::collections::BTreeMap;
-
-use rustc_hash::FxHashMap;
-
+use super::dictionary::{Dictionary, Entry, Languages};
 use super::english::{AND, OR, is_keyword};
 use super::tokens::{Kind, Token};
 use crate::library::Edition;
-use crate::library::notes::folded;
+use crate::library::storage::metadata::folded;
 
 /// The shipped list, which also describes its format. A file of this name in ontopic's home folder adds to it.
 const FILE: &str = "languages.txt";
@@ -17,20 +14,6 @@ const SHIPPED: &str = include_str!("../../../tbox/languages.txt");
 const POSTPOSED_DENIAL: &str = "-less";
 /// The most characters that an entry can match.
 const LONGEST_ENTRY: usize = 24;
-
-#[derive(Clone)]
-struct Entry {
-    meaning: String,
-    /// Whether the word alone tells nothing of its language.
-    is_ambiguous: bool,
-}
-
-/// One language's words, in their folded form.
-type Words = FxHashMap<String, Entry>;
-
-/// The word lists, by language.
-#[derive(Default)]
-pub struct Languages(BTreeMap<String, Words>);
 
 /// Chinese and Japanese put no spaces between words, and Korean none before particles.
 fn is_unspaced(letter: char) -> bool {
@@ -44,7 +27,7 @@ impl Languages {
         languages.add(SHIPPED, FILE, &|_| true);
         let shipped = languages.0.clone();
         let is_meaning = |word: &str| {
-            let has_it = |words: &Words| words.values().any(|entry| entry.meaning == word);
+            let has_it = |words: &Dictionary| words.values().any(|entry| entry.meaning == word);
             is_keyword(word)
                 || edition.noun(word).is_some()
                 || edition.relation(word).is_some()
@@ -94,10 +77,10 @@ impl Languages {
         let length = |token: &Token| token.text.chars().count() as isize;
         let is_english =
             |token: &Token| token.kind == Kind::Word && (edition.noun(token.text).is_some() || is_keyword(token.text));
-        let attempt = |words: &'t Words| {
+        let attempt = |words: &'t Dictionary| {
             let translated = translated(words, text, tokens, edition);
             let is_telling = |token: &Token| {
-                !is_english(token) && words.get(&folded(token.text)).is_some_and(|own| !own.is_ambiguous)
+                !is_english(token) && words.get(&folded(token.text)).is_some_and(|entry| !entry.is_ambiguous)
             };
             let lead = |token: &Token| {
                 if token.meaning.is_some() { length(token) } else { -length(token) * isize::from(is_english(token)) }
@@ -112,7 +95,7 @@ impl Languages {
 }
 
 /// The tokens, joined and cut into one language's words.
-fn translated<'t>(words: &'t Words, text: &'t str, tokens: &[Token<'t>], edition: &Edition) -> Vec<Token<'t>> {
+fn translated<'t>(words: &'t Dictionary, text: &'t str, tokens: &[Token<'t>], edition: &Edition) -> Vec<Token<'t>> {
     let mut done: Vec<Token> = Vec::new();
     let is_name = |token: &Token| token.meaning.is_some_and(|meaning| edition.noun(meaning).is_some());
     for (index, token) in tokens.iter().enumerate() {
@@ -151,17 +134,20 @@ fn translated<'t>(words: &'t Words, text: &'t str, tokens: &[Token<'t>], edition
 /// Adds a token. One that denies what stands before it puts "without" there, and itself only ends that list.
 fn push<'t>(tokens: &mut Vec<Token<'t>>, mut token: Token<'t>) {
     if token.meaning == Some(POSTPOSED_DENIAL) {
-        let is_listed =
-            |own: &&Token| own.kind == Kind::Word && (own.is_any(AND) || own.is_any(OR) || !is_keyword(own.word()));
+        let is_listed = |earlier: &&Token| {
+            earlier.kind == Kind::Word && (earlier.is_any(AND) || earlier.is_any(OR) || !is_keyword(earlier.word()))
+        };
         let first = tokens.len() - tokens.iter().rev().take_while(is_listed).count();
         // Of two names with no link between them, only the second is denied.
-        let is_link = |own: &Token| own.is_any(AND) || own.is_any(OR) || own.is_any(&["a"]) || own.meaning.is_none();
+        let is_link = |earlier: &Token| {
+            earlier.is_any(AND) || earlier.is_any(OR) || earlier.is_any(&["a"]) || earlier.meaning.is_none()
+        };
         let first =
             (first + 1..tokens.len()).rfind(|&at| !is_link(&tokens[at]) && !is_link(&tokens[at - 1])).unwrap_or(first);
         while tokens.len() > first && tokens.last().is_some_and(|last| last.is_any(&["a"])) {
             tokens.pop();
         }
-        let start = tokens.get(first).map_or(token.start, |own| own.start);
+        let start = tokens.get(first).map_or(token.start, |denied| denied.start);
         tokens.insert(first, Token { kind: Kind::Word, text: "", meaning: Some("without"), start, end: start });
         token.meaning = Some("but");
     }
@@ -169,7 +155,7 @@ fn push<'t>(tokens: &mut Vec<Token<'t>>, mut token: Token<'t>) {
 }
 
 /// The longest entry that a text starts with and that ends at the end of a word, with its length in bytes.
-fn longest_entry<'w>(words: &'w Words, text: &str) -> Option<(usize, &'w Entry)> {
+fn longest_entry<'w>(words: &'w Dictionary, text: &str) -> Option<(usize, &'w Entry)> {
     let ends = text.char_indices().take(LONGEST_ENTRY).map(|(at, letter)| (at + letter.len_utf8(), letter));
     let ends_word = |&(end, last): &(usize, char)| {
         let goes_on =

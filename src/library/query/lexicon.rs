@@ -1,19 +1,16 @@
 //! The words of a query: concepts with their synonyms and plurals, values of features, relations and properties.
 
-use std::sync::OnceLock;
-
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::dictionary::Languages;
 use super::english::{RELATIONS, is_keyword};
-use super::languages::Languages;
 use super::measures::DATE_WORDS;
 use crate::dataset::{label_forms, label_key};
 use crate::features::{Feature, Value};
+use crate::knowledge::Kind;
 use crate::knowledge::vocabulary::core;
-use crate::knowledge::{Domain, Kind};
 use crate::library::Edition;
-use crate::library::plan::Planner;
+use crate::library::matching::plan::Planner;
 use crate::logic::model::*;
 use crate::logic::{NameKind, local_name};
 use crate::spelling;
@@ -52,32 +49,6 @@ pub fn as_typed(name: &str) -> String {
     if is_plain { name } else { format!("“{name}”") }
 }
 
-/// The names that a [`Domain`] does not look up itself, by their keys.
-pub struct Lexicon {
-    values: FxHashMap<String, Value>,
-    properties: FxHashMap<String, Iri>,
-    individuals: FxHashMap<String, Iri>,
-    languages: OnceLock<Languages>,
-}
-
-impl Lexicon {
-    pub fn new(domain: &Domain) -> Self {
-        let values = Value::all().map(|value| (value.name().to_ascii_lowercase(), value)).collect();
-        let (mut properties, mut individuals) = (FxHashMap::default(), FxHashMap::default());
-        for axiom in domain.ontologies().iter().flat_map(|ontology| ontology.axioms()) {
-            let (names, iri) = match &axiom.component {
-                Component::DeclareObjectProperty(DeclareObjectProperty(property)) => (&mut properties, &property.0),
-                Component::DeclareNamedIndividual(DeclareNamedIndividual(one)) => (&mut individuals, &one.0),
-                _ => continue,
-            };
-            if **iri != *TOP_PROPERTY {
-                names.entry(label_key(local_name(iri))).or_insert_with(|| iri.clone());
-            }
-        }
-        Self { values, properties, individuals, languages: OnceLock::new() }
-    }
-}
-
 impl Edition {
     pub(super) fn languages(&self) -> &Languages {
         self.lexicon().languages.get_or_init(|| Languages::load(self))
@@ -107,7 +78,8 @@ impl Edition {
 
     /// "not water", for a non-concept's name or any "non water".
     pub(super) fn denial(&self, name: &str) -> Option<String> {
-        let (key, domain) = (label_key(local_name(name)), self.domain());
+        let key = label_key(local_name(name));
+        let domain = self.domain();
         let denied = match domain.find(&key).map(|id| &domain.concept(id).kind) {
             Some(&Kind::NonConcept(denied)) => denied,
             _ => domain.by_iri(&self.noun(key.strip_prefix("non")?)?)?,
@@ -159,7 +131,8 @@ impl Edition {
     /// property is a value, even if a concept has the same name.
     pub(super) fn resolve(&self, kind: NameKind, name: &str, after_feature: bool) -> Option<Iri> {
         let local = local_name(name);
-        let (value, noun) = (|| self.adjective(local).map(|value| iri(&core(value.name()))), || self.noun(local));
+        let value = || self.adjective(local).map(|value| iri(&core(value.name())));
+        let noun = || self.noun(local);
         let by_name = || match kind {
             NameKind::Class if after_feature => value().or_else(noun),
             NameKind::Class => noun().or_else(value),

@@ -1,15 +1,19 @@
 //! The query language: everyday words, with Manchester syntax for the rest. `docs/searching.md` describes it.
 
 mod clause;
+mod context;
 mod cursor;
 mod dates;
+mod dictionary;
 mod english;
+mod error;
 mod fields;
 mod filter;
 mod languages;
 mod lexicon;
 mod lists;
 mod measures;
+mod names;
 mod parse;
 mod proper_names;
 mod reading;
@@ -17,75 +21,44 @@ mod restriction;
 mod tokens;
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-pub(super) use cursor::Context;
-pub(super) use lexicon::{Lexicon, as_typed};
+pub(super) use context::Context;
+pub use context::SavedSearch;
+pub use error::{LENGTH_LIMIT, QueryError};
+pub(super) use lexicon::as_typed;
 pub use lexicon::{Word, WordKind};
-pub(super) use parse::{inlined, upgraded};
+pub(super) use names::Lexicon;
+pub(super) use parse::inlined;
 
-use super::like::Likeness;
-use super::openness::Oracle;
-use super::phrases::Wanted;
-use super::plan::{Plan, Planner, is_el};
+use super::matching::entailment::QueryReasoner;
+use super::matching::like::Similarity;
+use super::matching::plan::{Plan, Planner, QueryPhrase, is_el};
 use super::{Edition, Result};
+use crate::annotate::Analysed;
 use crate::knowledge::vocabulary::{class, core};
 use crate::logic::model::Expression;
 use crate::spelling;
 use clause::Filter;
 use filter::Plans;
 
-/// The most bytes that a query may have.
-pub const LENGTH_LIMIT: usize = 4096;
-
 /// So many of its phrases are checked for a misspelt name.
 const REMEDIES: usize = 8;
-
-/// Why a query cannot be read, and where. It displays with a line that points at the place.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct QueryError {
-    /// What is wrong, and what to do.
-    pub message: String,
-    /// The query.
-    pub query: String,
-    /// The bytes of the query that are wrong. It is empty where something is missing.
-    pub span: Range<usize>,
-    /// For an unknown word, the nearest known one.
-    pub suggestion: Option<String>,
-}
-
-impl fmt::Display for QueryError {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let line = self.query.replace(char::is_control, " ");
-        let [before, within] = [0..self.span.start, self.span.clone()].map(|bytes| self.query[bytes].chars().count());
-        write!(out, "{}\n  {line}\n  {}{}", self.message, " ".repeat(before), "^".repeat(within.max(1)))
-    }
-}
-
-impl std::error::Error for QueryError {}
-
-impl QueryError {
-    /// The query with the suggestion in its place.
-    fn respelt(&self) -> Option<String> {
-        Some([&self.query[..self.span.start], self.suggestion.as_ref()?, &self.query[self.span.end..]].concat())
-    }
-}
 
 /// A query, read with the words of one edition of the knowledge base.
 #[derive(Clone)]
 pub struct Query {
     pub(super) edition: Edition,
     /// The photo by whose likeness matches are ranked.
-    pub(super) like: Option<Arc<Likeness>>,
+    pub(super) like: Option<Arc<Similarity>>,
     pub(super) plan: Plan,
-    pub(super) phrases: Vec<Wanted>,
+    pub(super) phrases: Vec<QueryPhrase>,
     /// Its words that are no names, each with the error that it is where there are no phrases.
     pub(super) unknown: Vec<(String, QueryError)>,
     pub(super) is_stacked: bool,
     filter: Filter,
     entailed: Vec<Expression>,
-    oracle: OnceLock<Oracle>,
+    reasoner: OnceLock<QueryReasoner>,
 }
 
 impl std::fmt::Debug for Query {
@@ -145,10 +118,20 @@ impl Query {
 
     fn planned(filter: Filter, edition: &Edition, plan: impl Fn(&mut Plans, &Filter) -> Plan) -> Self {
         let mut plans = Plans { edition, planner: Planner::new(edition.domain()), phrases: Vec::new() };
-        let (plan, Plans { planner: Planner { entailed, .. }, mut phrases, .. }) = (plan(&mut plans, &filter), plans);
+        let plan = plan(&mut plans, &filter);
+        let Plans { planner: Planner { entailed, .. }, mut phrases, .. } = plans;
         phrases.retain(|_| edition.has_words());
-        let (like, unknown, oracle) = Default::default();
-        Self { edition: edition.clone(), like, plan, phrases, unknown, filter, entailed, oracle, is_stacked: false }
+        Self {
+            edition: edition.clone(),
+            like: None,
+            plan,
+            phrases,
+            unknown: Vec::new(),
+            filter,
+            entailed,
+            reasoner: OnceLock::new(),
+            is_stacked: false,
+        }
     }
 
     /// How it was read, in plain words: "mountain and neither snow nor tree".
@@ -159,8 +142,10 @@ impl Query {
     /// Its text with a name in place of a word that is one slip from it, if it has such a word.
     pub fn respelt(&self) -> Option<String> {
         self.unknown.iter().find_map(|(_, error)| {
-            let (typed, name) = (error.query[error.span.clone()].to_lowercase(), error.suggestion.clone()?);
-            let (length, is_alike) = (typed.chars().count(), typed.chars().next() == name.chars().next());
+            let typed = error.query[error.span.clone()].to_lowercase();
+            let name = error.suggestion.clone()?;
+            let length = typed.chars().count();
+            let is_alike = typed.chars().next() == name.chars().next();
             let (_, distance) = spelling::nearest(&typed, [(name, ())])?;
             error.respelt().filter(|_| is_alike && length >= 4 && distance <= 1000 / length)
         })
@@ -195,12 +180,12 @@ impl Query {
         !self.entailed.is_empty()
     }
 
-    pub(super) fn oracle(&self) -> Result<&Oracle> {
-        if let Some(oracle) = self.oracle.get() {
-            return Ok(oracle);
+    pub(super) fn reasoner(&self) -> Result<&QueryReasoner> {
+        if let Some(reasoner) = self.reasoner.get() {
+            return Ok(reasoner);
         }
-        let oracle = Oracle::new(&self.edition, &self.entailed)?;
-        Ok(self.oracle.get_or_init(|| oracle))
+        let reasoner = QueryReasoner::new(&self.edition, &self.entailed)?;
+        Ok(self.reasoner.get_or_init(|| reasoner))
     }
 }
 
@@ -208,5 +193,24 @@ impl Query {
 impl fmt::Display for Query {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&self.filter.render(self.edition.domain()))
+    }
+}
+
+/// From this score on, people would call two photos similar.
+const SIMILAR: f32 = 0.5;
+
+impl Query {
+    /// Narrows it to the photos that have something in common with `photo`, the most alike first. Its own copies score 1.
+    pub fn like(self, photo: &Analysed) -> Result<Self> {
+        self.at_least_as_alike(photo, 0.0)
+    }
+
+    /// Like [`Query::like`], but it stops where photos are no longer similar.
+    pub fn similar_to(self, photo: &Analysed) -> Result<Self> {
+        self.at_least_as_alike(photo, SIMILAR)
+    }
+
+    fn at_least_as_alike(self, photo: &Analysed, least: f32) -> Result<Self> {
+        Ok(Self { like: Some(Similarity::new(photo, least, &self.edition)?.into()), ..self })
     }
 }

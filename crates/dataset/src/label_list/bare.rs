@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Row, TITLE_LINES, hex_color, is_void, whole};
+use super::is_void;
+use super::row::{Row, TITLE_LINES, hex_color, whole};
 
 /// What may stand between columns, besides white space.
 const SEPARATORS: &[char] = &[',', ';', ':', '=', '|', '(', ')', '[', ']', '"'];
@@ -57,7 +58,8 @@ fn table(lines: &[&str], columns: (&[Column], &[Column])) -> Option<Vec<Row>> {
 }
 
 fn row(line: &str, (before, after): (&[Column], &[Column])) -> Option<Row> {
-    let (mut row, mut rest) = (Row::default(), without_cvat_suffix(line));
+    let mut row = Row::default();
+    let mut rest = without_cvat_suffix(line);
     let sides = before.iter().map(|column| (column, true)).chain(after.iter().map(|column| (column, false)));
     for (column, from_front) in sides {
         let mut field = || take_field(&mut rest, from_front);

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::tokens::{Token, Tokens};
-use super::{Document, NESTING_LIMIT, STANDARD_PREFIXES, Sink, Source, Syntax};
+use super::{Document, STANDARD_PREFIXES, Sink, Source, Syntax};
+use crate::error::NESTING_LIMIT;
 use crate::model::*;
 use crate::{Error, Result};
 
@@ -120,7 +121,9 @@ impl<'t> Reader<'t> {
             "SameIndividual" => SameIndividual(self.list(2, Self::individual)?).into(),
             "DifferentIndividuals" => DifferentIndividuals(self.list(2, Self::individual)?).into(),
             "NegativeObjectPropertyAssertion" => {
-                let (ope, from, to) = (self.property()?, self.individual()?, self.individual()?);
+                let ope = self.property()?;
+                let from = self.individual()?;
+                let to = self.individual()?;
                 NegativeObjectPropertyAssertion { ope, from, to }.into()
             }
             "SubAnnotationPropertyOf" => {

@@ -5,7 +5,7 @@ use horned_owl::error::{HornedError, Location};
 use horned_owl::io::ofn::writer::AsFunctional;
 use horned_owl::ontology::set::SetOntology;
 
-use super::writer::{header, mapping};
+use super::abbreviation::{header, mapping};
 use super::{Document, Source};
 use crate::Result;
 use crate::model::{ArcStr, Axiom, Component};
@@ -25,7 +25,8 @@ pub fn read(document: Document, read: impl FnOnce() -> Read + Send) -> Result<(V
         axioms.sort_unstable();
         axioms.retain(|axiom| match &axiom.component {
             Component::OntologyID(id) => {
-                (source.iri, source.version) = (id.iri.as_ref().map(Into::into), id.viri.as_ref().map(Into::into));
+                source.iri = id.iri.as_ref().map(Into::into);
+                source.version = id.viri.as_ref().map(Into::into);
                 false
             }
             _ => true,

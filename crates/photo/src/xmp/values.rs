@@ -4,30 +4,17 @@ use std::collections::BTreeMap;
 
 use image::metadata::Orientation;
 
-use super::{CARRIED, DARKTABLE_VERSION, DECLINED, IN_PHOTO, KEYWORDS, ORIENTATION, Packet, Property, ROOT, legal};
+use super::{CARRIED, DARKTABLE_VERSION, DECLINED, IN_PHOTO, KEYWORDS, ORIENTATION, Property, ROOT};
 
 /// The texts of each property, by namespace and name.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Values(pub(super) BTreeMap<(String, String), Vec<String>>);
 
 fn key(property: Property) -> (String, String) {
-    (property.schema.1.to_owned(), property.name.to_owned())
+    (property.schema.namespace.to_owned(), property.name.to_owned())
 }
 
 impl Values {
-    /// Whatever can be read of a packet, in UTF-8 or UTF-16.
-    pub(crate) fn read(bytes: &[u8]) -> Option<Self> {
-        Self::parse(bytes).ok()
-    }
-
-    /// Like [`Values::read`]. The error says what is wrong.
-    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let text = legal(&encoding_rs::UTF_8.decode(bytes).0);
-        let markup = text.find('<').zip(text.rfind('>')).and_then(|(start, end)| text.get(start..=end));
-        let markup = markup.filter(|markup| !markup.is_empty()).ok_or("it holds no XML")?;
-        Ok(Packet::parse(markup.as_bytes())?.values().clone())
-    }
-
     /// The items of a list, or the one text of another property.
     pub fn get(&self, property: Property) -> &[String] {
         self.0.get(&key(property)).map_or(&[], Vec::as_slice)
@@ -99,7 +86,8 @@ impl Values {
 
     /// Without our keywords, also where a photo manager has copied them and left the record behind.
     pub fn without_ours(&self) -> Self {
-        let (mut rest, paths) = (self.without_added(), self.paths());
+        let mut rest = self.without_added();
+        let paths = self.paths();
         let has_record = KEYWORDS.iter().any(|list| !self.get(list.added).is_empty());
         let levels = paths.iter().filter(|path| path.len() > 1 && path[0] == ROOT);
         let ours: Vec<&str> = levels.flat_map(|path| if has_record { &path[..1] } else { path }).copied().collect();
@@ -135,19 +123,24 @@ impl Values {
     /// What the photo has lost is dropped only with `removals`, since the sidecar may hold the last copy.
     pub fn following(&self, photo: &Self, removals: bool) -> Self {
         // A record is never empty, so that other programs keep it.
-        let (mut merged, mut record) = (self.clone(), vec!["read=True".to_owned()]);
+        let mut merged = self.clone();
+        let mut record = vec!["read=True".to_owned()];
         for (property, is_keywords) in Self::merged() {
-            let (own, now, then) = (self.get(property), photo.get(property), self.seen(property, is_keywords, photo));
+            let in_sidecar = self.get(property);
+            let now = photo.get(property);
+            let then = self.seen(property, is_keywords, photo);
             let is_lost =
                 |item: &&String| then.contains(item) && !now.contains(item) && (is_keywords || now.is_empty());
             if is_keywords {
-                let kept = own.iter().filter(|item| !(removals && is_lost(item)));
-                let new = now.iter().filter(|item| !then.contains(item) && !own.contains(item));
+                let kept = in_sidecar.iter().filter(|item| !(removals && is_lost(item)));
+                let new = now.iter().filter(|item| !then.contains(item) && !in_sidecar.contains(item));
                 *merged.list(property) = kept.chain(new).cloned().collect();
-            } else if own == then && (removals || !now.is_empty()) {
+            } else if in_sidecar == then && (removals || !now.is_empty()) {
                 *merged.list(property) = now.to_vec();
             }
-            record.extend(now.iter().chain(own.iter().filter(is_lost)).map(|item| format!("{}={item}", property.name)));
+            record.extend(
+                now.iter().chain(in_sidecar.iter().filter(is_lost)).map(|item| format!("{}={item}", property.name)),
+            );
         }
         *merged.list(IN_PHOTO) = record;
         merged
@@ -155,24 +148,15 @@ impl Values {
 
     /// Our flat keywords that the user has since deleted or renamed in this sidecar.
     pub fn declined(&self) -> Vec<String> {
-        let (list, mut declined) = (KEYWORDS[0], self.get(DECLINED).to_vec());
+        let list = KEYWORDS[0];
+        let mut declined = self.get(DECLINED).to_vec();
         declined.extend_from_slice(self.get(list.added));
         declined.retain(|item| !self.get(list.items).contains(item));
         declined
     }
 
     /// The properties that a sidecar shares with its photo, and whether each is a list of keywords.
-    fn merged() -> impl Iterator<Item = (Property, bool)> {
+    pub(super) fn merged() -> impl Iterator<Item = (Property, bool)> {
         KEYWORDS.map(|list| (list.items, true)).into_iter().chain(CARRIED.map(|property| (property, false)))
-    }
-}
-
-impl Packet {
-    /// Takes over what the photo says, as far as this sidecar has not seen it and said otherwise.
-    pub fn follow(&mut self, photo: &Values) {
-        let merged = self.values().following(photo, false);
-        for property in Values::merged().map(|(property, _)| property).chain([IN_PHOTO]) {
-            self.set(property, merged.get(property));
-        }
     }
 }

@@ -9,6 +9,7 @@ use roxmltree::{Node, NodeId};
 use super::vocabulary::{
     DEPICTS, EXEMPLIFIES, FILE, GLOSS, MPEG7, ROI, SPECIALIZES, SYNONYM, TRANSITIVE, iri_in, is_iri,
 };
+use super::xml::{child, name_of, text_of, type_of};
 use super::{Document, Entity, Kind, Statement, visual};
 use crate::logic::NESTING_LIMIT;
 use crate::photo::ContentId;
@@ -70,31 +71,13 @@ pub fn read(bytes: &[u8], path: &Path, notes: &mut Notes) -> Result<Document, Er
     let namespace = format!("urn:ontopic:mpeg7:{}#", &ContentId::of(words.join(" ").as_bytes()).to_string()[..16]);
     let mut reader = Reader { namespace, ..Reader::default() };
     reader.container(root);
-    root.descendants().filter(|node| name_of(*node) == "Relation").for_each(|relation| reader.relation(relation));
+    for relation in root.descendants().filter(|node| name_of(*node) == "Relation") {
+        reader.relation(relation);
+    }
     if !reader.left_out.is_empty() {
         notes.warnings.push(Warning::LeftOut(reader.left_out.into_iter().collect()));
     }
     Ok(reader.document)
-}
-
-fn name_of<'a>(node: Node<'a, '_>) -> &'a str {
-    node.tag_name().name()
-}
-
-pub fn child<'a, 'i>(node: Node<'a, 'i>, name: &str) -> Option<Node<'a, 'i>> {
-    node.children().find(|child| name_of(*child) == name)
-}
-
-/// The text right inside an element.
-pub fn text_of(node: Node) -> String {
-    node.children().filter(Node::is_text).filter_map(|text| text.text()).collect()
-}
-
-/// The `xsi:type`, without a prefix.
-pub fn type_of<'a>(node: Node<'a, '_>) -> &'a str {
-    node.attribute(("http://www.w3.org/2001/XMLSchema-instance", "type"))
-        .and_then(|name| name.rsplit(':').next())
-        .unwrap_or_default()
 }
 
 /// All the text below an element, as one line.
@@ -138,7 +121,7 @@ impl Reader {
     /// Adds the entity of an element, whose label is in `labelled`.
     fn add(&mut self, node: Node, labelled: Option<Node>, kind: Kind) -> String {
         let label = labelled.and_then(|labelled| child(labelled, "Label"));
-        let own = label
+        let labelled_iri = label
             .and_then(|label| label.attribute("href"))
             .filter(|href| is_iri(href) && self.document.get(href).is_none());
         let made = || {
@@ -148,7 +131,7 @@ impl Reader {
                     .map_or_else(|| format!("{}-{}", name_of(node), self.by_node.len() + 1), String::from),
             )
         };
-        let iri = own.map_or_else(made, String::from);
+        let iri = labelled_iri.map_or_else(made, String::from);
         self.document.entry(&iri, kind);
         self.by_id.extend(node.attribute("id").map(|id| (format!("#{id}"), iri.clone())));
         self.by_node.insert(node.id(), iri.clone());
@@ -267,7 +250,8 @@ impl Reader {
                 .collect(),
             None => Vec::from_iter(holder.cloned()),
         };
-        let (sources, targets) = (ends("source"), ends("target"));
+        let sources = ends("source");
+        let targets = ends("target");
         let kinds: Vec<_> =
             node.attribute("type").unwrap_or("related").split_whitespace().map(|kind| self.iri(kind)).collect();
         if sources.len() * targets.len() * kinds.len() > 1000 {
