@@ -9,6 +9,7 @@ mod condition;
 mod frame;
 mod spatial;
 mod texture;
+mod texture_names;
 mod vocabulary;
 
 use image::RgbImage;

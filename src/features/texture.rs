@@ -2,6 +2,7 @@
 
 use image::RgbImage;
 
+use super::texture_names::Kind;
 use super::{Feature, Value};
 use crate::segment::Partition;
 
@@ -12,30 +13,6 @@ const HOMOGENEOUS_LIMIT: f32 = 5.0;
 const SPECKLED_LIMIT: f32 = 1.15;
 /// Lines count as running one way from this coherence on.
 const DIRECTED_LIMIT: f32 = 0.3;
-
-#[derive(Clone, Copy)]
-enum Kind {
-    Homogeneous,
-    Speckled,
-    HatchedSpeckled,
-    Multiarea,
-    RippledMultiarea,
-    HatchedMultiarea,
-}
-
-/// In the order of [`Kind`], each with its superclasses.
-pub(super) fn names() -> Vec<(String, Vec<String>)> {
-    let kinds: [&[&str]; 6] = [
-        &["Homogeneous"],
-        &["Speckled"],
-        &["Hatched", "Speckled"],
-        &["Multiarea"],
-        &["Rippled", "Multiarea"],
-        &["Hatched", "Multiarea"],
-    ];
-    let superclasses = |parts: &[&str]| parts.iter().filter(|_| parts.len() > 1).map(|&part| part.to_owned()).collect();
-    kinds.into_iter().map(|parts| (parts.concat(), superclasses(parts))).collect()
-}
 
 /// Sums over the pixels of a region. Directions are weighted by the gradient's length.
 #[derive(Clone, Copy, Debug, Default)]

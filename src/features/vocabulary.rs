@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{colour_names, texture};
+use super::{colour_names, texture_names};
 
 /// The kinds of evidence. Each gives a concept one mu-concept, such as `Water_C`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -112,7 +112,7 @@ impl Feature {
         let levels = ["Highest", "VeryHigh", "High", "UpperMiddle", "LowerMiddle", "Low", "VeryLow", "Lowest"];
         match self {
             Self::Colour => colour_names::names(),
-            Self::Texture => texture::names(),
+            Self::Texture => texture_names::names(),
             Self::Contrast => plain(&["No", "Faint", "Soft", "Mild", "Medium", "Firm", "Hard", "Harsh"], "Contrast"),
             Self::Grain => plain(&["Upright", "Rising", "Even", "Leaning", "Lying", "Level"], "Grain"),
             Self::Edges => plain(&["Slanted", "Irregular", "Loose", "Straight", "Square"], "Edges"),

@@ -147,7 +147,7 @@ impl Partition {
 
     /// The region at a pixel of the same picture at another size, if the pixel is within it.
     pub fn at_scale(&self, (x, y): (u32, u32), (width, height): (u32, u32)) -> Option<usize> {
-        let scaled = |at: u32, full: u32, own: usize| ((f64::from(at) + 0.5) * own as f64 / f64::from(full)) as usize;
+        let scaled = |at: u32, full: u32, side: usize| ((f64::from(at) + 0.5) * side as f64 / f64::from(full)) as usize;
         (x < width && y < height).then(|| self.at(scaled(x, width, self.width), scaled(y, height, self.height)))
     }
 

@@ -3,6 +3,7 @@
 pub mod files;
 pub mod lock;
 pub mod parallel;
+pub mod resize;
 pub mod spelling;
 pub mod sqlite;
 pub mod xml;

@@ -1,10 +1,8 @@
 //! Pixels as a file stores them, and their reduction to the working size.
 
-use fast_image_resize::images::{TypedImage, TypedImageRef};
-use fast_image_resize::pixels::{U8, U8x3};
-use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
 use image::metadata::Orientation;
 use image::{GrayImage, RgbImage};
+use ontopic_common::resize::Resizing;
 
 use super::hdr::Signal;
 use super::{Fault, zeroed};
@@ -36,7 +34,7 @@ impl Raster {
         let mut transparent = None;
         if channels.is_multiple_of(2) {
             transparent = remove_alpha(&mut samples, channels)?.map(|mask| {
-                let mut mask = resample::<U8>(&mask, size, None, target);
+                let mut mask = Resizing::new(size, target).grey(&mask);
                 for value in &mut mask {
                     *value = if *value < 128 { 0 } else { 255 };
                 }
@@ -44,9 +42,9 @@ impl Raster {
             });
         }
         let rgb = match channels {
-            1 | 2 => grey_to_rgb(&resample::<U8>(&samples, size, None, target)),
+            1 | 2 => grey_to_rgb(&Resizing::new(size, target).grey(&samples)),
             _ if target == size => samples,
-            _ => resample::<U8x3>(&samples, size, None, target),
+            _ => Resizing::new(size, target).rgb(&samples),
         };
         Ok(Self { transparent, ..Self::opaque(rgb_image(rgb, target), size) })
     }
@@ -82,22 +80,6 @@ pub(super) fn rgb_image(samples: Vec<u8>, (width, height): (u32, u32)) -> RgbIma
     RgbImage::from_raw(width, height, samples).expect("sizes agree")
 }
 
-/// Resamples to `target`. `extent` is how much of the source the photo covers, if it ends inside the last pixels.
-pub(super) fn resample<P: PixelTrait>(
-    samples: &[u8],
-    size: (u32, u32),
-    extent: Option<(f64, f64)>,
-    target: (u32, u32),
-) -> Vec<u8> {
-    let mut resampled = vec![0; target.0 as usize * target.1 as usize * P::size()];
-    let from = TypedImageRef::<P>::from_buffer(size.0, size.1, samples).expect("sizes agree");
-    let mut to = TypedImage::<P>::from_buffer(target.0, target.1, &mut resampled).expect("sizes agree");
-    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom));
-    let options = extent.map_or(options, |(x, y)| options.crop(0.0, 0.0, x.min(size.0.into()), y.min(size.1.into())));
-    Resizer::new().resize_typed(&from, &mut to, &options).expect("the crop lies within the source");
-    resampled
-}
-
 /// Resamples with a bicubic filter that widens when reducing, so that fine texture does not alias.
 pub fn resize(image: &RgbImage, width: u32, height: u32) -> RgbImage {
     resize_samples(image, image.dimensions(), (width, height))
@@ -105,7 +87,7 @@ pub fn resize(image: &RgbImage, width: u32, height: u32) -> RgbImage {
 
 /// The same for the RGB samples of a picture of some size.
 pub fn resize_samples(samples: &[u8], size: (u32, u32), target: (u32, u32)) -> RgbImage {
-    rgb_image(resample::<U8x3>(samples, size, None, target), target)
+    rgb_image(Resizing::new(size, target).rgb(samples), target)
 }
 
 /// The size of `width` x `height` once its longer side is at most `side`.

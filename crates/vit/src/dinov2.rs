@@ -3,8 +3,8 @@
 use std::io;
 use std::path::Path;
 
-use fast_image_resize::FilterType;
 use image::RgbImage;
+use ontopic_common::resize::FilterType;
 use serde::{Deserialize, Serialize};
 
 use crate::converted::Span;

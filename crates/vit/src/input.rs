@@ -3,11 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use bytemuck::{cast_slice, cast_slice_mut};
-use fast_image_resize::images::{TypedImage, TypedImageRef};
-use fast_image_resize::pixels::{F32, U8x3};
-use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
 use image::RgbImage;
+use ontopic_common::resize::{FilterType, Resizing};
 
 /// The features of one photo, after the network's final norm.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,9 +33,9 @@ impl Patching {
     /// Resizes `photo` to a grid, and gives each patch's standardised pixels, one colour after another.
     pub fn cut(&self, photo: &RgbImage, rows: usize, columns: usize) -> Vec<f32> {
         let Self { side, filter, mean, deviation } = *self;
-        let mut pixels = vec![[0_u8; 3]; rows * columns * side * side];
-        let size = (photo.width() as usize, photo.height() as usize);
-        resize::<U8x3>(photo, size, pixels.as_flattened_mut(), (columns * side, rows * side), filter);
+        let size = ((columns * side) as u32, (rows * side) as u32);
+        let samples = Resizing::new(photo.dimensions(), size).with_filter(filter).rgb(photo);
+        let (pixels, _) = samples.as_chunks::<3>();
         let mut values = Vec::with_capacity(3 * pixels.len());
         for patch in 0..rows * columns {
             let (top, left) = (patch / columns * side, patch % columns * side);
@@ -83,13 +80,9 @@ impl Positions {
     /// Channels lie side by side, so each axis of the grid in turn is resized as the height of a grey image.
     fn resized(trained: &[f32], width: usize, rows: usize, columns: usize) -> Vec<f32> {
         let side = (trained.len() / width).isqrt();
-        let (line, filter) = (side * width, FilterType::CatmullRom);
-        let (mut lines, mut values) = (vec![0.0_f32; rows * line], vec![0.0_f32; rows * columns * width]);
-        resize::<F32>(cast_slice(trained), (line, side), cast_slice_mut(&mut lines), (line, rows), filter);
-        for (from, to) in lines.chunks(line).zip(values.chunks_mut(columns * width)) {
-            resize::<F32>(cast_slice(from), (width, side), cast_slice_mut(to), (width, columns), filter);
-        }
-        values
+        let along = |line: usize, count: usize| Resizing::new((line as u32, side as u32), (line as u32, count as u32));
+        let lines = along(side * width, rows).floats(trained);
+        lines.chunks(side * width).flat_map(|line| along(width, columns).floats(line)).collect()
     }
 }
 
@@ -101,20 +94,4 @@ pub fn grid(width: usize, height: usize, patches: usize) -> (usize, usize) {
     // Where the short side was rounded far up, the long one gives way.
     let long = (width.max(height) / side).round().min((1.05 * patches / short).floor());
     if width < height { (long as usize, short as usize) } else { (short as usize, long as usize) }
-}
-
-/// Resizing that averages when it shrinks. Sizes are width and height.
-fn resize<P: PixelTrait>(
-    from: &[u8],
-    from_size: (usize, usize),
-    to: &mut [u8],
-    to_size: (usize, usize),
-    filter: FilterType,
-) {
-    let from = TypedImageRef::<P>::from_buffer(from_size.0 as u32, from_size.1 as u32, from);
-    let to = TypedImage::<P>::from_buffer(to_size.0 as u32, to_size.1 as u32, to);
-    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter));
-    Resizer::new()
-        .resize_typed(&from.expect("the buffer has this size"), &mut to.expect("the buffer has this size"), &options)
-        .expect("nothing is cropped");
 }

@@ -58,8 +58,8 @@ pub fn join(
     }
     // A vector always joins an earlier one, which has its number by then.
     let mut numbers = 0..;
-    for own in 0..keys.len() {
-        keys[own] = if keys[own] == own { numbers.next().unwrap_or_default() } else { keys[keys[own]] };
+    for index in 0..keys.len() {
+        keys[index] = if keys[index] == index { numbers.next().unwrap_or_default() } else { keys[keys[index]] };
     }
     keys
 }

@@ -6,6 +6,7 @@
 //!
 //! The numbers here were chosen on the training photos of the sky mattes and of Stanford, and on collages.
 
+mod plane;
 mod sides;
 mod step;
 
@@ -13,32 +14,11 @@ use image::RgbImage;
 
 use super::Partition;
 use crate::photo;
+use plane::Plane;
 use step::{Output, Step};
 
 /// The most by which one step enlarges.
 const STEP: f32 = 3.0;
-/// The side of a block of coarse pixels, which share what is known of the colours around them.
-const BLOCK: usize = 4;
-/// How far a border can move in one step, in coarse pixels.
-const BAND: usize = 4;
-
-/// Labels, row by row.
-struct Plane {
-    width: usize,
-    height: usize,
-    labels: Vec<u16>,
-}
-
-impl Plane {
-    fn size(&self) -> (u32, u32) {
-        (self.width as u32, self.height as u32)
-    }
-
-    /// A row's labels. Beyond the plane, the nearest row repeats.
-    fn row(&self, y: isize) -> &[u16] {
-        &self.labels[y.clamp(0, self.height as isize - 1) as usize * self.width..][..self.width]
-    }
-}
 
 /// Each pixel's region at the size `to`, row by row.
 ///

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use image::RgbImage;
 
-use super::{BAND, BLOCK, Plane};
+use super::plane::{BAND, BLOCK, Plane};
 use crate::vector;
 
 /// A block with one more pixel on each side, between which its fine pixels are interpolated.
@@ -141,8 +141,8 @@ impl<'a> Sides<'a> {
                 let pixel = (top + y) * self.plane.width + left + x;
                 if self.plane.labels[pixel] == label {
                     let [red, green, blue] = picture.as_chunks().0[pixel].map(linear);
-                    let own = [1.0, red, green, blue, red * red + green * green + blue * blue];
-                    vector::add_scaled(&mut moments, around[y + 1][x + 1].powi(INNER_POWER), &own);
+                    let terms = [1.0, red, green, blue, red * red + green * green + blue * blue];
+                    vector::add_scaled(&mut moments, around[y + 1][x + 1].powi(INNER_POWER), &terms);
                 }
             }
         }
@@ -176,7 +176,9 @@ impl<'a> Sides<'a> {
         let colours = |(side, &(mean, variance)): (usize, &([f32; 3], f32))| {
             let mut widening = 0.0;
             let mut total = f32::MIN_POSITIVE;
-            for (rival, &(rival_mean, rival_variance)) in statistics.iter().enumerate().filter(|own| own.0 != side) {
+            for (rival, &(rival_mean, rival_variance)) in
+                statistics.iter().enumerate().filter(|&(rival, _)| rival != side)
+            {
                 let presence = sides[rival].presence();
                 widening +=
                     presence * (RIVAL_SHARE * rival_variance + CONTRAST_SHARE * squared_distance(mean, rival_mean));

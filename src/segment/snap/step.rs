@@ -2,8 +2,8 @@
 
 use image::RgbImage;
 
+use super::plane::{BAND, BLOCK, Plane};
 use super::sides::{Colours, FRAMED, Sides, linear};
-use super::{BAND, BLOCK, Plane};
 use crate::vector;
 
 /// So many pixels of a row are decided at once, which the compiler does with vector instructions.

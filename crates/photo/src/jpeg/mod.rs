@@ -4,11 +4,11 @@ mod dc;
 mod entropy;
 pub mod segments;
 
-use fast_image_resize::pixels::{U8, U8x3};
 use libjpeg_turbo_rs::{ColorSpace, DecodeWarning, Decoder, JpegError, PixelFormat, ScalingFactor};
+use ontopic_common::resize::Resizing;
 
 use super::limits::{check_size, take_turn};
-use super::raster::{Raster, fit, grey_to_rgb, resample, rgb_image};
+use super::raster::{Raster, fit, grey_to_rgb, rgb_image};
 use super::{Fault, color};
 
 pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
@@ -80,12 +80,12 @@ fn decode_scaled(
     // Lossless JPEG ignores the scale.
     let divisor = if size == (width, height) { 1.0 } else { f64::from(divisor) };
     let extent = (f64::from(width) / divisor, f64::from(height) / divisor);
-    Ok(if size == target { image.data } else { resample::<U8x3>(&image.data, size, Some(extent), target) })
+    Ok(if size == target { image.data } else { Resizing::new(size, target).within(extent).rgb(&image.data) })
 }
 
 /// Brings each plane straight to the target size, which also undoes chroma subsampling.
 fn planes_to_rgb(planes: &[dc::Plane], target: (u32, u32)) -> Vec<u8> {
-    let resampled = |plane: &dc::Plane| resample::<U8>(&plane.samples, plane.size, Some(plane.extent), target);
+    let resampled = |plane: &dc::Plane| Resizing::new(plane.size, target).within(plane.extent).grey(&plane.samples);
     let planes: Vec<_> = planes.iter().map(resampled).collect();
     let [luma, blue, red] = planes.as_slice() else { return grey_to_rgb(&planes[0]) };
     let convert = |((&y, &cb), &cr): ((&u8, &u8), &u8)| color::ycbcr_to_rgb([y, cb, cr]);

@@ -5,7 +5,7 @@ use std::arch::{asm, is_aarch64_feature_detected};
 
 use rten_simd::isa::ArmNeonIsa;
 
-use super::{Machine, Words};
+use super::interface::{Machine, Words, enable};
 
 #[derive(Clone, Copy)]
 pub struct DotProd(ArmNeonIsa);

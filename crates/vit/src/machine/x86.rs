@@ -7,7 +7,7 @@ use rten_simd::Isa;
 use rten_simd::isa::{Avx2Isa, Avx512Isa};
 use rten_simd::ops::{BitOps, NumOps};
 
-use super::{Machine, Words};
+use super::interface::{Floats, Machine, Words, enable};
 
 #[derive(Clone, Copy)]
 pub struct Avx512Vnni(Avx512Isa);
@@ -30,6 +30,17 @@ impl Machine for Avx512Vnni {
         unsafe {
             let [sums, tokens] = transmute::<[Words<Self>; 2], [__m512i; 2]>([sums, tokens]);
             _mm512_dpbusd_epi32(sums, tokens, _mm512_set1_epi32(weights)).into()
+        }
+    }
+
+    #[inline(always)]
+    fn interleave(self, a: Floats<Self>, b: Floats<Self>) -> [Floats<Self>; 2] {
+        // SAFETY: `self` proves the instructions, and both vector types are 16 plain floats.
+        unsafe {
+            let [a, b] = transmute::<[Floats<Self>; 2], [__m512; 2]>([a, b]);
+            let lower = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+            let upper = _mm512_add_epi32(lower, _mm512_set1_epi32(8));
+            [_mm512_permutex2var_ps(a, lower, b).into(), _mm512_permutex2var_ps(a, upper, b).into()]
         }
     }
 }
@@ -56,6 +67,11 @@ impl Machine for AvxVnni {
             let [sums, tokens] = transmute::<[Words<Self>; 2], [__m256i; 2]>([sums, tokens]);
             _mm256_dpbusd_avx_epi32(sums, tokens, _mm256_set1_epi32(weights)).into()
         }
+    }
+
+    #[inline(always)]
+    fn interleave(self, a: Floats<Self>, b: Floats<Self>) -> [Floats<Self>; 2] {
+        Avx2(self.0).interleave(a, b)
     }
 }
 
@@ -98,5 +114,17 @@ impl Machine for Avx2 {
     fn widen(self, sums: Words<Self>) -> Words<Self> {
         // SAFETY: as above.
         unsafe { _mm256_madd_epi16(transmute::<Words<Self>, __m256i>(sums), _mm256_set1_epi16(1)).into() }
+    }
+
+    #[inline(always)]
+    fn interleave(self, a: Floats<Self>, b: Floats<Self>) -> [Floats<Self>; 2] {
+        // SAFETY: `self` proves the instructions, and both vector types are 8 plain floats.
+        unsafe {
+            let [a, b] = transmute::<[Floats<Self>; 2], [__m256; 2]>([a, b]);
+            // These interleave within each half of a vector, so the halves are then put in order.
+            let low = _mm256_unpacklo_ps(a, b);
+            let high = _mm256_unpackhi_ps(a, b);
+            [_mm256_permute2f128_ps::<0x20>(low, high).into(), _mm256_permute2f128_ps::<0x31>(low, high).into()]
+        }
     }
 }

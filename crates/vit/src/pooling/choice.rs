@@ -4,12 +4,15 @@
 use rten_simd::Isa;
 use rten_simd::ops::{BitOps, NumOps};
 
-use super::planes::Planes;
-use super::{CELL, QUERY, places};
+use super::planes::{Planes, places};
 use crate::activation::zero;
 use crate::machine::{Floats, Machine};
 use crate::transpose::{empty, to_block, transposed};
 
+/// The side of a patch in the picture that the network sees, in pixels.
+pub const CELL: usize = 12;
+/// The length of a query, and of a key.
+pub const QUERY: usize = 16;
 /// A pixel may choose among the patches that are at most so many rows and columns away.
 const REACH: usize = 2;
 const WINDOW: usize = 2 * REACH + 1;

@@ -14,17 +14,17 @@ use std::sync::LazyLock;
 use image::RgbImage;
 use safetensors::SafeTensors;
 
-use crate::dinov2::WIDTH;
 use crate::input::Encoding;
 use crate::machine::{Instructions, Machine, Task};
+use crate::space::Space;
 use crate::vector;
+pub use choice::CELL;
+use choice::QUERY;
 use planes::Activation::{Linear, Rectified};
-use planes::{Convolution, Planes};
+use planes::{Convolution, Planes, places};
 
-/// The side of a patch in the picture that the network sees, in pixels.
-pub const CELL: usize = 12;
-/// The length of a query, and of a key.
-const QUERY: usize = 16;
+/// The length of a patch's features.
+const WIDTH: usize = Space::DINOV2.width;
 /// A patch is compared with the neighbours in eight directions, at these distances.
 const NEIGHBOUR_DISTANCES: [isize; 2] = [1, 2];
 
@@ -99,11 +99,6 @@ fn centred(picture: &RgbImage) -> Planes {
     planes
 }
 
-fn places(planes: &Planes) -> impl Iterator<Item = (usize, usize)> + use<> {
-    let width = planes.width;
-    (0..planes.height).flat_map(move |y| (0..width).map(move |x| (x, y)))
-}
-
 impl Layers {
     fn shipped() -> Self {
         let file = SafeTensors::deserialize(include_bytes!("weights.safetensors")).expect("the built-in file is whole");
@@ -154,8 +149,8 @@ impl Layers {
             #[inline(always)]
             || {
                 for (x, y) in places(&features) {
-                    let (own, cosines) = joined.run_mut(x, y, 1).split_at_mut(projected.channels);
-                    own.copy_from_slice(projected.run(x, y, 1));
+                    let (projection, cosines) = joined.run_mut(x, y, 1).split_at_mut(projected.channels);
+                    projection.copy_from_slice(projected.run(x, y, 1));
                     for (cosine, &offset) in cosines.iter_mut().zip(offsets) {
                         let product = vector::dot(features.run(x, y, 1), features.beside(x, y, offset));
                         *cosine = 4.0 * product / WIDTH as f32 - 3.0;
@@ -172,7 +167,7 @@ impl Layers {
         let mut keys = Planes::zeros(context.width, context.height, QUERY);
         for (x, y) in places(context) {
             let (means, rest) = joined.run_mut(x, y, 1).split_at_mut(2 * QUERY);
-            let (coarse, own) = rest.split_at_mut(quarter.channels);
+            let (coarse, surroundings) = rest.split_at_mut(quarter.channels);
             let [plain, gated] = machine.enable(
                 #[inline(always)]
                 || mean_queries(queries, x, y),
@@ -185,7 +180,7 @@ impl Layers {
                     vector::add_scaled(coarse, 1.0 / (SIDE * SIDE) as f32, place);
                 }
             }
-            own.copy_from_slice(context.run(x, y, 1));
+            surroundings.copy_from_slice(context.run(x, y, 1));
         }
         let summary = self.summary.of(machine, &joined, Rectified);
         self.key.add_to(machine, &summary, &mut keys, Linear);

@@ -8,8 +8,8 @@ use crate::machine::{Floats, Machine};
 
 /// The zeros around every picture: as far as a kernel reaches beyond it.
 const MARGIN: usize = 2;
-/// A convolution works on so many places of a row at once, whose sums stay in registers.
-const RUN: usize = 12;
+/// A convolution works on at most so many places of a row at once. Their sums and their addresses stay in registers.
+const RUN: usize = 8;
 
 /// Values for each place of a picture, a place's channels side by side.
 pub struct Planes {
@@ -91,6 +91,12 @@ impl Planes {
     }
 }
 
+/// The column and row of each place, row by row.
+pub fn places(planes: &Planes) -> impl Iterator<Item = (usize, usize)> + use<> {
+    let width = planes.width;
+    (0..planes.height).flat_map(move |y| (0..width).map(move |x| (x, y)))
+}
+
 /// What becomes of a sum.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Activation {
@@ -123,7 +129,7 @@ impl Convolution {
     pub fn add_to<M: Machine>(&self, machine: M, input: &Planes, output: &mut Planes, activation: Activation) {
         // Two vectors of outputs halve the loads of inputs.
         if output.channels.is_multiple_of(2 * machine.lanes()) {
-            self.convolve::<M, 2, { RUN / 2 }>(machine, input, output, activation);
+            self.convolve::<M, 2, 6>(machine, input, output, activation);
         } else {
             self.convolve::<M, 1, RUN>(machine, input, output, activation);
         }

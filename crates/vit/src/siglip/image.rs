@@ -2,8 +2,8 @@
 
 use std::io;
 
-use fast_image_resize::FilterType;
 use image::RgbImage;
+use ontopic_common::resize::FilterType;
 use serde::{Deserialize, Serialize};
 
 use super::model::{HEADS, MODEL, WIDTH, tower};
