@@ -92,3 +92,19 @@ fn hdr_shows_the_colour_that_it_was_made_from() {
         assert!(found.iter().zip(GREEN).all(|(a, b)| a.abs_diff(b) <= 6), "{name}: {found:?}");
     }
 }
+
+#[test]
+fn a_heic_is_analysed_from_its_thumbnail_only_if_that_is_large_enough() {
+    let file = repository("tests/fixtures/thumbnail.heic");
+    let whole = Photo::open(&file, 1280).unwrap();
+    assert_eq!(whole.pixels.dimensions(), (1280, 960));
+    let difference = |side| {
+        let photo = Photo::open(&file, side).unwrap();
+        assert_eq!((photo.width, photo.height, photo.pixels.width()), (1280, 960, side));
+        let expected = ontopic::photo::resize(&whole.pixels, side, side * 3 / 4);
+        let sum: f64 = expected.iter().zip(photo.pixels.iter()).map(|(a, b)| f64::from(a.abs_diff(*b))).sum();
+        sum / expected.len() as f64
+    };
+    assert_eq!(difference(640), 0.0);
+    assert!((0.01..3.0).contains(&difference(320)), "{}", difference(320));
+}

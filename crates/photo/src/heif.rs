@@ -14,7 +14,7 @@ use super::container::boxes;
 use super::container::items::Items;
 use super::hdr::Signal;
 use super::limits::{check_size, take_turn, zeroed};
-use super::raster::Raster;
+use super::raster::{Raster, fit};
 
 const LIBRARY_NAMES: &[&str] = if cfg!(windows) {
     &["heif.dll", "libheif.dll"]
@@ -69,6 +69,8 @@ struct Api {
     context_free: unsafe extern "C" fn(Pointer),
     read_from_memory: unsafe extern "C" fn(Pointer, *const u8, usize, *const c_void) -> Status,
     primary_handle: unsafe extern "C" fn(Pointer, *mut Pointer) -> Status,
+    thumbnail_ids: unsafe extern "C" fn(Pointer, *mut u32, c_int) -> c_int,
+    thumbnail: unsafe extern "C" fn(Pointer, u32, *mut Pointer) -> Status,
     release: unsafe extern "C" fn(Pointer),
     width: unsafe extern "C" fn(Pointer) -> c_int,
     height: unsafe extern "C" fn(Pointer) -> c_int,
@@ -99,6 +101,8 @@ impl Api {
                 context_free: *library.get("heif_context_free").ok()?,
                 read_from_memory: *library.get("heif_context_read_from_memory_without_copy").ok()?,
                 primary_handle: *library.get("heif_context_get_primary_image_handle").ok()?,
+                thumbnail_ids: *library.get("heif_image_handle_get_list_of_thumbnail_IDs").ok()?,
+                thumbnail: *library.get("heif_image_handle_get_thumbnail").ok()?,
                 release: *library.get("heif_image_handle_release").ok()?,
                 width: *library.get("heif_image_handle_get_width").ok()?,
                 height: *library.get("heif_image_handle_get_height").ok()?,
@@ -181,11 +185,40 @@ impl<'a> Primary<'a> {
         }
     }
 
-    fn pixels(&self, side: u32) -> Result<Raster, Fault> {
-        let (api, handle) = (self.api, self.handle.0);
+    fn size_of(&self, image: &Owned) -> (u32, u32) {
+        // SAFETY: the handle is alive.
+        unsafe { ((self.api.width)(image.0) as u32, (self.api.height)(image.0) as u32) }
+    }
+
+    /// The picture from its thumbnail, if that has all the pixels that `side` asks for. Phones store one of 320 pixels
+    /// or more, and the whole picture takes ten times as long as all the rest of labelling it.
+    fn reduced_from_thumbnail(&self, side: u32) -> Option<Raster> {
+        let mut id = 0;
+        let mut thumbnail = Owned(null_mut(), self.api.release);
+        // SAFETY: the handle is alive, and there is room for the one id that is asked for.
+        unsafe {
+            let is_opaque = (self.api.has_alpha)(self.handle.0) == 0;
+            if !is_opaque || (self.api.thumbnail_ids)(self.handle.0, &raw mut id, 1) != 1 {
+                return None;
+            }
+            (self.api.thumbnail)(self.handle.0, id, &raw mut thumbnail.0).check().ok()?;
+        }
+        let full_size = self.size_of(&self.handle);
+        check_size(full_size.0, full_size.1).ok()?;
+        let (width, height) = self.size_of(&thumbnail);
+        // One of another shape is a crop, or was not turned with its picture.
+        if fit(width, height, side) != fit(full_size.0, full_size.1, side) {
+            return None;
+        }
+        Some(Raster { full_size, ..self.pixels(&thumbnail, side).ok()? })
+    }
+
+    fn pixels(&self, of: &Owned, side: u32) -> Result<Raster, Fault> {
+        let api = self.api;
+        let handle = of.0;
+        let (width, height) = self.size_of(of);
         // SAFETY: the handle is alive. The plane has `height` rows, `stride` apart, while `image` lives.
         unsafe {
-            let (width, height) = ((api.width)(handle) as u32, (api.height)(handle) as u32);
             check_size(width, height)?;
             let _turn = take_turn(u64::from(width) * u64::from(height) * 6);
             let (chroma, channels) = if (api.has_alpha)(handle) == 0 { (CHROMA_RGB, 3) } else { (CHROMA_RGBA, 4) };
@@ -223,7 +256,13 @@ pub(super) fn decode(bytes: &[u8], side: u32) -> Result<Raster, Fault> {
         opened => opened?,
     };
     let hdr = primary.color_codes().and_then(|(primaries, transfer)| Signal::of_codes(primaries, transfer));
-    Ok(Raster { profile: primary.profile(), hdr, ..primary.pixels(side)? })
+    // A thumbnail need not share an HDR picture's signal.
+    let thumbnail = hdr.is_none().then(|| primary.reduced_from_thumbnail(side)).flatten();
+    let raster = match thumbnail {
+        Some(raster) => raster,
+        None => primary.pixels(&primary.handle, side)?,
+    };
+    Ok(Raster { profile: primary.profile(), hdr, ..raster })
 }
 
 /// What a whole file holds in place of the usual items, whose absence libheif takes for damage.
