@@ -44,7 +44,7 @@ test("a search leads to a photo, its explanation and back", async () => {
 test("a thing is selected, brushed and taught, and undo brings its selection back", async () => {
   await openToTeach("dog-1.jpg");
   await type("v");
-  await drag([0.5, 0.5]);
+  await drag([0.5, 0.8]);
   await sees("of the photo is selected");
   await type("b");
   await drag([0.05, 0.05], [0.3, 0.05]);

@@ -40,6 +40,7 @@ const executablePath = PATH.split(delimiter)
   .map((directory) => join(directory, BROWSER))
   .find(existsSync);
 assert(executablePath, `the browser test needs ${BROWSER} on PATH`);
+// Playwright 1.65 and later send a command that Firefox ESR 153 does not know.
 export const browser = await (BROWSER === "chromium"
   ? chromium.launch({ executablePath })
   : firefox.launch({ executablePath, channel: "moz-firefox" }));
@@ -56,7 +57,10 @@ page.on("pageerror", (error) => faults.push(`${error.stack}`));
 page.on("dialog", (dialog) => faults.push(`a dialog said ${dialog.message()}`) && dialog.dismiss());
 page.on("request", (request) => request.url().startsWith(origin) || faults.push(`it fetched ${request.url()}`));
 page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
-afterEach(() => assert.deepEqual(faults.splice(0), []));
+afterEach(async ({ name }) => {
+  if (SHOTS) await page.screenshot({ path: join(SHOTS, `after ${name.slice(0, 40)}.png`) });
+  assert.deepEqual(faults.splice(0), []);
+});
 
 async function stop() {
   if (server?.exitCode === null && server.kill()) await once(server, "exit");

@@ -68,7 +68,7 @@ test("a burst is one stack, and places, years and cameras narrow a search to wha
     ["Year", "2021 (3)"],
     ["Camera", "Canon EOS R5 (3)"],
   ]) {
-    await search("mountains without trees");
+    await search("mountains without cars");
     await page.getByRole("combobox", { name: list }).selectOption({ label: option });
     await heading.getByText("3 photos", { exact: true }).waitFor();
   }

@@ -44,7 +44,7 @@ test("a click selects a thing, a box another, and a click on the selection takes
   await openToTeach("dog-1.jpg");
   await slowly(context);
   await type("v");
-  await drag([0.5, 0.5]);
+  await drag([0.5, 0.8]);
   await sees("of the photo is selected");
   const dog = await selected();
   assert(dog > 15 && dog < 80, `${dog}`);

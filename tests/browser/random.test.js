@@ -2,13 +2,16 @@
 // history says what must be stored afterwards, and what the page must show.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   copyPhotos,
   drag,
   examples,
+  ONTOPIC,
   openToTeach,
+  options,
   page,
   selected,
   serve,
@@ -33,6 +36,7 @@ function generator(seed) {
 for (const seed of [20_011, 77_003]) {
   test(`after the random sequence ${seed}, the page agrees with the stored examples`, async (context) => {
     copyPhotos("siftflow/test/images", "photos", 20);
+    execFileSync(ONTOPIC, ["init", "--kb", `kb-${seed}`], options);
     await serve("photos", "--classic", "--kb", `kb-${seed}`, "--library", `${seed}.db`);
     await settle();
     const random = generator(seed);
