@@ -1,14 +1,17 @@
 //! Minimises smooth convex functions by L-BFGS (Nocedal, 1980), the same way on any number of threads.
 
-use std::collections::VecDeque;
+use std::cell::{Ref, RefCell};
 
+use argmin::core::{CostFunction, Error, Executor, Gradient};
+use argmin::solver::linesearch::MoreThuenteLineSearch;
+use argmin::solver::quasinewton::LBFGS;
 use rayon::prelude::*;
 
-use crate::vector::{add_scaled, dot, scale};
+use crate::vector::add_scaled;
 
 const MEMORY: usize = 12;
-/// A step that lowers the value by less than this part of it is the last.
-const TOLERANCE: f64 = 5e-6;
+/// A step that lowers the value by less than this part of its first value is the last.
+const TOLERANCE: f64 = 1e-6;
 
 /// A function's value and gradient at one point.
 pub struct Loss {
@@ -31,52 +34,46 @@ pub fn sum_over<T: Sync>(items: &[T], length: usize, loss: impl Fn(usize, &[T]) 
 
 /// Descends from zero for at most `steps` steps. The function should be scaled so that its curvature is near 1.
 pub fn minimise(length: usize, steps: usize, function: impl Fn(&[f32]) -> Loss) -> Vec<f32> {
-    let mut point = vec![0.0; length];
-    let mut loss = function(&point);
-    let mut history: VecDeque<(Vec<f32>, Vec<f32>)> = VecDeque::new();
-
-    for _ in 0..steps {
-        let direction = descent(&loss.gradient, &history);
-        let promised = f64::from(dot(&direction, &loss.gradient));
-        let attempt = |halvings: i32| {
-            let (mut next, size) = (point.clone(), 0.5f32.powi(halvings));
-            add_scaled(&mut next, size, &direction);
-            let there = function(&next);
-            (there.value < loss.value + 1e-4 * f64::from(size) * promised).then_some((next, there))
-        };
-        let Some((next, there)) = (0..12).find_map(attempt) else { break };
-        let difference = |new: &[f32], old: &[f32]| new.iter().zip(old).map(|(new, old)| new - old).collect::<Vec<_>>();
-        let (moved, turned) = (difference(&next, &point), difference(&there.gradient, &loss.gradient));
-        if dot(&moved, &turned) > 1e-12 {
-            history.truncate(MEMORY - 1);
-            history.push_front((moved, turned));
-        }
-        let settled = loss.value - there.value < TOLERANCE * there.value.abs();
-        (point, loss) = (next, there);
-        if settled {
-            break;
-        }
-    }
-
-    point
+    let start = vec![0.0; length];
+    let loss = function(&start);
+    let solver = LBFGS::new(MoreThuenteLineSearch::new(), MEMORY)
+        .with_tolerance_cost((TOLERANCE * loss.value.abs()) as f32)
+        .expect("the tolerance is not negative");
+    let problem = Problem { function, latest: RefCell::new((start.clone(), loss)) };
+    let run =
+        Executor::new(problem, solver).configure(|state| state.param(start.clone()).max_iters(steps as u64)).run();
+    run.expect("the function cannot fail").state.best_param.unwrap_or(start)
 }
 
-/// The two-loop recursion, with the newest step first in `history`.
-fn descent(gradient: &[f32], history: &VecDeque<(Vec<f32>, Vec<f32>)>) -> Vec<f32> {
-    let mut direction = gradient.to_vec();
-    let mut factors = Vec::new();
-    for (moved, turned) in history {
-        let factor = dot(moved, &direction) / dot(moved, turned);
-        add_scaled(&mut direction, -factor, turned);
-        factors.push(factor);
+/// argmin asks for the value and the gradient in turn, and one pass over the cases gives both.
+struct Problem<F> {
+    function: F,
+    latest: RefCell<(Vec<f32>, Loss)>,
+}
+
+impl<F: Fn(&[f32]) -> Loss> Problem<F> {
+    fn at(&self, point: &[f32]) -> Ref<'_, Loss> {
+        if self.latest.borrow().0 != point {
+            self.latest.replace((point.to_vec(), (self.function)(point)));
+        }
+        Ref::map(self.latest.borrow(), |(_, loss)| loss)
     }
-    if let Some((moved, turned)) = history.front() {
-        scale(&mut direction, dot(moved, turned) / dot(turned, turned));
+}
+
+impl<F: Fn(&[f32]) -> Loss> CostFunction for Problem<F> {
+    type Param = Vec<f32>;
+    type Output = f32;
+
+    fn cost(&self, point: &Vec<f32>) -> Result<f32, Error> {
+        Ok(self.at(point).value as f32)
     }
-    for ((moved, turned), factor) in history.iter().zip(factors).rev() {
-        let correction = dot(turned, &direction) / dot(moved, turned);
-        add_scaled(&mut direction, factor - correction, moved);
+}
+
+impl<F: Fn(&[f32]) -> Loss> Gradient for Problem<F> {
+    type Param = Vec<f32>;
+    type Gradient = Vec<f32>;
+
+    fn gradient(&self, point: &Vec<f32>) -> Result<Vec<f32>, Error> {
+        Ok(self.at(point).gradient.clone())
     }
-    scale(&mut direction, -1.0);
-    direction
 }
