@@ -7,8 +7,6 @@ use std::alloc::{GlobalAlloc, Layout, System};
 const LARGE_BYTES: usize = 8 << 20;
 /// So much free memory is kept for the next photo.
 const KEPT_BYTES: usize = 32 << 20;
-/// A multiple of every system's page size.
-const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 /// By default glibc gives each photo's buffers back to the kernel, and the next photo faults them in again.
 pub fn keep_freed_memory() {
@@ -27,10 +25,12 @@ static ALLOCATOR: HugePages = HugePages;
 
 fn advised(buffer: *mut u8, size: usize) -> *mut u8 {
     if size >= LARGE_BYTES && !buffer.is_null() {
-        let skipped = buffer.align_offset(HUGE_PAGE_BYTES);
-        let length = (size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
-        // SAFETY: the range lies within the buffer, and the advice changes none of its bytes. It may be refused.
-        unsafe { libc::madvise(buffer.add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
+        // The advice starts at a page's start. If it left part of the mapping out, growing the buffer would copy it.
+        // SAFETY: the range has only pages that the buffer touches, and the advice changes none of their bytes.
+        unsafe {
+            let before = buffer.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+            libc::madvise(buffer.wrapping_sub(before).cast(), before + size, libc::MADV_HUGEPAGE);
+        }
     }
     buffer
 }

@@ -20,7 +20,6 @@ import ontopic
 import ontopic.ray
 from conftest import DATA, command
 
-
 NODE = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 200 << 20}
 
 
