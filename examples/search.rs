@@ -10,9 +10,7 @@ fn main() -> anyhow::Result<()> {
     library.index(&["examples/photos".into()], &edition, &Watch::default())?;
 
     for hit in library.search(&Query::parse("mountain above grass", &edition)?)?.hits {
-        for path in library.paths(hit.photo)?.iter() {
-            println!("{:.2} {}", hit.score, path.display());
-        }
+        library.paths(hit.photo)?.iter().for_each(|path| println!("{:.2} {}", hit.score, path.display()));
     }
     Ok(())
 }

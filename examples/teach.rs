@@ -4,8 +4,7 @@ use ontopic::{Annotator, KnowledgeBase, Lesson, Selection, Setup};
 
 fn main() -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
-    let base = KnowledgeBase::at(folder.path());
-    let setup = Setup::default();
+    let (base, setup) = (KnowledgeBase::at(folder.path()), Setup::default());
     let lesson = Lesson {
         concept: "Limestone".to_owned(),
         parent: Some("Rock".to_owned()),

@@ -139,6 +139,8 @@ pub struct Annotation {
     pub plot: Option<String>,
     /// Each label's share, the greatest first. They sum to 1 with Unknown, which is always there.
     pub shares: Vec<Share>,
+    /// The labels that lost everywhere. Each has a share of 0, and a margin for what it may truly cover.
+    pub(crate) missed: Vec<Share>,
     /// How green it is.
     pub greenness: Greenness,
     /// The labels that constraints took back, in order.

@@ -61,8 +61,8 @@ impl Segments {
             }
         }
         let shown: Vec<ConceptId> = segments.iter().map(|segment| segment.concept).collect();
-        let shares = self.shares(state, &shown, &|label| self.knowledge.class_for(label, &[]));
-        Annotation { has_own_classes: true, shares, segments, map, regions, links, ..whole.clone() }
+        let (shares, missed) = self.shares(state, &shown, &|label| self.knowledge.class_for(label, &[]));
+        Annotation { has_own_classes: true, shares, missed, segments, map, regions, links, ..whole.clone() }
     }
 }
 

@@ -3,7 +3,7 @@
 //! A label's cover is the share of the pixels that have it, so it agrees with the regions and the masks. All doubt
 //! about those labels goes into its interval.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Annotation;
 use super::annotation::{Greenness, Share};
@@ -53,14 +53,14 @@ impl ColourSums {
 }
 
 impl Segments {
-    /// The share of each concept that the segments are `shown` as. `class_of` tells what a label that lost would have been
-    /// shown as.
+    /// The share of each concept that the segments are `shown` as, and then those of the concepts that lost
+    /// everywhere. `class_of` tells what a label that lost would have been shown as.
     pub(super) fn shares(
         &self,
         state: &Labelled,
         shown: &[ConceptId],
         class_of: &dyn Fn(ConceptId) -> ConceptId,
-    ) -> Vec<Share> {
+    ) -> (Vec<Share>, Vec<Share>) {
         let domain = self.knowledge.domain();
         let rivals: Vec<ConceptId> = self.knowledge.labels().map(class_of).collect();
         let mut areas = BTreeMap::from([(ConceptId::UNKNOWN, 0)]);
@@ -93,9 +93,10 @@ impl Segments {
             let margin = DOUBT_FACTOR * doubt + borders + LEAST_MARGIN + inexperience[concept.index()] / whole;
             Share { concept, share, margin: margin.min(1.0) }
         };
+        let missed: BTreeSet<ConceptId> = rivals.into_iter().filter(|rival| !areas.contains_key(rival)).collect();
         let mut shares: Vec<Share> = areas.into_iter().map(share).collect();
         shares.sort_by(|a, b| b.share.total_cmp(&a.share));
-        shares
+        (shares, missed.into_iter().map(|concept| share((concept, 0))).collect())
     }
 
     /// For each concept that is `shown`, the area that is in doubt because its labels have few examples.

@@ -8,6 +8,7 @@ use super::merge::{self, Merged};
 use super::plot::Plot;
 use super::segments::{Labelled, Segments};
 use super::{Annotation, Segment, Withdrawal};
+use crate::features::Condition;
 use crate::knowledge::{ConceptId, Kind, Knowledge};
 use crate::logic::{ABox, ClassId, IndividualId};
 use crate::words::PhraseMatch;
@@ -204,6 +205,10 @@ fn summarise(
         .filter(|&id| is_result(&id) && (domain.is_of_photos(id) || !domain.is_described(id)))
         .partition(|&id| domain.concept(id).is_condition);
     let shown: Vec<ConceptId> = merged.region_of.iter().map(|&region| regions[region].concept).collect();
+    let (shares, missed) = segments.shares(state, &shown, &|label| label);
+    let is_entailed = |condition: Condition| {
+        merged.abox.has_type(merged.photo, segments.knowledge.signature.conditions[condition as usize])
+    };
     Annotation {
         path: photo.path.clone(),
         id: photo.id,
@@ -217,14 +222,16 @@ fn summarise(
         links: merged.links.clone(),
         scenes,
         conditions,
-        trusted: !segments.is_grey && !segments.conditions.iter().any(|condition| condition.spoils()),
+        trusted: !segments.is_grey
+            && !Condition::ALL.into_iter().filter(|condition| condition.spoils()).any(is_entailed),
         plot: None,
         is_pooled: photo.analysis.space.is_some(),
         has_own_classes: false,
         content: photo.content.clone(),
         drawings: segments.drawings.clone(),
         mosaic: None,
-        shares: segments.shares(state, &shown, &|label| label),
+        shares,
+        missed,
         greenness: segments.greenness(state),
         withdrawals,
     }

@@ -50,6 +50,8 @@ const TONING_SLACK: f32 = 0.04;
 const TONING_CHROMA: f32 = 100.0;
 /// Up to this chroma, a colour is grey.
 const GREY_CHROMA: f32 = 4.0;
+/// So much of a grey frame may be the camera's coloured banner.
+const BANNER_SHARE: f32 = 0.1;
 
 /// What is measured of a segment that has content.
 #[derive(Clone, Copy)]
@@ -110,7 +112,7 @@ impl Swatches<'_> {
 
     /// Whether it has no colour at all, as an infrared frame has none. Its greenness then means nothing.
     pub fn is_grey(&self) -> bool {
-        self.share(|swatch| swatch.chroma() > GREY_CHROMA) < STRAY_SHARE
+        self.share(|swatch| swatch.chroma() > GREY_CHROMA) < BANNER_SHARE
     }
 
     /// The mean of a value over segments with these areas.

@@ -24,6 +24,8 @@ const BAR_MARGIN_SHARE: f32 = 0.75;
 const INK_CONTRAST: u8 = 60;
 const LEAST_STROKES: usize = 8;
 
+/// Stray light lifts the black around a fisheye's circle up to this level.
+const SURROUND_LEVEL: u8 = 48;
 /// A fisheye's circle has at least this radius, as a share of the picture's shorter side.
 const LEAST_RADIUS: f32 = 0.35;
 /// So much of the picture's outline lies within so many pixels of its circle. The rest is dark ground at the horizon.
@@ -142,7 +144,7 @@ impl Circle {
 fn outside_fisheye(pixels: &RgbImage) -> Option<Vec<bool>> {
     let (width, height) = pixels.dimensions();
     let corners = [(0, 0), (width - 1, 0), (0, height - 1), (width - 1, height - 1)];
-    let level = corners.map(|corner| pixels[corner].0[1]).into_iter().max().filter(|&level| level <= FRAME_LEVEL)?;
+    let level = corners.map(|corner| pixels[corner].0[1]).into_iter().max().filter(|&level| level <= SURROUND_LEVEL)?;
     let is_lit = |x, y| pixels[(x, y)].0.iter().any(|&channel| channel > level + PLAIN_TOLERANCE);
 
     // Down the left side, and up the right one.

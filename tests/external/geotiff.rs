@@ -43,6 +43,8 @@ fn each_layout_gives_the_same_pixels_whole_and_in_strips() {
         "-ot Int16 -scale 0 255 0 16383 -a_nodata -9999",
         "-ot Float32 -scale 0 255 0 1 -co COMPRESS=DEFLATE -co PREDICTOR=3",
         "-b 1 -b 2 -b 3 -b 1 -colorinterp_4 undefined -co PHOTOMETRIC=RGB -co ALPHA=UNSPECIFIED -co COMPRESS=LZW",
+        "-ot Float64 -scale 0 255 0 0.247",
+        "-b 3 -b 2 -b 1 -b 1 -b 1 -colorinterp blue,green,red,undefined,undefined -co PHOTOMETRIC=MINISBLACK",
         "-b 1 -b 2 -b 3 -b 1 -b 2 -co PHOTOMETRIC=MINISBLACK -co TILED=YES",
     ] {
         gdal(&sandbox, &format!("gdal_translate {PLACE} {options} a.png a.tif"));
@@ -62,10 +64,20 @@ fn each_layout_gives_the_same_pixels_whole_and_in_strips() {
 fn a_margin_without_data_is_no_content() {
     let sandbox = with_source();
     gdal(&sandbox, &format!("gdal_translate {PLACE} a.png a.tif"));
-    for options in
-        ["-dstnodata 255", "-dstalpha", "-ot Float32 -dstnodata nan", "-dstnodata 0 -co TILED=YES -co SPARSE_OK=TRUE"]
-    {
-        gdal(&sandbox, &format!("gdalwarp -overwrite -te 499400 5000000 500600 5000600 {options} a.tif b.tif"));
+    let warp = "gdalwarp -overwrite -te 499400 5000000 500600 5000600";
+    gdal(&sandbox, &format!("{warp} -dstalpha a.tif alpha.tif"));
+    let masked = "gdal_translate --config GDAL_TIFF_INTERNAL_MASK YES -b 1 -b 2 -b 3 -mask 4";
+    let five_bands = "gdal_translate -b 1 -b 2 -b 3 -b 1 -b 4 -colorinterp red,green,blue,undefined,alpha";
+    for options in [
+        &format!("{warp} -dstnodata 255 a.tif"),
+        &format!("{warp} -dstalpha a.tif"),
+        &format!("{warp} -ot Float32 -dstnodata nan a.tif"),
+        &format!("{warp} -dstnodata 0 -co TILED=YES -co SPARSE_OK=TRUE a.tif"),
+        "gdal_translate -of COG -co COMPRESS=JPEG -co BLOCKSIZE=256 alpha.tif",
+        &format!("{masked} -co BIGTIFF=YES -co ENDIANNESS=BIG alpha.tif"),
+        &format!("{five_bands} -co COMPRESS=DEFLATE -co PREDICTOR=2 alpha.tif"),
+    ] {
+        gdal(&sandbox, &format!("{options} b.tif"));
         let transparent = Photo::open(sandbox.path("b.tif"), 300).unwrap().transparent.expect(options);
         let share = transparent.iter().filter(|&&value| value > 0).count() as f32 / transparent.len() as f32;
         assert!((share - 0.5).abs() < 0.01, "{options}: {share}");

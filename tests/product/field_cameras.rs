@@ -58,9 +58,15 @@ fn the_black_around_a_fisheye_picture_is_no_content() {
 
 #[test]
 fn an_infrared_frame_has_no_greenness_and_is_not_trusted() {
-    let grey = image::DynamicImage::from(imageops::grayscale(&photo("field"))).into_rgb8();
-    let report = annotate(&Sandbox::new(), &grey, &[]);
-    assert!(report["gcc"].is_null() && report["vegetation_gcc"].is_null() && report["trusted"] == false, "{report}");
+    for banner_rows in [0, 24] {
+        let mut grey = image::DynamicImage::from(imageops::grayscale(&photo("field"))).into_rgb8();
+        imageops::replace(&mut grey, &RgbImage::from_pixel(560, banner_rows, image::Rgb([0, 0, 160])), 0, 0);
+        let report = annotate(&Sandbox::new(), &grey, &[]);
+        assert!(
+            report["gcc"].is_null() && report["vegetation_gcc"].is_null() && report["trusted"] == false,
+            "{report}"
+        );
+    }
 }
 
 #[test]
@@ -71,6 +77,8 @@ fn a_phenocam_mask_is_black_on_the_plot() {
     mask(255).save(sandbox.path("plot_2024_01.tif")).unwrap();
     let [theirs, ours] = ["duke_hw_DB_1000_01.tif", "plot_2024_01.tif"]
         .map(|mask| annotate(&sandbox, &photo("field"), &["--within", mask]));
+    mask(0).save(sandbox.path("duke_DB_1000_01 (1).tif")).unwrap();
+    assert_eq!(annotate(&sandbox, &photo("field"), &["--within", "duke_DB_1000_01 (1).tif"])["cover"], ours["cover"]);
     assert!(theirs["cover"] == ours["cover"] && rows_of(&ours) == (300, 480), "{theirs} {ours}");
     let run = sandbox.command(&["annotate", "frame.png", "--classic", "--within", "duke_hw_DB_1000_01.tif"]).unwrap();
     assert!(String::from_utf8_lossy(&run.stderr).contains("its black part is the plot"));
@@ -140,6 +148,15 @@ fn only_dated_photos_are_joined_by_curves_and_bands() {
     };
     assert_eq!(counts(&["2015-01-10", "2015-05-10", "2015-09-10"]), [true; 3]);
     assert_eq!(counts(&["a", "b", "c"]), [false; 3]);
+}
+
+#[test]
+fn no_line_crosses_a_long_gap() {
+    let sandbox = Sandbox::new();
+    series(&sandbox, &["2015-01-10", "2015-01-20", "2015-01-30", "2015-11-10", "2015-11-20"]);
+    let chart = std::fs::read_to_string(sandbox.path("out/cover.svg")).unwrap();
+    let lines = chart.lines().filter(|line| line.contains("stroke-width=\"2\""));
+    assert_eq!(lines.map(|line| line.matches(',').count()).max(), Some(3), "{chart}");
 }
 
 #[test]

@@ -211,6 +211,8 @@ pub fn read_binary_mask(path: impl AsRef<Path>) -> Result<LabelMask, Error> {
 fn is_phenocam_mask(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let Some(stem) = name.strip_suffix(".tif").or(name.strip_suffix(".tiff")) else { return false };
+    // A browser numbers a second download.
+    let stem = stem.rsplit_once('(').map_or(stem, |(first, _)| first.trim_end());
     let [mask, region, vegetation, _site] = Vec::from_iter(stem.rsplitn(4, '_'))[..] else { return false };
     let has = |part: &str, length: usize, is: fn(&u8) -> bool| part.len() == length && part.as_bytes().iter().all(is);
     has(vegetation, 2, u8::is_ascii_alphabetic)

@@ -168,6 +168,7 @@ impl Totals {
             trusted: 2.0 * self.trusted_area > content,
             plot: None,
             shares: self.shares(content),
+            missed: Vec::new(),
             greenness: Greenness { gcc: self.colours.gcc(), vegetation_gcc: self.vegetation_colours.gcc() },
             withdrawals: Vec::new(),
         }

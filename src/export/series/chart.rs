@@ -16,7 +16,7 @@ use crate::spelling::counted;
 const CURVES: usize = 6;
 const LEAST_SHARE: f32 = 0.02;
 /// Curves are at least this far apart in Oklab, where the colours allow it.
-const LEAST_COLOUR_DISTANCE: f32 = 0.14;
+const LEAST_COLOUR_DISTANCE: f32 = 0.2;
 /// In Oklab. A lighter curve would fade on white paper.
 const LIGHTEST: f32 = 0.78;
 const DARKEST: f32 = 0.3;
@@ -29,7 +29,7 @@ pub(super) fn svg(plots: &BTreeMap<&str, Vec<&Frame>>, domain: &Domain) -> Strin
     let count = 2 * plots.len().max(1);
     let page = SVGBackend::with_string(&mut svg, (panel::WIDTH, panel::HEIGHT * count as u32)).into_drawing_area();
     page.fill(&WHITE).expect("memory can be written");
-    // A concept has one colour in all plots.
+    // A concept has one colour and one mark in all plots.
     let mut colours = Vec::new();
     for ((plot, frames), areas) in plots.iter().zip(page.split_evenly((count, 1)).chunks(2)) {
         for (panel, area) in panels(plot, frames, domain, &mut colours).iter().zip(areas) {
@@ -64,17 +64,19 @@ fn panels(plot: &str, frames: &[&Frame], domain: &Domain, colours: &mut Vec<(Con
             }
         };
         let name = domain.concept(concept).spoken_title();
+        let colour = colour_of(concept, domain, colours);
         Curve {
             name,
-            colour: colour_of(concept, domain, colours),
+            colour,
+            mark: colours.iter().take_while(|(other, _)| *other != concept).count(),
             points: shown.iter().enumerate().map(point).collect(),
         }
     };
-    let greenness_curve = |name: &str, colour: RGBColor, value: fn(Greenness) -> Option<f32>| {
+    let greenness_curve = |name: &str, colour: RGBColor, mark: usize, value: fn(Greenness) -> Option<f32>| {
         let point = |(number, frame): (usize, &&Frame)| {
             Some(Point { time: time(number), value: value(frame.greenness)?, interval: None })
         };
-        Curve { name: name.to_owned(), colour, points: shown.iter().enumerate().filter_map(point).collect() }
+        Curve { name: name.to_owned(), colour, mark, points: shown.iter().enumerate().filter_map(point).collect() }
     };
     let plot = if plot.is_empty() { "the whole frame" } else { plot };
     [
@@ -93,8 +95,8 @@ fn panels(plot: &str, frames: &[&Frame], domain: &Domain, colours: &mut Vec<(Con
             limits: None,
             axis,
             curves: vec![
-                greenness_curve("All", BLACK, |greenness| greenness.gcc),
-                greenness_curve("Vegetation", RGBColor(0, 158, 115), |greenness| greenness.vegetation_gcc),
+                greenness_curve("All", BLACK, 0, |greenness| greenness.gcc),
+                greenness_curve("Vegetation", RGBColor(0, 158, 115), 1, |greenness| greenness.vegetation_gcc),
             ],
         },
     ]

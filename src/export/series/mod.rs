@@ -29,7 +29,7 @@ impl Series {
             taken: annotation.taken.as_ref().and_then(|taken| taken.parse().ok()),
             trusted: annotation.trusted,
             conditions: annotation.conditions.clone(),
-            shares: annotation.shares.clone(),
+            shares: [&annotation.shares[..], &annotation.missed].concat(),
             greenness: annotation.greenness,
         });
     }

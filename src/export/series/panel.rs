@@ -24,6 +24,9 @@ const BAND_OPACITY: f64 = 0.16;
 const MOST_TICKS: usize = 14;
 /// A curve of more points has no marks on them.
 const MOST_MARKS: usize = 80;
+/// Nothing joins points that are further apart than so many usual steps, and than so many days.
+const GAP_STEPS: f64 = 4.0;
+const LEAST_GAP_DAYS: f64 = 45.0;
 const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 /// The outline of each curve's mark, so that curves differ in black and white too.
 const MARKS: [&[(i32, i32)]; 6] = [
@@ -55,6 +58,8 @@ pub(super) struct Point {
 pub(super) struct Curve {
     pub name: String,
     pub colour: RGBColor,
+    /// Which of the [`MARKS`] its points have.
+    pub mark: usize,
     pub points: Vec<Point>,
 }
 
@@ -132,35 +137,55 @@ impl Panel {
         if self.axis == TimeAxis::Undated { time + offset / 2.0 } else { time }
     }
 
-    fn is_joined(&self, curve: &Curve) -> bool {
-        self.axis == TimeAxis::Days && curve.points.len() > 1
+    /// The runs of points that a line joins.
+    fn stretches<'a>(&self, curve: &'a Curve) -> impl Iterator<Item = &'a [Point]> {
+        let mut steps: Vec<f64> = curve.points.windows(2).map(|pair| pair[1].time - pair[0].time).collect();
+        steps.sort_by(f64::total_cmp);
+        let usual_step = steps.get(steps.len().saturating_sub(1) / 2).copied().unwrap_or_default();
+        let gap = LEAST_GAP_DAYS.max(GAP_STEPS * usual_step);
+        let is_dated = self.axis == TimeAxis::Days;
+        curve.points.chunk_by(move |point, next| is_dated && next.time - point.time <= gap)
     }
 
     fn draw_intervals(&self, area: &Area, curve: &Curve, at: &dyn Fn(f64, f32) -> (i32, i32)) -> Drawn {
-        let ends = curve.points.iter().filter_map(|point| Some(point.interval?.map(|end| at(point.time, end))));
-        let ends: Vec<[(i32, i32); 2]> = ends.collect();
-        if !self.is_joined(curve) {
-            return ends.into_iter().try_for_each(|whisker| area.draw(&PathElement::new(whisker, curve.colour)));
+        for stretch in self.stretches(curve) {
+            let ends = stretch.iter().filter_map(|point| Some(point.interval?.map(|end| at(point.time, end))));
+            let ends: Vec<[(i32, i32); 2]> = ends.collect();
+            if let [whisker] = ends[..] {
+                area.draw(&PathElement::new(whisker, curve.colour))?;
+            } else if !ends.is_empty() {
+                let outline = ends.iter().map(|[lower, _]| *lower).chain(ends.iter().rev().map(|[_, upper]| *upper));
+                area.draw(&Polygon::new(Vec::from_iter(outline), curve.colour.mix(BAND_OPACITY)))?;
+            }
         }
-        let outline = ends.iter().map(|[lower, _]| *lower).chain(ends.iter().rev().map(|[_, upper]| *upper));
-        area.draw(&Polygon::new(Vec::from_iter(outline), curve.colour.mix(BAND_OPACITY)))
+        Ok(())
     }
 
     /// With its line of the legend.
     fn draw_curve(&self, area: &Area, number: usize, curve: &Curve, at: &dyn Fn(f64, f32) -> (i32, i32)) -> Drawn {
         let mark = |(x, y): (i32, i32)| {
-            let outline = MARKS[number % MARKS.len()].iter().map(|(right, down)| (x + right, y + down));
+            let outline = MARKS[curve.mark % MARKS.len()].iter().map(|(right, down)| (x + right, y + down));
             area.draw(&Polygon::new(Vec::from_iter(outline), curve.colour))
         };
-        let places: Vec<(i32, i32)> = curve.points.iter().map(|point| at(point.time, point.value)).collect();
+        let has_marks = self.axis == TimeAxis::Undated || curve.points.len() <= MOST_MARKS;
+        let mut has_line = false;
+        for stretch in self.stretches(curve) {
+            let places: Vec<(i32, i32)> = stretch.iter().map(|point| at(point.time, point.value)).collect();
+            if places.len() > 1 {
+                area.draw(&PathElement::new(places.clone(), curve.colour.stroke_width(2)))?;
+                has_line = true;
+            }
+            if has_marks || places.len() == 1 {
+                places.into_iter().try_for_each(mark)?;
+            }
+        }
         let left = (WIDTH - LEGEND_WIDTH) as i32 + 14;
         let middle = TITLE_HEIGHT as i32 + 8 + LINE_HEIGHT * number as i32;
-        if self.is_joined(curve) {
-            area.draw(&PathElement::new(places.clone(), curve.colour.stroke_width(2)))?;
+        if has_line {
             area.draw(&PathElement::new([(left, middle), (left + 24, middle)], curve.colour.stroke_width(2)))?;
         }
-        if !self.is_joined(curve) || places.len() <= MOST_MARKS {
-            places.into_iter().chain([(left + 12, middle)]).try_for_each(mark)?;
+        if has_marks {
+            mark((left + 12, middle))?;
         }
         let mut name: String = printable(&curve.name).chars().take(LONGEST_NAME).collect();
         name.extend((curve.name.chars().count() > LONGEST_NAME).then_some('…'));

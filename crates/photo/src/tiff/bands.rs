@@ -1,13 +1,17 @@
 //! A TIFF as bands of numbers, a few rows at a time: the way that GIS programs write one, and that a large one is read.
 //!
-//! The first three bands are red, green and blue, even if the file calls them grey, as GDAL does for 16 bits.
+//! Unless GDAL has named them, the first three bands are red, green and blue. That holds even if the file calls them
+//! grey, as GDAL does for 16 bits.
 
 use std::io::{Read, Seek, SeekFrom};
 
 use tiff::decoder::{ChunkType, Decoder, Limits};
 use tiff::tags::{ByteOrder, Tag};
 
+use super::called_grey::{CalledGrey, call_grey};
+use super::mask::Mask;
 use super::photometric::{GREY, RGB, YCBCR};
+use super::sample::Sample;
 use crate::raster::LEAST_OPACITY;
 use crate::{Fault, color, zeroed};
 
@@ -21,39 +25,9 @@ const PLAIN_ROWS: u32 = 64;
 const TWELVE_BITS: u32 = 12;
 /// So many of a survey's values may be burnt out, so that a few glints do not darken all the rest.
 const GLINT_SHARE: f64 = 0.001;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Sample {
-    U8,
-    U16,
-    I16,
-    F32,
-}
-
-impl Sample {
-    fn bytes(self) -> usize {
-        match self {
-            Self::U8 => 1,
-            Self::U16 | Self::I16 => 2,
-            Self::F32 => 4,
-        }
-    }
-
-    /// Fills `values` with every `step`th sample of `bytes`, which are in the machine's order.
-    fn read(self, bytes: &[u8], step: usize, values: &mut [f32]) {
-        fn fill<const N: usize>(bytes: &[u8], step: usize, values: &mut [f32], value: impl Fn([u8; N]) -> f32) {
-            for (place, sample) in values.iter_mut().zip(bytes.as_chunks().0.iter().step_by(step)) {
-                *place = value(*sample);
-            }
-        }
-        match self {
-            Self::U8 => fill(bytes, step, values, |[byte]| byte.into()),
-            Self::U16 => fill(bytes, step, values, |bytes| u16::from_ne_bytes(bytes).into()),
-            Self::I16 => fill(bytes, step, values, |bytes| i16::from_ne_bytes(bytes).into()),
-            Self::F32 => fill(bytes, step, values, f32::from_ne_bytes),
-        }
-    }
-}
+/// Reflectances run from 0 to 1, and those of plants stay low. They are brightened at most eightfold.
+const LEAST_FLOAT_BITS: u32 = 5;
+const GDAL_METADATA: Tag = Tag::Unknown(42112);
 
 /// The decoded samples of one strip or tile.
 struct Chunk {
@@ -65,7 +39,7 @@ struct Chunk {
 
 /// Reads the first image of a TIFF from the top down.
 pub(crate) struct Bands<R: Read + Seek> {
-    decoder: Decoder<R>,
+    decoder: Decoder<CalledGrey<R>>,
     pub size: (u32, u32),
     pub profile: Option<Vec<u8>>,
     sample: Sample,
@@ -76,8 +50,11 @@ pub(crate) struct Bands<R: Read + Seek> {
     is_plain: bool,
     offsets: Vec<u64>,
     lengths: Vec<u64>,
+    /// The bands that are red, green and blue.
+    colours: [usize; 3],
     /// The band that is alpha.
     alpha: Option<usize>,
+    mask: Option<Mask>,
     no_data: Option<f32>,
     /// The value that is full brightness.
     white: f32,
@@ -93,6 +70,12 @@ impl<R: Read + Seek> Bands<R> {
         if row_bytes.saturating_mul(bands.rows_at_once().min(bands.size.1).into()) > most_bytes {
             return Err(Fault::StripsTooLarge);
         }
+        let last_band = bands.colours.into_iter().chain(bands.alpha).max();
+        if bands.photometric == RGB && last_band >= Some(bands.decoder.colortype()?.num_samples().into()) {
+            call_grey(&mut bands.decoder, 0)?;
+        }
+        bands.mask = Mask::find(&mut bands.decoder)?;
+        bands.is_survey |= bands.mask.is_some();
         if bands.sample == Sample::U16 || bands.sample != Sample::U8 && bands.is_survey {
             bands.find_white()?;
         }
@@ -100,7 +83,7 @@ impl<R: Read + Seek> Bands<R> {
     }
 
     fn of_tags(reader: R) -> Option<Self> {
-        let mut decoder = Decoder::new(reader).ok()?;
+        let mut decoder = Decoder::new(CalledGrey::new(reader)).ok()?;
         let mut numbers = |tag| decoder.find_tag_unsigned_vec::<u64>(tag).ok().flatten().unwrap_or_default();
         let [offsets, lengths] = match numbers(Tag::TileOffsets) {
             offsets if offsets.is_empty() => [numbers(Tag::StripOffsets), numbers(Tag::StripByteCounts)],
@@ -113,6 +96,7 @@ impl<R: Read + Seek> Bands<R> {
             (1, 16) => Sample::U16,
             (2, 16) => Sample::I16,
             (3, 32) => Sample::F32,
+            (3, 64) => Sample::F64,
             _ => return None,
         };
         let photometric = number(Tag::PhotometricInterpretation, RGB);
@@ -129,6 +113,10 @@ impl<R: Read + Seek> Bands<R> {
         let no_data = decoder.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse().ok());
         let is_georeferenced = super::geo::PLACING.iter().any(|&tag| decoder.image_ifd().find_entry(tag).is_some());
         let has_other_bands = photometric == GREY && samples_per_pixel >= 3 || samples_per_pixel > 4;
+        let alpha = alpha.or((photometric == RGB && first_extra == 4).then_some(3));
+        let has_colour = samples_per_pixel - usize::from(alpha.is_some()) >= 3;
+        let named = decoder.get_tag_ascii_string(GDAL_METADATA).ok().and_then(|xml| named_colours(&xml));
+        let named = named.filter(|bands| bands.iter().all(|&band| band < samples_per_pixel));
         Some(Self {
             size: decoder.dimensions().ok()?,
             profile: decoder.get_tag_u8_vec(Tag::IccProfile).ok(),
@@ -139,12 +127,14 @@ impl<R: Read + Seek> Bands<R> {
             is_plain: is_uncompressed && decoder.get_chunk_type() == ChunkType::Strip,
             offsets,
             lengths,
-            alpha: alpha.or((photometric == RGB && first_extra == 4).then_some(3)),
+            colours: named.unwrap_or(if has_colour { [0, 1, 2] } else { [0; 3] }),
+            alpha,
+            mask: None,
             no_data,
             white: match sample {
                 Sample::U8 => u8::MAX.into(),
                 Sample::U16 | Sample::I16 => u16::MAX.into(),
-                Sample::F32 => 1.0,
+                Sample::F32 | Sample::F64 => 1.0,
             },
             is_survey: is_georeferenced || no_data.is_some() || has_other_bands || sample == Sample::I16,
             next_row: 0,
@@ -157,16 +147,20 @@ impl<R: Read + Seek> Bands<R> {
         self.is_survey
     }
 
-    /// Finds how many bits the values use. A photo's are taken as they are, unless they all fit into 12.
+    /// Finds how many bits the values use. A photo's are taken as they are, unless they all fit into 12: then it is
+    /// read as a survey.
     fn find_white(&mut self) -> Result<(), Fault> {
         let mut counts = [0u64; u32::BITS as usize + 1];
         let no_data = self.no_data;
-        while self.next_row < self.size.1 && (self.is_survey || counts[TWELVE_BITS as usize + 1..] == [0; 20]) {
+        // Floats are counted in steps of a byte, so that 1 needs 8 bits.
+        let steps = if self.sample.is_float() { f32::from(u8::MAX) } else { 1.0 };
+        let fit_twelve_bits = |counts: &[u64]| counts[TWELVE_BITS as usize + 1..].iter().all(|&count| count == 0);
+        while self.next_row < self.size.1 && (self.is_survey || fit_twelve_bits(&counts)) {
             self.visit_rows(&mut |colours, _| {
                 for &value in
                     colours.iter().copied().flatten().filter(|&&value| Some(value) != no_data && !value.is_nan())
                 {
-                    counts[(u32::BITS - (value as u32).leading_zeros()) as usize] += 1;
+                    counts[(u32::BITS - ((value * steps) as u32).leading_zeros()) as usize] += 1;
                 }
             })?;
         }
@@ -174,9 +168,10 @@ impl<R: Read + Seek> Bands<R> {
         let glints = if self.is_survey { (GLINT_SHARE * counts.iter().sum::<u64>() as f64) as u64 } else { 0 };
         let bits = (0..u32::BITS).find(|&bits| counts[bits as usize + 1..].iter().sum::<u64>() <= glints);
         match bits.unwrap_or(u32::BITS) {
-            // Reflectances run from 0 to 1.
-            ..=1 if self.sample == Sample::F32 => {}
-            bits if self.is_survey => self.white = 2f32.powi(bits.max(u8::BITS) as i32) - 1.0,
+            bits if self.is_survey => {
+                let least_bits = if self.sample.is_float() { LEAST_FLOAT_BITS } else { u8::BITS };
+                self.white = (2f32.powi(bits.max(least_bits) as i32) - 1.0) / steps;
+            }
             ..=TWELVE_BITS => {
                 self.white = ((1 << TWELVE_BITS) - 1) as f32;
                 self.is_survey = true;
@@ -190,7 +185,7 @@ impl<R: Read + Seek> Bands<R> {
     pub fn next_rows(&mut self) -> Result<Vec<u8>, Fault> {
         let scale = f32::from(u8::MAX) / self.white;
         let no_data = self.no_data.unwrap_or(f32::NAN);
-        let least_opacity = if self.sample == Sample::F32 { f32::MIN_POSITIVE } else { LEAST_OPACITY.into() };
+        let least_opacity = if self.sample.is_float() { f32::MIN_POSITIVE } else { LEAST_OPACITY.into() };
         let is_ycbcr = self.photometric == YCBCR;
         let mut samples = Vec::new();
         self.visit_rows(&mut |[red, green, blue], alpha| {
@@ -208,6 +203,13 @@ impl<R: Read + Seek> Bands<R> {
                 *pixel = [red, green, blue, if is_void { 0 } else { u8::MAX }];
             }
         })?;
+        if let Some(mask) = &mut self.mask {
+            for row in samples.as_chunks_mut::<4>().0.chunks_mut(self.size.0 as usize) {
+                for ([.., alpha], has_content) in row.iter_mut().zip(mask.next_row(&mut self.decoder)?) {
+                    *alpha = if has_content { *alpha } else { 0 };
+                }
+            }
+        }
         Ok(samples)
     }
 
@@ -218,9 +220,7 @@ impl<R: Read + Seek> Bands<R> {
     /// Visits the colours and the alpha of each of the next rows. What the file leaves out is NaN.
     fn visit_rows(&mut self, visit: &mut impl FnMut([&[f32]; 3], &[f32])) -> Result<(), Fault> {
         let rows = self.rows_at_once().min(self.size.1 - self.next_row);
-        let has_colour = self.samples_per_pixel - usize::from(self.alpha.is_some()) >= 3;
-        let colours = if has_colour { [0, 1, 2] } else { [0; 3] };
-        let bands: Vec<usize> = colours.into_iter().chain(self.alpha).collect();
+        let bands: Vec<usize> = self.colours.into_iter().chain(self.alpha).collect();
         let mut planes = Vec::new();
         for &plane in if self.is_planar { &bands[..] } else { &[0] } {
             planes.push(if self.is_plain { vec![self.plain_rows(plane, rows)?] } else { self.chunks(plane)? });
@@ -233,8 +233,6 @@ impl<R: Read + Seek> Bands<R> {
                     let start = (row * chunk.width * chunk.samples_per_pixel + band) * self.sample.bytes();
                     match chunk.bytes.get(start..).filter(|bytes| !bytes.is_empty()) {
                         None => values.fill(f32::NAN),
-                        // The decoder drops bands between the colours and alpha, and alpha with them.
-                        Some(_) if band >= chunk.samples_per_pixel => {}
                         Some(bytes) => self.sample.read(bytes, chunk.samples_per_pixel, values),
                     }
                 }
@@ -289,4 +287,14 @@ impl<R: Read + Seek> Bands<R> {
         }
         Ok(Chunk { bytes, width: self.size.0 as usize, samples_per_pixel })
     }
+}
+
+/// The bands that GDAL's metadata calls red, green and blue, if it names all three.
+fn named_colours(xml: &str) -> Option<[usize; 3]> {
+    let document = roxmltree::Document::parse(xml).ok()?;
+    let band = |colour: &str| {
+        let mut items = document.descendants().filter(|item| item.attribute("role") == Some("colorinterp"));
+        items.find(|item| item.text() == Some(colour))?.attribute("sample")?.parse().ok()
+    };
+    Some([band("Red")?, band("Green")?, band("Blue")?])
 }

@@ -4,8 +4,11 @@
 //! decoder directly. That in turn refuses palettes and Lab, so it is given a copy that calls them grey and RGB.
 
 pub(crate) mod bands;
+mod called_grey;
 pub(crate) mod geo;
+mod mask;
 mod photometric;
+mod sample;
 
 use std::borrow::Cow;
 use std::io::Cursor;
@@ -25,7 +28,6 @@ use bands::Bands;
 use photometric::{CIE_LAB, GREY, ICC_LAB, PALETTE, RGB};
 
 const COLOR_MAP: u16 = 320;
-// Photometric interpretations.
 
 // Compressions.
 const LZW: u64 = 5;
