@@ -126,3 +126,16 @@ fn a_tiff_past_the_limit_of_pixels_is_labelled_in_tiles_in_little_memory() {
     assert!(kilobytes < 600_000 && report.contains("Sky"), "{kilobytes}: {report}");
     assert!(gdal(&sandbox, "gdalinfo out/large.tif").contains("Size is 20000, 15500"));
 }
+
+#[test]
+fn tiles_that_jut_out_are_read_in_every_layout() {
+    let sandbox = Sandbox::new();
+    for photo in ["beach", "forest", "field"] {
+        let source = image::open(shared(&format!("data/photos/{photo}.jpg"))).unwrap().thumbnail_exact(333, 700);
+        source.save(sandbox.path("a.png")).unwrap();
+        for layout in ["-co INTERLEAVE=BAND", "-co INTERLEAVE=PIXEL", "-co INTERLEAVE=BAND -co ENDIANNESS=BIG"] {
+            gdal(&sandbox, &format!("gdal_translate -co TILED=YES -co COMPRESS=LZW {layout} a.png a.tif"));
+            assert!(Photo::open(sandbox.path("a.tif"), 1000).unwrap().pixels == source.to_rgb8(), "{photo} {layout}");
+        }
+    }
+}

@@ -8,9 +8,9 @@ use std::io::{Read, Seek, SeekFrom};
 use tiff::decoder::{ChunkType, Decoder, Limits};
 use tiff::tags::{ByteOrder, Tag};
 
-use super::called_grey::{CalledGrey, call_grey};
 use super::mask::Mask;
 use super::photometric::{GREY, RGB, YCBCR};
+use super::retagged::{Retagged, retag};
 use super::sample::Sample;
 use crate::raster::LEAST_OPACITY;
 use crate::{Fault, color, zeroed};
@@ -39,7 +39,7 @@ struct Chunk {
 
 /// Reads the first image of a TIFF from the top down.
 pub(crate) struct Bands<R: Read + Seek> {
-    decoder: Decoder<CalledGrey<R>>,
+    decoder: Decoder<Retagged<R>>,
     pub size: (u32, u32),
     pub profile: Option<Vec<u8>>,
     sample: Sample,
@@ -70,12 +70,9 @@ impl<R: Read + Seek> Bands<R> {
         if row_bytes.saturating_mul(bands.rows_at_once().min(bands.size.1).into()) > most_bytes {
             return Err(Fault::StripsTooLarge);
         }
-        let last_band = bands.colours.into_iter().chain(bands.alpha).max();
-        if bands.photometric == RGB && last_band >= Some(bands.decoder.colortype()?.num_samples().into()) {
-            call_grey(&mut bands.decoder, 0)?;
-        }
         bands.mask = Mask::find(&mut bands.decoder)?;
         bands.is_survey |= bands.mask.is_some();
+        bands.decode_chunks_whole()?;
         if bands.sample == Sample::U16 || bands.sample != Sample::U8 && bands.is_survey {
             bands.find_white()?;
         }
@@ -83,7 +80,7 @@ impl<R: Read + Seek> Bands<R> {
     }
 
     fn of_tags(reader: R) -> Option<Self> {
-        let mut decoder = Decoder::new(CalledGrey::new(reader)).ok()?;
+        let mut decoder = Decoder::new(Retagged::new(reader)).ok()?;
         let mut numbers = |tag| decoder.find_tag_unsigned_vec::<u64>(tag).ok().flatten().unwrap_or_default();
         let [offsets, lengths] = match numbers(Tag::TileOffsets) {
             offsets if offsets.is_empty() => [numbers(Tag::StripOffsets), numbers(Tag::StripByteCounts)],
@@ -142,9 +139,29 @@ impl<R: Read + Seek> Bands<R> {
         })
     }
 
-    /// Whether it holds measurements, which a reader of photos would get wrong.
-    pub fn is_survey(&self) -> bool {
-        self.is_survey
+    /// Keeps the decoder from cutting parts out of a strip or a tile.
+    fn decode_chunks_whole(&mut self) -> Result<(), Fault> {
+        // Of an RGB image it drops the later bands, which may have the alpha. Of a grey one it keeps all.
+        let last_band = self.colours.into_iter().chain(self.alpha).max();
+        if self.photometric == RGB && last_band >= Some(self.decoder.colortype()?.num_samples().into()) {
+            retag(&mut self.decoder, 0, Tag::PhotometricInterpretation, GREY)?;
+        }
+        // A tile that juts out it reads row by row, and then it often misses the end of LZW.
+        if self.is_tiled() {
+            let padded = u64::from(self.size.0).next_multiple_of(self.decoder.chunk_dimensions().0.into());
+            retag(&mut self.decoder, 0, Tag::ImageWidth, padded)?;
+        }
+        Ok(())
+    }
+
+    fn is_tiled(&self) -> bool {
+        self.decoder.get_chunk_type() == ChunkType::Tile
+    }
+
+    /// Whether a reader of photos would get it wrong: it holds measurements, or has tiles, on which that reader often
+    /// fails. Only that one tone-maps a photo in floats.
+    pub fn is_needed(&self) -> bool {
+        self.is_survey || self.is_tiled() && !self.sample.is_float()
     }
 
     /// Finds how many bits the values use. A photo's are taken as they are, unless they all fit into 12: then it is

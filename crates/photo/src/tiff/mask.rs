@@ -7,7 +7,8 @@ use tiff::ColorType;
 use tiff::decoder::Decoder;
 use tiff::tags::Tag;
 
-use super::called_grey::{CalledGrey, call_grey};
+use super::photometric::GREY;
+use super::retagged::{Retagged, retag};
 use crate::{Fault, zeroed};
 
 /// The NewSubfileType of a mask at full size.
@@ -27,7 +28,7 @@ pub(super) struct Mask {
 
 impl Mask {
     /// The first image's mask, if it has one.
-    pub fn find<R: Read + Seek>(decoder: &mut Decoder<CalledGrey<R>>) -> Result<Option<Self>, Fault> {
+    pub fn find<R: Read + Seek>(decoder: &mut Decoder<Retagged<R>>) -> Result<Option<Self>, Fault> {
         let size = decoder.dimensions()?;
         let mut found = None;
         for image in 1..MOST_IMAGES {
@@ -35,7 +36,8 @@ impl Mask {
                 break;
             }
             if decoder.get_tag_u32(Tag::NewSubfileType).is_ok_and(|kind| kind == FULL_MASK) {
-                call_grey(decoder, image)?;
+                // The decoder refuses a mask, and reads a grey image.
+                retag(decoder, image, Tag::PhotometricInterpretation, GREY)?;
                 let fits = decoder.dimensions()? == size && decoder.colortype()? == ColorType::Gray(1);
                 found = fits.then(|| Self { image, rows: VecDeque::new(), next_chunk: 0 });
                 break;

@@ -4,10 +4,10 @@
 //! decoder directly. That in turn refuses palettes and Lab, so it is given a copy that calls them grey and RGB.
 
 pub(crate) mod bands;
-mod called_grey;
 pub(crate) mod geo;
 mod mask;
 mod photometric;
+mod retagged;
 mod sample;
 
 use std::borrow::Cow;
@@ -81,7 +81,7 @@ pub(super) fn decode(original: &[u8], side: u32) -> Result<Raster, Fault> {
             }
         }
     }
-    if let Some(bands) = Bands::open(Cursor::new(&*bytes), u64::MAX)?.filter(Bands::is_survey) {
+    if let Some(bands) = Bands::open(Cursor::new(&*bytes), u64::MAX)?.filter(Bands::is_needed) {
         return decode_bands(bands, side);
     }
     let plainly = || still::decode(&bytes, ImageFormat::Tiff, side);
