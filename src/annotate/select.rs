@@ -1,5 +1,9 @@
 //! What a click or a box selects of a labelled photo.
 
+use std::collections::BTreeSet;
+
+use petgraph::visit::EdgeRef;
+
 use super::Reasoned;
 use crate::knowledge::selection::{connected, in_box, is_alike};
 use crate::vector;
@@ -7,6 +11,10 @@ use crate::vector;
 /// A click takes the connected segments down to this cosine, for the parts of one thing look different. Their labels do
 /// not count: a thing that is worth teaching has none yet, or several.
 const SAME_THING_COSINE: f32 = 0.4;
+/// In a box, a segment is background if it has this cosine with one around the box.
+const BACKGROUND_COSINE: f32 = 0.7;
+/// If less than this share of a box is left, the box lies within one region, and all of it is meant.
+const LEAST_THING_SHARE: f32 = 0.2;
 
 /// A pixel of the upright, full-size photo.
 type Pixel = (u32, u32);
@@ -40,7 +48,32 @@ impl Reasoned {
         let analysis = &self.segments.analysis;
         let right = right.min(analysis.width);
         let bottom = bottom.min(analysis.height);
-        (left < right && top < bottom).then(|| in_box(analysis, [left, top, right, bottom]))
+        let area = [left, top, right, bottom];
+        (left < right && top < bottom).then(|| self.without_background(in_box(analysis, area)))
+    }
+
+    /// Takes out of a selection the segments that look like one just outside it, unless little else is there.
+    fn without_background(&self, selected: Vec<bool>) -> Vec<bool> {
+        let map = &self.segments.analysis.map;
+        let segment_of = |pixel: usize| usize::from(map.ids()[pixel]);
+        let mut within = vec![0; map.count()];
+        for pixel in (0..selected.len()).filter(|&pixel| selected[pixel]) {
+            within[segment_of(pixel)] += 1;
+        }
+        let areas = map.areas();
+        let mut around = BTreeSet::new();
+        for edge in self.segments.neighbours.edge_references() {
+            let pair = [edge.source().index(), edge.target().index()];
+            if pair.iter().any(|&segment| within[segment] > 0) {
+                around.extend(pair.into_iter().filter(|&segment| 2 * within[segment] < areas[segment]));
+            }
+        }
+        let stands_out = |segment| around.iter().all(|&other| self.likeness(segment, other) < BACKGROUND_COSINE);
+        let is_thing: Vec<bool> = (0..map.count()).map(stands_out).collect();
+        let thing: Vec<bool> =
+            (0..selected.len()).map(|pixel| selected[pixel] && is_thing[segment_of(pixel)]).collect();
+        let area = |mask: &[bool]| mask.iter().filter(|&&is_set| is_set).count() as f32;
+        if area(&thing) >= LEAST_THING_SHARE * area(&selected) { thing } else { selected }
     }
 
     fn segment_at(&self, (x, y): Pixel) -> Option<usize> {
