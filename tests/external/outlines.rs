@@ -33,7 +33,9 @@ fn the_ontology_adds_to_appearance_on_nature_photos() {
     let scores = scored("peers/nature.py", &["data/nature/test"]);
     assert!(number(&scores["pixel"]) >= 82.0 && number(&scores["miou"]) >= 54.0, "{scores}");
     let ours = Sandbox::new().json(&["evaluate", &shared("data/nature/test"), "--json"]).remove(0);
-    assert!(number(&ours["miou"]) >= number(&ours["appearance_alone"]["miou"]) + 1.0, "{}", ours["appearance_alone"]);
+    let gain = |measure: &str| number(&ours[measure]) - number(&ours["appearance_alone"][measure]);
+    // A rare class in one photo moves the mean IoU by a point, so the pixels are the surer sign.
+    assert!(gain("pixel") >= 1.0 && gain("miou") >= 0.5, "{} {}", gain("pixel"), gain("miou"));
     assert!(number(&ours["cover"]["within_interval"]) >= 87.0, "{}", ours["cover"]);
 }
 

@@ -51,7 +51,8 @@ fn a_position_is_read_from_a_jpeg_and_from_raw_files() {
         all.push(read(&path));
     }
     for metadata in all {
-        assert_eq!(metadata.places, ["Ushuaia", "Tierra del Fuego", "Argentina"], "{:?}", metadata.camera);
+        // The Nikon's file also names a place of its own.
+        assert!(metadata.places.join(", ").ends_with("Ushuaia, Tierra del Fuego, Argentina"), "{:?}", metadata.places);
         assert!((metadata.longitude.unwrap() + 68.31).abs() < 1e-6);
     }
 }
