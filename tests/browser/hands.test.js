@@ -1,6 +1,7 @@
 // What the user clicks is what is stored, at a person's pace and with a slow server. The tests run in order.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
@@ -12,7 +13,9 @@ import {
   examples,
   legend,
   name,
+  ONTOPIC,
   openToTeach,
+  options,
   page,
   search,
   sees,
@@ -30,7 +33,8 @@ const names = () => page.locator(".tile a > p").allTextContents();
 const cards = page.locator(".queue .card");
 /** @type {(count: number) => Promise<void>} */
 const stored = async (count) => {
-  while ((await examples()).length !== count) await sleep(100);
+  for (let tries = 0; tries < 300 && (await examples()).length !== count; tries++) await sleep(100);
+  assert.equal((await examples()).length, count);
   await settle();
 };
 /** @param {number} share */
@@ -262,4 +266,82 @@ test("teaching Forest says why the region is a Tree", async () => {
   await sees(/Learned Forest.*labelled Tree/);
   await page.locator(".names").getByText("· Forest").first().waitFor();
   await legend("Tree").waitFor();
+});
+
+test("No can be clicked beside Mark it", async (context) => {
+  await page.route("**/api/photos/*/matches?*", async (route) => {
+    const matches = await (await route.fetch()).json();
+    for (const region of matches.regions) region.cover = 1;
+    await route.fulfill({ json: matches });
+  });
+  context.after(() => page.unrouteAll({ behavior: "ignoreErrors" }));
+  await visit("Photos");
+  await search("dog");
+  const asking = page.locator(".tile", { has: page.getByRole("link", { name: "Mark it" }) }).first();
+  await asking.getByRole("button", { name: "No", exact: true }).click();
+  await sees("Noted: Not Dog");
+  await settle();
+});
+
+test("a stroke and a rejection wait for the click before them", async (context) => {
+  await openToTeach("beach.jpg");
+  await slowly(context, () => 600);
+  await type("v");
+  await drag([0.5, 0.05]);
+  await type("b");
+  await drag([0.1, 0.9], [0.9, 0.9]);
+  await sees("of the photo is selected");
+  const both = await selected();
+  await type("Control+z");
+  const sky = await selected();
+  assert(sky > 10 && sky < both, `${sky} ${both}`);
+  await type("Control+z", "v");
+  const count = (await examples()).length;
+  await drag([0.5, 0.05]);
+  await type("r");
+  await sees(/Noted: that is not (Sky|Cloud)/);
+  await stored(count + 1);
+  await button("The next photo").click();
+  await page.getByRole("heading", { name: "beach.jpg" }).waitFor({ state: "detached" });
+  await type("Control+z");
+  await selects(sky);
+  await stored(count);
+});
+
+test("a held key answers once, and undo goes back to its card", async () => {
+  await visit("Review");
+  const card = cards.filter({ has: button("Yes") }).first();
+  await card.focus();
+  const place = await card.evaluate((element) => [...(element.parentElement?.children ?? [])].indexOf(element));
+  const count = (await examples()).length;
+  for (let repeats = 0; repeats < 5; repeats++) await page.keyboard.down("n");
+  await page.keyboard.up("n");
+  assert.equal(await page.locator(".given").count(), 1);
+  await stored(count + 1);
+  await type("Control+z", "y");
+  await cards.nth(place).getByText("Confirmed as").waitFor();
+  assert.equal(await page.locator(".given").count(), 1);
+  await settle();
+});
+
+test("undo takes back a saved scene, and names a lesson that was given elsewhere", async () => {
+  await visit("Photos");
+  await search("tree and sky");
+  await button("Save as a scene").click();
+  await page.getByLabel("Name", { exact: true }).fill("Glade");
+  await type("Enter");
+  await sees("Saved the scene Glade");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  const count = (await examples()).length;
+  await button("Export").focus();
+  await type("Control+z");
+  await sees("Removed Glade");
+  assert.equal((await examples()).length, count);
+  await sleep(1000);
+
+  execFileSync(ONTOPIC, ["teach", "Pier", "photos/beach.jpg", "--at", "20,200", "--no-words"], options);
+  await page.locator(".history button").first().getByText("teaching Pier").waitFor();
+  await type("Control+z");
+  await sees("Undid teaching Pier");
+  await stored(count);
 });

@@ -40,16 +40,16 @@ function both(...parts) {
 }
 
 /**
- * @param {string} q The query that is shown.
+ * @param {Route} search The one that is shown.
  * @param {AbortSignal} signal
  */
-export function chips(q, signal) {
+export function chips(search, signal) {
   const element = h("div");
   let isStale = false;
   const draw = () => {
     // A chip stays under the pointer that aims at it.
     isStale = Boolean(element.querySelector(".chip:hover"));
-    if (!isStale) fill(element, ...chipRows(q));
+    if (!isStale) fill(element, ...chipRows(search));
   };
   element.addEventListener("pointerleave", () => isStale && draw());
   counted.addEventListener("change", draw, { signal });
@@ -60,21 +60,22 @@ export function chips(q, signal) {
   return element;
 }
 
-/** @param {string} q */
-function chipRows(q) {
+/** @param {Route} search */
+function chipRows({ q = "", like }) {
   const parts = q.toLowerCase().split(" and ");
   /** @type {(query: string, ...content: Child[]) => HTMLElement} */
   const chip = (query, ...content) => {
+    const isActive = q === query || parts.includes(query) || parts.includes(`(${query})`);
     const attributes = {
       class: "chip",
       title: "Shift-click adds it to the search",
-      "aria-current": q === query || parts.includes(query) || parts.includes(`(${query})`),
+      "aria-current": isActive,
     };
     const element = link({ q: q === query ? "" : query }, attributes, ...content);
     element.addEventListener("click", (event) => {
       if (!event.shiftKey) return;
       event.preventDefault();
-      go({ q: both(q, query) });
+      if (!isActive) go({ q: both(q, query), like });
     });
     return element;
   };
@@ -136,7 +137,9 @@ function chipRow(title, members) {
   /** @param {boolean} open */
   const unfold = (open) => {
     unfolded[title] = open;
-    [more.ariaExpanded, more.textContent, list.scrollTop] = [`${open}`, open ? "Fewer" : "More", 0];
+    more.ariaExpanded = `${open}`;
+    more.textContent = open ? "Fewer" : "More";
+    list.scrollTop = 0;
   };
   const more = button({ class: "plain", onclick: () => unfold(!unfolded[title]) });
   unfold(unfolded[title] ?? false);

@@ -2,6 +2,7 @@
 
 import * as api from "./api.js";
 import { ask, button, counted, fill, h, icon, iconButton, section } from "./dom.js";
+import { record } from "./history.js";
 import { change, removeExample } from "./lessons.js";
 import { closeUp } from "./outline.js";
 import { address, go, link } from "./router.js";
@@ -103,7 +104,10 @@ function examplesOf({ iri, kind }) {
     for (const [id, example] of present) seen.set(id, example);
     const cards = (/** @type {boolean} */ rejected) => {
       const chosen = [...seen.values()].filter(({ role }) => (role === "rejected") === rejected);
-      return chosen.length > 0 && h("div", { class: "cards" }, ...chosen.map((own) => card(own, !present.has(own.id))));
+      return (
+        chosen.length > 0 &&
+        h("div", { class: "cards" }, ...chosen.map((example) => card(example, !present.has(example.id))))
+      );
     };
     const advice =
       kind === "base" && h("p", { class: "hint" }, "None yet. Open a photo, choose Teach, and mark a region.");
@@ -142,9 +146,12 @@ function editButton({ name, title }, kind) {
 function askToRemove({ name, title }) {
   const letters = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
   const users = store.searches.filter(({ query }) => letters(query).includes(letters(name)));
-  const warning = `These saved searches name it, and will mean something else: ${users.map((own) => own.name).join(", ")}.`;
+  const warning = `These saved searches name it, and will mean something else: ${users.map((search) => search.name).join(", ")}.`;
   const remove = async () => {
     await api.unsave("scene", name);
+    // Its definition is gone, but undo must not pass over it and take back an earlier lesson.
+    const refuse = () => toast(`${title} cannot be restored. Save its search as a scene again.`);
+    record({ what: `removing ${title}`, undo: refuse });
     await refresh();
     toast(`Removed ${title}.`);
   };

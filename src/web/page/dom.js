@@ -51,8 +51,9 @@ export function fill(element, ...children) {
   const focused = element.contains(document.activeElement) && document.activeElement;
   element.replaceChildren(...children.flatMap((child) => child || []));
   if (!focused || focused === document.activeElement) return;
-  const name = (/** @type {Element} */ own) => own.getAttribute("href") ?? own.ariaLabel ?? own.textContent;
-  const alike = [...element.querySelectorAll(focused.tagName)].find((own) => name(own) === name(focused));
+  const name = (/** @type {Element} */ control) =>
+    control.getAttribute("href") ?? control.ariaLabel ?? control.textContent;
+  const alike = [...element.querySelectorAll(focused.tagName)].find((control) => name(control) === name(focused));
   focus(focused.isConnected ? focused : (alike ?? element));
 }
 
@@ -175,6 +176,8 @@ export function shortcuts(actions, signal) {
     if (event.defaultPrevented || event.altKey || document.querySelector("dialog[open]")) return;
     if (target instanceof HTMLSelectElement || (target instanceof HTMLInputElement && isTaken(target))) return;
     const prefix = event.ctrlKey || event.metaKey ? (event.shiftKey ? "mod+shift+" : "mod+") : "";
+    // A letter that is held down would answer one card after another, unseen.
+    if (event.repeat && !prefix && /^\p{L}$/u.test(key)) return;
     const action = actions[prefix + key.toLowerCase()];
     if (action && action() !== false) event.preventDefault();
   };

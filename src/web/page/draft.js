@@ -50,29 +50,30 @@ export class Draft {
     announce("draft");
   }
 
-  /** Returns what goes back to the present marks, and forth again when it is called once more. */
-  bookmark() {
+  /**
+   * Returns a function that swaps the marks with those of now, for undo and redo. It also opens the photo if another is
+   * shown, so that nothing changes unseen.
+   * @param {{ fromAnyView: boolean }} options Whether it does so from the grid and the other views too.
+   */
+  bookmark({ fromAnyView }) {
+    const place = route().photo === this.#photo ? route() : { photo: this.#photo };
     let other = this.marks;
     return () => {
       const now = this.marks;
       this.amend(other);
       other = now;
+      const shown = route().photo;
+      const state = { inPage: !shown || history.state?.inPage, teaching: true };
+      if (shown !== this.#photo && (shown || fromAnyView)) go(place, { replace: Boolean(shown), state });
     };
   }
 
   /**
-   * Begins a step. Its undo opens the photo, if another is shown, so that nothing changes unseen.
+   * Begins a step.
    * @param {string} what
    */
   begin(what) {
-    const exchange = this.bookmark();
-    const place = route().photo === this.#photo ? route() : { photo: this.#photo };
-    const revisit = () => {
-      exchange();
-      const shown = route().photo;
-      const state = { inPage: !shown || history.state?.inPage, teaching: true };
-      if (shown !== this.#photo) go(place, { replace: Boolean(shown), state });
-    };
-    record({ what, undo: revisit, redo: revisit });
+    const swap = this.bookmark({ fromAnyView: true });
+    record({ what, undo: swap, redo: swap });
   }
 }

@@ -165,11 +165,11 @@ export function galleryView(_route, signal) {
     if (!files?.length) return;
     current.abort();
     current = new AbortController();
-    const own = AbortSignal.any([signal, current.signal]);
+    const either = AbortSignal.any([signal, current.signal]);
     const another = button({ onclick: () => picker.click() }, "Another photo");
-    const made = await workspace(files[0], another, own).catch(api.messageOf);
+    const made = await workspace(files[0], another, either).catch(api.messageOf);
     picker.value = "";
-    if (own.aborted) return;
+    if (either.aborted) return;
     if (typeof made === "string") invite(made);
     else fill(content, made);
   };

@@ -1,12 +1,14 @@
 // One history for the buttons, the keys and the toasts.
 //
 // A step is recorded when the user acts, and not when the server answers. Requests that change anything take turns in
-// that order, so the server's own history, which has only the lessons, always agrees with this one.
+// that order, so the server's own history, which has only the lessons, agrees with this one. If the command or
+// another tab changes the server's, the steps before that are dropped here, and the server's history has them.
 
 import * as api from "./api.js";
-import { announce, refresh, store } from "./store.js";
+import { announce, on, refresh, store } from "./store.js";
 import { complain, toast } from "./toast.js";
 
+/** @import { Status } from "./types.js" */
 /** @typedef {"undo" | "redo"} Direction */
 /**
  * @typedef {object} Step
@@ -30,7 +32,7 @@ let lastTurn = Promise.resolve();
  * @template T
  * @param {() => Promise<T>} request
  */
-function inTurn(request) {
+export function inTurn(request) {
   turns.asked++;
   const result = lastTurn.then(request).finally(() => turns.answered++);
   lastTurn = result.catch(() => {});
@@ -47,10 +49,10 @@ let unfinished;
 export function inOrder(action) {
   const result = unfinished ? unfinished.then(action) : action();
   if (!result) return;
-  const own = result.catch(complain).finally(() => {
-    if (unfinished === own) unfinished = undefined;
+  const finishing = result.catch(complain).finally(() => {
+    if (unfinished === finishing) unfinished = undefined;
   });
-  unfinished = own;
+  unfinished = finishing;
 }
 
 /** @param {Step} step */
@@ -59,6 +61,35 @@ export function record(step) {
   steps.redo = [];
   announce("history");
 }
+
+/**
+ * The server's next steps once it had learned all that this page had asked for, and the page's steps when they were
+ * last seen to be the same.
+ */
+let agreed = { asked: -1, next: "", steps: new Set(steps.undo) };
+
+/** @param {Status} status */
+function nextOf({ undo, redo }) {
+  return JSON.stringify([undo, redo]);
+}
+
+async function followServer() {
+  const { asked, answered } = turns;
+  if (!store.status || answered < asked) return;
+  const isSame = agreed.asked === asked && agreed.next === nextOf(store.status);
+  // The stored status may be older than the last answer.
+  const status = isSame ? store.status : await api.status().catch(() => undefined);
+  if (!status || status.pending || turns.asked !== asked) return;
+  if (agreed.asked === asked && agreed.next !== nextOf(status)) {
+    // Strokes that were made since may be newer than the change, so they stay.
+    steps.undo = steps.undo.filter((step) => !agreed.steps.has(step));
+    steps.redo = [];
+    announce("history");
+  }
+  agreed = { asked, next: nextOf(status), steps: new Set(steps.undo) };
+}
+
+on("status", followServer);
 
 /** @param {Step} step */
 function drop(step) {

@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { ask, button, h } from "./dom.js";
 import { showChart, showExports } from "./exports.js";
-import { record, report } from "./history.js";
+import { inTurn, record, report } from "./history.js";
 import { change } from "./lessons.js";
 import { go } from "./router.js";
 import { conceptCalled, conceptList, queryFor, refresh, store } from "./store.js";
@@ -27,9 +27,13 @@ function askToSave(q, expressible) {
     ? "A scene gets a chip of its own, works as a word in searches, and goes into exported keywords."
     : "A query with or, not, a share or a date cannot define a scene, so it is kept as a search.";
   const save = async () => {
-    const { kind } = await api.save(input.value, q);
+    const name = input.value;
+    const { kind } = await inTurn(() => api.save(name, q));
     await refresh(true);
-    toast(`Saved the ${kind} ${input.value}. It is in the row “Saved”.`);
+    const { remove, restore } = removal(kind, name, q);
+    const step = { what: `saving ${name}`, undo: remove, redo: restore };
+    record(step);
+    report(`Saved the ${kind} ${name}. It is in the row “Saved”.`, step);
   };
   const intro = [h("p", {}, h("code", {}, q)), h("p", { class: "hint" }, about)];
   ask(expressible ? "Save as a scene" : "Save this search", "Save", save, ...intro, field);
@@ -53,16 +57,30 @@ function askToLearn(phrase) {
   ask("Make it a concept", "Learn it", learn, about, field, h("label", { class: "field" }, "It is a kind of", parent));
 }
 
+/**
+ * What removes a saved name, and what brings it back.
+ * @param {"scene" | "search"} kind
+ * @param {string} name
+ * @param {string} query
+ */
+function removal(kind, name, query) {
+  /** @type {(request: () => Promise<unknown>, outcome: string) => Promise<unknown>} */
+  const send = (request, outcome) =>
+    inTurn(request)
+      .then(() => refresh(true))
+      .then(() => toast(outcome), complain);
+  return {
+    remove: () => send(() => api.unsave(kind, name), `Removed ${name}.`),
+    restore: () => send(() => api.save(name, query), `Restored ${name}.`),
+  };
+}
+
 /** @param {SavedSearch} search */
 async function removeSearch({ name, query }) {
-  const remove = () => api.unsave("search", name).then(() => refresh(true));
-  const restore = () => api.save(name, query).then(() => refresh(true));
-  const step = {
-    what: `removing the search ${name}`,
-    undo: () => restore().then(() => toast(`Restored ${name}.`), complain),
-    redo: () => remove().then(() => toast(`Removed ${name}.`), complain),
-  };
-  await remove();
+  await inTurn(() => api.unsave("search", name));
+  await refresh(true);
+  const { remove, restore } = removal("search", name, query);
+  const step = { what: `removing the search ${name}`, undo: restore, redo: remove };
   record(step);
   report(`Removed ${name}.`, step);
 }
@@ -73,7 +91,7 @@ async function removeSearch({ name, query }) {
  */
 export function actions(search, page) {
   const { q } = search;
-  const saved = store.searches.find(({ query }) => query === q);
+  const saved = store.searches.find(({ name, query }) => query === q || name.toLowerCase() === q?.toLowerCase());
   const { phrase, expressible = false, matched: total = 0 } = page ?? {};
   const canSave = page && q && !saved && !conceptCalled(q);
   return [

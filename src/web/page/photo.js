@@ -107,7 +107,7 @@ class PhotoView {
     this.#listen();
     this.#summarise();
     this.#setMode(Boolean(history.state?.teaching));
-    if (history.state?.selection) this.#teacher.selection.set(decode(history.state.selection));
+    if (history.state?.selection) this.#teacher.selection.propose(decode(history.state.selection));
     remember({ selection: undefined });
     this.#addNeighbours();
     this.#markMatches();

@@ -25,19 +25,19 @@ export class Question {
   /**
    * @param {Lesson} lesson
    * @param {(HTMLElement | "Yes" | "No")[]} choices
-   * @param {{ prefix?: string, onanswer?: () => void }} options `prefix` stands before a stored answer.
+   * @param {{ prefix?: string, onanswer?: () => void, onundo?: () => void }} options `prefix` stands before a stored answer.
    */
-  constructor(lesson, choices, { prefix = "", onanswer } = {}) {
+  constructor(lesson, choices, { prefix = "", onanswer, onundo } = {}) {
     this.#lesson = lesson;
     this.#prefix = prefix;
     const choice = (/** @type {"Yes" | "No"} */ text) => {
       const onclick = () => {
         onanswer?.();
-        this.#give(text === "No");
+        this.#give(text === "No", onundo);
       };
       return button({ "data-key": text[0].toLowerCase(), onclick }, text);
     };
-    this.#choices = choices.map((own) => (typeof own === "string" ? choice(own) : own));
+    this.#choices = choices.map((given) => (typeof given === "string" ? choice(given) : given));
     this.element.addEventListener("click", () => {
       this.isTouched = true;
     });
@@ -61,21 +61,28 @@ export class Question {
     return `${this.#prefix}${rejected ? "Not" : verb} ${titleOf(concept)}`;
   }
 
-  /** @param {boolean} rejected */
-  async #give(rejected) {
+  /**
+   * @param {boolean} rejected
+   * @param {() => void} [onundo]
+   */
+  async #give(rejected, onundo) {
     const given = { text: "Sending…" };
     const redo = () => {
       this.#given = given;
       this.#show(given.text);
     };
-    const undo = () => {
+    const reopen = () => {
       this.#given = undefined;
       this.#show();
+    };
+    const undo = () => {
+      reopen();
+      onundo?.();
     };
     redo();
     const isStored = await answer({ ...this.#lesson, rejected }, { undo, redo });
     given.text = this.#verdict(this.#lesson.concept, rejected);
-    if (this.#given === given) (isStored ? redo : undo)();
+    if (this.#given === given) (isStored ? redo : reopen)();
   }
 
   /** Fetches what is stored of its region, and returns what shows that. */

@@ -59,8 +59,8 @@ export class Results {
    */
   async leadInto(other) {
     const isSame = async (/** @type {number} */ number) => {
-      const [own, others] = await Promise.all([this.page(number), other.page(number)]);
-      return own.photos.every(({ id }, place) => id === others.photos[place]?.id);
+      const [shown, others] = await Promise.all([this.page(number), other.page(number)]);
+      return shown.photos.every(({ id }, place) => id === others.photos[place]?.id);
     };
     return (await Promise.all([...this.#pages.keys()].map(isSame))).every(Boolean);
   }

@@ -84,6 +84,10 @@ class Queue {
     const onanswer = () => this.#leave(card);
     const question = new Question({ photo, concept, mask }, isUnknown ? [correct] : ["Yes", "No", correct], {
       onanswer,
+      onundo: () => {
+        this.#current = card;
+        this.restore();
+      },
     });
     const title = h("h2", {}, isUnknown ? "What is this?" : named(concept, `${titleOf(concept)}?`));
     const sure = !isUnknown && h("span", { class: "figure" }, `${percent(degree)} sure`);

@@ -25,7 +25,7 @@ export function searchBox() {
     const completing = (/** @type {number} */ start) => {
       const typed = before.slice(start).toLowerCase();
       const fits = (/** @type {string} */ text) =>
-        [text, text.slice(Number(text[0] === "“"))].some((own) => own.toLowerCase().startsWith(typed));
+        [text, text.slice(Number(text[0] === "“"))].some((form) => form.toLowerCase().startsWith(typed));
       const earlier = ` ${before.slice(0, start).trimEnd().toLowerCase()}`;
       const wantsRegion = store.words.some(({ text, kind }) => kind === "relation" && earlier.endsWith(` ${text}`));
       return [...saved, ...store.words]

@@ -115,7 +115,7 @@ export function searchView({ q, like }, signal) {
   const highlight = () => element.classList.toggle("plain-tiles", localStorage.highlight === "false");
   const settings = [q && setting("highlight", "Highlight", highlight), setting("stacks", "Stacks", renew)];
   const tally = h("div", { class: "tally" }, heading, narrowing, ...settings, buttons);
-  element.append(h("div", { class: "offer" }, offer), read, chips(q ?? "", signal), tally, message, grid.element);
+  element.append(h("div", { class: "offer" }, offer), read, chips(search, signal), tally, message, grid.element);
   highlight();
   rememberScroll(element, signal);
 
@@ -135,7 +135,8 @@ export function searchView({ q, like }, signal) {
     if (results !== wanted || signal.aborted) return;
     page = answer.status === "fulfilled" ? answer.value : undefined;
     const count = counted(page?.matched ?? 0, "photo");
-    fill(heading, page?.like ? `${count} like ${page.like}` : count);
+    const isAlone = !q && page?.matched === 1;
+    fill(heading, page?.like ? `${isAlone ? "No other photo is" : count} like ${page.like}` : count);
     showActions();
     fill(read, ...(page ? reading(page) : []));
     fill(

@@ -42,7 +42,7 @@ export class Selection {
   layer = svg("g", {}, this.#borders, this.#hovered, this.#marked, this.#guide);
   /** @type {string[]} */
   #paths = [];
-  /** @type {Point[][]} Those that the pieces have. */
+  /** @type {Point[][]} The cuts that the pieces were last divided by. */
   #cuts = [];
   #uncut;
   #photo;
@@ -82,6 +82,15 @@ export class Selection {
   /** @param {Pixels} mask Without one, nothing is selected. */
   set(mask = blank(this.mask)) {
     this.draft.begin("the selection");
+    this.draft.amend({ mask, kept: [] });
+  }
+
+  /**
+   * Starts from a region that was asked about. That is a step only if it replaces the user's own marks.
+   * @param {Pixels} mask
+   */
+  propose(mask) {
+    if (this.cover) this.draft.begin("the selection");
     this.draft.amend({ mask, kept: [] });
   }
 

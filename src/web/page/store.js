@@ -46,7 +46,7 @@ async function fetchNews(isForced) {
       Object.assign(store, { concepts, words, searches });
       topics.push("knowledge");
     }
-    const state = (/** @type {Status | undefined} */ own) => `${own?.revision} ${own?.settled} ${own?.work?.stage}`;
+    const state = (/** @type {Status | undefined} */ of) => `${of?.revision} ${of?.settled} ${of?.work?.stage}`;
     if (state(status) !== state(store.status) || store.offline) topics.push("library");
     Object.assign(store, { status, offline: "" });
   } catch (error) {
@@ -82,7 +82,7 @@ export function conceptCalled(name) {
   const typed = key(name);
   const forms = [typed, typed.replace(/s$/, ""), typed.replace(/es$/, ""), typed.replace(/ies$/, "y")];
   const called = (/** @type {string} */ form) =>
-    store.concepts.find((concept) => [concept.name, ...concept.synonyms].some((own) => key(own) === form));
+    store.concepts.find((concept) => [concept.name, ...concept.synonyms].some((word) => key(word) === form));
   return forms.map(called).find(Boolean);
 }
 

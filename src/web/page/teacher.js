@@ -11,7 +11,7 @@ import { conceptCalled, conceptList, labels, named } from "./store.js";
 import { complain, toast } from "./toast.js";
 
 /** @import { Overlay } from "./overlay.js" */
-/** @import { Stage } from "./stage.js" */
+/** @import { Drag, Stage, Tool } from "./stage.js" */
 
 /** The steps from coarse to fine: the labelled regions, the segments that were labelled, or that many times as many. */
 const FINENESS = /** @type {const} */ (["regions", 0.3, "segments", 1.7, 10]);
@@ -33,6 +33,25 @@ const TOOLS = /** @type {const} */ ({
 function slider(label, input, [low, high]) {
   input.ariaLabel = label;
   return h("label", { class: "slider" }, h("span", {}, low), input, h("span", {}, high));
+}
+
+/**
+ * Lets a tool's strokes wait for the outlines that earlier clicks have asked for.
+ * @param {Tool} tool
+ * @returns {Tool}
+ */
+function afterClicks(tool) {
+  return {
+    ...tool,
+    press: (start, event) => {
+      /** @type {Drag | undefined} */
+      let drag;
+      inOrder(() => {
+        drag = tool.press?.(start, event);
+      });
+      return { move: (from, to) => inOrder(() => drag?.move(from, to)), end: () => inOrder(() => drag?.end?.()) };
+    },
+  };
 }
 
 export class Teacher {
@@ -105,8 +124,8 @@ export class Teacher {
     "[": () => this.#nudge(-1),
     "]": () => this.#nudge(1),
     n: () => this.#name.focus(),
-    m: () => this.#held().length > 1 && this.#teach(this.#held()[0]),
-    r: () => this.#held().length > 0 && this.#teach(this.#held()[0], { rejected: true }),
+    m: () => inOrder(() => void (this.#held().length > 1 && this.#teach(this.#held()[0]))),
+    r: () => inOrder(() => void (this.#held().length > 0 && this.#teach(this.#held()[0], { rejected: true }))),
   };
 
   /** Follows new labels and concepts. */
@@ -123,10 +142,10 @@ export class Teacher {
     const { selection } = this;
     const tools = {
       select: () => selection.pointer(),
-      pieces: () => selection.picker(),
-      split: () => selection.knife(() => this.use("pieces")),
-      brush: () => selection.brush(1),
-      erase: () => selection.brush(0),
+      pieces: () => afterClicks(selection.picker()),
+      split: () => afterClicks(selection.knife(() => this.use("pieces"))),
+      brush: () => afterClicks(selection.brush(1)),
+      erase: () => afterClicks(selection.brush(0)),
     };
     this.#tool = name;
     this.#stage.use(tools[name]());
@@ -180,9 +199,13 @@ export class Teacher {
       this.#describe();
     };
     const known = labels()
-      .filter(({ title, synonyms }) => [title, ...synonyms].some((own) => own.toLowerCase().includes(key)))
+      .filter(({ title, synonyms }) => [title, ...synonyms].some((word) => word.toLowerCase().includes(key)))
       .sort((a, b) => Number(starts(b)) - Number(starts(a)))
-      .map((own) => ({ content: [named(own.name)], choose: choice(own.title), preferred: isNew && starts(own) }));
+      .map((label) => ({
+        content: [named(label.name)],
+        choose: choice(label.title),
+        preferred: isNew && starts(label),
+      }));
     return isNew && known.length
       ? [...known, { content: [`A new concept, “${typed}”`], choose: choice(typed) }]
       : known;
@@ -194,19 +217,25 @@ export class Teacher {
   }
 
   #describe() {
-    const [{ cover }, held, typed] = [this.selection, this.#held(), this.#name.value.trim()];
-    const clear = button({ class: "plain", onclick: () => this.selection.set() }, "Clear");
+    const { cover } = this.selection;
+    const held = this.#held();
+    const typed = this.#name.value.trim();
+    const clear = button({ class: "plain", onclick: () => inOrder(() => this.selection.set()) }, "Clear");
     if (cover) fill(this.#summary, h("span", {}, `${percent(cover)} of the photo is selected.`), clear);
     else fill(this.#summary, h("span", {}, "Nothing is selected yet."));
     const known = conceptCalled(typed);
-    const isSynonym = known && ![known.name, known.title].some((own) => own.toLowerCase() === typed.toLowerCase());
+    const isSynonym = known && ![known.name, known.title].some((word) => word.toLowerCase() === typed.toLowerCase());
     this.#parentRow.hidden = !typed || Boolean(known);
     fill(this.#synonym, isSynonym && `That is another name for ${known?.title}.`);
     this.#submit.ariaDisabled = `${!cover || !typed}`;
     const confirm = (/** @type {string} */ concept) =>
-      button({ onclick: () => this.#teach(concept) }, held.length > 1 ? "Merge as" : "Confirm", named(concept));
+      button(
+        { onclick: () => inOrder(() => void this.#teach(concept)) },
+        held.length > 1 ? "Merge as" : "Confirm",
+        named(concept),
+      );
     const reject = (/** @type {string} */ concept) =>
-      button({ onclick: () => this.#teach(concept, { rejected: true }) }, "Not", named(concept));
+      button({ onclick: () => inOrder(() => void this.#teach(concept, { rejected: true })) }, "Not", named(concept));
     fill(
       this.#actions,
       ...held.slice(0, 3).map((concept) => h("div", { class: "row" }, confirm(concept), reject(concept))),
@@ -223,7 +252,7 @@ export class Teacher {
     if (!selection.cover) return;
     const typed = [this.#name.value, this.#parent.value];
     // The lesson takes the selection with it at once, so what is marked while it is saved is the next one's.
-    const exchange = draft.bookmark();
+    const exchange = draft.bookmark({ fromAnyView: false });
     this.#name.value = "";
     this.#parent.value = "";
     draft.amend({ mask: blank(mask), kept: [] });
