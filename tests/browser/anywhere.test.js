@@ -2,11 +2,15 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   audit,
   button,
   copyPhotos,
+  downloadsPath,
   drag,
   examples,
   legend,
@@ -58,8 +62,11 @@ test("a thing is selected, brushed and taught, and undo brings its selection bac
 test("an export downloads", async () => {
   await visit("Photos");
   await button("Export").click();
-  const [download] = await Promise.all([page.waitForEvent("download"), button("Download").click()]);
-  assert.equal(download.suggestedFilename(), "index.html");
+  await button("Download").click();
+  // Firefox saves the file, but does not tell Playwright.
+  const saved = () => readdirSync(downloadsPath).map((file) => readFileSync(join(downloadsPath, file), "utf8"));
+  for (let tries = 0; tries < 200 && !saved().join().includes("</html>"); tries++) await sleep(100);
+  assert.match(saved().join(), /beach\.jpg.*<\/html>/s);
 });
 
 test("Ctrl-C at the terminal keeps the answers that were given, and the page says that the server has gone", async () => {

@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -40,10 +40,12 @@ const executablePath = PATH.split(delimiter)
   .map((directory) => join(directory, BROWSER))
   .find(existsSync);
 assert(executablePath, `the browser test needs ${BROWSER} on PATH`);
+export const downloadsPath = join(folder, "downloads");
+mkdirSync(downloadsPath);
 // Playwright 1.65 and later send a command that Firefox ESR 153 does not know.
 export const browser = await (BROWSER === "chromium"
-  ? chromium.launch({ executablePath })
-  : firefox.launch({ executablePath, channel: "moz-firefox" }));
+  ? chromium.launch({ executablePath, downloadsPath })
+  : firefox.launch({ executablePath, downloadsPath, channel: "moz-firefox" }));
 export const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, hasTouch: BROWSER === "chromium" });
 page.setDefaultTimeout(PATIENCE);
 
@@ -58,9 +60,17 @@ page.on("dialog", (dialog) => faults.push(`a dialog said ${dialog.message()}`) &
 page.on("request", (request) => request.url().startsWith(origin) || faults.push(`it fetched ${request.url()}`));
 page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
 afterEach(async ({ name }) => {
-  if (SHOTS) await page.screenshot({ path: join(SHOTS, `after ${name.slice(0, 40)}.png`) });
+  await shoot(`after ${name.slice(0, 40)}`);
   assert.deepEqual(faults.splice(0), []);
 });
+
+/**
+ * Keeps a screenshot if SHOTS names a folder. In Firefox, Playwright would add a style for it, which the page forbids.
+ * @param {string} name
+ */
+async function shoot(name) {
+  if (SHOTS && BROWSER === "chromium") await page.screenshot({ path: join(SHOTS, `${name}.png`) });
+}
 
 async function stop() {
   if (server?.exitCode === null && server.kill()) await once(server, "exit");
@@ -239,7 +249,7 @@ export async function audit(screen) {
   ]) {
     await page.setViewportSize({ width, height });
     await page.waitForTimeout(SHOTS ? 600 : 100);
-    if (SHOTS) await page.screenshot({ path: join(SHOTS, `${screen}-${width}.png`) });
+    await shoot(`${screen}-${width}`);
     /** @type {import("axe-core").AxeResults} */
     const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'] })");
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");

@@ -79,7 +79,8 @@ for (const seed of [20_011, 77_003]) {
         await type("Enter");
         note({ selected: 0, examples: [...now().examples, `taught ${concept} beach.jpg`] });
       } else {
-        await drag([0.1, random()], [0.9, random()]);
+        // Controls and messages float over the photo's lower edge.
+        await drag([0.1, 0.05 + 0.7 * random()], [0.9, random()]);
         note({ selected: await selected() });
       }
       assert.equal(await selected(), now().selected, `step ${step}`);
