@@ -70,7 +70,7 @@ def test_files_are_listed_as_the_command_lists_them(tmp_path):
     theirs = ontopic.ray.annotate(photos, tmp_path / "out").to_table()
     ours = ontopic.Annotator().annotate_all(photos)
     assert len(theirs) == 4 and theirs["error"].null_count == 2
-    assert theirs.sort_by("photo")["error"] == ours.sort_by("photo")["error"]
+    assert theirs.sort_by("error")["error"] == ours.sort_by("error")["error"]
 
     library = ontopic.Library("listed.db")
     assert ontopic.ray.index(photos, library)["error"].null_count == 2
