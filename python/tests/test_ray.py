@@ -23,14 +23,20 @@ from conftest import DATA, command
 NODE = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 200 << 20}
 
 
-@pytest.fixture(scope="module", autouse=True)
+@pytest.fixture(scope="module")
 def cluster():
-    """It starts without workers. The first test adds two."""
+    """It starts without workers, which the first test relies on."""
     nodes = Cluster(initialize_head=True, head_node_args=NODE | {"num_cpus": 0, "include_dashboard": False})
     ray.init(nodes.address, _node_ip_address="127.0.0.1")
     yield nodes
     ray.shutdown()
     nodes.shutdown()
+
+
+@pytest.fixture
+def workers(cluster):
+    while len(cluster.worker_nodes) < 2:
+        cluster.add_node(**NODE)
 
 
 def archive(folder, count):
@@ -62,7 +68,7 @@ def test_a_job_waits_for_the_first_workers(tmp_path, cluster):
         assert waited and job.result(timeout=300).count_rows() == 4
 
 
-def test_files_are_listed_as_the_command_lists_them(tmp_path):
+def test_files_are_listed_as_the_command_lists_them(tmp_path, workers):
     photos = archive(tmp_path / "archive", 2)
     next(photos.glob("day/*.jpg")).rename(photos / os.fsdecode(b"caf\xe9.jpg"))
     (photos / "day/again").symlink_to(photos)
@@ -77,14 +83,14 @@ def test_files_are_listed_as_the_command_lists_them(tmp_path):
     assert ontopic.ray.index(photos, library)["error"].null_count == 0
 
 
-def test_another_file_system_is_read_through_arrow(tmp_path):
+def test_another_file_system_is_read_through_arrow(tmp_path, workers):
     archive(tmp_path / "archive", 2)
     remote = fs.SubTreeFileSystem(str(tmp_path), fs.LocalFileSystem())
     rows = ontopic.ray.annotate("archive", tmp_path / "out", filesystem=remote).to_table().sort_by("photo")
     assert rows["photo"][0].as_py() == "subtree://archive/broken.jpg" and rows["error"].null_count == 2
 
 
-def test_rows_equal_those_of_one_process_though_a_worker_is_killed(tmp_path):
+def test_rows_equal_those_of_one_process_though_a_worker_is_killed(tmp_path, workers):
     photos, out, killed = archive(tmp_path / "archive", 63), tmp_path / "out", []
     base = ontopic.KnowledgeBase("mine")
     base.teach("Zorb", next(photos.glob("day/*.jpg")), at=(10, 10))
@@ -100,7 +106,7 @@ def test_rows_equal_those_of_one_process_though_a_worker_is_killed(tmp_path):
     assert ontopic.ray.annotate(photos.as_uri(), out, base).count_rows() == 64 and set(out.iterdir()) == files
 
 
-def test_records_make_the_library_that_index_makes(tmp_path):
+def test_records_make_the_library_that_index_makes(tmp_path, workers):
     photos, library = archive(tmp_path / "archive", 6), ontopic.Library("theirs.db")
     tried = ontopic.ray.index(photos, library, workers=2)
     assert (len(tried), tried["error"].null_count) == (7, 6)
