@@ -20,9 +20,9 @@ const LEAST_COLOUR_DISTANCE: f32 = 0.2;
 /// In Oklab. A lighter curve would fade on white paper.
 const LIGHTEST: f32 = 0.78;
 const DARKEST: f32 = 0.3;
-/// The changes of lightness and of hue that are tried on a colour, the smallest first.
+/// The changes of lightness and of hue that are tried on a colour, the smallest first. A wider turn makes trees blue.
 const LIGHTNESS_CHANGES: [f32; 7] = [0.0, -0.1, 0.1, -0.2, 0.2, -0.3, 0.3];
-const HUE_CHANGES: [f32; 5] = [0.0, -35.0, 35.0, -70.0, 70.0];
+const HUE_CHANGES: [f32; 3] = [0.0, -35.0, 35.0];
 
 pub(super) fn svg(plots: &BTreeMap<&str, Vec<&Frame>>, domain: &Domain) -> String {
     let mut svg = String::new();
