@@ -57,7 +57,10 @@ fn negation_is_understood_in_twelve_languages() {
     assert_finds(&sandbox, &[("雪", "alps"), ("sea or river without boats", "beach"), ("船や雪のない空", "beach")]);
     assert!(sandbox.fail(&["search", "boot"]).contains("not a known word"), "it may be English");
 
-    sandbox.write("home/languages.txt", "\u{FEFF}[SV]\r\n\r\nwithout = utan\r\nSea = hav; havet\r\nboat = båt/ar/\r\n");
+    sandbox.write(
+        "home/languages.txt",
+        "\u{FEFF}[SV]\r\n\r\nwithout = \"utan\"\r\nSea = hav; havet\r\nboat = båt/ar/\r\n",
+    );
     assert_finds(&sandbox, &[("Havet utan batar", "beach")]);
 }
 
@@ -93,6 +96,12 @@ fn months_seasons_and_years_are_dates() {
             ("in the summer of 2023", "harbour"),
             ("between 2021 and 2023", "beach harbour"),
             ("from November to February", "alps"),
+            ("from June to August 2023", "harbour"),
+            ("from November to February 2021", "alps"),
+            ("between 20 December and 25 December 2020", "alps"),
+            ("from 26 December to 31 January 2021", ""),
+            ("from March 2021 to August", "beach"),
+            ("from November 2020 to February", "alps"),
             ("25th of Dec 2020", "alps"),
             ("last summer", ""),
             ("before last year", "alps beach harbour"),

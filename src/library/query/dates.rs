@@ -18,6 +18,9 @@ const SEASONS: [(&str, u32); 5] = [("winter", 0), ("spring", 1), ("summer", 2), 
 const YEARS: Range<u32> = 1900..2100;
 /// The most words of a date, as in "on December 25, 2020", and one after them.
 const LONGEST_DATE: usize = 6;
+/// A day is the number YYYYMMDD, in which a year and a month count for this much.
+const YEAR: u32 = 10_000;
+const MONTH: u32 = 100;
 const WRONG_DATE: &str = "expected a date such as 2024, 2024-06 or 2024-06-30";
 
 /// A date as it was said.
@@ -48,8 +51,35 @@ fn present_month() -> u32 {
 }
 
 fn days_of(months: Range<u32>) -> Range<u32> {
-    let start = |month: u32| month / 12 * 10_000 + (month % 12 + 1) * 100;
+    let start = |month: u32| month / 12 * YEAR + (month % 12 + 1) * MONTH;
     start(months.start)..start(months.end)
+}
+
+/// If only one end of a span has a year, the other lies within a year of it: "from November to February 2015".
+fn share_year(first: &mut Filter, last: &mut Filter) {
+    let new_year = |day: u32| day / YEAR * YEAR;
+    match (&*first, &*last) {
+        (Filter::Within(Key::DaysOfYear, from, _), Filter::Within(Key::Days, to, _)) => {
+            let start = new_year(to.end - 1) + from.start;
+            let start = if start < to.end { start } else { start - YEAR };
+            *first = Filter::Within(Key::Days, start..u32::MAX, format!("since {}", written(start)));
+        }
+        (Filter::Within(Key::Days, from, _), Filter::Within(Key::DaysOfYear, to, _)) => {
+            let end = new_year(from.start) + to.end;
+            let end = if end > from.start { end } else { end + YEAR };
+            *last = Filter::Within(Key::Days, 0..end, format!("until {}", written(end - 1)));
+        }
+        _ => {}
+    }
+}
+
+/// A day as `2024-06-30`, or the bound of a month as `2024-06`.
+fn written(day: u32) -> String {
+    let month = format!("{}-{:02}", day / YEAR, day % YEAR / MONTH);
+    match day % MONTH {
+        day @ 1..=31 => format!("{month}-{day:02}"),
+        _ => month,
+    }
 }
 
 impl Parser<'_> {
@@ -138,9 +168,10 @@ impl Parser<'_> {
         if !is_span {
             return Ok(Clause::Photo(self.period(None)?, self.span_from(start)));
         }
-        let first = self.period(Some("since"))?;
+        let mut first = self.period(Some("since"))?;
         self.at += 1;
-        let last = self.period(Some("until"))?;
+        let mut last = self.period(Some("until"))?;
+        share_year(&mut first, &mut last);
         let filter = match (&first, &last) {
             // "From November to February".
             (Filter::Within(Key::DaysOfYear, from, _), Filter::Within(_, to, _)) if to.end <= from.start => Filter::Or,
@@ -176,8 +207,8 @@ impl Parser<'_> {
                 }
             }
             DateExpression::Yearly { month, day } => {
-                let first = 100 * month + day.unwrap_or(0);
-                within(Key::DaysOfYear, measures::around(word, first..first + if day.is_some() { 1 } else { 100 }))
+                let first = MONTH * month + day.unwrap_or(0);
+                within(Key::DaysOfYear, measures::around(word, first..first + if day.is_some() { 1 } else { MONTH }))
             }
             DateExpression::Recent { season: None, days } => within(Key::Days, measures::around(word, days)),
             _ if !["in", "during", "on"].contains(&word) => return Err(self.fail(WRONG_DATE)),

@@ -55,7 +55,8 @@ impl Languages {
                 && is_meaning(&meaning.trim().to_lowercase())
             {
                 let entries = self.0.entry(language.clone()).or_default();
-                for word in words.split([',', ';', '，', '、']).map(str::trim).filter(|word| !word.is_empty()) {
+                let words = words.split([',', ';', '，', '、']).map(|word| word.trim().trim_matches('"').trim());
+                for word in words.filter(|word| !word.is_empty()) {
                     let is_ambiguous = word.starts_with('?');
                     let (stem, endings) =
                         word.trim_start_matches('?').split_once('/').unwrap_or((word.trim_start_matches('?'), ""));

@@ -22,6 +22,7 @@ fn manchester(expression: &Expression, domain: &Domain) -> String {
 /// "orange sky above sea", or Manchester syntax where English has no short way.
 fn plainly(expression: &Expression, domain: &Domain) -> String {
     let is_feature = |part: &&Expression| matches!(part, Expression::ObjectSomeValuesFrom { ope, .. } if ["hasColor", "hasTexture"].contains(&local_name(property(ope).0)));
+    let counts_regions = |ope| !property(ope).1 && local_name(property(ope).0) == "hasRegion";
     match expression {
         Expression::Class(Class(iri)) => spoken(&name(domain, iri)),
         Expression::ObjectComplementOf(part) => format!("not {}", plainly(part, domain)),
@@ -39,6 +40,15 @@ fn plainly(expression: &Expression, domain: &Domain) -> String {
                 None if property_name == "hasRegion" || is_feature(&expression) => plainly(bce, domain),
                 None => format!("({})", manchester(expression, domain)),
             }
+        }
+        Expression::ObjectMinCardinality { n, ope, bce } if counts_regions(ope) => {
+            format!("at least {n} × {}", plainly(bce, domain))
+        }
+        Expression::ObjectExactCardinality { n, ope, bce } if counts_regions(ope) => {
+            format!("exactly {n} × {}", plainly(bce, domain))
+        }
+        Expression::ObjectMaxCardinality { n, ope, bce } if counts_regions(ope) => {
+            format!("at most {n} × {}", plainly(bce, domain))
         }
         _ => format!("({})", manchester(expression, domain)),
     }
