@@ -151,6 +151,27 @@ fn only_dated_photos_are_joined_by_curves_and_bands() {
 }
 
 #[test]
+fn a_chart_shows_each_chosen_class_however_small() {
+    let sandbox = Sandbox::new();
+    photo("field").save(sandbox.path("a.png")).unwrap();
+    let classes = "Sky,Water,Tree,Grass,Rock,Mountain,Snow,Soil";
+    sandbox.run(&["annotate", "a.png", "--classic", "--classes", classes, "--export", "chart", "--out", "out"]);
+    let chart = std::fs::read_to_string(sandbox.path("out/cover.svg")).unwrap();
+    assert!(classes.split(',').all(|class| chart.contains(&format!("\n{class}\n"))), "{chart}");
+}
+
+#[test]
+fn a_world_file_that_places_nothing_is_refused() {
+    let sandbox = Sandbox::new();
+    photo("field").save(sandbox.path("a.png")).unwrap();
+    for numbers in ["0 0 0 -1 500 500", "nan 0 0 -1 500 500", "1 0 0 -1 inf 500"] {
+        sandbox.write("a.pgw", numbers.replace(' ', "\n"));
+        let error = sandbox.fail(&["annotate", "a.png", "--classic", "--export", "geotiff", "--out", "out"]);
+        assert!(error.contains("a.pgw") && error.contains("no size or no place"), "{error}");
+    }
+}
+
+#[test]
 fn no_line_crosses_a_long_gap() {
     let sandbox = Sandbox::new();
     series(&sandbox, &["2015-01-10", "2015-01-20", "2015-01-30", "2015-11-10", "2015-11-20"]);

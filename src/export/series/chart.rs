@@ -9,12 +9,14 @@ use plotters::prelude::*;
 use super::frame::Frame;
 use super::panel::{self, Curve, Panel, Point, TimeAxis};
 use crate::annotate::Greenness;
-use crate::knowledge::{ConceptId, Domain};
+use crate::knowledge::{ConceptId, Domain, Knowledge};
 use crate::spelling::counted;
 
-/// How many labels get a curve, and the share that each must reach in some frame.
+/// Unless the user chose classes: how many labels get a curve, and the share that each must reach in some frame.
 const CURVES: usize = 6;
 const LEAST_SHARE: f32 = 0.02;
+/// The legend has room for so many chosen classes.
+const MOST_CHOSEN: usize = 10;
 /// Curves are at least this far apart in Oklab, where the colours allow it.
 const LEAST_COLOUR_DISTANCE: f32 = 0.2;
 /// In Oklab. A lighter curve would fade on white paper.
@@ -24,7 +26,7 @@ const DARKEST: f32 = 0.3;
 const LIGHTNESS_CHANGES: [f32; 7] = [0.0, -0.1, 0.1, -0.2, 0.2, -0.3, 0.3];
 const HUE_CHANGES: [f32; 3] = [0.0, -35.0, 35.0];
 
-pub(super) fn svg(plots: &BTreeMap<&str, Vec<&Frame>>, domain: &Domain) -> String {
+pub(super) fn svg(plots: &BTreeMap<&str, Vec<&Frame>>, knowledge: &Knowledge) -> String {
     let mut svg = String::new();
     let count = 2 * plots.len().max(1);
     let page = SVGBackend::with_string(&mut svg, (panel::WIDTH, panel::HEIGHT * count as u32)).into_drawing_area();
@@ -32,7 +34,7 @@ pub(super) fn svg(plots: &BTreeMap<&str, Vec<&Frame>>, domain: &Domain) -> Strin
     // A concept has one colour and one mark in all plots.
     let mut colours = Vec::new();
     for ((plot, frames), areas) in plots.iter().zip(page.split_evenly((count, 1)).chunks(2)) {
-        for (panel, area) in panels(plot, frames, domain, &mut colours).iter().zip(areas) {
+        for (panel, area) in panels(plot, frames, knowledge, &mut colours).iter().zip(areas) {
             panel.draw(area).expect("memory can be written");
         }
     }
@@ -40,7 +42,8 @@ pub(super) fn svg(plots: &BTreeMap<&str, Vec<&Frame>>, domain: &Domain) -> Strin
     svg
 }
 
-fn panels(plot: &str, frames: &[&Frame], domain: &Domain, colours: &mut Vec<(ConceptId, Oklab)>) -> [Panel; 2] {
+fn panels(plot: &str, frames: &[&Frame], knowledge: &Knowledge, colours: &mut Vec<(ConceptId, Oklab)>) -> [Panel; 2] {
+    let domain = knowledge.domain();
     let mut shown: Vec<&Frame> = frames.iter().copied().filter(|frame| frame.trusted).collect();
     let untrusted = frames.len() - shown.len();
     let is_dated = shown.iter().any(|frame| frame.taken.is_some());
@@ -78,6 +81,10 @@ fn panels(plot: &str, frames: &[&Frame], domain: &Domain, colours: &mut Vec<(Con
         };
         Curve { name: name.to_owned(), colour, mark, points: shown.iter().enumerate().filter_map(point).collect() }
     };
+    let labels = match knowledge.chosen_classes() {
+        Some(chosen) => chosen.iter().copied().take(MOST_CHOSEN).collect(),
+        None => main_labels(&shown),
+    };
     let plot = if plot.is_empty() { "the whole frame" } else { plot };
     [
         Panel {
@@ -86,7 +93,7 @@ fn panels(plot: &str, frames: &[&Frame], domain: &Domain, colours: &mut Vec<(Con
             quantity: "Cover (%)",
             limits: Some(0.0..100.0),
             axis,
-            curves: main_labels(&shown).into_iter().map(cover_curve).collect(),
+            curves: labels.into_iter().map(cover_curve).collect(),
         },
         Panel {
             title: format!("Greenness of {plot}"),

@@ -39,7 +39,8 @@ impl Series {
         match format {
             Format::LongCsv => long::csv(&self.0, knowledge),
             Format::DailyCsv => daily::csv(&self.by_plot()),
-            _ => chart::svg(&self.by_plot(), knowledge.domain()),
+            Format::Chart => chart::svg(&self.by_plot(), knowledge),
+            _ => unreachable!("{format:?} is no format of a series"),
         }
     }
 

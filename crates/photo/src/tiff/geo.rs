@@ -60,12 +60,17 @@ fn world_file(picture: &Path) -> Result<Option<Vec<f64>>, Error> {
         .flat_map(|ending| [ending.to_uppercase(), ending])
         .map(|ending| picture.with_extension(ending));
     let Some(path) = paths.find(|path| path.is_file()) else { return Ok(None) };
-    let text = std::fs::read_to_string(&path).map_err(|error| Fault::UnreadableSidecar(error).at(&path))?;
+    let bytes = std::fs::read(&path).map_err(|error| Fault::UnreadableSidecar(error).at(&path))?;
+    let text = String::from_utf8_lossy(&bytes);
     let words = text.trim_start_matches('\u{feff}').split_whitespace();
     let numbers: Option<Vec<f64>> = words.map(|word| word.replace(',', ".").parse().ok()).collect();
     let Some(&[x_by_column, y_by_column, x_by_row, y_by_row, x, y]) = numbers.as_deref() else {
-        return Err(Fault::BrokenSidecar("a world file has six numbers, one a line".into()).at(&path));
+        return Err(Fault::BrokenSidecar("a world file has six numbers in plain text, one a line".into()).at(&path));
     };
+    let pixel_area = x_by_column * y_by_row - x_by_row * y_by_column;
+    if !pixel_area.is_normal() || !(x + y).is_finite() {
+        return Err(Fault::BrokenSidecar("this world file gives a pixel no size or no place".into()).at(&path));
+    }
     // A world file places the first pixel's centre, and GeoTIFF its corner.
     let corner = |centre: f64, by_column: f64, by_row: f64| centre - by_column.midpoint(by_row);
     let matrix = [
