@@ -24,6 +24,7 @@ mod export;
 mod features;
 mod knowledge;
 pub mod library;
+mod rounding;
 mod segment;
 #[cfg(test)]
 mod tests;

@@ -9,6 +9,7 @@ use super::Annotation;
 use super::annotation::{Greenness, Share};
 use super::segments::{Labelled, Segments};
 use crate::knowledge::{ConceptId, Domain};
+use crate::rounding::rounded;
 use crate::vector;
 
 /// A margin has three parts: the share that the degrees doubt, the root of `share * (1 - share)` for stray borders,
@@ -48,7 +49,7 @@ impl ColourSums {
     /// To four decimals.
     pub fn gcc(self) -> Option<f32> {
         let all: u64 = self.0.iter().sum();
-        (all > 0).then(|| (1e4 * self.0[1] as f32 / all as f32).round() / 1e4)
+        (all > 0).then(|| rounded(self.0[1] as f32 / all as f32, 4))
     }
 }
 

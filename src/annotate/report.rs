@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Annotation;
 use crate::knowledge::{ConceptId, Domain, Kind, Knowledge};
+use crate::rounding::rounded;
 
 /// A merged region, by name.
 #[derive(Clone, Debug, Serialize)]
@@ -84,7 +85,7 @@ impl Annotation {
                 id,
                 concept: name(&region.concept),
                 types: region.types.iter().map(name).collect(),
-                degree: (region.degree * 1e4).round() / 1e4,
+                degree: rounded(region.degree, 4),
                 bbox: region.bbox,
                 cover: region.cover,
                 taught: region.taught.is_some(),
@@ -117,7 +118,7 @@ impl Annotation {
             intervals: self
                 .shares
                 .iter()
-                .map(|entry| (name(&entry.concept), entry.interval().map(|end| (end * 1e4).round() / 1e4)))
+                .map(|entry| (name(&entry.concept), entry.interval().map(|end| rounded(end, 4))))
                 .collect(),
             totals: self.totals(domain).iter().map(|(class, &total)| (name(class), total)).collect(),
             conditions: self.conditions.iter().map(name).collect(),

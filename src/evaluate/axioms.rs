@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::annotate::Reasoned;
 use crate::knowledge::{ConceptId, Knowledge};
 use crate::logic::local_name;
+use crate::rounding::rounded;
 use crate::vector;
 
 /// How a constraint or a class of evidence fared, in segments.
@@ -105,5 +106,5 @@ fn fit(cases: &[(f32, bool)]) -> Option<f32> {
     let halve = |(low, high): (f32, f32), _| {
         if slope(low.midpoint(high)) > 0.0 { (low, low.midpoint(high)) } else { (low.midpoint(high), high) }
     };
-    (!cases.is_empty()).then(|| (100.0 * (0..20).fold((-20.0, 20.0), halve).0).round() / 100.0)
+    (!cases.is_empty()).then(|| rounded((0..20).fold((-20.0, 20.0), halve).0, 2))
 }

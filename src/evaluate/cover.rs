@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::labels::{Labels, Pixels};
 use crate::annotate::Annotation;
+use crate::rounding::rounded;
 
 /// An interval is judged where the true or the given share is at least this. The others are too easy.
 const JUDGED: f64 = 0.01;
@@ -53,7 +54,7 @@ pub fn compare(labels: &Labels, pixels: &Pixels, within: &Annotation) -> Sums {
 impl CoverError {
     /// `shares` is the number of photos times that of labels.
     pub(super) fn new([error, of_masks, held, judged]: Sums, shares: usize) -> Self {
-        let percent = |part: f64, whole: f64| (1e5 * part / whole.max(1.0)).round() / 1e3;
+        let percent = |part: f64, whole: f64| rounded(100.0 * part / whole.max(1.0), 3);
         Self {
             error: percent(error, shares as f64),
             error_of_masks: percent(of_masks, shares as f64),

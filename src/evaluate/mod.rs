@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use crate::annotate::{Annotator, Error, PlotLabeller};
 use crate::dataset::{Dataset, Runs};
+use crate::rounding::rounded;
 use crate::{knowledge, segment};
 use axioms::{AxiomUse, Uses};
 use cover::CoverError;
@@ -211,7 +212,7 @@ fn evaluate(annotator: &Annotator, dataset: &Dataset, tick: impl Fn() + Sync) ->
 }
 
 fn percent(part: f64, whole: f64) -> f64 {
-    (1e4 * part / whole.max(1.0)).round() / 100.0
+    rounded(100.0 * part / whole.max(1.0), 2)
 }
 
 fn score(pixels: &Pixels, names: &[&str]) -> Evaluation {

@@ -9,6 +9,7 @@ use super::shapes::{self, Shape};
 use super::{Error, Subject};
 use crate::dataset::rle;
 use crate::knowledge::{ConceptId, Knowledge};
+use crate::rounding::rounded;
 
 const FILE: &str = "coco.json";
 
@@ -37,7 +38,7 @@ impl Entry {
                 "bbox": bbox,
                 // COCO's format pairs run-length encodings with this value.
                 "iscrowd": 1,
-                "score": (f64::from(region.degree) * 1e4).round() / 1e4,
+                "score": rounded(f64::from(region.degree), 4),
                 "attributes": { "taught": region.taught.is_some() },
             })
         };

@@ -8,6 +8,7 @@ use super::request::Source;
 use super::sheet::Sheet;
 use crate::dataset::label_key;
 use crate::knowledge::{ConceptId, Knowledge};
+use crate::rounding::rounded;
 
 pub(super) struct Table<'k> {
     knowledge: &'k Knowledge,
@@ -80,9 +81,7 @@ impl Sheet for Table<'_> {
         fields.extend([annotation.greenness.gcc, annotation.greenness.vegetation_gcc].map(number));
         fields.extend(self.totals.iter().map(|class| totals.get(class).unwrap_or(&0.0).to_string()));
         fields.extend(
-            self.columns
-                .iter()
-                .map(|column| of(column).map_or(0.0, |entry| (1e4 * entry.margin).round() / 1e4).to_string()),
+            self.columns.iter().map(|column| of(column).map_or(0.0, |entry| rounded(entry.margin, 4)).to_string()),
         );
         Ok(row(fields))
     }

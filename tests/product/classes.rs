@@ -40,7 +40,7 @@ fn among_equally_near_classes_the_first_wins() {
 #[test]
 fn a_file_of_classes_is_read_as_people_save_it() {
     let sandbox = shore();
-    for text in ["Sky\nWater\n", "\u{feff}sky \r\n\r\n\"WATER\"", "Sky;Water", "Sky,\rWater,\r"] {
+    for text in ["Sky\nWater\n", "\u{feff}sky \r\n\r\n\"WATER\"", "# mine\nSky;Water", "Sky,\rWater,\r"] {
         sandbox.write("classes.txt", text);
         assert_eq!(eighths(&sandbox, "classes.txt"), eighths(&sandbox, "Sky,Water"), "{text:?}");
     }

@@ -7,6 +7,7 @@ use chrono::{Datelike, NaiveDate};
 use super::frame::Frame;
 use crate::annotate::Greenness;
 use crate::export::csv::{number, row, text, with_mark};
+use crate::rounding::rounded;
 use crate::spelling::counted;
 
 const HEADINGS: &str =
@@ -50,5 +51,5 @@ fn percentile(mut values: Vec<f32>) -> Option<f32> {
     values.sort_by(f32::total_cmp);
     let place = PERCENTILE * values.len().checked_sub(1)? as f32;
     let [below, above] = [place.floor(), place.ceil()].map(|at| values[at as usize]);
-    Some((1e5 * (below + place.fract() * (above - below))).round() / 1e5)
+    Some(rounded(below + place.fract() * (above - below), 5))
 }

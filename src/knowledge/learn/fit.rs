@@ -12,6 +12,7 @@ use super::layer::{Layer, Token, Weight};
 use super::linear::Row;
 use super::regression::{Case, Design, FitOptions, Model};
 use super::samples::{Sample, Samples, Target};
+use crate::rounding::rounded;
 use crate::vector;
 
 /// More cases than this add time and memory, and no accuracy.
@@ -200,7 +201,7 @@ fn evidence(model: &Model) -> Vec<Weight> {
     let mut evidence = Vec::new();
     for concept in 0..concepts {
         for token in Token::all(concepts) {
-            let weight = (model.facts[(concept, token.index())] * 1e3).round() / 1e3;
+            let weight = rounded(model.facts[(concept, token.index())], 3);
             if weight != 0.0 {
                 evidence.push(Weight { concept, token, weight });
             }

@@ -1,6 +1,6 @@
 //! Tells apart taught concepts that the network sees as nearly one, such as a green canopy and an autumn one.
 //!
-//! The network's features of a segment are steeped in the rest of its photo, so on their own they give a whole canopy
+//! The network's features of a segment also reflect the rest of its photo, so on their own they give a whole canopy
 //! to one twin. The segment's colour is its own.
 
 use serde::{Deserialize, Serialize};

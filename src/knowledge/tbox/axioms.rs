@@ -6,6 +6,7 @@ use crate::knowledge::ontology::domain::{ConceptId, Domain};
 use crate::knowledge::ontology::vocabulary::{self, LABEL, LEARNED, annotation, class, core, decimal, some, text};
 use crate::logic::model::{EquivalentClasses, Expression, OntologyAnnotation, iri};
 use crate::logic::{Ontology, local_name};
+use crate::rounding::rounded;
 
 /// Outweighs all other evidence, for what the user said of a region holds.
 const CORRECTION_WEIGHT: f32 = 50.0;
@@ -145,7 +146,7 @@ impl<'a> Writer<'a> {
             self.ontology.subsume(class(&graded), &lower);
             // A segment has every grade below its own, so each carries only the step up to it.
             let weight = if fixed { least * FIXED_APPEARANCE / total } else { grade_weight(grade) };
-            self.weigh(&graded, concept, ((weight - below) * 1e3).round() / 1e3);
+            self.weigh(&graded, concept, rounded(weight - below, 3));
             lower = graded;
             below = weight;
         }

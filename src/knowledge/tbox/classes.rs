@@ -8,6 +8,8 @@ use crate::knowledge::{ConceptId, Error, OTHER, Result};
 
 /// What lists of classes are saved as.
 const LIST_EXTENSIONS: [&str; 2] = ["txt", "csv"];
+/// What a line of such a file starts with if it names no class.
+const COMMENT: &str = "# ";
 
 /// The lines of a list of classes. A single item that is a file stands for its lines.
 pub fn class_names(items: &[String]) -> Result<Vec<String>> {
@@ -17,7 +19,8 @@ pub fn class_names(items: &[String]) -> Result<Vec<String>> {
     };
     match items {
         [file] if is_file(Path::new(file)) => {
-            Ok(dataset::read_text(Path::new(file))?.split(['\n', '\r']).map(String::from).collect())
+            let text = dataset::read_text(Path::new(file))?;
+            Ok(text.split(['\n', '\r']).filter(|line| !line.starts_with(COMMENT)).map(String::from).collect())
         }
         _ => Ok(items.to_vec()),
     }

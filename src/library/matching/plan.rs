@@ -10,6 +10,7 @@ use crate::knowledge::vocabulary::core;
 use crate::library::storage::block::{Block, Key};
 use crate::logic::Reasoner;
 use crate::logic::model::*;
+use crate::rounding::rounded;
 use crate::words::Phrase;
 
 /// The least score of a match, so that none rounds to 0.
@@ -390,7 +391,7 @@ fn covered(block: &Block, regions: &[f32], range: &Range<f32>, in_part: bool, co
         sums[photo as usize] += f32::from_bits(cover) * if in_part { score } else { 1.0 };
     }
     // Rounded, so that parts which make up the whole are 100 % and no more.
-    let score = |cover: f32| match range.contains(&((cover * 1e6).round() / 1e6)) {
+    let score = |cover: f32| match range.contains(&rounded(cover, 6)) {
         true if range.start <= 0.0 => (1.0 - cover).max(FLOOR),
         true => cover.max(FLOOR),
         false => 0.0,

@@ -14,6 +14,7 @@ use crate::library::storage::columns::Columns;
 use crate::library::storage::metadata::FileMetadata;
 use crate::library::storage::summary::{Region, Summary};
 use crate::library::{Error, Library, PhotoId, Query, Result};
+use crate::rounding::rounded;
 
 /// A part of the query that holds.
 #[derive(Clone, Debug, Serialize)]
@@ -58,7 +59,7 @@ impl Summary {
         let Region { ref concept, degree, bbox, cover, taught, .. } = self.regions[id];
         let classes = self.region_types.iter().filter(|(_, members)| members.contains(&(id as u32)));
         let types = names(domain, classes.map(|(class, _)| class));
-        let degree = (degree * 1e4).round() / 1e4;
+        let degree = rounded(degree, 4);
         RegionReport { id, concept: concept.clone(), types, degree, bbox, cover, taught }
     }
 }
@@ -159,7 +160,7 @@ impl Tracer<'_> {
                 let regions = nodes.into_iter().filter_map(|node| node.checked_sub(1)).collect();
                 let grade = |text: &String| {
                     let &[_, margin] = self.block.rows(&Key::Margins(text.clone())).first()?;
-                    Some((text.clone(), (1e3 * crate::vector::sigmoid(f32::from_bits(margin))).round() / 1e3))
+                    Some((text.clone(), rounded(crate::vector::sigmoid(f32::from_bits(margin)), 3)))
                 };
                 let grades = phrases.iter().filter_map(grade).collect();
                 reasons.push(Reason { condition: condition.clone(), regions, axioms: axioms.clone(), grades });

@@ -11,6 +11,7 @@ use rusqlite::params;
 
 /// The longest name of a saved search, in characters.
 const LONGEST_NAME: usize = 200;
+const REMOVE: &str = "DELETE FROM searches WHERE name = ?";
 
 impl Library {
     /// [`Query::parse`], which also knows this library's saved searches, and the places and people of its photos.
@@ -77,13 +78,15 @@ impl Library {
     pub fn remove_name(&self, name: &str, edition: &Edition) -> Result<bool> {
         let saved = self.saved_in_order("rowid")?;
         let Some(position) = saved.iter().position(|search| search.name == name) else { return Ok(false) };
-        for (known, later) in saved.iter().enumerate().skip(position + 1) {
-            let context = Context { saved: &saved, known, ..Context::NONE };
-            let text = crate::library::query::inlined(&later.current(edition), edition, context, position);
-            let sql = "UPDATE searches SET query = ?, grammar = ? WHERE name = ?";
-            self.write(|tables| tables.run(sql, params![text, SavedSearch::GRAMMAR, later.name]))?;
-        }
-        self.remove_search(name)
+        self.write(|tables| {
+            for (known, later) in saved.iter().enumerate().skip(position + 1) {
+                let context = Context { saved: &saved, known, ..Context::NONE };
+                let text = crate::library::query::inlined(&later.current(edition), edition, context, position);
+                let sql = "UPDATE searches SET query = ?, grammar = ? WHERE name = ?";
+                tables.run(sql, params![text, SavedSearch::GRAMMAR, later.name])?;
+            }
+            Ok(tables.run(REMOVE, [name])? > 0)
+        })
     }
 
     /// The saved searches, by name.
@@ -107,6 +110,6 @@ impl Library {
 
     /// Removes a saved search, and tells whether there was one.
     pub fn remove_search(&self, name: &str) -> Result<bool> {
-        self.write(|tables| Ok(tables.run("DELETE FROM searches WHERE name = ?", [name])? > 0))
+        self.write(|tables| Ok(tables.run(REMOVE, [name])? > 0))
     }
 }
