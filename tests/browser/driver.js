@@ -201,7 +201,8 @@ export async function examples() {
   const taught = (await api("concepts")).filter((/** @type {{ kind: string }} */ { kind }) => kind !== "scene");
   const of = (/** @type {{ name: string }} */ { name }) =>
     api(`examples?concept=${encodeURIComponent(name)}&limit=500`);
-  return (await Promise.all(taught.map(of))).flatMap((list) => list.examples);
+  // An undo that is still on its way may remove a concept between the two requests.
+  return (await Promise.all(taught.map(of))).flatMap((list) => list.examples ?? []);
 }
 
 /**
